@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+XVFB := xvfb-run -a -s "-screen 0 1400x900x24"
+GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
+GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
+TEST_PACKAGES := xvfb xauth xdotool openbox
+
+.PHONY: play test lint bench setup test-setup system clean
+
+play: setup
+	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
+	    $(BIN)/glengine play shooter; \
+	else \
+	    echo "There is no display, so the shooter plays itself for a few seconds."; \
+	    $(BIN)/glengine play shooter --headless --frames 720 --screenshot build/shooter.png; \
+	fi
+
+test: test-setup lint
+	$(XVFB) $(BIN)/pytest
+	$(GL_3_1) $(XVFB) $(BIN)/pytest -m gl
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	PATH="$(BIN):$$PATH" cython-lint ext/*.pyx ext/*.pxd
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+bench: test-setup
+	$(XVFB) $(BIN)/python -m benchmarks $(ONLY)
+
+setup: build/compiled
+
+test-setup: setup
+	@sh scripts/apt_install.sh $(TEST_PACKAGES)
+
+system:
+	@sh scripts/apt_install.sh $(GL_PACKAGES) $$(sh scripts/build_packages.sh $(PYTHON))
+
+.venv/installed: pyproject.toml | system
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	@mkdir -p build && touch $@ build/compiled
+
+build/compiled: .venv/installed setup.py $(wildcard ext/*)
+	@[ -z "$$(find $^ -newer $@ 2>&1)" ] || $(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@
+
+clean:
+	rm -rf .venv build glengine.egg-info glengine/_ext/*.so

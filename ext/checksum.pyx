@@ -1,0 +1,89 @@
+"""A digest of every entity. It depends on values alone, never on how a column is stored."""
+
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from glengine._ext.memory cimport Borrowed
+from glengine._ext.rng cimport mix
+from glengine._ext.store cimport Store, check_thread, id_of
+from glengine._ext.table cimport (
+    BUILT_IN,
+    CODE,
+    DEAD,
+    FLAG,
+    INTEGER,
+    LAST_POSITION,
+    NAME,
+    SLOT,
+    Column,
+    Table,
+    cell,
+    code,
+)
+
+
+cdef inline uint64_t digest_cell(
+    const Column* column, const char* source, const uint64_t* names, uint32_t name_count
+) noexcept nogil:
+    cdef uint64_t digest = 0, bits
+    cdef double number
+    cdef int i
+    if column.kind == FLAG:
+        return source[0] != 0
+    if column.kind == CODE:
+        return (<const uint32_t*>source)[0]
+    if column.kind == NAME:
+        bits = (<const uint32_t*>source)[0]
+        return names[bits] if bits < name_count else 0
+    if column.kind == INTEGER:
+        return (<const uint64_t*>source)[0]
+    for i in range(column.size // 8):
+        number = (<const double*>source)[i] + 0.0  # -0.0 counts as 0.0
+        memcpy(&bits, &number, 8)
+        digest = mix(digest, bits if number == number else 1)  # CPUs differ in a NaN's bits
+    return digest
+
+
+def combine(words):
+    """One digest of a series of 64-bit integers."""
+    cdef uint64_t digest = 0
+    for word in words:
+        digest = mix(digest, word)
+    return digest
+
+
+def digest_table(Store store not None, Table table not None, name_digests):
+    """`name_digests` is a uint64 array with a digest for each of the store's names."""
+    cdef Borrowed pinned = Borrowed(name_digests, 8)
+    cdef const uint64_t* names = <const uint64_t*>pinned.data
+    cdef uint64_t digest, usual, value
+    cdef Column* column
+    cdef Py_ssize_t row
+    cdef int index
+    check_thread(store)
+    store.compact(table)
+    digest = table.count
+    for row in range(table.count):
+        digest = mix(digest, id_of(store.slots, code(&table.columns[SLOT], row)))
+    for index in range(table.width):
+        if LAST_POSITION <= index < BUILT_IN:
+            continue
+        column = &table.columns[index]
+        usual = digest_cell(column, <char*>&column.fallback, names, pinned.count)
+        digest = mix(digest, usual)
+        for row in range(table.count if column.step or column.unusual else 0):
+            value = digest_cell(column, cell(column, row), names, pinned.count)
+            if value != usual:
+                digest = mix(digest + row, value)
+    return digest
+
+
+def digest_free_ids(Store store not None):
+    """A digest of the ids that the next entities will get."""
+    cdef uint64_t digest = store.slot_count
+    cdef uint32_t slot = store.next_free
+    check_thread(store)
+    while slot != DEAD:
+        digest = mix(digest, id_of(store.slots, slot))
+        slot = store.slots[slot].row
+    return digest

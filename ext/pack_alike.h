@@ -1,0 +1,62 @@
+/* The inner loop for sprites that differ only in position: blend, cull and write 32-byte quads.
+ *
+ * `quad` is copied for each sprite in view, with its first two floats replaced by the position.
+ * Every sprite is written and only a visible one is kept, so `out` needs room for `count`.
+ * Returns how many were kept.
+ */
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#if defined(__SSE2__) || defined(_M_X64)
+#include <emmintrin.h>
+#define GE_PACK_SSE2
+#endif
+
+static inline int pack_alike(void *out, const void *quad, const double *now, const double *last,
+                             ptrdiff_t count, double lag, double origin_x, double origin_y,
+                             float middle_x, float middle_y, float half_x, float half_y) {
+    float *to = (float *)out;
+    float model[8];
+    ptrdiff_t i = 0;
+    memcpy(model, quad, sizeof model);
+#ifdef GE_PACK_SSE2
+    const __m128d origin = _mm_set_pd(origin_y, origin_x), lags = _mm_set1_pd(lag);
+    const __m128 middle = _mm_setr_ps(middle_x, middle_y, middle_x, middle_y);
+    const __m128 half = _mm_setr_ps(half_x, half_y, half_x, half_y), sign = _mm_set1_ps(-0.0f);
+    const __m128 size = _mm_setr_ps(model[2], model[3], model[2], model[3]);
+    const __m128 look = _mm_loadu_ps(model + 4);
+    for (; i + 2 <= count; i += 2) {
+        __m128d a = _mm_loadu_pd(now + 2 * i), b = _mm_loadu_pd(now + 2 * i + 2);
+        __m128d a_back = _mm_mul_pd(_mm_sub_pd(_mm_loadu_pd(last + 2 * i), a), lags);
+        __m128d b_back = _mm_mul_pd(_mm_sub_pd(_mm_loadu_pd(last + 2 * i + 2), b), lags);
+        __m128 both = _mm_movelh_ps(_mm_cvtpd_ps(_mm_add_pd(_mm_sub_pd(a, origin), a_back)),
+                                    _mm_cvtpd_ps(_mm_add_pd(_mm_sub_pd(b, origin), b_back)));
+        int in = _mm_movemask_ps(_mm_cmplt_ps(_mm_andnot_ps(sign, _mm_sub_ps(both, middle)), half));
+        if (in == 15) { /* a branch, so that the next address need not wait for this test */
+            _mm_storeu_ps(to, _mm_movelh_ps(both, size));
+            _mm_storeu_ps(to + 4, look);
+            _mm_storeu_ps(to + 8, _mm_movehl_ps(size, both));
+            _mm_storeu_ps(to + 12, look);
+            to += 16;
+            continue;
+        }
+        in &= in >> 1;
+        _mm_storeu_ps(to, _mm_movelh_ps(both, size));
+        _mm_storeu_ps(to + 4, look);
+        to += (in & 1) * 8;
+        _mm_storeu_ps(to, _mm_movehl_ps(size, both));
+        _mm_storeu_ps(to + 4, look);
+        to += (in & 4) * 2;
+    }
+#endif
+    for (; i < count; i++) {
+        float x = (float)(now[2 * i] - origin_x + (last[2 * i] - now[2 * i]) * lag);
+        float y = (float)(now[2 * i + 1] - origin_y + (last[2 * i + 1] - now[2 * i + 1]) * lag);
+        memcpy(to, model, sizeof model);
+        to[0] = x;
+        to[1] = y;
+        to += 8 * ((fabsf(x - middle_x) < half_x) & (fabsf(y - middle_y) < half_y));
+    }
+    return (int)((to - (float *)out) / 8);
+}

@@ -1,0 +1,10 @@
+cimport cython
+
+
+@cython.final
+cdef class Rect:
+    cdef readonly double x, y, width, height
+
+
+# Reads a Rect or any four numbers. `name` is what an error calls the value.
+cpdef Rect as_rect(object value, str name)

@@ -1,0 +1,54 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+
+cdef struct Stream:
+    uint64_t a, b, c, d
+
+
+@cython.final
+cdef class Random:
+    cdef Stream stream
+
+
+# Starts a stream from any Python integer.
+cdef int seed_stream(Stream* stream, object seed) except -1
+
+# A draw from the standard normal distribution.
+cdef double next_normal(Stream* stream) noexcept nogil
+
+
+cdef inline uint64_t scramble(uint64_t z) noexcept nogil:
+    # The output function of SplitMix64 (Steele, Lea and Flood 2014): a 64-bit bijection.
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL
+    return z ^ (z >> 31)
+
+
+cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
+    # One more word into a checksum.
+    return scramble(digest + 0x9E3779B97F4A7C15ULL + scramble(word))
+
+
+cdef inline uint64_t next_bits(Stream* s) noexcept nogil:
+    # xoshiro256**, Blackman and Vigna 2018.
+    cdef uint64_t result = s.b * 5
+    result = ((result << 7) | (result >> 57)) * 9
+    cdef uint64_t shifted = s.b << 17
+    s.c ^= s.a
+    s.d ^= s.b
+    s.b ^= s.c
+    s.a ^= s.d
+    s.c ^= shifted
+    s.d = (s.d << 45) | (s.d >> 19)
+    return result
+
+
+cdef inline double next_unit(Stream* s) noexcept nogil:
+    # Uniform in [0, 1).
+    return <double><long long>(next_bits(s) >> 11) * (1.0 / 9007199254740992.0)
+
+
+cdef inline uint32_t next_below(Stream* s, uint32_t count) noexcept nogil:
+    # Uniform in [0, count), with a bias under count / 2^32.
+    return <uint32_t>(((next_bits(s) >> 32) * count) >> 32)

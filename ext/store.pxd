@@ -1,0 +1,75 @@
+cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
+from libc.stdint cimport uint32_t, uint64_t
+
+from glengine._ext.memory cimport Scratch
+from glengine._ext.table cimport Table
+
+
+cdef struct Slot:
+    # Where an entity's row is. An id is the generation and the slot's number: it never repeats.
+    uint32_t generation
+    uint32_t table
+    uint32_t row  # of a free slot: the next free slot
+
+
+@cython.final
+cdef class Store:
+    # All the tables of a world, and the ids that lead into them.
+    cdef readonly object world
+    cdef readonly list tables
+    cdef readonly list names  # what NAME columns stand for; the first is None
+    cdef dict codes           # the way back
+    cdef public object check_name  # called with (field, name) before a name is first used
+    cdef Scratch memory
+    cdef Slot* slots
+    cdef Py_ssize_t slot_count
+    cdef Py_ssize_t alive
+    cdef uint32_t next_free
+    cdef list handles    # by slot; None until Python asks for the entity
+    cdef size_t holder   # the thread that is stepping or drawing the world, or 0
+    cdef bint remembers  # the world is drawn, so the LAST_ columns are kept
+
+    cdef int refuse(self) except -1
+    # Appends rows to a table, with ids, and returns the first.
+    cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1
+    # Removes a table's dead rows.
+    cdef void compact(self, Table table) noexcept
+    # The entity with that id, or None if it is gone.
+    cpdef object entity(self, uint64_t identity)
+    # Calls its on_destroy and removes it. Does nothing if it is gone.
+    cpdef destroy(self, uint64_t identity)
+
+
+cdef class Handle:
+    cdef Store store
+    cdef Table table
+    cdef uint32_t slot, generation
+    cdef bint dying
+
+    cdef Py_ssize_t fail(self) except -1
+
+
+cdef inline int check_thread(Store store) except -1:
+    if store.holder != 0 and store.holder != <size_t>PyThread_get_thread_ident():
+        store.refuse()
+    return 0
+
+
+cdef inline bint is_alive(Handle handle) noexcept:
+    return (
+        handle.store is not None
+        and handle.store.slots[handle.slot].generation == handle.generation
+    )
+
+
+cdef inline Py_ssize_t row_of(Handle handle) except -1:
+    # The result holds only until Python code next runs.
+    if not is_alive(handle):
+        return handle.fail()
+    check_thread(handle.store)
+    return handle.store.slots[handle.slot].row
+
+
+cdef inline uint64_t id_of(const Slot* slots, uint32_t slot) noexcept nogil:
+    return <uint64_t>slots[slot].generation << 32 | slot

@@ -1,0 +1,275 @@
+"""Entity ids and handles: who is alive, and where their rows are."""
+
+cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from glengine._ext.memory cimport Borrowed, Scratch
+from glengine._ext.table cimport DEAD, LAST_POSITION, POSITION, SLOT, Table, code, reals
+from glengine._ext.vec2 cimport Pair, read_finite, read_number
+
+import numpy as np
+
+from glengine.errors import Error, StaleEntityError
+
+MAX_ENTITIES = 1 << 25
+cdef Py_ssize_t max_entities = MAX_ENTITIES
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Store:
+    def __cinit__(self, world):
+        self.world = world
+        self.tables = []
+        self.names = [None]
+        self.codes = {None: 0}
+        self.handles = []
+        self.memory = Scratch()
+        self.next_free = DEAD
+
+    def __len__(self):
+        return self.alive
+
+    def hold(self):
+        """Keep other threads out until `release`. Loops that drop the GIL rely on it."""
+        check_thread(self)
+        if self.holder:
+            return False
+        self.holder = PyThread_get_thread_ident()
+        return True
+
+    def release(self, bint held):
+        """Undo `hold`, given its result."""
+        if held:
+            self.holder = 0
+
+    cdef int refuse(self) except -1:
+        raise Error("another thread is stepping or drawing this world; use it from one at a time")
+
+    cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1:
+        check_thread(self)
+        if count > max_entities - self.alive:
+            raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities")
+        table.invalidate()
+        if table.dead == table.count or table.dead > 64 + table.count // 2:
+            self.compact(table)
+        # Everything that can fail comes first.
+        cdef Py_ssize_t slot_count = max(self.slot_count, self.alive + count)
+        self.slots = <Slot*>self.memory.reserve(slot_count * sizeof(Slot))
+        while len(self.handles) < slot_count:
+            self.handles.append(None)
+        table.make_room(count)
+        if table.number < 0:
+            self.tables.append(table)
+            table.number = len(self.tables) - 1
+
+        cdef Py_ssize_t row, first = table.count
+        cdef uint32_t slot
+        table.append(count)
+        for row in range(first, first + count):
+            slot = self.next_free
+            if slot == DEAD:
+                slot = self.slot_count
+                self.slot_count += 1
+                self.slots[slot].generation = 1
+            else:
+                self.next_free = self.slots[slot].row
+            self.slots[slot].table = table.number
+            self.slots[slot].row = row
+            (<uint32_t*>table.columns[SLOT].data)[row] = slot
+        self.alive += count
+        return first
+
+    cdef void compact(self, Table table) noexcept:
+        cdef Py_ssize_t row, first
+        if table.dead:
+            first = table.compact()
+            for row in range(first, table.count):
+                self.slots[code(&table.columns[SLOT], row)].row = row
+
+    def code_of(self, name):
+        """The number that NAME columns hold for `name`, or None if it was never used."""
+        return self.codes.get(name)
+
+    def tidy(self, tables):
+        """Remove the dead rows of these tables."""
+        check_thread(self)
+        for table in tables:
+            self.compact(<Table?>table)
+
+    cpdef object entity(self, uint64_t identity):
+        cdef uint32_t slot = <uint32_t>identity
+        if slot >= self.slot_count or id_of(self.slots, slot) != identity:
+            return None
+        if self.handles[slot] is not None:
+            return self.handles[slot]
+        cdef Table table = self.tables[self.slots[slot].table]
+        cdef Handle handle = <Handle?>Handle.__new__(table.entity_class)
+        handle.store = self
+        handle.table = table
+        handle.slot = slot
+        handle.generation = identity >> 32
+        if is_alive(handle):  # allocating can run a finalizer, which can do anything
+            self.handles[slot] = handle
+        return handle
+
+    cpdef destroy(self, uint64_t identity):
+        cdef uint32_t slot = <uint32_t>identity
+        check_thread(self)
+        if slot >= self.slot_count or id_of(self.slots, slot) != identity:
+            return
+        cdef Table table = self.tables[self.slots[slot].table]
+        cdef Handle handle
+        if table.on_destroy is None:
+            remove(self, table, identity)
+            return
+        handle = self.entity(identity)
+        if not handle.dying:
+            handle.dying = True
+            try:
+                table.on_destroy(handle)
+            finally:
+                remove(self, table, identity)
+
+    def destroy_all(self, ids):
+        """Destroy the entities in a uint64 array of ids."""
+        cdef Borrowed doomed = Borrowed(ids, 8)
+        cdef Py_ssize_t i
+        for i in range(doomed.count):
+            self.destroy((<uint64_t*>doomed.data)[i])
+
+    def ids(self, Table table not None, Py_ssize_t last=-1):
+        """The ids of a table's entities, or of just the `last` few, as a uint64 array."""
+        check_thread(self)
+        cdef Py_ssize_t left = len(table) if last < 0 else min(last, len(table))
+        result = np.zeros(left, np.uint64)
+        cdef Borrowed out = Borrowed(result, 8)
+        cdef Py_ssize_t row = table.count
+        cdef uint32_t slot
+        check_thread(self)
+        while left and row:
+            row -= 1
+            slot = code(&table.columns[SLOT], row)
+            if slot != DEAD:
+                left -= 1
+                (<uint64_t*>out.data)[left] = id_of(self.slots, slot)
+        return result
+
+    def at(self, Table table not None, Py_ssize_t row):
+        """The entity in a row, once the dead are gone."""
+        check_thread(self)
+        self.compact(table)
+        if not 0 <= row < table.count:
+            raise IndexError(row)
+        return self.entity(id_of(self.slots, code(&table.columns[SLOT], row)))
+
+    def members(self, Table table not None):
+        """A table's entities. The list is never changed, so it is safe to spawn while looping."""
+        check_thread(self)
+        if table.members is not None:
+            return table.members
+        cdef Borrowed ids = Borrowed(self.ids(table), 8)
+        cdef Py_ssize_t i
+        table.members = members = []  # a spawn or destroy meanwhile sets it back to None
+        for i in range(ids.count):
+            entity = self.entity((<uint64_t*>ids.data)[i])
+            if entity is not None:
+                members.append(entity)
+        return members
+
+    def remember(self):
+        """Note where everything is, so that drawing can blend from there to the next tick."""
+        cdef Table table
+        check_thread(self)
+        self.remembers = True
+        for table in self.tables:
+            table.record(0)
+
+
+cdef int remove(Store store, Table table, uint64_t identity) except -1:
+    cdef uint32_t slot = <uint32_t>identity
+    table.invalidate()
+    check_thread(store)
+    if id_of(store.slots, slot) != identity:
+        return 0
+    (<uint32_t*>table.columns[SLOT].data)[store.slots[slot].row] = DEAD
+    table.dead += 1
+    store.slots[slot].generation += 1
+    store.slots[slot].row = store.next_free
+    store.next_free = slot
+    store.alive -= 1
+    store.handles[slot] = None  # last, since dropping the handle can run a finalizer
+    return 0
+
+
+def update_all(list members not None, update, dt):
+    """Call `update(entity, dt)` for those of `members` that are still alive."""
+    cdef Handle handle
+    for handle in members:
+        if is_alive(handle):
+            update(handle, dt)
+
+
+@cython.no_gc_clear
+cdef class Handle:
+    """The native part of an Entity."""
+
+    cdef Py_ssize_t fail(self) except -1:
+        name = type(self).__name__
+        if self.store is None:
+            raise StaleEntityError(f"this {name} is in no world: make it with world.spawn({name})")
+        raise StaleEntityError(f"this {name} was destroyed: check its .alive before using it")
+
+    @property
+    def alive(self):
+        """False once the entity has been destroyed."""
+        return is_alive(self)
+
+    @property
+    def world(self):
+        """The world that it was spawned in."""
+        if self.store is None:
+            self.fail()
+        return self.store.world
+
+    @property
+    def x(self):
+        """The x of its position. Unlike `position.x`, it can be assigned."""
+        cdef Py_ssize_t row = row_of(self)
+        return reals(&self.table.columns[POSITION], row)[0]
+
+    @x.setter
+    def x(self, value):
+        cdef double number = read_number(value, "x")
+        cdef Py_ssize_t row = row_of(self)
+        reals(&self.table.columns[POSITION], row)[0] = number
+
+    @property
+    def y(self):
+        """The y of its position. Unlike `position.y`, it can be assigned."""
+        cdef Py_ssize_t row = row_of(self)
+        return reals(&self.table.columns[POSITION], row)[1]
+
+    @y.setter
+    def y(self, value):
+        cdef double number = read_number(value, "y")
+        cdef Py_ssize_t row = row_of(self)
+        reals(&self.table.columns[POSITION], row)[1] = number
+
+    def teleport(self, position):
+        """Set the position, without being drawn on the way there in the frames between ticks."""
+        cdef Pair place = read_finite(position, "position")
+        cdef Py_ssize_t row = row_of(self)
+        memcpy(reals(&self.table.columns[POSITION], row), &place, sizeof(Pair))
+        if row < self.table.recorded:
+            memcpy(reals(&self.table.columns[LAST_POSITION], row), &place, sizeof(Pair))
+
+    def destroy(self):
+        """Call `on_destroy`, then remove the entity at once. A second call does nothing."""
+        if is_alive(self):
+            self.store.destroy(id_of(self.store.slots, self.slot))
+
+    def __reduce__(self):
+        raise TypeError("an entity belongs to its world, and cannot be copied or pickled")

@@ -1,0 +1,12 @@
+# These use only operations that IEEE 754 defines exactly, so every CPU gives the same bits.
+
+# Exact at multiples of 90 degrees. NaN for an angle that is not finite.
+cdef void sincos_degrees(double angle, double* sine, double* cosine) noexcept nogil
+
+# In (-180, 180]; 0 for (0, 0).
+cdef double atan2_degrees(double y, double x) noexcept nogil
+
+cdef double exp(double x) noexcept nogil
+
+# The natural logarithm of a positive, finite number.
+cdef double log(double x) noexcept nogil

@@ -1,0 +1,6 @@
+from glengine._ext.arena import Arena
+from glengine._ext.store import Store
+
+class Solver:
+    def __new__(cls, store: Store, arena: Arena) -> Solver: ...
+    def solve(self, tick: int) -> None: ...

@@ -1,0 +1,14 @@
+from collections.abc import Callable
+
+from glengine._ext.batch import Batch, Regions
+from glengine._ext.store import Store
+
+def pack_sprites(
+    batch: Batch,
+    store: Store,
+    layer: int,
+    regions: Regions,
+    locate: Callable[[int], tuple[int, ...]],
+    lag: float,
+    opacity: float,
+) -> None: ...

@@ -1,0 +1,292 @@
+"""The running game: its loop, and the scenes, input and display that the loop joins."""
+
+import os
+import threading
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._ext.rng import Random
+from glengine._ext.vec2 import Vec2
+from glengine.app.assets import Assets
+from glengine.app.input import Input
+from glengine.app.pacing import Pacer
+from glengine.app.scene import Scene
+from glengine.app.stack import SceneStack, as_scene
+from glengine.checked import whole_number, whole_size
+from glengine.color import as_color
+from glengine.errors import Error
+from glengine.image import MAX_DRAWN_SIDE
+from glengine.world.world import World, check_tick_rate
+
+if TYPE_CHECKING:
+    from glengine.app.display import Display
+    from glengine.app.window import Window
+    from glengine.graphics.renderer import Renderer, Target
+
+IDLE_WAIT = 0.05  # seconds between frames while paused
+
+
+class App:
+    """A game, started on `scene`. Use it in a `with`, or call `close`.
+
+    `size` is the screen in the game's own pixels. When the window is resized, "letterbox" scales
+    that picture to fit, and "expand" changes `size` instead. `pixel_art` keeps texels square
+    instead of smoothing them. A `headless` app has no window, and needs OpenGL only to draw.
+    With no `seed`, a window gets a new one each time and a headless app gets 0.
+    """
+
+    def __init__(
+        self,
+        scene: Scene | type[Scene],
+        *,
+        size: tuple[int, int] = (800, 600),
+        title: str = "glengine",
+        headless: bool = False,
+        seed: int | None = None,
+        tick_rate: float = 60,
+        resize: str = "letterbox",
+        fullscreen: bool = False,
+        vsync: bool = True,
+        pixel_art: bool = False,
+    ) -> None:
+        if resize not in ("letterbox", "expand"):
+            raise ValueError(f"resize must be 'letterbox' or 'expand', not {resize!r}")
+        if seed is None:
+            seed = 0 if headless else int.from_bytes(os.urandom(4))
+        first = as_scene(scene)
+        self._size = whole_size(size, "size", MAX_DRAWN_SIDE)
+        self._tick_rate = check_tick_rate(tick_rate)
+        self._seed = self._next_seed = seed
+        self._seeds = Random(seed)
+        self._expand = resize == "expand"
+        self._pixel_art = pixel_art
+        self._thread = threading.get_ident()
+        self._input = Input()
+        self._assets = Assets()
+        self._stack = SceneStack(self._enter)
+        self._window: Window | None = None
+        self._display: Display | None = None
+        self._quitting = self._closed = self._held = self._minimized = False
+        self._frame_time = 0.0
+        try:
+            if not headless:
+                from glengine.app import window
+
+                self._window = window.Window(self._size, str(title), self._input, vsync=vsync)
+                self.fullscreen = fullscreen
+            self.push(first)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def scene(self) -> Scene:
+        """The scene on top of the stack."""
+        return self._stack.scenes[-1]
+
+    @property
+    def input(self) -> Input:
+        return self._input
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The screen's (width, height), in the game's own pixels."""
+        return self._size
+
+    @property
+    def seed(self) -> int:
+        """The first scene's world has this seed. Later scenes' seeds follow from it."""
+        return self._seed
+
+    @property
+    def headless(self) -> bool:
+        return self._window is None
+
+    @property
+    def fps(self) -> float:
+        """Recent frames a second under `run`. It follows the wall clock, so only draw with it."""
+        return 1 / self._frame_time if self._frame_time else 0.0
+
+    @property
+    def fullscreen(self) -> bool:
+        """Whether the window fills the main monitor. It can be assigned."""
+        return self._window is not None and self._window.fullscreen
+
+    @fullscreen.setter
+    def fullscreen(self, wanted: bool) -> None:
+        self._check_usable()
+        if self._window is not None:
+            self._window.fullscreen = wanted
+
+    @property
+    def paused(self) -> bool:
+        """Whether ticks have stopped, through `pause` or because the window is minimised."""
+        return self._stack.paused
+
+    def pause(self) -> None:
+        """Stop ticks until `resume`. For a pause menu, `push` a scene instead."""
+        self._check_usable()
+        self._held = self._stack.paused = True
+
+    def resume(self) -> None:
+        self._check_usable()
+        self._held = False
+        self._stack.paused = self._minimized
+
+    def switch(self, scene: Scene | type[Scene]) -> None:
+        """Replace the top scene. Like `push` and `pop`, it waits for the tick to finish."""
+        self._check_usable()
+        self._stack.change(remove=True, add=as_scene(scene))
+
+    def push(self, scene: Scene | type[Scene]) -> None:
+        """Pause the top scene and start another over it."""
+        self._check_usable()
+        self._stack.change(remove=False, add=as_scene(scene))
+
+    def pop(self) -> None:
+        """End the top scene and resume the one beneath. Popping the last one quits."""
+        self._check_usable()
+        self._stack.change(remove=True, add=None)
+
+    def quit(self) -> None:
+        """Make this tick the last: `run` returns, and `step` does nothing more."""
+        self._quitting = True
+
+    def step(self, ticks: int = 1) -> None:
+        """Run that many ticks, at once and without drawing. None run while paused."""
+        self._check_idle("step")
+        stack = self._stack
+        for _ in range(whole_number(ticks, "ticks")):
+            if stack.paused or self._over():
+                break
+            self._input._advance()
+            with stack.running():
+                self.scene._tick()
+            stack.settle()
+
+    def draw(self) -> None:
+        """Take the window's events and show a frame, for a loop of your own around `step`."""
+        self._check_idle("draw")
+        self._poll(0)
+        self._show(0.0)
+
+    def screenshot(self) -> NDArray[np.uint8]:
+        """Draw the newest tick, and return it as a (height, width, 4) array of `size`."""
+        self._check_usable()
+        return self._open_display().capture(self._size, partial(self._paint, 0.0))
+
+    def run(self, frames: int | None = None) -> None:
+        """Play until the game quits, or for that many frames.
+
+        In a window, ticks keep to the clock and frames blend between them. Headless, a frame is
+        one tick and one draw, as fast as they go.
+        """
+        self._check_idle("run")
+        left = float("inf") if frames is None else whole_number(frames, "frames")
+        last = time.perf_counter()
+        pacer = Pacer(self._tick_rate, last)
+        while left > 0 and not self._over():
+            self._poll(IDLE_WAIT if self.paused else 0)
+            now = time.perf_counter()
+            if self.paused:
+                pacer.skip_to(now)
+            self.step(1 if self.headless else pacer.ticks_due(now))
+            if not self._minimized:
+                self._show(0.0 if self.headless else pacer.lag)
+                left -= 1
+            took, last = time.perf_counter() - last, time.perf_counter()
+            self._frame_time += (took - self._frame_time) * (0.1 if self._frame_time else 1)
+
+    def close(self) -> None:
+        """End every scene and close the window. A second call does nothing."""
+        if self._closed:
+            return
+        self._check_idle("close", hint=": call app.quit()")
+        try:
+            self._stack.close()
+        finally:
+            self._closed = True
+            if self._window is not None:
+                self._window.close()
+            elif self._display is not None:
+                self._display.context.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _check_usable(self) -> None:
+        if self._closed:
+            raise Error("the app is closed")
+        if threading.get_ident() != self._thread:
+            raise Error("an app can be used only from the thread that made it")
+
+    def _check_idle(self, call: str, hint: str = "") -> None:
+        self._check_usable()
+        if self._stack.busy:
+            raise Error(f"app.{call}() cannot be called from inside a scene{hint}")
+
+    def _over(self) -> bool:
+        closing = self._window is not None and self._window.closing
+        return self._quitting or self._stack.finished or closing
+
+    def _enter(self, scene: Scene) -> None:
+        scene._enter(self, World(seed=self._next_seed, tick_rate=self._tick_rate))
+        self._next_seed = self._seeds.randint(0, 2**63 - 1)
+
+    def _poll(self, wait: float) -> None:
+        window = self._window
+        if window is None:
+            return
+        window.poll(wait)
+        if window.minimized != self._minimized:
+            self._minimized = window.minimized
+            self._stack.paused = self._minimized or self._held
+        if self._expand and not self._minimized:
+            width, height = (max(round(side / window.scale), 1) for side in window.pixels)
+            self._resize((width, height))
+        if window.cursor is not None:
+            from glengine.app.display import letterbox
+
+            left, top, width, height = letterbox(self._size, window.pixels)
+            x, y = window.cursor
+            window.cursor = None
+            self._input.pointer = (
+                (x - left) * self._size[0] / width,
+                (y - top) * self._size[1] / height,
+            )
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        if size != self._size:
+            self._size = size
+            with self._stack.running():
+                for scene in self._stack.scenes:
+                    scene.camera._middle = Vec2(*size) / 2
+                    scene.camera._last = None
+                    scene.resize(size)
+            self._stack.settle()
+
+    def _open_display(self) -> "Display":
+        if self._display is None:
+            from glengine.app.display import Display
+
+            self._display = Display(self._window, pixel_art=self._pixel_art)
+        return self._display
+
+    def _show(self, lag: float) -> None:
+        self._open_display().show(self._size, partial(self._paint, lag))
+
+    def _paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
+        scenes = self._stack.visible()
+        with self._stack.running():
+            renderer.begin(target, as_color(scenes[0].background, "background"))
+            for scene in scenes:
+                scene._render(renderer, lag if scene is scenes[-1] else 0.0)
+            renderer.batch.flush()
+        self._stack.settle()

@@ -1,0 +1,54 @@
+"""Where an app's frames go: a window, or a framebuffer that nobody sees."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine.graphics.context import Context
+from glengine.graphics.offscreen import offscreen_target, read_pixels, release_target
+from glengine.graphics.renderer import Area, Renderer, Target
+
+if TYPE_CHECKING:
+    from glengine.app.window import Window
+
+Paint = Callable[[Renderer, Target], None]
+
+
+def letterbox(size: tuple[int, int], pixels: tuple[int, int]) -> Area:
+    """The largest area with the shape of `size`, in the middle of `pixels`."""
+    scale = min(pixels[0] / size[0], pixels[1] / size[1])
+    width, height = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+    return (pixels[0] - width) // 2, (pixels[1] - height) // 2, width, height
+
+
+class Display:
+    def __init__(self, window: "Window | None", *, pixel_art: bool) -> None:
+        self._window = window
+        self.context = window.context if window else Context.headless()
+        self.renderer = Renderer(self.context.gl, pixel_art=pixel_art)
+        self._offscreen: Target | None = None
+
+    def show(self, size: tuple[int, int], paint: Paint) -> None:
+        self.context.activate()
+        if self._window is None:
+            paint(self.renderer, self._offscreen_of(size))
+            self.context.gl.finish()  # with no swap to wait on, frames would queue without end
+            return
+        pixels = self._window.pixels
+        paint(self.renderer, Target(self.context.gl.screen, pixels, letterbox(size, pixels), size))
+        self._window.present()
+
+    def capture(self, size: tuple[int, int], paint: Paint) -> NDArray[np.uint8]:
+        self.context.activate()
+        target = self._offscreen_of(size)
+        paint(self.renderer, target)
+        return read_pixels(target)
+
+    def _offscreen_of(self, size: tuple[int, int]) -> Target:
+        if self._offscreen is None or self._offscreen.size != size:
+            if self._offscreen is not None:
+                release_target(self._offscreen)
+            self._offscreen = offscreen_target(self.context.gl, size)
+        return self._offscreen

@@ -1,0 +1,39 @@
+"""Imports GLFW quickly."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from glengine.errors import DeviceError
+
+
+def _bundled_library() -> Path | None:
+    """The library in the Linux wheel that `glfw` itself would choose."""
+    spec = find_spec("glfw")
+    if sys.platform != "linux" or spec is None or spec.origin is None:
+        return None
+    if "PYGLFW_LIBRARY" in os.environ or "PYGLFW_LIBRARY_VARIANT" in os.environ:
+        return None
+    variant = "wayland" if os.environ.get("XDG_SESSION_TYPE") == "wayland" else "x11"
+    path = Path(spec.origin).with_name(variant) / "libglfw.so"
+    return path if path.is_file() else None
+
+
+def import_glfw() -> Any:
+    # Unless it is told which library to use, `glfw` starts a Python process to test each one.
+    bundled = _bundled_library()
+    if bundled:
+        os.environ["PYGLFW_LIBRARY"] = str(bundled)
+    try:
+        return import_module("glfw")
+    except (ImportError, OSError) as error:
+        raise DeviceError(
+            "GLFW cannot be loaded: install the window system's libraries (libx11-6), "
+            f"or go without a window (--headless, headless=True). It said: {error}"
+        ) from None
+    finally:
+        if bundled:
+            del os.environ["PYGLFW_LIBRARY"]

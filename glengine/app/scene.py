@@ -1,0 +1,182 @@
+"""One screen of a game."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from glengine._ext.field import Field
+from glengine.app.input import Input
+from glengine.color import ColorLike
+from glengine.errors import FileError, suggestion
+from glengine.files import PathLike, calling_folder
+from glengine.graphics.camera import Camera
+from glengine.graphics.canvas import Canvas
+from glengine.image import Image
+from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.map import Map
+from glengine.world.codecs import MAIN_LAYER, ImageFile
+from glengine.world.world import World, find_listeners
+
+if TYPE_CHECKING:
+    from glengine.app.app import App
+    from glengine.graphics.renderer import Renderer
+
+L = TypeVar("L", bound=Layer)
+
+
+class Scene:
+    """One screen of a game, with its own world, camera and layers. Subclass it.
+
+    `app`, `world`, `camera`, `input` and `layers` exist from `start` on. `background` is the
+    colour behind everything. With `overlay`, the scene beneath on the stack shows through.
+    """
+
+    background: ColorLike = (16, 18, 27)
+    overlay: bool = False
+
+    app: "App"
+    world: World
+    camera: Camera
+    input: Input
+    layers: Mapping[str, Layer]
+    """By name, lowest first. Entities are on "main" unless they name another."""
+
+    _layers: dict[str, Layer]
+    _map_layers: list[TileLayer]
+    _folders: ClassVar[tuple[Path, ...]] = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._folders = tuple(dict.fromkeys([calling_folder(cls.__module__), *cls._folders]))
+
+    def start(self) -> None:
+        """Called once, when the scene comes onto the stack."""
+
+    def update(self, dt: float) -> None:
+        """Called at the start of each tick while this is the top scene. `dt` never changes."""
+
+    def draw(self, canvas: Canvas) -> None:
+        """Called for each frame, after the layers are drawn. It should not change the world."""
+
+    def resize(self, size: tuple[int, int]) -> None:
+        """Called when `app.size` changes, which needs `App(resize="expand")`."""
+
+    def pause(self) -> None:
+        """Called when its ticks stop: another scene covers it, or the app is paused."""
+
+    def resume(self) -> None:
+        """Called when its ticks start again."""
+
+    def exit(self) -> None:
+        """Called once, when it leaves the stack or the app closes."""
+
+    def add_layer(self, layer: L, *, below: str | None = None, above: str | None = None) -> L:
+        """Add a layer, and return it. By default tiles go just below "main", and others on top."""
+        if not isinstance(layer, Layer):
+            raise TypeError(f"expected a ge.Layer or ge.TileLayer, not {layer!r}")
+        if layer.name in self._layers:
+            raise ValueError(f"the scene already has a layer called {layer.name!r}")
+        if below is not None and above is not None:
+            raise ValueError("give `below` or `above`, not both")
+        order = list(self._layers.values())
+        if above is not None:
+            place = order.index(self._layer(above)) + 1
+        elif below is not None or isinstance(layer, TileLayer):
+            place = order.index(self._layer(MAIN_LAYER if below is None else below))
+        else:
+            place = len(order)
+        order.insert(place, layer)
+        self._layers.clear()
+        self._layers.update({each.name: each for each in order})
+        if isinstance(layer, TileLayer):
+            self.world.add_tiles(layer)
+        return layer
+
+    def remove_layer(self, name: str) -> None:
+        """Remove a layer other than "main". Entities on it stay in the world, unseen."""
+        layer = self._layer(name)
+        if name == MAIN_LAYER:
+            raise ValueError(f"the layer {name!r} cannot be removed: set its `visible` to False")
+        del self._layers[name]
+        if isinstance(layer, TileLayer):
+            self.world.remove_tiles(layer)
+
+    def load_map(self, path: PathLike) -> Map:
+        """Show a Tiled map below "main", in place of the last one, and collide with its solids.
+
+        The path is relative to the file that defines the scene. A layer whose name the scene
+        already uses gets " (map)" added to it. On a FileError the scene stays as it was.
+        """
+        tile_map = Map.load(self._find_file(path))
+        for layer in self._map_layers:
+            if self._layers.get(layer.name) is layer:
+                self.remove_layer(layer.name)
+        self._map_layers = list(tile_map.layers.values())
+        for layer in self._map_layers:
+            while layer.name in self._layers:
+                layer._name += " (map)"
+            self.add_layer(layer)
+        if tile_map.background is not None:
+            self.background = tile_map.background
+        return tile_map
+
+    def _enter(self, app: "App", world: World) -> None:
+        self.app, self.world, self.input = app, world, app.input
+        self.camera = Camera(app.size)
+        self._layers = {MAIN_LAYER: Layer(MAIN_LAYER)}
+        self.layers = MappingProxyType(self._layers)
+        self._map_layers = []
+        world._store.check_name = self._check_name
+        world._listeners += find_listeners(self)
+
+    def _check_name(self, field: Field, name: Any) -> None:
+        # So that the mistake is reported by the line that made it, and not in a later frame.
+        try:
+            if field.name == "layer":
+                self._layer(name)
+            else:
+                self.app._assets.image(name)
+        except (FileError, ValueError) as error:
+            raise type(error)(f"{field.label}: {error}") from None
+
+    def _layer(self, name: str) -> Layer:
+        if name not in self._layers:
+            hint = suggestion(name, self._layers) or ": add it first, with add_layer"
+            raise ValueError(f"the scene has no layer called {name!r}{hint}")
+        return self._layers[name]
+
+    def _find_file(self, name: PathLike) -> Path:
+        return self.app._assets.find(os.fspath(name), self._folders)
+
+    def _load_image(self, name: PathLike) -> Image:
+        return self.app._assets.image(ImageFile(os.fspath(name), self._folders))
+
+    def _tick(self) -> None:
+        self.world._store.remember()
+        self.camera._remember()
+        self.world._run(1, self.update)
+
+    def _render(self, renderer: "Renderer", lag: float) -> None:
+        camera = self.camera._blend(lag)
+        for layer in self._layers.values():
+            if layer.visible:
+                renderer.aim(layer, *camera)
+                if isinstance(layer, TileLayer):
+                    renderer.draw_tiles(layer)
+                renderer.draw_entities(self.world, layer, lag, self.app._assets.image)
+                renderer.finish_layer(layer)
+        if type(self).draw is not Scene.draw:
+            canvas = Canvas(renderer, camera, self._load_image, self._find_file)
+            try:
+                self.draw(canvas)
+            finally:
+                canvas._open = None
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            if name in ("app", "world", "camera", "input", "layers", "_layers"):
+                raise AttributeError(f"a scene has no {name.strip('_')} before start() is called")
+            return object.__getattribute__(self, name)

@@ -1,0 +1,110 @@
+"""The stack of scenes, and the life-cycle calls that its changes bring."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from glengine.app.scene import Scene
+from glengine.errors import Error
+
+MAX_CHANGES = 1000  # in a row, with no tick between them
+
+
+def as_scene(scene: Scene | type[Scene]) -> Scene:
+    if isinstance(scene, type) and issubclass(scene, Scene):
+        return scene()
+    if not isinstance(scene, Scene):
+        raise TypeError(f"expected a subclass of ge.Scene or an instance of one, not {scene!r}")
+    return scene
+
+
+class SceneStack:
+    """Changes wait while a scene's code is running, so that it always finishes on its own scene."""
+
+    def __init__(self, enter: Callable[[Scene], None]) -> None:
+        self.scenes: list[Scene] = []
+        self.busy = False
+        self.finished = False  # the last scene was popped
+        self._enter = enter
+        self._changes: deque[tuple[bool, Scene | None]] = deque()
+        self._resting: set[int] = set()  # the ids of the scenes that were told to pause
+        self._paused = False
+
+    @property
+    def paused(self) -> bool:
+        return self._paused
+
+    @paused.setter
+    def paused(self, value: bool) -> None:
+        self._paused = value
+        self.settle()
+
+    def change(self, *, remove: bool, add: Scene | None) -> None:
+        if any(add is scene for scene in self.scenes[: -1 if remove else None]):
+            raise ValueError(f"this {type(add).__name__} is already on the stack")
+        self._changes.append((remove, add))
+        self.settle()
+
+    def visible(self) -> list[Scene]:
+        first = len(self.scenes) - 1
+        while first > 0 and self.scenes[first].overlay:
+            first -= 1
+        return self.scenes[first:]
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Around calls into scenes. Changes asked for meanwhile wait for `settle`."""
+        was_busy, self.busy = self.busy, True
+        try:
+            yield
+        finally:
+            self.busy = was_busy
+
+    def settle(self) -> None:
+        if self.busy or not (self._changes or self._needs_telling()):
+            return
+        with self.running():
+            for _ in range(MAX_CHANGES):
+                if self._changes:
+                    self._apply(*self._changes.popleft())
+                elif self._needs_telling():
+                    self._tell(self.scenes[-1], self._paused)
+                else:
+                    return
+        self._changes.clear()
+        raise Error(f"scenes changed {MAX_CHANGES} times with no tick: do two start each other?")
+
+    def close(self) -> None:
+        """Call every scene's `exit`, top first, even if one of them raises."""
+        with self.running(), ExitStack() as exits:
+            for scene in self.scenes:
+                exits.callback(scene.exit)
+
+    def _needs_telling(self) -> bool:
+        return bool(self.scenes) and (id(self.scenes[-1]) in self._resting) != self._paused
+
+    def _tell(self, scene: Scene, rest: bool) -> None:
+        if rest and id(scene) not in self._resting:
+            self._resting.add(id(scene))
+            scene.pause()
+        elif not rest:
+            self._resting.discard(id(scene))
+            scene.resume()
+
+    def _apply(self, remove: bool, add: Scene | None) -> None:
+        if remove and add is None and len(self.scenes) == 1:
+            self.finished = True  # it stays, to be drawn and then closed with the app
+            return
+        if remove and self.scenes:
+            leaving = self.scenes[-1]
+            self._resting.discard(id(leaving))
+            try:
+                leaving.exit()
+            finally:
+                self.scenes.pop()
+        elif self.scenes:
+            self._tell(self.scenes[-1], True)
+        if add is not None:
+            self._enter(add)
+            self.scenes.append(add)
+            add.start()

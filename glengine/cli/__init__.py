@@ -1,0 +1,25 @@
+"""The `glengine` command. Each module here is one of its subcommands."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from glengine.cli import doctor, map, play
+from glengine.errors import DeviceError, FileError
+
+__all__: list[str] = []
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("glengine", description="A 2D game engine for Python.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (play, map, doctor):
+        command.register(commands.add_parser)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except (FileError, DeviceError) as error:  # anything else is a bug, and keeps its traceback
+        print(f"glengine: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

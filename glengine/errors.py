@@ -1,0 +1,28 @@
+"""The engine's exceptions. A wrong argument is a plain TypeError or ValueError."""
+
+from collections.abc import Iterable
+
+
+class Error(Exception):
+    """The base of every error about files, devices and the state of a world."""
+
+
+class FileError(Error):
+    """A file is missing, broken, too large or cannot be written. The message names it."""
+
+
+class DeviceError(Error):
+    """The machine lacks a display or a usable OpenGL. The message says what to do."""
+
+
+class StaleEntityError(Error):
+    """An entity was used after it was destroyed."""
+
+
+def suggestion(name: object, known: Iterable[str]) -> str:
+    """The end of a message about a misspelt name: " (did you mean 'x'?)", or nothing."""
+    from difflib import get_close_matches
+
+    by_folded = {option.casefold(): option for option in known}
+    close = get_close_matches(str(name).casefold(), by_folded, n=1)
+    return f" (did you mean {by_folded[close[0]]!r}?)" if close else ""

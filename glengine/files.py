@@ -1,0 +1,99 @@
+"""Finding, reading and writing a game's files."""
+
+import os
+import sys
+import unicodedata
+from pathlib import Path
+from types import FrameType
+
+from glengine.errors import FileError, suggestion
+
+PathLike = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 256 << 20
+
+
+def calling_folder(module: str | None = None) -> Path:
+    """The folder of the nearest caller in `module`, or else of whoever called the caller.
+
+    Code that has no file, as in a REPL, gets the working directory.
+    """
+    frame: FrameType | None = sys._getframe(2)
+    while frame and module and frame.f_globals.get("__name__") != module:
+        frame = frame.f_back
+    file = frame.f_globals.get("__file__") if frame else None
+    return Path(file).absolute().parent if file else Path.cwd()
+
+
+def locate(name: PathLike, *folders: Path) -> Path:
+    """The file called `name` in the first of `folders` that has it.
+
+    Names saved on Windows or macOS work everywhere: backslashes, another case, and accents
+    composed in another way.
+    """
+    text = os.fspath(name)
+    relative = Path(text.replace("\\", "/"))
+    for folder in folders:
+        for path in (folder / text, folder / relative):
+            if os.path.exists(path):
+                return path
+    for folder in folders:
+        if found := _match_loosely(folder / relative):
+            return found
+    wanted = Path(os.path.normpath(folders[0] / relative))
+    raise FileError(f"{wanted} does not exist{suggestion(wanted.name, _names_in(wanted.parent))}")
+
+
+def read_file(path: Path) -> bytes:
+    """All of a regular file of at most 256 MB."""
+    try:
+        if not path.is_file():  # a pipe or a device could block for ever
+            raise FileError(f"{path} is {'a folder' if path.is_dir() else 'not a regular file'}")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise FileError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise FileError(f"{path} cannot be written: it is not a regular file")
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    try:
+        with open(draft, "xb") as file:
+            try:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
+                os.replace(draft, target)
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _match_loosely(path: Path) -> Path | None:
+    found = Path(path.anchor)
+    for part in path.parts[1 if path.anchor else 0 :]:
+        if not os.path.exists(found / part):
+            matches = [name for name in _names_in(found) if _fold(name) == _fold(part)]
+            if len(matches) != 1:
+                return None
+            part = matches[0]
+        found /= part
+    return found

@@ -1,0 +1,6 @@
+"""Drawing. OpenGL is loaded only when something is first drawn."""
+
+from glengine.graphics.camera import Camera
+from glengine.graphics.canvas import Canvas
+
+__all__ = ["Camera", "Canvas"]

@@ -1,0 +1,76 @@
+"""The GL side of the batch: its shaders, its buffer and the draw call."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from struct import Struct
+from typing import Any, NamedTuple
+
+import moderngl
+import numpy as np
+
+from glengine.graphics.atlas import Atlas
+
+PACK_VIEW = Struct("4f").pack
+PACK_UNITS = Struct("3f").pack
+
+
+def load_shader(gl: moderngl.Context, name: str, *flags: str) -> str:
+    spec = find_spec("glengine.shaders")
+    assert spec is not None and spec.origin is not None
+    source = Path(spec.origin).with_name(name).read_text(encoding="utf-8")
+    version = "330 core" if gl.version_code >= 330 else "140"
+    return "".join([f"#version {version}\n", *(f"#define {flag}\n" for flag in flags), source])
+
+
+class Pipeline(NamedTuple):
+    buffer: moderngl.Buffer
+    vertices: moderngl.VertexArray
+    view: Any
+    units: Any
+
+
+class QuadDrawer:
+    """Keeps a buffer for each size of batch, and always replaces the whole of it.
+
+    A driver then knows that it need not wait for the last draw from that buffer. Orphaning says
+    the same, but makes Mesa allocate every time, which took more than the rest of a frame.
+    """
+
+    def __init__(self, gl: moderngl.Context, atlas: Atlas) -> None:
+        self._gl = gl
+        self._atlas = atlas
+        self._corners = gl.buffer(np.array([0, 1, 2, 2, 1, 3, 4, 5, 6, 6, 5, 7], np.uint16))
+        self._blank = gl.texture((1, 1), 4, bytes(4))
+        self._programs: dict[bool, moderngl.Program] = {}
+        self._pipelines: dict[tuple[int, bool], Pipeline] = {}
+        self.view = (1.0, 1.0, 0.0, 0.0)
+        self.pixel = 1.0
+        self.calls = 0
+
+    def draw(self, quads: memoryview, count: int, page: int, has_shapes: bool) -> None:
+        key = (len(quads), has_shapes)
+        buffer, vertices, view, units = self._pipelines.get(key) or self._prepare(*key)
+        texture = self._atlas.pages[page - 1].texture if page else self._blank
+        texture.use(0)
+        width, height = texture.size
+        view.write(PACK_VIEW(*self.view))
+        units.write(PACK_UNITS(1 / width, 1 / height, self.pixel))
+        buffer.write(quads)
+        vertices.render(moderngl.TRIANGLES, 12, instances=count // 2)
+        self.calls += 1
+
+    def _prepare(self, size: int, has_shapes: bool) -> Pipeline:
+        if has_shapes not in self._programs:
+            # A batch of images alone gets a shader without the arithmetic for shapes.
+            flags = ["SHAPES"] if has_shapes else []
+            self._programs[has_shapes] = self._gl.program(
+                vertex_shader=load_shader(self._gl, "quad.vert", *flags),
+                fragment_shader=load_shader(self._gl, "quad.frag", *flags),
+            )
+        program = self._programs[has_shapes]
+        buffer = self._gl.buffer(reserve=size, dynamic=True)
+        layout = (buffer, "4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
+        vertices = self._gl.vertex_array(program, [layout], self._corners, index_element_size=2)
+        pipeline = Pipeline(buffer, vertices, program["view"], program["units"])
+        self._pipelines[size, has_shapes] = pipeline
+        return pipeline

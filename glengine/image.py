@@ -1,0 +1,118 @@
+"""Pictures in memory. Nothing here needs OpenGL."""
+
+import io
+import warnings
+import zlib
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glengine.checked import whole_number
+from glengine.errors import FileError
+from glengine.files import PathLike, calling_folder, locate, read_file, write_file
+
+MAX_PIXELS = 1 << 26
+MAX_DRAWN_SIDE = 4096  # the largest texture on a Raspberry Pi
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA")
+
+
+class Image:
+    """A picture that never changes, from a (height, width, 3 or 4) uint8 array.
+
+    A file name will do wherever an image is expected. Use this for a part of a sprite sheet or
+    for pixels that a program makes.
+    """
+
+    def __init__(self, pixels: ArrayLike) -> None:
+        array = np.asarray(pixels)
+        if array.dtype != np.uint8:
+            raise TypeError(f"pixels must be uint8, not {array.dtype}")
+        if array.ndim != 3 or array.shape[2] not in (3, 4) or array.size == 0:
+            raise ValueError(f"pixels must have shape (height, width, 3 or 4), not {array.shape}")
+        self._pixels = np.full((*array.shape[:2], 4), 255, np.uint8)
+        self._pixels[..., : array.shape[2]] = array
+        self._pixels.setflags(write=False)
+        self._name = "an image"
+
+    @staticmethod
+    def load(path: PathLike) -> "Image":
+        """Read a PNG, JPEG, BMP, GIF, WebP or TGA file of up to 67 million pixels.
+
+        A relative path is looked for beside the calling file, then in the working directory.
+        Raises FileError.
+        """
+        return read_image(locate(path, calling_folder(), Path.cwd()))
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        """A read-only (height, width, 4) array: RGBA, not premultiplied."""
+        return self._pixels
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(width, height)."""
+        return self._pixels.shape[1], self._pixels.shape[0]
+
+    def crop(self, x: int, y: int, width: int, height: int) -> "Image":
+        """A part of the image, which must lie inside it."""
+        x = whole_number(x, "x", 0, self.size[0] - 1)
+        y = whole_number(y, "y", 0, self.size[1] - 1)
+        width = whole_number(width, "width", 1, self.size[0] - x)
+        height = whole_number(height, "height", 1, self.size[1] - y)
+        part = Image(self._pixels[y : y + height, x : x + width])
+        part._name = f"a part of {self._name}"
+        return part
+
+    def save(self, path: PathLike) -> None:
+        """Write a PNG file. A failure raises FileError and leaves an older file whole."""
+        import PIL.Image
+
+        data = io.BytesIO()
+        PIL.Image.fromarray(self._pixels).save(data, "PNG")
+        write_file(Path(path), data.getvalue())
+
+    @cached_property
+    def _digest(self) -> int:
+        return zlib.crc32(self._pixels.data, self.size[0])
+
+    def __repr__(self) -> str:
+        return f"<Image {self.size[0]}x{self.size[1]}: {self._name}>"
+
+
+def check_drawable(image: Image) -> Image:
+    if max(image.size) > MAX_DRAWN_SIDE:
+        raise FileError(
+            f"{image._name} is {image.size[0]} by {image.size[1]} px, and at most "
+            f"{MAX_DRAWN_SIDE} a side can be drawn: split it or scale it down"
+        )
+    return image
+
+
+def read_image(path: Path) -> Image:
+    import PIL.Image
+
+    data = read_file(path)
+    too_large = f"{path} has more than the limit of {MAX_PIXELS:,} pixels"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # Naming a format makes Pillow import every plug-in, unless it is a common one.
+            formats = FORMATS[:1] if data.startswith(b"\x89PNG") else FORMATS
+            file = PIL.Image.open(io.BytesIO(data), formats=formats)
+        if file.width * file.height > MAX_PIXELS:
+            raise FileError(too_large)
+        if file.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+            pixels = np.dstack([(np.asarray(file) >> 8).astype(np.uint8)] * 3)
+        else:
+            pixels = np.asarray(file.convert("RGBA"))
+        image = Image(pixels)
+    except PIL.Image.DecompressionBombError:
+        raise FileError(too_large) from None
+    except PIL.UnidentifiedImageError:
+        cause = f"not an image in a known format ({', '.join(FORMATS)})" if data else "empty"
+        raise FileError(f"{path} is {cause}") from None
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise FileError(f"{path} is a broken image: {error}") from None
+    image._name = str(path)
+    return image

@@ -1,0 +1,186 @@
+"""Layers: what is drawn over what, and grids of tiles."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glengine._ext.tile_grid import TileGrid
+from glengine._ext.vec2 import Vec2, finite_number, finite_vector
+from glengine.checked import Checked, whole_number
+from glengine.geometry.types import VecLike
+from glengine.maps.tileset import Tileset
+
+MAX_CELLS = 1 << 26
+ID_BITS = 0x0FFFFFFF
+
+
+def _size(value: VecLike | None, name: str) -> Vec2 | None:
+    size = None if value is None else finite_vector(value, name)
+    if size is not None and min(size) < 0:
+        raise ValueError(f"{name} must not be negative, not {value!r}")
+    return size
+
+
+def _factors(value: Any, name: str) -> Vec2:
+    return finite_vector((value, value) if isinstance(value, Real) else value, name)
+
+
+class Layer:
+    """A sheet of a scene that entities are drawn on: those whose `layer` is its name.
+
+    `position` shifts what is drawn on it, and `size` clips that to a rectangle from there.
+    `parallax` is how much it follows the camera: 1 is the world, 0.5 a far background, and 0 is
+    fixed to the screen, without zoom. All but the name can be changed at any time.
+    """
+
+    position: Checked[VecLike, Vec2] = Checked(finite_vector)
+    size: Checked[VecLike | None, Vec2 | None] = Checked(_size)
+    opacity: Checked[float, float] = Checked(finite_number)
+    parallax: Checked[VecLike | float, Vec2] = Checked(_factors)
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        position: VecLike = (0, 0),
+        size: VecLike | None = None,
+        visible: bool = True,
+        opacity: float = 1.0,
+        parallax: VecLike | float = 1.0,
+    ) -> None:
+        if not isinstance(name, str):
+            raise TypeError(f"a layer's name must be a string, not {name!r}")
+        self._name = name
+        self.position = position
+        self.size = size
+        self.visible = visible
+        self.opacity = opacity
+        self.parallax = parallax
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._name!r}>"
+
+
+class TileLayer(Layer):
+    """A layer with a grid of tiles under its entities.
+
+    `cells` is a 2D array of ids [y, x], which is copied; 0 is empty. Add the FLIP_ flags to an
+    id to mirror it. `solid` is True for every tile, or the ids that are. Other keywords are
+    those of Layer.
+    """
+
+    FLIP_X: ClassVar[int] = 1 << 31
+    FLIP_Y: ClassVar[int] = 1 << 30
+    FLIP_DIAGONAL: ClassVar[int] = 1 << 29
+
+    def __init__(
+        self,
+        name: str,
+        tileset: Tileset,
+        cells: ArrayLike,
+        *,
+        solid: bool | Iterable[int] = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(name, **options)
+        if not isinstance(tileset, Tileset):
+            raise TypeError(f"tileset must be a ge.Tileset, not {tileset!r}")
+        self._tileset = tileset
+        self._cells = _check_cells(cells, tileset)
+        self._grid = TileGrid(self._cells, *tileset.tile_size)
+        self._leftward = self._upward = False  # the order in which overlapping tiles are drawn
+        self.solid = solid
+
+    @property
+    def tileset(self) -> Tileset:
+        return self._tileset
+
+    @property
+    def tile_size(self) -> tuple[int, int]:
+        return self._tileset.tile_size
+
+    @property
+    def cells(self) -> NDArray[np.uint32]:
+        """Ids and flags [y, x]. Writes show at once; an id with no tile counts as empty."""
+        return self._cells
+
+    @property
+    def solid(self) -> frozenset[int]:
+        """The ids that stop dynamic bodies and that `Tile` collisions report."""
+        return self._solid
+
+    @solid.setter
+    def solid(self, value: bool | Iterable[int]) -> None:
+        if isinstance(value, bool | np.bool_):
+            ids = self._tileset._ids if value else frozenset()
+        else:
+            ids = frozenset(whole_number(tile, "a solid tile's id") for tile in value)
+        if unknown := ids - self._tileset._ids:
+            raise ValueError(f"solid: {self._tileset._unknown(min(unknown))}")
+        self._solid = ids
+        self._grid.set_solid(_lookup(ids).tobytes())
+
+    def cell_at(self, point: VecLike) -> tuple[int, int] | None:
+        """The (x, y) of the cell at a point in the world, or None outside the layer."""
+        offset = finite_vector(point, "point") - self.position
+        x, y = int(offset.x // self.tile_size[0]), int(offset.y // self.tile_size[1])
+        rows, columns = self._cells.shape
+        return (x, y) if 0 <= x < columns and 0 <= y < rows else None
+
+    def center_of(self, cell: tuple[int, int]) -> Vec2:
+        """The middle of a cell, in the world."""
+        x, y = finite_vector(cell, "cell")
+        return self.position + Vec2((x + 0.5) * self.tile_size[0], (y + 0.5) * self.tile_size[1])
+
+    def __getitem__(self, cell: tuple[int, int]) -> int:
+        """`layer[x, y]` is the id there, without its flags."""
+        return int(self._cells[self._index(cell)]) & ID_BITS
+
+    def __setitem__(self, cell: tuple[int, int], tile: int) -> None:
+        tile = whole_number(tile, "a tile", 0, 0xFFFFFFFF)
+        if tile & ID_BITS and tile & ID_BITS not in self._tileset:
+            raise ValueError(self._tileset._unknown(tile & ID_BITS))
+        self._cells[self._index(cell)] = tile
+
+    def _index(self, cell: tuple[int, int]) -> tuple[int, int]:
+        x, y = cell
+        rows, columns = self._cells.shape
+        if not (0 <= x < columns and 0 <= y < rows):
+            raise IndexError(f"{self!r} is {columns} by {rows} cells, so it has no ({x}, {y})")
+        return y, x
+
+
+def _lookup(ids: Iterable[int]) -> NDArray[np.bool_]:
+    """True at each id, and False at least once after the last."""
+    listed = np.fromiter(ids, np.intp)
+    table = np.zeros(listed.max(initial=0) + 2, bool)
+    table[listed] = True
+    return table
+
+
+def _check_cells(cells: ArrayLike, tileset: Tileset) -> NDArray[np.uint32]:
+    try:
+        given = np.asarray(cells)
+    except ValueError:
+        raise ValueError("cells must have rows of equal length") from None
+    if given.ndim != 2 or not 0 < given.size <= MAX_CELLS:
+        raise ValueError(
+            f"cells must be a 2D array of 1 to {MAX_CELLS:,} ids, not of shape {given.shape}"
+        )
+    if given.dtype.kind not in "biu":
+        raise TypeError(f"cells must be integers, not {given.dtype}")
+    if given.dtype != np.uint32 and (given.min() < 0 or given.max() > 0xFFFFFFFF):
+        raise ValueError(f"cells must be 32-bit ids, not from {given.min()} to {given.max()}")
+    checked = np.array(given, np.uint32, order="C")
+    known = _lookup(tileset._ids | {0}).take(checked & np.uint32(ID_BITS), mode="clip")
+    if not known.all():
+        y, x = np.unravel_index(known.argmin(), known.shape)
+        raise ValueError(f"cell ({x}, {y}): {tileset._unknown(int(checked[y, x]) & ID_BITS)}")
+    return checked

@@ -1,0 +1,129 @@
+"""The pictures that a tile layer's numbers stand for."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from glengine.checked import whole_number, whole_size
+from glengine.files import PathLike, calling_folder, locate
+from glengine.image import MAX_DRAWN_SIDE, Image, read_image
+
+MAX_TILE_ID = (1 << 20) - 1
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Tiles in rows across one image."""
+
+    image: Image
+    tile_size: tuple[int, int]
+    margin: int = 0
+    spacing: int = 0
+
+    def fit(self, axis: int) -> int:
+        room = self.image.size[axis] - self.margin + self.spacing
+        return max(room // (self.tile_size[axis] + self.spacing), 0)
+
+    def __len__(self) -> int:
+        return self.fit(0) * self.fit(1)
+
+    def cut(self, number: int) -> Image:
+        row, column = divmod(number, self.fit(0))
+        width, height = self.tile_size
+        x = self.margin + column * (width + self.spacing)
+        y = self.margin + row * (height + self.spacing)
+        return self.image.crop(x, y, width, height)
+
+
+@dataclass(frozen=True)
+class Run:
+    """Tiles numbered from `first_id`: a sheet's, or separate images by their own number."""
+
+    first_id: int
+    sheet: Sheet | None = None
+    images: Mapping[int, Image] = field(default_factory=dict)
+    offset: tuple[int, int] = (0, 0)
+
+    def numbers(self) -> Iterable[int]:
+        return self.images if self.sheet is None else range(len(self.sheet))
+
+
+class Tileset:
+    """An image cut into tiles of `tile_size`, numbered from 1, row by row. Id 0 is no tile.
+
+    `margin` is the border around the image and `spacing` the gap between tiles, in pixels. A
+    relative file name is looked for beside the calling file, then in the working directory.
+    """
+
+    def __init__(
+        self,
+        image: PathLike | Image,
+        tile_size: tuple[int, int],
+        *,
+        margin: int = 0,
+        spacing: int = 0,
+    ) -> None:
+        if not isinstance(image, Image):
+            image = read_image(locate(image, calling_folder(), Path.cwd()))
+        size = whole_size(tile_size, "tile_size", MAX_DRAWN_SIDE)
+        sheet = Sheet(image, size, whole_number(margin, "margin"), whole_number(spacing, "spacing"))
+        if not 0 < len(sheet) <= MAX_TILE_ID:
+            raise ValueError(
+                f"{image!r} holds {len(sheet):,} tiles of {size[0]} by {size[1]} px, "
+                f"and a tileset needs from 1 to {MAX_TILE_ID:,}"
+            )
+        self._set_up(size, [Run(1, sheet)])
+
+    @classmethod
+    def _from_runs(cls, tile_size: tuple[int, int], runs: list[Run]) -> "Tileset":
+        """All the tilesets of a map as one, under the map's own ids."""
+        tileset = cls.__new__(cls)
+        tileset._set_up(tile_size, runs)
+        return tileset
+
+    def _set_up(self, tile_size: tuple[int, int], runs: list[Run]) -> None:
+        self._tile_size = tile_size
+        self._runs = sorted(runs, key=lambda run: run.first_id)
+        self._first_ids = [run.first_id for run in self._runs]
+        self._cut: dict[int, Image] = {}
+        self._ids = frozenset(
+            run.first_id + number
+            for run, end in zip(self._runs, [*self._first_ids[1:], MAX_TILE_ID + 1], strict=False)
+            for number in run.numbers()
+            if run.first_id + number < end
+        )
+        self._last_id = max(self._ids, default=0)
+        self._overhang = max((self._overhang_of(run) for run in runs), default=0)
+
+    def _overhang_of(self, run: Run) -> int:
+        sizes = [run.sheet.tile_size] if run.sheet else [im.size for im in run.images.values()]
+        longest = max(map(max, sizes), default=0)  # either side, since a tile can be turned
+        return max(longest - min(self._tile_size), 0) + max(map(abs, run.offset))
+
+    @property
+    def tile_size(self) -> tuple[int, int]:
+        """The (width, height) of a cell."""
+        return self._tile_size
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __contains__(self, tile: object) -> bool:
+        return tile in self._ids
+
+    def image(self, tile: int) -> Image:
+        """The picture of a tile. It can be an entity's `image` too."""
+        if tile not in self._ids:
+            raise ValueError(self._unknown(tile))
+        if tile not in self._cut:
+            run = self._run_of(tile)
+            number = tile - run.first_id
+            self._cut[tile] = run.sheet.cut(number) if run.sheet else run.images[number]
+        return self._cut[tile]
+
+    def _run_of(self, tile: int) -> Run:
+        return self._runs[bisect_right(self._first_ids, tile) - 1]
+
+    def _unknown(self, tile: object) -> str:
+        return f"there is no tile {tile}: the last id in the tileset is {self._last_id}"

@@ -1,0 +1,136 @@
+"""How fields that are not plain numbers are kept in columns."""
+
+import math
+import os
+import zlib
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from glengine._ext.vec2 import finite_number, positive_number
+from glengine.color import Color, pack_color, unpack_color
+from glengine.errors import suggestion
+from glengine.geometry.shapes import Box, Circle, Shape
+from glengine.image import Image
+
+MAIN_LAYER = "main"
+
+
+class Codec(Protocol):
+    def encode(self, value: Any, label: str) -> Any: ...
+
+    def decode(self, raw: Any) -> Any: ...
+
+
+class Choice:
+    """One of a few words. Their order is that of the matching enum in ext/table.pxd."""
+
+    def __init__(self, *options: str) -> None:
+        self._options = (None, *options)
+
+    def encode(self, value: object, label: str) -> int:
+        if not (value is None or isinstance(value, str)):
+            raise TypeError(f"{label} must be one of {self._options}, not {value!r}")
+        if value not in self._options:
+            hint = suggestion(value, filter(None, self._options))
+            raise ValueError(f"{label} must be one of {self._options}, not {value!r}{hint}")
+        return self._options.index(value)
+
+    def decode(self, raw: int) -> str | None:
+        return self._options[raw]
+
+
+class Lifetime:
+    def encode(self, value: float | None, label: str) -> float:
+        if value is None or (isinstance(value, float) and value == math.inf):
+            return math.inf
+        if finite_number(value, label) < 0:
+            raise ValueError(f"{label} must not be negative, not {value!r}")
+        return value
+
+    def decode(self, raw: float) -> float | None:
+        return None if raw == math.inf else raw
+
+
+class Mass:
+    """0 stands for "from density", so a game cannot ask for it."""
+
+    def encode(self, value: float | None, label: str) -> float:
+        return 0.0 if value is None else max(positive_number(value, label), 1e-30)
+
+    def decode(self, raw: float) -> float:
+        return raw
+
+
+class Scale:
+    def encode(self, value: Any, label: str) -> Any:
+        return (value, value) if isinstance(value, Real) else value
+
+    def decode(self, raw: Any) -> Any:
+        return raw
+
+
+class Outline:
+    def encode(self, value: object, label: str) -> tuple[float, float, float]:
+        if isinstance(value, Circle):
+            return 0, 0, value.radius
+        if isinstance(value, Box):
+            return value.width / 2, value.height / 2, 0
+        if value is None:
+            return 0, 0, 0
+        raise TypeError(f"{label} must be ge.Circle(r), ge.Box(w, h) or None, not {value!r}")
+
+    def decode(self, raw: tuple[float, float, float]) -> Shape | None:
+        half_width, half_height, radius = raw
+        if radius:
+            return Circle(radius)
+        return Box(2 * half_width, 2 * half_height) if half_width else None
+
+
+class Tint:
+    def encode(self, value: Any, label: str) -> int:
+        return pack_color(value, label)
+
+    def decode(self, raw: int) -> Color:
+        return unpack_color(raw)
+
+
+class LayerName:
+    def encode(self, value: object, label: str) -> str:
+        if not isinstance(value, str):
+            raise TypeError(f"{label} must be a layer's name, not {value!r}")
+        return str(value)
+
+    def decode(self, raw: str) -> str:
+        return raw
+
+
+class ImageFile(NamedTuple):
+    """A file name as the game wrote it, and the folders to look in. A world never opens it."""
+
+    name: str
+    folders: tuple[Path, ...]
+
+
+class Picture:
+    def __init__(self, folders: tuple[Path, ...]) -> None:
+        self._folders = folders
+
+    def encode(self, value: object, label: str) -> ImageFile | Image | None:
+        if isinstance(value, str | os.PathLike):
+            return ImageFile(str(os.fspath(value)), self._folders)
+        if value is None or isinstance(value, Image):
+            return value
+        raise TypeError(f"{label} must be a file name, a ge.Image or None, not {value!r}")
+
+    def decode(self, raw: ImageFile | Image | None) -> str | Image | None:
+        return raw.name if isinstance(raw, ImageFile) else raw
+
+
+def digest_name(name: ImageFile | Image | str | None) -> int:
+    """What a checksum counts an image or layer as. It is the same wherever the game is kept."""
+    if isinstance(name, Image):
+        return name._digest
+    if isinstance(name, ImageFile):
+        name = name.name.replace("\\", "/").rpartition("/")[2]
+    return zlib.crc32((name or "").encode(errors="backslashreplace"))

@@ -1,0 +1,138 @@
+"""Collisions as a game sees them: handlers, contacts and lists of pairs."""
+
+import enum
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._ext.store import Store
+from glengine._ext.vec2 import Vec2
+from glengine.maps.layers import TileLayer
+from glengine.world.entity import Entity, EntityType
+
+A = TypeVar("A", bound=Entity)
+B = TypeVar("B")
+Handler = TypeVar("Handler", bound=Callable[..., object])
+
+
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """Where two things touch. `normal` points from the first to the second."""
+
+    point: Vec2
+    normal: Vec2
+    depth: float
+
+
+class Wall(enum.Enum):
+    """A side of the world's bounds. Name this class to collide with them."""
+
+    LEFT = 0
+    RIGHT = 1
+    TOP = 2
+    BOTTOM = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Tile:
+    """A solid tile: `layer[tile.cell]` is its id. Name this class to collide with solid tiles."""
+
+    layer: TileLayer
+    cell: tuple[int, int]
+
+
+def check_pair(first: object, second: object) -> None:
+    if not isinstance(first, EntityType):
+        raise TypeError(f"the first of a pair must be a subclass of ge.Entity, not {first!r}")
+    if not (isinstance(second, EntityType) or second is Wall or second is Tile):
+        raise TypeError(
+            f"the second of a pair must be a subclass of ge.Entity, ge.Wall or ge.Tile, "
+            f"not {second!r}"
+        )
+
+
+def on_collision(
+    first: type[Entity], second: type[Entity | Wall | Tile]
+) -> Callable[[Handler], Handler]:
+    """Mark a scene's method to be called with (first, second, contact) when two begin to touch.
+
+    It runs once for each meeting, at the end of that tick, after solid bodies have bounced.
+    Subclasses count. A pair is skipped if either was destroyed earlier in the tick. Without a
+    scene, pass the marked function or its object to `World.listen`.
+    """
+    check_pair(first, second)
+
+    def mark(handler: Handler) -> Handler:
+        vars(handler).setdefault("_collides", []).insert(0, (first, second))
+        return handler
+
+    return mark
+
+
+class Collisions(Generic[A, B]):
+    """The pairs that touched when `World.collisions` was called.
+
+    Looping gives (first, second), and skips a pair once either is gone. The arrays have a row
+    for each pair, and never change.
+    """
+
+    def __init__(
+        self, store: Store, hits: NDArray[Any], second: type[B], layers: tuple[TileLayer, ...]
+    ) -> None:
+        self._store = store
+        self._hits = hits
+        self._second: type = second
+        self._layers = layers
+
+    def __len__(self) -> int:
+        return len(self._hits)
+
+    def __iter__(self) -> Iterator[tuple[A, B]]:
+        return ((first, second) for _, first, second in self._living())
+
+    @property
+    def first(self) -> NDArray[np.int32]:
+        """Each first entity's row in `world.all(First)`."""
+        return self._hits["first"]
+
+    @property
+    def second(self) -> NDArray[np.int32]:
+        """Rows in `world.all(Second)`; a wall's `value`; a tile's index in its `cells.flat`."""
+        return self._hits["second"]
+
+    @property
+    def point(self) -> NDArray[np.float64]:
+        """(n, 2): where each pair touches."""
+        return self._hits["point"]
+
+    @property
+    def normal(self) -> NDArray[np.float64]:
+        """(n, 2): unit vectors from the first of each pair to the second."""
+        return self._hits["normal"]
+
+    @property
+    def depth(self) -> NDArray[np.float64]:
+        """How far each pair overlaps, in pixels."""
+        return self._hits["depth"]
+
+    def _living(self) -> Iterator[tuple[int, Any, Any]]:
+        entity = self._store.entity
+        other = self._tile if self._second is Tile else Wall if self._second is Wall else entity
+        ids = zip(self._hits["first_id"].tolist(), self._hits["second_id"].tolist(), strict=True)
+        for row, (first_id, second_id) in enumerate(ids):
+            first, second = entity(first_id), other(second_id)
+            if first is not None and second is not None:
+                yield row, first, second
+
+    def _tile(self, code: int) -> Tile | None:
+        layer = self._layers[code >> 32]
+        row, column = divmod(code & 0xFFFFFFFF, layer.cells.shape[1])
+        return Tile(layer, (column, row)) if layer[column, row] in layer.solid else None
+
+    def _call(self, handler: Callable[..., object]) -> None:
+        points, normals, depths = self.point.tolist(), self.normal.tolist(), self.depth.tolist()
+        for row, first, second in self._living():
+            handler(first, second, Contact(Vec2(*points[row]), Vec2(*normals[row]), depths[row]))

@@ -1,0 +1,91 @@
+"""The class that a game's things derive from."""
+
+from typing import TYPE_CHECKING, Any
+
+from glengine._ext.store import Handle
+from glengine._ext.vec2 import Vec2
+from glengine.checked import Checked
+from glengine.color import Color
+from glengine.files import PathLike, calling_folder
+from glengine.geometry.shapes import Shape
+from glengine.image import Image
+from glengine.world.schema import Schema
+
+
+class EntityType(type):
+    """Turns a class's defaults and annotations into columns."""
+
+    _schema: Schema
+
+    def __init__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any], **kw: Any) -> None:
+        super().__init__(name, bases, body, **kw)
+        if "__init__" in body:
+            raise TypeError(f"{name}.__init__ would never be called: use on_spawn(self)")
+        for key, value in body.items():
+            if hasattr(value, "_collides"):
+                raise TypeError(f"{name}.{key}: @on_collision belongs on a method of a Scene")
+        schema = Schema(cls, calling_folder(cls.__module__))
+        for key, value in {**schema.fields, "_schema": schema}.items():
+            type.__setattr__(cls, key, value)
+
+    def __setattr__(cls, name: str, value: object) -> None:
+        if "_schema" in vars(cls) and name in cls._schema.fields:
+            raise AttributeError(
+                f"the default of {cls.__name__}.{name} is fixed: pass {name}= to spawn, "
+                f"or set world.all({cls.__name__}).{name}"
+            )
+        super().__setattr__(name, value)
+
+    def __call__(cls, *args: object, **kwargs: object) -> Any:
+        raise TypeError(f"entities are made by a world: world.spawn({cls.__name__}, ...)")
+
+
+class Entity(Handle, metaclass=EntityType):
+    """A thing in a world. Subclass it, and make instances with `World.spawn`.
+
+    Class attributes are defaults, and `spawn` overrides them. An attribute annotated `int`,
+    `float`, `bool` or `Vec2` is a declared field: a native column, like the built-in ones that
+    docs/entities.md lists. Using a field of a destroyed entity raises StaleEntityError.
+    """
+
+    if TYPE_CHECKING:
+        angle: float
+        angular_velocity: float
+        lifetime: float | Any
+        at_bounds: str | None
+        shape: Shape | None
+        body: str | None
+        density: float
+        mass: float
+        friction: float
+        restitution: float
+        image: PathLike | Image | None
+        layer: str
+        alpha: float
+        flip_x: bool
+        flip_y: bool
+        visible: bool
+
+        # These accept more than they give. `| Any` lets a subclass's default be any of it.
+        position: Checked[Any, Vec2] | Any
+        velocity: Checked[Any, Vec2] | Any
+        scale: Checked[Any, Vec2] | Any
+        color: Checked[Any, Color] | Any
+
+    def on_spawn(self) -> None:
+        """Called once, as soon as the entity exists and has its values."""
+
+    def update(self, dt: float) -> None:
+        """Called every tick, before anything moves. A class without one costs no Python."""
+
+    def on_destroy(self) -> None:
+        """Called once, just before the entity goes. Its fields can still be read."""
+
+    def __repr__(self) -> str:
+        state = f"at ({self.x:g}, {self.y:g})" if self.alive else "destroyed"
+        return f"<{type(self).__name__} {state}>"
+
+
+def check_entity_class(cls: object) -> None:
+    if not isinstance(cls, EntityType):
+        raise TypeError(f"expected a subclass of ge.Entity, not {cls!r}")

@@ -1,0 +1,166 @@
+"""Many entities at once."""
+
+from collections.abc import Iterator, Sequence
+from operator import index
+from typing import Any, Generic, TypeVar, cast, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glengine._ext.field import Field, assign
+from glengine._ext.store import Store
+from glengine._ext.table import KINDS, Table, join, view
+from glengine.errors import StaleEntityError
+from glengine.world.cells import OBJECT_FIELDS, to_cells
+from glengine.world.entity import Entity
+
+E = TypeVar("E", bound=Entity)
+
+
+class Group(Generic[E]):
+    """The live entities of a class and its subclasses: class by class, oldest first.
+
+    Each numeric field is a numpy array that writes through, with a row for each entity. An array
+    turns read-only once an entity in it is spawned or destroyed, so ask for it again. Assigning
+    to a field sets it for all, from one value or from one for each.
+    """
+
+    __slots__ = ("_class", "_store", "_tables", "_views")
+
+    def __init__(self, store: Store, cls: type[E]) -> None:
+        self._store = store
+        self._class = cls
+        self._tables: tuple[Table, ...] = ()
+        self._views: dict[str, NDArray[Any]] = {}
+        self._find_tables()
+
+    def __len__(self) -> int:
+        return sum(map(len, self._tables))
+
+    def __iter__(self) -> Iterator[E]:
+        """Those alive when the loop starts and when their turn comes."""
+        members = [self._store.members(table) for table in self._tables]
+        return (entity for entities in members for entity in entities if entity.alive)
+
+    def __contains__(self, entity: object) -> bool:
+        return (
+            isinstance(entity, self._class) and entity.alive and entity.world is self._store.world
+        )
+
+    def __getitem__(self, row: int) -> E:
+        place = index(row) + (len(self) if row < 0 else 0)
+        for table in self._tables:
+            if 0 <= place < len(table):
+                return cast(E, self._store.at(table, place))
+            place -= len(table)
+        raise IndexError(f"there is no {self._class.__name__} {row} in a group of {len(self)}")
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name in Group.__slots__:
+            raise AttributeError(name)
+        array = self._views.get(name)
+        if array is not None and array.flags.writeable:
+            return array
+        field = self._field(name)
+        if name in OBJECT_FIELDS or name == "mass":
+            values = (getattr(entity, name) for entity in self)
+            array = np.fromiter(values, float if name == "mass" else object)
+            array.setflags(write=False)
+            return array
+        if not self._tables:
+            dtype, shape = (np.uint8, (4,)) if name == "color" else KINDS[field.kind]
+            return np.zeros((0, *shape), dtype)
+        # Join the whole family's column first. A relative's array would otherwise move this one.
+        family = [base for base in self._class.__mro__ if _has_field(base, name)]
+        relatives = self._store.world.all(family[-1] if family else self._class)._tables
+        self._store.tidy(relatives)
+        join(_parts(relatives, name))
+        self._views[name] = array = view(_parts(self._tables, name))
+        return array
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in Group.__slots__:
+            object.__setattr__(self, name, value)
+            return
+        field = self._field(name)
+        lent = self._views.get(name)
+        if lent is not None and value is lent and lent.flags.writeable:  # as after `+=`
+            field.check(lent)
+            return
+        cells = to_cells(field, self._store, value, len(self))
+        start = 0
+        for table in filter(len, self._tables):
+            rows = cells if len(cells) == 1 else cells[start : start + len(table)]
+            assign(self._store, table, field, rows)
+            start += len(table)
+
+    def destroy(self, which: ArrayLike | None = None) -> None:
+        """Destroy them all, or those that a boolean mask or an array of rows picks."""
+        ids = np.concatenate([np.zeros(0, np.uint64), *map(self._store.ids, self._tables)])
+        if which is not None:
+            picked = np.asarray(which)
+            try:
+                ids = np.atleast_1d(ids[picked]) if picked.size else ids[:0]
+            except IndexError as error:
+                raise ValueError(f"cannot pick from {self!r}: {error}") from None
+        self._store.destroy_all(np.ascontiguousarray(ids))
+
+    def __repr__(self) -> str:
+        return f"<Group of {len(self)} {self._class.__name__}>"
+
+    def _field(self, name: str) -> Field:
+        schema = self._class._schema
+        if name in schema.attributes:
+            raise AttributeError(
+                f"{schema.name}.{name} is not a column: annotate it as int, float, bool or Vec2"
+            )
+        if name not in schema.fields:
+            raise AttributeError(schema.unknown(name))
+        return schema.fields[name]
+
+    def _find_tables(self) -> None:
+        # In family-tree order, so that the tables of any class and its subclasses are neighbours.
+        rank: dict[type, int] = {}
+        lineage = {
+            table: [rank.setdefault(base, len(rank)) for base in table.entity_class.__mro__[::-1]]
+            for table in self._store.tables
+        }
+        ordered = sorted(lineage, key=lineage.__getitem__)
+        tables = tuple(table for table in ordered if issubclass(table.entity_class, self._class))
+        if tables != self._tables:
+            self._tables = tables
+            self._views = {}
+
+
+def _has_field(cls: type, name: str) -> bool:
+    return cls is not Entity and issubclass(cls, Entity) and name in cls._schema.fields
+
+
+def _parts(tables: tuple[Table, ...], name: str) -> list[tuple[Table, int]]:
+    return [(table, table.entity_class._schema.fields[name].index) for table in tables]
+
+
+class Spawned(Sequence[E]):
+    """What `spawn_many` made. An entity gets its Python object only when it is asked for."""
+
+    def __init__(self, store: Store, ids: NDArray[np.uint64]) -> None:
+        self._store = store
+        self._ids = ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[E]:
+        return filter(None, map(self._store.entity, self._ids.tolist()))
+
+    @overload
+    def __getitem__(self, at: int) -> E: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Spawned[E]": ...
+    def __getitem__(self, at: int | slice) -> "E | Spawned[E]":
+        if isinstance(at, slice):
+            return Spawned(self._store, self._ids[at])
+        entity = self._store.entity(int(self._ids[at]))
+        if entity is None:
+            raise StaleEntityError(f"entity {at} of those spawned together was destroyed")
+        return cast(E, entity)

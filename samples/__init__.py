@@ -1,0 +1,1 @@
+"""Games and short programs to play and to read: `glengine play --list`."""

@@ -1,0 +1,77 @@
+"""Builds the Cython extensions. The metadata is in pyproject.toml."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+# Cython finds a .pxd by its package path, so the sources are compiled from a copy laid out as one.
+STAGE = Path("build/src")
+STAGED = STAGE / "glengine/_ext"
+JOBS = os.cpu_count() or 1
+
+# The same bits on every CPU: no fused multiply-add, no fast-math and no -march=native.
+if sys.platform == "win32":
+    FLAGS = ["/O2", "/fp:precise"]
+else:
+    FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-strict-aliasing"]
+    FLAGS += ["-fno-math-errno", "-fno-trapping-math"]  # these change no result
+
+
+def stage() -> list[Path]:
+    """Copy ext/ with its timestamps, so that only what changed is compiled again."""
+    STAGED.mkdir(parents=True, exist_ok=True)
+    for marker in (STAGED / "__init__.pxd", STAGED.parent / "__init__.pxd"):
+        if not marker.exists():
+            marker.touch()
+    for source in Path("ext").iterdir():
+        shutil.copy2(source, STAGED)
+    return [STAGED / source.name for source in sorted(Path("ext").glob("*.pyx"))]
+
+
+def packages_in(folder: str) -> list[str]:
+    return [f"glengine.{name}" for name in find_packages(include=[folder, f"{folder}.*"])]
+
+
+if __name__ == "__main__":
+    extensions = [
+        Extension(
+            f"glengine._ext.{source.stem}",
+            [source.as_posix()],
+            extra_compile_args=FLAGS,
+            depends=[f"ext/{header.name}" for header in Path("ext").glob("*.h")],
+        )
+        for source in stage()
+    ]
+    setup(
+        packages=[
+            *find_packages(include=["glengine", "glengine.*"]),
+            *packages_in("shaders"),
+            *packages_in("samples"),
+        ],
+        package_dir={
+            "glengine": "glengine",
+            "glengine.shaders": "shaders",
+            "glengine.samples": "samples",
+        },
+        package_data={"": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/*"]},
+        include_package_data=False,
+        options={"build_ext": {"parallel": JOBS}},
+        ext_modules=cythonize(
+            extensions,
+            include_path=[str(STAGE)],
+            nthreads=JOBS if sys.platform == "linux" else 0,
+            compiler_directives={
+                "language_level": 3,
+                "boundscheck": False,
+                "wraparound": False,
+                "cdivision": True,
+                "auto_pickle": False,
+                "binding": False,
+                "embedsignature": True,
+            },
+        ),
+    )

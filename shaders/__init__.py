@@ -1,0 +1,1 @@
+"""GLSL sources. The loader prepends the `#version` line."""

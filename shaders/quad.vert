@@ -1,0 +1,55 @@
+// Expands the quads of ext/batch.pxd. An instance is two quads: eight vertices fill the SIMD
+// lanes of a software rasteriser, which makes its vertex work twice as fast.
+
+uniform vec4 view;   // scale and offset from the batch's coordinates to clip space
+uniform vec3 units;  // a texel's width and height in the page; a screen pixel's size
+
+in vec4 box0;    // centre and size
+in uvec4 look0;  // angle and flags, colour, area x and y, area width and height
+in vec4 box1;
+in uvec4 look1;
+
+out vec2 at;  // in the page; for a shape, from its centre in screen pixels
+flat out vec4 tint;
+#ifdef SHAPES
+flat out vec4 shape;  // half size, corner radius and outline in screen pixels; x < 0 for an image
+#endif
+
+const uint TURN = 0x1000000u;
+const uint TRANSPOSED = 0x1000000u;
+const uint IS_SHAPE = 0x2000000u;
+
+vec2 halves(uint bits) {
+    return vec2(float(bits & 0xFFFFu), float(bits >> 16));
+}
+
+void main() {
+    bool second = gl_VertexID >= 4;
+    vec4 box = second ? box1 : box0;
+    uvec4 look = second ? look1 : look0;
+    vec2 corner = vec2(float(gl_VertexID & 1), float((gl_VertexID >> 1) & 1));
+    vec2 offset = (corner - 0.5) * box.zw;
+
+    vec2 source = (look.x & TRANSPOSED) != 0u ? corner.yx : corner;
+    at = (halves(look.z) + source * halves(look.w)) * units.xy;
+#ifdef SHAPES
+    shape = vec4(-1.0);
+    if ((look.x & IS_SHAPE) != 0u) {
+        offset += (corner - 0.5) * 2.0 * units.z;  // a pixel of room for the soft edge
+        at = offset / units.z;
+        vec2 extent = 0.5 * box.zw / units.z;
+        shape = vec4(extent, halves(look.z) / 65535.0 * min(extent.x, extent.y));
+    }
+#endif
+
+    uint turn = look.x & (TURN - 1u);
+    if (turn != 0u) {  // a GPU's sine is rough, and tiles must meet exactly
+        float angle = float(turn) * (6.283185307 / float(TURN));
+        float s = sin(angle), c = cos(angle);
+        offset = vec2(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
+    }
+
+    vec4 color = vec4((uvec4(look.y) >> uvec4(0u, 8u, 16u, 24u)) & 0xFFu) / 255.0;
+    tint = vec4(color.rgb * color.a, color.a);
+    gl_Position = vec4((box.xy + offset) * view.xy + view.zw, 0.0, 1.0);
+}
