@@ -1,0 +1,160 @@
+"""The planes, shots and effects."""
+
+import glengine as ge
+
+WIDTH, HEIGHT = 640, 768
+
+
+class Shadow(ge.Entity):
+    layer = "shadows"
+    color = "#0a1a3050"
+    scale = 0.7
+    caster: ge.Entity
+
+    def update(self, dt: float) -> None:
+        if not self.caster.alive:
+            self.destroy()
+            return
+        self.position = self.caster.position + ge.Vec2(18, 30)
+        self.velocity, self.angle = self.caster.velocity, self.caster.angle
+
+
+class Plane(ge.Entity):
+    def on_spawn(self) -> None:
+        self.world.spawn(Shadow, image=self.image, caster=self, position=(-100, -100))
+
+
+class Player(Plane):
+    image = "art/player.png"
+    shape = ge.Circle(8)  # smaller than it looks, so that near misses are misses
+    at_bounds = "stop"
+    guns: int = 1
+    reload: float
+    shield: float = 2.0
+
+    def update(self, dt: float) -> None:
+        self.reload -= dt
+        self.shield -= dt
+        self.alpha = 0.35 if self.shield > 0 and self.shield % 0.2 < 0.1 else 1
+        self.angle += (self.velocity.x * 0.03 - self.angle) * 0.2
+
+    def fire(self) -> None:
+        if self.reload <= 0:
+            self.reload = 0.13
+            for gun in range(self.guns):
+                side = gun - (self.guns - 1) / 2
+                self.world.spawn(
+                    Shot,
+                    position=self.position + ge.Vec2(side * 16, -24),
+                    velocity=ge.Vec2(0, -860).rotate(side * 4),
+                    angle=side * 4,
+                )
+
+
+class Shot(ge.Entity):
+    image = "art/shot.png"
+    shape = ge.Box(8, 22)
+    at_bounds = "destroy"
+
+
+class Hazard(ge.Entity):
+    """Whatever costs a life to touch."""
+
+    at_bounds = "destroy"
+
+
+class Flak(Hazard):
+    image = "art/flak.png"
+    shape = ge.Circle(6)
+    layer = "effects"
+
+
+class Enemy(Plane, Hazard):
+    angle = 180.0
+    health: int = 1
+    points: int = 100
+    age: float
+    flash: float
+    reload: float = 1.0
+
+    def update(self, dt: float) -> None:
+        self.age += dt
+        self.flash -= dt
+        self.color = "#ff7070" if self.flash > 0 else "#ffffff"
+        if 0 < self.y < HEIGHT * 0.6:
+            self.reload -= dt
+        self.fly()
+
+    def fly(self) -> None:
+        """Steer and shoot for one tick."""
+
+    def shoot(self, speed: float, spread: tuple[float, ...], reload: float) -> None:
+        if self.reload <= 0:
+            self.reload = reload
+            for player in self.world.all(Player):
+                aim = (player.position - self.position).angle
+                for turn in spread:
+                    velocity = ge.Vec2.from_angle(aim + turn, speed)
+                    self.world.spawn(Flak, position=self.position, velocity=velocity)
+
+
+class Scout(Enemy):
+    image = "art/scout.png"
+    shape = ge.Circle(19)
+    sway: float
+
+    def fly(self) -> None:
+        self.velocity = (self.sway * ge.Vec2.from_angle(self.age * 130).x, self.velocity.y)
+        self.angle = self.velocity.angle + 90
+
+
+class Gunner(Enemy):
+    image = "art/gunner.png"
+    shape = ge.Box(50, 34)
+    health = 3
+    points = 250
+
+    def fly(self) -> None:
+        self.shoot(240, (0,), 1.3)
+
+
+class Bomber(Enemy):
+    image = "art/bomber.png"
+    shape = ge.Box(108, 44)
+    health = 22
+    points = 1500
+
+    def fly(self) -> None:
+        self.shoot(185, (-36, -18, 0, 18, 36), 1.7)
+
+
+class Star(ge.Entity):
+    image = "art/star.png"
+    shape = ge.Circle(26)
+    velocity = ge.Vec2(0, 110)
+    angular_velocity = 120.0
+    at_bounds = "destroy"
+
+
+class Puff(ge.Entity):
+    image = "art/puff.png"
+    layer = "effects"
+
+
+class Cloud(ge.Entity):
+    image = "art/cloud.png"
+    layer = "clouds"
+    alpha = 0.3
+
+
+def explode(world: ge.World, position: ge.Vec2, size: float) -> None:
+    random, count = world.random, int(4 + 18 * size)
+    world.spawn_many(
+        Puff,
+        count,
+        position=position,
+        velocity=random.direction(count) * random.uniform(20, 150 + 90 * size, (count, 1)),
+        scale=random.uniform(0.2, 0.3 + 0.6 * size**0.5, count),
+        lifetime=random.uniform(0.15, 0.25 + 0.35 * size**0.5, count),
+        color=[random.choice(["#fff3b0", "#ffc53d", "#ff7b29", "#e8452c"]) for _ in range(count)],
+    )

@@ -1,0 +1,1 @@
+"""Draws the art of the samples: `python -m scripts.art`."""

@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from scripts.art import islands, sprites
+
+SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+
+if __name__ == "__main__":
+    sprites.bunny().save(SAMPLES / "bunnymark/art/bunny.png", optimize=True)
+    for name, image in sprites.shooter().items():
+        image.save(SAMPLES / f"shooter/art/{name}.png", optimize=True)
+    islands.write(SAMPLES / "shooter/art")
