@@ -1,0 +1,142 @@
+import json
+import os
+
+import numpy as np
+import pytest
+from support import DATA, glengine, needs_data, noise, python, read_png
+
+from glengine.cli import main
+
+NO_DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE")
+NO_GL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent", "unset": NO_DISPLAY}
+GAME = """
+import glengine as ge
+from neighbour import SIZE
+
+class Game(ge.Scene):
+    def update(self, dt):
+        {}
+    def exit(self):
+        print(self.world.tick, self.app.seed)
+
+if __name__ == "__main__":
+    ge.run(Game, size=SIZE, seed=5)
+"""
+
+
+def write_game(folder, update="pass"):
+    (folder / "neighbour.py").write_text("SIZE = (40, 30)")
+    (folder / "jeu é.py").write_text("\ufeff" + GAME.format(update), "utf-8", newline="\r\n")
+    return folder / "jeu é.py"
+
+
+@pytest.mark.gl
+def test_play_overrides_the_games_own_options(tmp_path):
+    shot = tmp_path / "shot.png"
+    done = glengine(
+        "play", write_game(tmp_path), "--headless", "--frames", 7, "--seed", 9, "--screenshot", shot
+    )
+    assert done.stdout.splitlines() == ["7 9", f"Saved a screenshot: {shot}"]
+    assert read_png(shot).shape == (30, 40, 4)
+
+
+def test_a_bug_in_a_game_shows_its_traceback(tmp_path):
+    done = glengine("play", write_game(tmp_path, "1 / 0"), "--headless")
+    assert done.returncode == 1 and "in update" in done.stderr and "ZeroDivision" in done.stderr
+
+
+def test_the_list_of_samples(capsys):
+    assert main(["play", "--list"]) == 0
+    assert {"balls", "bunnymark", "shooter"} <= {
+        line.split()[0] for line in capsys.readouterr().out.splitlines()
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        (["play", "shoter"], {}, "did you mean 'shooter'"),
+        (["play", "gone.py"], {}, "gone.py does not exist"),
+        (["play", "balls"], {"unset": NO_DISPLAY}, "there is no display"),
+        (["play", "balls", "--headless"], NO_GL, "OpenGL 3.1 is not available"),
+        (
+            ["play", "balls", "--headless"],
+            {"MESA_GL_VERSION_OVERRIDE": "2.1"},
+            "OpenGL 3.1 is not available",
+        ),
+        (["play", "balls", "--screenshot", "no/a.png"], {}, "does not exist"),
+        (["map", "render", "gone.tmx", "a.png"], {}, "gone.tmx does not exist"),
+        (["map", "render", "a.png", "level.tmx"], {}, "must end in .png"),
+    ],
+)
+def test_a_mistake_is_one_line(tmp_path, arguments, options, message):
+    done = glengine(*arguments, cwd=tmp_path, **options)
+    assert done.returncode == 1 and message in done.stderr and done.stderr.count("\n") == 1
+    assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("arguments", [[], ["fly"], ["play", "--frames", "-1"], ["map"]])
+def test_bad_usage_exits_with_2(arguments):
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments)
+
+
+@pytest.mark.gl
+def test_doctor():
+    well = glengine("doctor", unset=NO_DISPLAY)
+    assert well.returncode == 0 and "ok       Headless OpenGL" in well.stdout
+    assert "missing  Window" in well.stdout
+    ill = glengine("doctor", **NO_GL)
+    assert ill.returncode == 1 and "apt install" in ill.stdout
+
+
+def test_the_simulation_loads_no_graphics():
+    program = (
+        "import sys, glengine as ge; assert 'numpy' not in sys.modules; "
+        "ge.World().step(); ge.App(ge.Scene, headless=True).step(); "
+        "print({'moderngl', 'glfw', 'PIL'} & set(sys.modules))"
+    )
+    assert python("-c", program).stdout == "set()\n"
+
+
+@pytest.mark.gl
+def test_map_render_frames_offsets_and_keeps_transparency(tmp_path, capsys):
+    tile = noise(700, 4)
+    tile.save(tmp_path / "t.png")
+    (tmp_path / "m.tmx").write_text(
+        '<map width="3" height="1" tilewidth="700" tileheight="4">'
+        '<tileset firstgid="1" tilewidth="700" tileheight="4"><image source="t.png"/></tileset>'
+        '<layer offsetx="-3" offsety="2" opacity="0.2"><data encoding="csv">0,1,1</data></layer>'
+        '<layer visible="0"><data encoding="csv">1,1,1</data></layer><objectgroup name="o"/></map>'
+    )
+    assert main(["map", "render", str(tmp_path / "m.tmx"), str(tmp_path / "m.png")]) == 0
+    expected = np.zeros((6, 2103, 4))
+    expected[2:, 700:2100] = np.tile(tile.pixels * (1, 1, 1, 0.2), (1, 2, 1))
+    assert abs(read_png(tmp_path / "m.png") - expected).max() <= 1
+    assert 'object layer "o" is not drawn' in capsys.readouterr().err
+
+
+@needs_data
+@pytest.mark.gl
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tiled/desert.tmx",
+        "tiled/orthogonal-outside.tmx",
+        "tiled/sewers.tmx",
+        "tiled/rpg/island.tmx",
+        "tiled/perspective_walls.tmx",
+        "rs-tiled/tiled_flipped.tmx",
+        "rs-tiled/tiled_group_layers.tmx",
+        "rs-tiled/ldk_tiled_export.tmx",
+        "rs-tiled/tiled_base64_zstandard.tmx",
+    ],
+)
+def test_map_render_matches_tiled(tmp_path, name):
+    index = {entry["map"]: entry for entry in json.loads((DATA / "tiled/index.json").read_text())}
+    assert (
+        main(["map", "render", "--no-objects", str(DATA / "tiled" / name), str(tmp_path / "m.png")])
+        == 0
+    )
+    ours, theirs = read_png(tmp_path / "m.png"), read_png(DATA / "tiled" / index[name]["reference"])
+    assert ours.shape == theirs.shape and abs(ours.astype(np.int16) - theirs).max() <= 2

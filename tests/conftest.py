@@ -1,0 +1,27 @@
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import settings
+
+import glengine as ge
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def stage():
+    """Opens headless apps on a black scene, whose `draw` is the given function."""
+    with ExitStack() as apps:
+
+        def open_app(size=(64, 64), draw=None, **options):
+            class Stage(ge.Scene):
+                background = "black"
+
+                def draw(self, canvas):
+                    if draw:
+                        draw(canvas)
+
+            return apps.enter_context(ge.App(Stage, size=size, headless=True, **options))
+
+        yield open_app

@@ -1,0 +1,85 @@
+import contextlib
+import os
+import struct
+import zlib
+
+import numpy as np
+import PIL.Image
+import pytest
+from support import noise
+
+import glengine as ge
+
+
+@pytest.mark.parametrize(
+    ("mode", "suffix"),
+    [("RGB", "bmp"), ("P", "gif"), ("L", "jpg"), ("LA", "png"), ("RGBA", "tga"), ("1", "png")],
+)
+def test_formats_and_modes(tmp_path, mode, suffix):
+    PIL.Image.new("RGB", (5, 3), "white").convert(mode).save(tmp_path / f"a.{suffix}")
+    image = ge.Image.load(tmp_path / f"a.{suffix}")
+    assert image.size == (5, 3) and (image.pixels == 255).all()
+
+
+def test_sixteen_bit_grey_is_scaled(tmp_path):
+    PIL.Image.fromarray(np.full((2, 2), 0x8000, np.uint16)).save(tmp_path / "a.png")
+    assert ge.Image.load(tmp_path / "a.png").pixels[0, 0].tolist() == [128, 128, 128, 255]
+
+
+def with_size(png, side):
+    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda png: b"", "is empty"),
+        (lambda png: b"hello", "not an image"),
+        (lambda png: png[:200], "broken image"),
+        (lambda png: with_size(png, 10_000), "limit"),
+        (lambda png: with_size(png, 100_000), "limit"),
+    ],
+)
+def test_a_broken_image_is_named(tmp_path, spoil, message):
+    path = tmp_path / "ship.png"
+    noise(32, 32).save(path)
+    path.write_bytes(spoil(path.read_bytes()))
+    with pytest.raises(ge.FileError, match=f"ship.png .*{message}"):
+        ge.Image.load(path)
+
+
+@pytest.mark.parametrize("suffix", ["png", "gif", "jpg", "bmp", "webp", "tga"])
+def test_a_damaged_image_opens_or_raises_file_error(tmp_path, suffix):
+    path, random = tmp_path / f"a.{suffix}", np.random.default_rng(1)
+    PIL.Image.fromarray(noise(6, 6).pixels[..., :3]).save(path)
+    whole, opened = path.read_bytes(), 0
+    for _ in range(150):
+        data = bytearray(whole)
+        data[random.integers(min(len(data), 200))] = random.integers(256)
+        path.write_bytes(data)
+        with contextlib.suppress(ge.FileError):
+            opened += ge.Image.load(path).pixels.shape[2] == 4
+    assert opened < 150
+
+
+def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    noise(4, 4).save(tmp_path / "a.png")
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(ge.FileError, match="a.png cannot be written: No space"):
+        noise(9, 9).save(tmp_path / "a.png")
+    assert os.listdir(tmp_path) == ["a.png"]
+    assert np.array_equal(ge.Image.load(tmp_path / "a.png").pixels, noise(4, 4).pixels)
+
+
+def test_bad_pixels_and_crops():
+    with pytest.raises(TypeError, match="uint8"):
+        ge.Image(np.zeros((2, 2, 4)))
+    with pytest.raises(ValueError, match="shape"):
+        ge.Image(np.zeros((2, 2), np.uint8))
+    with pytest.raises(ValueError, match="width must be from 1 to 2"):
+        noise(4, 4).crop(2, 0, 3, 1)
