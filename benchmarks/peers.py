@@ -1,0 +1,62 @@
+"""Runs the peers' own benchmark scripts, unchanged, each in an environment of its own."""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+SCRIPTS = Path(os.environ.get("GLENGINE_PEERS", ROOT.parent / "shared/peers"))
+
+# arcade pins an older and slower pymunk, so the two cannot share an environment.
+ENVIRONMENTS = {
+    "graphics": ("pygame-ce==2.5.8", "arcade==3.3.3", "pyglet==2.1.19", "raylib==6.2.*", "numpy"),
+    "physics": ("pymunk==7.4.*", "numpy"),
+}
+
+
+def python_for(environment: str) -> Path:
+    folder, packages = ROOT / "build/peers" / environment, ENVIRONMENTS[environment]
+    python, stamp = folder / "bin/python", folder / "installed"
+    if not stamp.exists() or stamp.read_text() != str(packages):
+        print(f"Installing {', '.join(packages)}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        stamp.write_text(str(packages))
+    return python
+
+
+def output_of(*command: object, **variables: str) -> str:
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words, env=environment | variables, cwd=ROOT, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(f"{' '.join(words)} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def run_peer(environment: str, script: str, *arguments: object) -> Any:
+    """The JSON line that a peers' script prints."""
+    output = output_of(python_for(environment), SCRIPTS / script, *arguments)
+    return json.loads(output.splitlines()[-1])
+
+
+def run_ours(module: str, *arguments: object, **variables: str) -> Any:
+    """The JSON line that one of our scenes prints, from a fresh process."""
+    output = output_of(sys.executable, "-m", f"benchmarks.{module}", *arguments, **variables)
+    return json.loads(output.splitlines()[-1])
+
+
+def load_script(name: str) -> ModuleType:
+    """A peers' script as a module, so that glengine gets the very same scene and stopwatch."""
+    spec = importlib.util.spec_from_file_location(f"peers_{name}", SCRIPTS / f"{name}.py")
+    assert spec is not None and spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,86 @@
+"""glengine in the peers' physics benchmark: physics_scenes SCENE N."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+import numpy as np
+
+import glengine as ge
+from benchmarks.peers import load_script
+
+SCALE = 20.0  # pixels to the metre
+Points = list[list[float]]
+
+
+class Moving(ge.Entity):
+    body = "dynamic"
+
+
+class Fixed(ge.Entity):
+    body = "static"
+
+
+class Bullet(ge.Entity):
+    shape = ge.Box(4, 4)
+
+
+class Target(ge.Entity):
+    shape = ge.Box(32, 32)
+
+
+class Bodies:
+    def __init__(self, gravity: float, _: Namespace) -> None:
+        self.world = ge.World(gravity=(0, -gravity * SCALE))
+        self.bodies = self.world.all(Moving)
+        self.step = self.world.step
+
+    def add(
+        self,
+        x: float,
+        y: float,
+        size: float | tuple[float, float],
+        v: tuple[float, float] = (0, 0),
+        friction: float = 0.6,
+        bounce: float = 0.0,
+        static: bool = False,
+    ) -> None:
+        self.world.spawn(
+            Fixed if static else Moving,
+            position=(x * SCALE, y * SCALE),
+            velocity=(v[0] * SCALE, v[1] * SCALE),
+            shape=(
+                ge.Box(size[0] * SCALE, size[1] * SCALE)
+                if isinstance(size, tuple)
+                else ge.Circle(size * SCALE)
+            ),
+            friction=friction,
+            restitution=bounce,
+        )
+
+    def state(self) -> np.ndarray:
+        bodies = self.bodies
+        return np.column_stack(
+            [bodies.position / SCALE, bodies.velocity / SCALE, np.radians(bodies.angle)]
+        )
+
+
+def overlap(
+    shots: Points, targets: Points, _: str
+) -> tuple[Callable[[Points], None], Callable[[], int]]:
+    world = ge.World()
+    world.spawn_many(Bullet, len(shots), position=shots)
+    world.spawn_many(Target, len(targets), position=targets)
+
+    def move(points: Points) -> None:
+        world.all(Bullet).position = points
+
+    return move, lambda: len(world.collisions(Bullet, Target))
+
+
+if __name__ == "__main__":
+    script = load_script("physics")
+    script.WORLDS["glengine"], script.OVERLAPS["glengine"] = Bodies, overlap
+    options = Namespace(peer="glengine", n=int(sys.argv[2]), seconds=60)
+    print(json.dumps(script.SCENES[sys.argv[1]](options)))

@@ -1,0 +1,101 @@
+"""glengine in the peers' sprite benchmark: sprite_scenes STYLE N PASS."""
+
+import json
+import sys
+from itertools import chain
+
+import numpy as np
+
+import glengine as ge
+from benchmarks.peers import load_script
+
+script = load_script("sprites")
+
+
+class Sprite(ge.Entity):
+    pass
+
+
+class Steered(ge.Entity):
+    """The engine moves it, and its `update` turns it round at the edges."""
+
+    def update(self, dt: float) -> None:
+        x, y = self.x, self.y
+        if x < 0.0 or x > 1280.0:
+            self.velocity = self.velocity.reflect((1, 0))
+        if y < 0.0 or y > 720.0:
+            self.velocity = self.velocity.reflect((0, 1))
+
+
+class Scripted(ge.Entity):
+    """Does all of its moving in Python, line for line as the peers do."""
+
+    vx: float
+    vy: float
+
+    def update(self, dt: float) -> None:
+        x = self.x = self.x + self.vx
+        y = self.y = self.y + self.vy
+        if x < 0.0 or x > 1280.0:
+            self.vx = -self.vx
+        if y < 0.0 or y > 720.0:
+            self.vy = -self.vy
+
+
+class Native:
+    """The engine moves and bounces the sprites."""
+
+    def __init__(self, size: tuple[int, int], raster: bool) -> None:
+        screen = (script.WIDTH, script.HEIGHT)
+        self.app = ge.App(ge.Scene, size=screen, vsync=False, pixel_art=True)
+        self.world = self.app.scene.world
+        self.world.bounds = (0, 0, *screen)
+        self.image = ge.Image(np.frombuffer(script.disc(*size), np.uint8).reshape(*size[::-1], 4))
+        self.app.draw()  # the peers, too, set their GL up before memory is measured
+
+    def spawn(self, count: int) -> None:
+        start = np.fromiter(chain.from_iterable(script.starts(count)), float).reshape(-1, 4)
+        self.add(start[:, :2], start[:, 2:])
+
+    def add(self, position: np.ndarray, step: np.ndarray) -> None:
+        self.world.spawn_many(
+            Sprite,
+            len(position),
+            image=self.image,
+            position=position,
+            velocity=step * 60,
+            at_bounds="bounce",
+        )
+
+    def update(self) -> None:
+        self.app.step()
+
+    def draw(self) -> None:
+        # The script's frames would never fall between ticks. A game's do, which costs more.
+        self.app._poll(0)
+        self.app._show(0.5)
+
+
+class Update(Native):
+    def add(self, position: np.ndarray, step: np.ndarray) -> None:
+        self.world.spawn_many(
+            Steered, len(position), image=self.image, position=position, velocity=step * 60
+        )
+
+
+class Python(Native):
+    def add(self, position: np.ndarray, step: np.ndarray) -> None:
+        self.world.spawn_many(
+            Scripted,
+            len(position),
+            image=self.image,
+            position=position,
+            vx=step[:, 0],
+            vy=step[:, 1],
+        )
+
+
+if __name__ == "__main__":
+    style, count, which = sys.argv[1:]
+    script.PEERS.update(native=Native, update=Update, python=Python)
+    print(json.dumps(script.measure(style, int(count), which, 0 if which == "startup" else 1.0)))

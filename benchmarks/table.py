@@ -1,0 +1,46 @@
+"""Rows of the results table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import median
+
+ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Row:
+    scene: str
+    ours: str
+    peer: str
+    result: str
+    target: str
+    met: bool
+
+    def __str__(self) -> str:
+        cells = (self.scene, self.ours, self.peer, self.result, self.target)
+        return f"| {' | '.join(cells)} | {'met' if self.met else '**missed**'} |"
+
+
+HEADER = "| Scene | glengine | Peer | Result | Target | |\n|---|---|---|---|---|---|"
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def in_turns(**measures: Callable[[], float]) -> dict[str, float]:
+    """Each measure's median. They take turns, so that a busy spell does not hit only one."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(ROUNDS)]
+    return {name: median(taken[name] for taken in rounds) for name in measures}
+
+
+def faster(scene: str, ours: float, peer_name: str, peer: float, factor: float) -> Row:
+    """A row for two times in milliseconds, where ours should be `factor` times as fast."""
+    return Row(
+        scene,
+        f"{figure(ours)} ms",
+        f"{peer_name} {figure(peer)} ms",
+        f"{figure(peer / ours)}x",
+        f"{factor:g}x",
+        peer / ours >= factor,
+    )
