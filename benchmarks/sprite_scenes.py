@@ -51,7 +51,6 @@ class Native:
         self.world = self.app.scene.world
         self.world.bounds = (0, 0, *screen)
         self.image = ge.Image(np.frombuffer(script.disc(*size), np.uint8).reshape(*size[::-1], 4))
-        self.app.draw()  # the peers, too, set their GL up before memory is measured
 
     def spawn(self, count: int) -> None:
         start = np.fromiter(chain.from_iterable(script.starts(count)), float).reshape(-1, 4)

@@ -56,6 +56,8 @@ cdef class Batch:
     cdef int count
     cdef int page  # 0 while no quad needs one
     cdef bint has_shapes
+    cdef bint alike  # `quads` holds only centres, and `model` the rest. Flush before adding more.
+    cdef Quad model
     cdef View view
     cdef object draw
 

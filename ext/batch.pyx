@@ -35,9 +35,10 @@ cdef inline uint16_t fraction(double part, double whole) noexcept nogil:
 
 @cython.final
 cdef class Batch:
-    """Calls `draw(quads, count, page, has_shapes)` when it flushes.
+    """Calls `draw(quads, count, page, has_shapes, model)` when it flushes.
 
-    `count` is even, and the bytes in `quads` are padded to a power of two.
+    `count` is even, and the bytes in `quads` are padded to a power of two. If there is a
+    `model`, each quad is only its centre, and those bytes are the rest of all of them.
     """
 
     def __cinit__(self, draw):
@@ -50,20 +51,22 @@ cdef class Batch:
         self.view = View(x, y, left, top, right, bottom)
 
     def discard(self):
-        self.count = self.page = self.has_shapes = 0
+        self.count = self.page = self.has_shapes = self.alike = 0
 
     cpdef flush(self):
-        cdef int count = self.count, page = self.page
+        cdef int count = self.count, page = self.page, size = 8 if self.alike else sizeof(Quad)
         cdef bint has_shapes = self.has_shapes
-        self.count = self.page = self.has_shapes = 0
-        if count & 1:
-            memset(&self.quads[count], 0, sizeof(Quad))
+        model = (<char*>&self.model)[8:sizeof(Quad)] if self.alike else None
+        self.count = self.page = self.has_shapes = self.alike = 0
+        if count & 1:  # one more, far out of view
+            memset(self.memory.data + count * size, 0, size)
+            (<float*>(self.memory.data + count * size))[0] = 1e20
             count += 1
         cdef int room = 16
         while room < count:
             room *= 2
         if count:
-            self.draw(memoryview(self.memory)[:room * sizeof(Quad)], count, page, has_shapes)
+            self.draw(memoryview(self.memory)[:room * size], count, page, has_shapes, model)
 
     cdef int admit(self, int page) except -1:
         while self.count == CAPACITY or (page and self.page and page != self.page):

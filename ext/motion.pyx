@@ -32,6 +32,9 @@ from glengine._ext.table cimport (
     reals,
 )
 
+cdef enum:
+    RUN = 512  # rows that go through every stage together, while they are in the nearest cache
+
 
 cdef inline bint may_be(const Column* column, uint32_t value) noexcept nogil:
     return column.step != 0 or code(column, 0) == value
@@ -49,17 +52,18 @@ cdef void fall(Column* columns, Py_ssize_t count, const Setting* setting) noexce
 
 
 cdef void advance(
-    Column* value, const Column* rate, const Column* body, Py_ssize_t count, double dt
+    Column* value, const Column* rate, const Column* body, Py_ssize_t first, Py_ssize_t stop,
+    double dt,
 ) noexcept nogil:
     # value += rate * dt, for all but static bodies.
     cdef double* values = <double*>value.data
     cdef const double* rates = <const double*>rate.data
     cdef Py_ssize_t i, row, width = value.size // 8
     if rate.step and not may_be(body, STATIC):
-        for i in range(count * width):
+        for i in range(first * width, stop * width):
             values[i] += rates[i] * dt
         return
-    for row in range(count):
+    for row in range(first, stop):
         if code(body, row) != STATIC:
             for i in range(width):
                 values[row * width + i] += reals(rate, row)[i] * dt
@@ -85,7 +89,35 @@ cdef void meet_edge(
         confine(at, reach, low, high)
 
 
-cdef void keep_in_bounds(Table table, const Setting* setting) noexcept nogil:
+cdef inline double furthest(const double* at, double middle) noexcept nogil:
+    # Of one coordinate of four rows.
+    return max(
+        max(max(at[0], at[2]), max(at[4], at[6])) - middle,
+        middle - min(min(at[0], at[2]), min(at[4], at[6])),
+    )
+
+
+cdef inline Py_ssize_t next_near_edge(
+    const double* position, Py_ssize_t row, Py_ssize_t count, double x, double y, double room_x,
+    double room_y,
+) noexcept nogil:
+    cdef const double* at
+    while row + 4 <= count:  # four rows to a branch
+        at = position + 2 * row
+        if not (furthest(at, x) < room_x and furthest(at + 1, y) < room_y):
+            break
+        row += 4
+    while (
+        row < count
+        and fabs(position[2 * row] - x) < room_x and fabs(position[2 * row + 1] - y) < room_y
+    ):
+        row += 1
+    return row
+
+
+cdef void keep_in_bounds(
+    Table table, Py_ssize_t first, Py_ssize_t stop, const Setting* setting
+) noexcept nogil:
     cdef Column* columns = table.columns
     cdef const double* position = <const double*>columns[POSITION].data
     cdef bint alike = columns[SHAPE].step == 0 and reals(&columns[SHAPE], 0)[0] == 0
@@ -98,11 +130,12 @@ cdef void keep_in_bounds(Table table, const Setting* setting) noexcept nogil:
     cdef double unused = 0
     cdef double[2] reach
     cdef Collider shape
-    cdef Py_ssize_t row, count = table.count
+    cdef Py_ssize_t row = first - 1
     cdef int axis
-    for row in range(count):
-        if fabs(position[2 * row] - x) < room_x and fabs(position[2 * row + 1] - y) < room_y:
-            continue
+    while True:
+        row = next_near_edge(position, row + 1, stop, x, y, room_x, room_y)
+        if row == stop:
+            return
         if code(&columns[AT_BOUNDS], row) <= PASS or code(&columns[BODY], row) == STATIC:
             continue
         load_collider(columns, row, &shape)
@@ -120,8 +153,10 @@ cdef void keep_in_bounds(Table table, const Setting* setting) noexcept nogil:
 def move(Store store not None, Arena arena not None):
     """Move every entity by one tick. The caller holds the store."""
     cdef Setting setting = arena.setting
+    cdef double dt = setting.dt
     cdef bint pulls = setting.gravity[0] != 0 or setting.gravity[1] != 0
     cdef bint falls, moves, turns, edged
+    cdef Py_ssize_t first, stop
     cdef Column* columns
     cdef Table table
     check_thread(store)
@@ -140,17 +175,18 @@ def move(Store store not None, Arena arena not None):
         with nogil:
             if falls:
                 fall(columns, table.count, &setting)
-            if moves:
-                advance(
-                    &columns[POSITION], &columns[VELOCITY], &columns[BODY], table.count, setting.dt
-                )
-            if turns:
-                advance(
-                    &columns[ANGLE], &columns[ANGULAR_VELOCITY], &columns[BODY], table.count,
-                    setting.dt,
-                )
-            if edged:
-                keep_in_bounds(table, &setting)
+            first = 0 if moves or turns or edged else table.count
+            while first < table.count:
+                stop = min(first + RUN, table.count)
+                if moves:
+                    advance(&columns[POSITION], &columns[VELOCITY], &columns[BODY], first, stop, dt)
+                if turns:
+                    advance(
+                        &columns[ANGLE], &columns[ANGULAR_VELOCITY], &columns[BODY], first, stop, dt
+                    )
+                if edged:
+                    keep_in_bounds(table, first, stop, &setting)
+                first = stop
 
 
 cdef inline bint has_left(const Column* columns, Py_ssize_t row, const Setting* s) noexcept nogil:

@@ -42,6 +42,8 @@ cdef enum:
     # What `dress` gives in place of a page. A shape's is 0.
     HIDDEN = -1
     UNKNOWN = -2  # its image is not in the atlas yet
+    FLUSH = -3
+    CROWD = 1024  # this many sprites that look alike are worth a draw call of their own
 
 cdef enum:
     SIFTED = 1
@@ -50,11 +52,11 @@ cdef enum:
     TURNED = 8
 
 
-cdef extern from "pack_alike.h" nogil:
-    int pack_alike(
-        void* out, const void* quad, const double* now, const double* last, Py_ssize_t count,
-        double lag, double origin_x, double origin_y, float middle_x, float middle_y,
-        float half_x, float half_y,
+cdef extern from "pack_places.h" nogil:
+    int pack_places(
+        float* out, const double* now, const double* last, Py_ssize_t count, double lag,
+        double origin_x, double origin_y, float middle_x, float middle_y, float half_x,
+        float half_y,
     ) noexcept
 
 
@@ -131,7 +133,7 @@ cdef Py_ssize_t pack_rows(
     # Returns the row to go on from.
     cdef const Column* columns = table.columns
     cdef int differ = differences(columns), page = 0
-    cdef Quad quad
+    cdef Quad quad = Quad(0, 0, 0, 0, 0, 0, Area(0, 0, 0, 0))
     if not differ & SIFTED and not is_shown(columns, first, job):
         return table.count
     if not differ & DRESSED:
@@ -149,10 +151,15 @@ cdef Py_ssize_t pack_rows(
     cdef uint32_t turn = turn_of(columns, first, lag)
     cdef Py_ssize_t row, stop = min(table.count, first + CAPACITY - batch.count)
     cdef Quad* out = batch.quads + batch.count
-    if differ == 0 and page != UNKNOWN and admits(batch, page):
+    if differ == 0 and page != UNKNOWN and table.count - first >= CROWD:
+        needs[0] = FLUSH
+        if batch.count:
+            return first
+        stop = min(table.count, first + 4 * CAPACITY)
         quad.turn |= turn
-        batch.count += pack_alike(
-            out, &quad, now + 2 * first, last + 2 * first, stop - first, lag, view.x, view.y,
+        batch.model, batch.alike, batch.page, batch.has_shapes = quad, True, page, page == 0
+        batch.count = pack_places(
+            <float*>out, now + 2 * first, last + 2 * first, stop - first, lag, view.x, view.y,
             middle_x, middle_y, half_x + reach, half_y + reach,
         )
         return stop
@@ -207,5 +214,7 @@ def pack_sprites(
                 row = pack_rows(batch, table, row, &job, &needs)
             if needs == UNKNOWN:
                 regions.look_up(code(&table.columns[IMAGE], row), locate)
+            elif needs == FLUSH:
+                batch.flush()
             elif needs != HIDDEN:
                 batch.admit(needs)

@@ -4,10 +4,16 @@
 uniform vec4 view;   // scale and offset from the batch's coordinates to clip space
 uniform vec3 units;  // a texel's width and height in the page; a screen pixel's size
 
+#ifdef ALIKE
+in vec4 centres;
+uniform vec2 size;
+uniform uvec4 look;
+#else
 in vec4 box0;    // centre and size
 in uvec4 look0;  // angle and flags, colour, area x and y, area width and height
 in vec4 box1;
 in uvec4 look1;
+#endif
 
 out vec2 at;  // in the page; for a shape, from its centre in screen pixels
 flat out vec4 tint;
@@ -25,8 +31,12 @@ vec2 halves(uint bits) {
 
 void main() {
     bool second = gl_VertexID >= 4;
+#ifdef ALIKE
+    vec4 box = vec4(second ? centres.zw : centres.xy, size);
+#else
     vec4 box = second ? box1 : box0;
     uvec4 look = second ? look1 : look0;
+#endif
     vec2 corner = vec2(float(gl_VertexID & 1), float((gl_VertexID >> 1) & 1));
     vec2 offset = (corner - 0.5) * box.zw;
 

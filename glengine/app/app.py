@@ -17,7 +17,6 @@ from glengine.app.pacing import Pacer
 from glengine.app.scene import Scene
 from glengine.app.stack import SceneStack, as_scene
 from glengine.checked import whole_number, whole_size
-from glengine.color import as_color
 from glengine.errors import Error
 from glengine.image import MAX_DRAWN_SIDE
 from glengine.world.world import World, check_tick_rate
@@ -164,7 +163,7 @@ class App:
             if stack.paused or self._over():
                 break
             self._input._advance()
-            with stack.running():
+            with stack:
                 self.scene._tick()
             stack.settle()
 
@@ -265,7 +264,7 @@ class App:
     def _resize(self, size: tuple[int, int]) -> None:
         if size != self._size:
             self._size = size
-            with self._stack.running():
+            with self._stack:
                 for scene in self._stack.scenes:
                     scene.camera._middle = Vec2(*size) / 2
                     scene.camera._last = None
@@ -284,8 +283,8 @@ class App:
 
     def _paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
         scenes = self._stack.visible()
-        with self._stack.running():
-            renderer.begin(target, as_color(scenes[0].background, "background"))
+        with self._stack:
+            renderer.begin(target, scenes[0].background)
             for scene in scenes:
                 scene._render(renderer, lag if scene is scenes[-1] else 0.0)
             renderer.batch.flush()

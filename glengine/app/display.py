@@ -29,6 +29,7 @@ class Display:
         self.context = window.context if window else Context.headless()
         self.renderer = Renderer(self.context.gl, pixel_art=pixel_art)
         self._offscreen: Target | None = None
+        self._screen: Target | None = None
 
     def show(self, size: tuple[int, int], paint: Paint) -> None:
         self.context.activate()
@@ -36,8 +37,11 @@ class Display:
             paint(self.renderer, self._offscreen_of(size))
             self.context.gl.finish()  # with no swap to wait on, frames would queue without end
             return
-        pixels = self._window.pixels
-        paint(self.renderer, Target(self.context.gl.screen, pixels, letterbox(size, pixels), size))
+        pixels, screen = self._window.pixels, self._screen
+        if screen is None or screen.whole != pixels or screen.size != size:
+            screen = Target(self.context.gl.screen, pixels, letterbox(size, pixels), size)
+            self._screen = screen
+        paint(self.renderer, screen)
         self._window.present()
 
     def capture(self, size: tuple[int, int], paint: Paint) -> NDArray[np.uint8]:

@@ -1,8 +1,8 @@
 """The stack of scenes, and the life-cycle calls that its changes bring."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 
 from glengine.app.scene import Scene
 from glengine.errors import Error
@@ -23,7 +23,7 @@ class SceneStack:
 
     def __init__(self, enter: Callable[[Scene], None]) -> None:
         self.scenes: list[Scene] = []
-        self.busy = False
+        self.busy = 0
         self.finished = False  # the last scene was popped
         self._enter = enter
         self._changes: deque[tuple[bool, Scene | None]] = deque()
@@ -51,19 +51,17 @@ class SceneStack:
             first -= 1
         return self.scenes[first:]
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         """Around calls into scenes. Changes asked for meanwhile wait for `settle`."""
-        was_busy, self.busy = self.busy, True
-        try:
-            yield
-        finally:
-            self.busy = was_busy
+        self.busy += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.busy -= 1
 
     def settle(self) -> None:
         if self.busy or not (self._changes or self._needs_telling()):
             return
-        with self.running():
+        with self:
             for _ in range(MAX_CHANGES):
                 if self._changes:
                     self._apply(*self._changes.popleft())
@@ -76,7 +74,7 @@ class SceneStack:
 
     def close(self) -> None:
         """Call every scene's `exit`, top first, even if one of them raises."""
-        with self.running(), ExitStack() as exits:
+        with self, ExitStack() as exits:
             for scene in self.scenes:
                 exits.callback(scene.exit)
 

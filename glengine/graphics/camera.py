@@ -58,8 +58,9 @@ class Camera:
 
     def _blend(self, lag: float) -> tuple[Vec2, float]:
         """The position and zoom `lag` of a tick ago."""
-        if self._last is None or not lag:
-            return self.position, self.zoom
+        now = (self.position, self.zoom)
+        if self._last is None or self._last == now or not lag:
+            return now
         position, zoom = self._last
         return self.position + (position - self.position) * lag, self.zoom + (
             zoom - self.zoom

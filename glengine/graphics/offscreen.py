@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.vec2 import Vec2
-from glengine.color import Color
 from glengine.graphics.context import Context
 from glengine.graphics.renderer import Renderer, Target
 from glengine.image import MAX_PIXELS
@@ -53,7 +52,7 @@ def render_map(tile_map: Map) -> NDArray[np.uint8]:
         # Half floats, since undoing premultiplication from 8 bits would spoil faint pixels.
         target = offscreen_target(context.gl, (PIECE, PIECE), "f2")
         for y, x in product(range(0, height, PIECE), range(0, width, PIECE)):
-            renderer.begin(target, Color(0, 0, 0, 0))
+            renderer.begin(target, (0, 0, 0, 0))
             for layer in layers:
                 if layer.visible:
                     corner = layer.position + Vec2(left - x, top - y)

@@ -10,6 +10,8 @@ import numpy as np
 
 from glengine.graphics.atlas import Atlas
 
+QUADS = ("4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
+CENTRES = ("4f/i", "centres")
 PACK_VIEW = Struct("4f").pack
 PACK_UNITS = Struct("3f").pack
 
@@ -25,8 +27,7 @@ def load_shader(gl: moderngl.Context, name: str, *flags: str) -> str:
 class Pipeline(NamedTuple):
     buffer: moderngl.Buffer
     vertices: moderngl.VertexArray
-    view: Any
-    units: Any
+    uniforms: dict[str, Any]
 
 
 class QuadDrawer:
@@ -41,36 +42,41 @@ class QuadDrawer:
         self._atlas = atlas
         self._corners = gl.buffer(np.array([0, 1, 2, 2, 1, 3, 4, 5, 6, 6, 5, 7], np.uint16))
         self._blank = gl.texture((1, 1), 4, bytes(4))
-        self._programs: dict[bool, moderngl.Program] = {}
-        self._pipelines: dict[tuple[int, bool], Pipeline] = {}
+        self._programs: dict[tuple[str, ...], moderngl.Program] = {}
+        self._pipelines: dict[tuple[int, bool, bool], Pipeline] = {}
         self.view = (1.0, 1.0, 0.0, 0.0)
         self.pixel = 1.0
         self.calls = 0
 
-    def draw(self, quads: memoryview, count: int, page: int, has_shapes: bool) -> None:
-        key = (len(quads), has_shapes)
-        buffer, vertices, view, units = self._pipelines.get(key) or self._prepare(*key)
+    def draw(
+        self, quads: memoryview, count: int, page: int, has_shapes: bool, model: bytes | None
+    ) -> None:
+        key = (len(quads), has_shapes, model is not None)
+        buffer, vertices, uniforms = self._pipelines.get(key) or self._prepare(*key)
         texture = self._atlas.pages[page - 1].texture if page else self._blank
         texture.use(0)
         width, height = texture.size
-        view.write(PACK_VIEW(*self.view))
-        units.write(PACK_UNITS(1 / width, 1 / height, self.pixel))
+        uniforms["view"].write(PACK_VIEW(*self.view))
+        uniforms["units"].write(PACK_UNITS(1 / width, 1 / height, self.pixel))
+        if model is not None:
+            uniforms["size"].write(model[:8])
+            uniforms["look"].write(model[8:])
         buffer.write(quads)
         vertices.render(moderngl.TRIANGLES, 12, instances=count // 2)
         self.calls += 1
 
-    def _prepare(self, size: int, has_shapes: bool) -> Pipeline:
-        if has_shapes not in self._programs:
-            # A batch of images alone gets a shader without the arithmetic for shapes.
-            flags = ["SHAPES"] if has_shapes else []
-            self._programs[has_shapes] = self._gl.program(
+    def _prepare(self, size: int, has_shapes: bool, alike: bool) -> Pipeline:
+        # A batch of images alone gets a shader without the arithmetic for shapes.
+        flags = ("SHAPES",) * has_shapes + ("ALIKE",) * alike
+        if flags not in self._programs:
+            self._programs[flags] = self._gl.program(
                 vertex_shader=load_shader(self._gl, "quad.vert", *flags),
                 fragment_shader=load_shader(self._gl, "quad.frag", *flags),
             )
-        program = self._programs[has_shapes]
+        program = self._programs[flags]
         buffer = self._gl.buffer(reserve=size, dynamic=True)
-        layout = (buffer, "4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
+        layout = (buffer, *(CENTRES if alike else QUADS))
         vertices = self._gl.vertex_array(program, [layout], self._corners, index_element_size=2)
-        pipeline = Pipeline(buffer, vertices, program["view"], program["units"])
-        self._pipelines[size, has_shapes] = pipeline
+        pipeline = Pipeline(buffer, vertices, {name: program[name] for name in program})
+        self._pipelines[size, has_shapes, alike] = pipeline
         return pipeline

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,7 @@ from glengine._ext.batch import Batch, Regions
 from glengine._ext.sprite_packer import pack_sprites
 from glengine._ext.tile_packer import pack_tiles
 from glengine._ext.vec2 import Vec2
-from glengine.color import Color
+from glengine.color import ColorLike, pack_color
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.quads import QuadDrawer
 from glengine.image import Image
@@ -45,24 +46,26 @@ class Renderer:
         self._nudge = PIXEL_ART_NUDGE if pixel_art else 0.0
         self._regions: WeakKeyDictionary[World | Tileset, Regions] = WeakKeyDictionary()
         self._view: tuple[float, float, float] | None = None
+        self._bound: Target | None = None  # what GL is set up for
         gl.enable_only(moderngl.BLEND)
         gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 
-    def begin(self, target: Target, background: Color) -> None:
+    def begin(self, target: Target, background: ColorLike) -> None:
         """Start a frame. Whatever lies outside the target's area is black."""
         self.target = target
         self.batch.discard()  # a frame that raised may have left some
-        self._view = None
         if self.atlas.sweep():
             self._regions.clear()
         framebuffer = target.framebuffer
-        framebuffer.viewport = framebuffer.scissor = target.area
-        framebuffer.use()
-        alpha = background.a / 255
-        red, green, blue = (part / 255 * alpha for part in background[:3])
+        if self._bound is not target:
+            self._view = None
+            framebuffer.viewport = framebuffer.scissor = target.area
+            framebuffer.use()
+            self._bound = target
         if target.area[2:] != target.whole:
             framebuffer.clear(0, 0, 0, 1, viewport=(0, 0, *target.whole))
-        framebuffer.clear(red, green, blue, alpha, viewport=target.area)
+        color = _premultiplied(pack_color(background, "background"))
+        framebuffer.clear(color=color, viewport=target.area)
 
     def look(self, x: float, y: float, zoom: float) -> None:
         """Put the point (x, y) of what is drawn next in the middle of the target."""
@@ -91,6 +94,7 @@ class Renderer:
             self.batch.flush()
             left, right = (_edge(at * zoom / width, area[2]) for at in (-x, layer.size.x - x))
             top, bottom = (_edge(-at * zoom / height, area[3]) for at in (-y, layer.size.y - y))
+            self._bound = None
             framebuffer.scissor = (area[0] + left, area[1] + bottom, right - left, top - bottom)
 
     def finish_layer(self, layer: Layer) -> None:
@@ -141,6 +145,12 @@ class Renderer:
         if regions is None:
             regions = self._regions[owner] = Regions()
         return regions
+
+
+@lru_cache(maxsize=8)
+def _premultiplied(color: int) -> tuple[float, float, float, float]:
+    red, green, blue, alpha = (part / 255 for part in color.to_bytes(4, "little"))
+    return red * alpha, green * alpha, blue * alpha, alpha
 
 
 def _edge(from_middle: float, pixels: int) -> int:

@@ -115,7 +115,25 @@ def test_thousands_of_sprites_in_order_with_culling(stage, varied):
     for (x, y), i in zip(corners + 40, which, strict=True):
         picture[y : y + 4, x : x + 4] = images[i].pixels
     assert np.array_equal(app.screenshot(), picture[40:240, 40:240])
-    assert app._display.renderer.drawer.calls == 3  # 4, if all were sent
+    assert app._display.renderer.drawer.calls == (3 if varied else 1)  # 4, if all were sent
+
+
+@pytest.mark.parametrize(
+    "look", [{"image": noise(5, 3)}, {"shape": ge.Circle(2.3), "color": "red"}]
+)
+def test_a_crowd_that_looks_alike_is_drawn_as_any_other(stage, look):
+    class Turned(ge.Entity):
+        angle = 30.0
+
+    app = stage(size=(200, 200))
+    world = app.scene.world
+    world.spawn(Sprite, image=flat(99, 99, BLUE))
+    places = world.random.uniform(-300, 500, (70_001, 2))
+    world.spawn_many(Turned, len(places), position=places, alpha=0.7, **look)
+    world.spawn(ge.Entity, image=flat(9, 9, GREEN))
+    short_cut = app.screenshot().astype(int)
+    assert world.all(Turned).alpha.min() == 0.7  # which gives each row its own
+    assert abs(app.screenshot() - short_cut).max() <= 1 and short_cut[..., 0].any()
 
 
 def test_a_turned_sprite_is_not_culled_while_its_corner_shows(stage):
