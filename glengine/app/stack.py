@@ -59,7 +59,7 @@ class SceneStack:
         self.busy -= 1
 
     def settle(self) -> None:
-        if self.busy or not (self._changes or self._needs_telling()):
+        if self.busy or not (self._changes or self._resting or self._paused):
             return
         with self:
             for _ in range(MAX_CHANGES):

@@ -66,7 +66,7 @@ class Canvas:
 
     def circle(
         self,
-        center: VecLike | ArrayLike,
+        center: ArrayLike,
         radius: float,
         *,
         color: ColorLike = WHITE,
@@ -107,8 +107,8 @@ class Canvas:
 
     def line(
         self,
-        start: VecLike | ArrayLike,
-        end: VecLike | ArrayLike,
+        start: ArrayLike,
+        end: ArrayLike,
         *,
         color: ColorLike = WHITE,
         width: float = 1,
@@ -200,9 +200,7 @@ def _length(value: float, name: str) -> float:
     return length
 
 
-def _points(value: VecLike | ArrayLike, name: str) -> NDArray[np.float64]:
-    if isinstance(value, Vec2):
-        value = (value.x, value.y)
+def _points(value: ArrayLike, name: str) -> NDArray[np.float64]:
     try:
         points = np.ascontiguousarray(value, float)
     except (TypeError, ValueError) as error:

@@ -27,7 +27,7 @@ def load_shader(gl: moderngl.Context, name: str, *flags: str) -> str:
 class Pipeline(NamedTuple):
     buffer: moderngl.Buffer
     vertices: moderngl.VertexArray
-    uniforms: dict[str, Any]
+    program: moderngl.Program  # its `extra` is what its uniforms were last set from
 
 
 class QuadDrawer:
@@ -52,15 +52,18 @@ class QuadDrawer:
         self, quads: memoryview, count: int, page: int, has_shapes: bool, model: bytes | None
     ) -> None:
         key = (len(quads), has_shapes, model is not None)
-        buffer, vertices, uniforms = self._pipelines.get(key) or self._prepare(*key)
+        buffer, vertices, program = self._pipelines.get(key) or self._prepare(*key)
         texture = self._atlas.pages[page - 1].texture if page else self._blank
         texture.use(0)
-        width, height = texture.size
-        uniforms["view"].write(PACK_VIEW(*self.view))
-        uniforms["units"].write(PACK_UNITS(1 / width, 1 / height, self.pixel))
-        if model is not None:
-            uniforms["size"].write(model[:8])
-            uniforms["look"].write(model[8:])
+        settings = (self.view, self.pixel, texture, model)
+        if program.extra != settings:
+            program.extra = settings
+            uniforms: Any = program
+            uniforms["view"].write(PACK_VIEW(*self.view))
+            uniforms["units"].write(PACK_UNITS(1 / texture.width, 1 / texture.height, self.pixel))
+            if model is not None:
+                uniforms["size"].write(model[:8])
+                uniforms["look"].write(model[8:])
         buffer.write(quads)
         vertices.render(moderngl.TRIANGLES, 12, instances=count // 2)
         self.calls += 1
@@ -77,6 +80,6 @@ class QuadDrawer:
         buffer = self._gl.buffer(reserve=size, dynamic=True)
         layout = (buffer, *(CENTRES if alike else QUADS))
         vertices = self._gl.vertex_array(program, [layout], self._corners, index_element_size=2)
-        pipeline = Pipeline(buffer, vertices, {name: program[name] for name in program})
+        pipeline = Pipeline(buffer, vertices, program)
         self._pipelines[size, has_shapes, alike] = pipeline
         return pipeline

@@ -84,7 +84,7 @@ class Renderer:
 
     def aim(self, layer: Layer, position: Vec2, zoom: float) -> None:
         """Look at a layer through a camera, and clip to its size until `finish_layer`."""
-        framebuffer, _, area, (width, height) = self.target
+        width, height = self.target.size
         parallax, offset = layer.parallax, layer.position
         x = width / 2 + (position.x - width / 2) * parallax.x - offset.x
         y = height / 2 + (position.y - height / 2) * parallax.y - offset.y
@@ -92,6 +92,7 @@ class Renderer:
         self.look(x, y, zoom)
         if layer.size is not None:
             self.batch.flush()
+            framebuffer, area = self.target.framebuffer, self.target.area
             left, right = (_edge(at * zoom / width, area[2]) for at in (-x, layer.size.x - x))
             top, bottom = (_edge(-at * zoom / height, area[3]) for at in (-y, layer.size.y - y))
             self._bound = None
