@@ -1,4 +1,4 @@
-"""Prints the table in docs/performance.md. Name groups to run only those."""
+"""Prints the tables in the manual. Name groups to run only those."""
 
 import importlib
 import platform
@@ -7,7 +7,7 @@ import sys
 from benchmarks.peers import SCRIPTS
 from benchmarks.table import HEADER
 
-GROUPS = ("sprites", "collisions")
+GROUPS = ("sprites", "collisions", "genetic", "paths", "agents")
 
 
 def main() -> None:
@@ -17,9 +17,13 @@ def main() -> None:
     if not SCRIPTS.is_dir():
         sys.exit(f"the peers' scripts are not in {SCRIPTS}: set GLENGINE_PEERS to their folder")
     print(f"{platform.machine()}, Python {platform.python_version()}\n\n{HEADER}")
-    for group in chosen:
-        for row in importlib.import_module(f"benchmarks.{group}").rows():
+    modules = [importlib.import_module(f"benchmarks.{group}") for group in chosen]
+    for module in modules:
+        for row in module.rows():
             print(row, flush=True)
+    for module in modules:
+        if hasattr(module, "details"):
+            print("", *module.details(), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,16 @@ SCRIPTS = Path(os.environ.get("GLENGINE_PEERS", ROOT.parent / "shared/peers"))
 # arcade pins an older and slower pymunk, so the two cannot share an environment.
 ENVIRONMENTS = {
     "graphics": ("pygame-ce==2.5.8", "arcade==3.3.3", "pyglet==2.1.19", "raylib==6.2.*", "numpy"),
+    "ai": (
+        "deap==1.4.*",
+        "pygad",
+        "tcod",
+        "pyastar2d==1.1.*",
+        "scikit-fuzzy==0.5.*",
+        "scipy",
+        "networkx",
+        "packaging",
+    ),
     "physics": ("pymunk==7.4.*", "numpy"),
 }
 
@@ -45,6 +56,12 @@ def run_peer(environment: str, script: str, *arguments: object) -> Any:
     """The JSON line that a peers' script prints."""
     output = output_of(python_for(environment), SCRIPTS / script, *arguments)
     return json.loads(output.splitlines()[-1])
+
+
+def time_ai_peers(scene: str) -> dict[str, float]:
+    """The milliseconds that ai.py prints, by their labels."""
+    output = output_of(python_for("ai"), SCRIPTS / "ai.py", scene)
+    return {name: float(ms) for name, ms in re.findall(r"^(.+): ([\d.]+) ms", output, re.MULTILINE)}
 
 
 def run_ours(module: str, *arguments: object, **variables: str) -> Any:

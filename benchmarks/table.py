@@ -1,5 +1,6 @@
 """Rows of the results table."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
@@ -26,6 +27,14 @@ HEADER = "| Scene | glengine | Peer | Result | Target | |\n|---|---|---|---|---|
 
 def figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def cpu_time(work: Callable[[], object], repeats: int = 1) -> float:
+    """Mean milliseconds of this process's CPU time."""
+    start = time.process_time()
+    for _ in range(repeats):
+        work()
+    return (time.process_time() - start) / repeats * 1e3
 
 
 def in_turns(**measures: Callable[[], float]) -> dict[str, float]:

@@ -30,8 +30,16 @@ cdef class BroadPhase:
         self, const Box* boxes, int start, int stop, int other_start, int other_stop,
         Py_ssize_t limit, bint thin,
     ) except -1 nogil
+    # Replaces `pairs` with the neighbours among boxes that should not overlap, and so have few.
+    # Far more than that is a crowd on one spot, which is thinned: the rest meet as it spreads.
+    cdef int neighbours(self, const Box* boxes, int count) except -1 nogil
     # Orders `pairs` by first, then second. Every index must be below `boxes`.
     cdef int sort(self, int boxes) except -1 nogil
+
+
+cdef inline Py_ssize_t plenty_for(Py_ssize_t boxes) noexcept nogil:
+    # More pairs than boxes that are mostly apart can have.
+    return 24 * boxes + 4096
 
 
 cdef inline void enclose(const Collider* c, double margin, Box* box) noexcept nogil:

@@ -324,6 +324,13 @@ cdef class BroadPhase:
                 self.pairs[pair] = Candidate(self.pairs[pair].second, self.pairs[pair].first)
         return 1
 
+    cdef int neighbours(self, const Box* boxes, int count) except -1 nogil:
+        self.count = 0
+        if not self.within(boxes, 0, count, plenty_for(count), False):
+            self.count = 0
+            self.within(boxes, 0, count, 0, True)
+        return 0
+
     cdef int sort(self, int boxes) except -1 nogil:
         if self.count < 2:
             return 0

@@ -5,7 +5,7 @@ from libc.math cimport fabs
 from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.arena cimport Arena, Setting, confine, hit_wall
-from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate, enclose
+from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate, enclose, plenty_for
 from glengine._ext.collider cimport (
     Collider,
     Touch,
@@ -229,15 +229,10 @@ cdef class Solver:
     cdef int find_contacts(
         self, const Body* bodies, const Box* boxes, int dynamic, int count
     ) except -1 nogil:
-        # Solid bodies have few neighbours each. Far more than that is a crowd on one spot, whose
-        # pairs are thinned out: the rest are met in later ticks, as it spreads.
-        cdef Py_ssize_t i, start, kept = 0, plenty = 24 * <Py_ssize_t>count + 4096
+        cdef Py_ssize_t i, start, kept = 0, plenty = plenty_for(count)
         cdef Candidate pair
         cdef Touch touch
-        self.broad.count = 0
-        if not self.broad.within(boxes, 0, dynamic, plenty, False):
-            self.broad.count = 0
-            self.broad.within(boxes, 0, dynamic, 0, True)
+        self.broad.neighbours(boxes, dynamic)
         start = self.broad.count
         if not self.broad.between(boxes, 0, dynamic, dynamic, count, start + plenty, False):
             self.broad.count = start

@@ -7,6 +7,8 @@ from glengine._ext.trig cimport atan2_degrees, sincos_degrees
 
 from numbers import Real
 
+import numpy as np
+
 LIMIT = world_limit()
 
 
@@ -215,6 +217,9 @@ cdef class Vec2:
 
     def __iter__(self):
         return iter((self.x, self.y))
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array((self.x, self.y), dtype)
 
     def __setattr__(self, name, value):
         raise AttributeError(

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from glengine import ai
     from glengine.app import App, Input, Scene, run
     from glengine.color import Color
     from glengine.errors import DeviceError, Error, FileError, StaleEntityError
@@ -17,11 +18,12 @@ __all__ = [
     "App", "Box", "Camera", "Canvas", "Circle", "Collisions", "Color", "Contact", "DeviceError",
     "Entity", "Error", "FileError", "Group", "Image", "Input", "Layer", "Map", "Random", "Rect",
     "Scene", "StaleEntityError", "Tile", "TileLayer", "Tileset", "Vec2", "Wall", "World",
-    "on_collision", "run",
+    "ai", "on_collision", "run",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
 _HOMES = {
+    "ai": (),
     "app": ("App", "Input", "Scene", "run"),
     "color": ("Color",),
     "errors": ("DeviceError", "Error", "FileError", "StaleEntityError"),

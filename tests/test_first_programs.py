@@ -90,5 +90,6 @@ def test_games_type_check_and_mistakes_do_not(tmp_path):
 
 
 def test_every_public_name_loads():
-    listed = sorted(name for names in ge._HOMES.values() for name in names)
+    listed = sorted(["ai", *(name for names in ge._HOMES.values() for name in names)])
     assert listed == sorted(ge.__all__) and all(getattr(ge, name).__doc__ for name in listed)
+    assert all(getattr(ge.ai, name).__doc__ for name in ge.ai.__all__)

@@ -149,6 +149,9 @@ class TileLayer(Layer):
             raise ValueError(self._tileset._unknown(tile & ID_BITS))
         self._cells[self._index(cell)] = tile
 
+    def _ids(self) -> NDArray[np.uint32]:
+        return self._cells & np.uint32(ID_BITS)
+
     def _index(self, cell: tuple[int, int]) -> tuple[int, int]:
         x, y = cell
         rows, columns = self._cells.shape

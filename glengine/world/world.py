@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -24,6 +24,10 @@ from glengine.world.codecs import digest_name
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.entity import Entity, check_entity_class
 from glengine.world.group import Group, Spawned
+
+if TYPE_CHECKING:
+    from glengine.ai.paths import FlowField, Path
+    from glengine.world.steering import Orders
 
 E = TypeVar("E", bound=Entity)
 Other = TypeVar("Other", bound=Entity | Wall | Tile)
@@ -71,6 +75,7 @@ class World:
         self._updated: tuple[Table, ...] = ()
         self._listeners: tuple[Listener, ...] = ()
         self._tile_layers: tuple[TileLayer, ...] = ()
+        self._orders: Orders | None = None
         self._stepping = False
         self.gravity = gravity
         self.bounds = bounds
@@ -195,11 +200,51 @@ class World:
         self._tile_layers = tuple(other for other in self._tile_layers if other is not layer)
         self._arena.grids = ()
 
+    def steer(
+        self,
+        who: Entity | type[Entity],
+        *,
+        speed: float,
+        acceleration: float | None = None,
+        seek: Entity | VecLike | None = None,
+        arrive: Entity | VecLike | None = None,
+        flee: Entity | VecLike | None = None,
+        flee_within: float | None = None,
+        follow: "Path | FlowField | None" = None,
+        separation: float = 0,
+    ) -> None:
+        """Set the velocity of an entity, or of all of a class, in every tick from now on.
+
+        The wishes add up: `seek` heads for a point or an entity, `arrive` also stops there,
+        `flee` runs from one while it is `flee_within`, `follow` takes a path or a flow field,
+        and `separation` keeps that far from others that have one. `speed` is the top speed, and
+        `acceleration` how fast velocity may change. It replaces the last order to `who`, and an
+        entity's own order outranks its class's.
+        """
+        if self._orders is None:
+            from glengine.world import steering
+
+            self._orders = steering.Orders(self)
+        self._orders.give(
+            who,
+            speed=speed,
+            acceleration=acceleration,
+            targets={"seek": seek, "arrive": arrive, "flee": flee},
+            flee_within=flee_within,
+            follow=follow,
+            separation=separation,
+        )
+
+    def stop_steering(self, who: Entity | type[Entity]) -> None:
+        """Withdraw the order that `steer` gave to `who`. The velocity stays as it is."""
+        if self._orders is not None:
+            self._orders.cancel(who)
+
     def step(self, ticks: int = 1) -> None:
         """Run that many ticks.
 
-        Each calls the entities' `update`, moves everything, bounces solid bodies, calls the
-        collision handlers and ends lifetimes, in that order. If numpy wrote a NaN or another
+        Each calls the entities' `update`, steers, moves everything, bounces solid bodies, calls
+        the collision handlers and ends lifetimes, in that order. If numpy wrote a NaN or another
         value out of range into a column, it raises ValueError before anything moves.
         """
         self._run(whole_number(ticks, "ticks"), None)
@@ -272,6 +317,8 @@ class World:
                 update_all(members, cls.update, dt)
             field.check_columns(store)
         layers = self._place_tiles()
+        if self._orders is not None:
+            self._orders.apply()
         motion.move(store, self._arena)
         # Pairs are found before the solver parts them, and handled after.
         met = []

@@ -1,0 +1,210 @@
+"""A grid of cells to find ways across."""
+
+import pathlib
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from numbers import Real
+from operator import index
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glengine._ext.path_search import PathSearch
+from glengine._ext.terrain import MAX_CELLS, Terrain
+from glengine._ext.vec2 import Vec2, finite_vector
+from glengine.ai.grid_file import read_grid
+from glengine.ai.path_evolution import evolve_cells
+from glengine.ai.paths import Cell, FlowField, Path
+from glengine.files import PathLike, calling_folder, locate
+from glengine.geometry.types import VecLike
+
+MIN_COST, MAX_COST = 1e-6, 1e9
+
+
+class Tiles(Protocol):
+    """What `Grid.from_layer` reads of a TileLayer."""
+
+    @property
+    def position(self) -> Vec2: ...
+    @property
+    def tile_size(self) -> tuple[int, int]: ...
+    @property
+    def solid(self) -> Collection[int]: ...
+    def _ids(self) -> NDArray[np.uint32]: ...
+
+
+class Grid:
+    """Cells that can be walked on or not, from a 2D bool array [y, x], which is copied.
+
+    `costs` gives the price of entering each cell. `cell_size` and `position` place the grid in
+    the world. Cells are (x, y), and `grid[x, y]` reads or changes one. A diagonal step never
+    cuts a corner.
+    """
+
+    def __init__(
+        self,
+        walkable: ArrayLike,
+        *,
+        costs: ArrayLike | None = None,
+        cell_size: VecLike | float = 1,
+        position: VecLike = (0, 0),
+    ) -> None:
+        cells = _as_table(walkable, "walkable")
+        if cells.dtype.kind not in "biu":
+            raise TypeError(f"walkable must hold True and False, not {cells.dtype}")
+        self._terrain = Terrain(np.ascontiguousarray(cells, bool))
+        pair = (cell_size, cell_size) if isinstance(cell_size, Real) else cell_size
+        self._cell_size = finite_vector(pair, "cell_size")
+        if min(self._cell_size) < 1e-6:
+            raise ValueError(f"cell_size must be greater than 0, not {cell_size!r}")
+        self._position = finite_vector(position, "position")
+        if costs is not None:
+            prices = _as_table(costs, "costs").astype(np.float64, order="C")
+            if prices.shape != cells.shape:
+                raise ValueError(f"costs has shape {prices.shape}, but walkable has {cells.shape}")
+            bad = ~((prices >= MIN_COST) & (prices <= MAX_COST))
+            for y, x in np.argwhere(bad & (cells != 0))[:1]:
+                raise _bad_cost((int(x), int(y)), prices[y, x])
+            prices[bad] = prices[~bad].max(initial=1)  # a wall may have any cost, such as infinity
+            self._terrain.set_costs(0, 0, cells.shape[1], prices)
+
+    @staticmethod
+    def load(path: PathLike, **options: Any) -> "Grid":
+        """Read a Moving AI `.map` file, in which `.`, `G` and `S` are walkable. Raises FileError.
+
+        A relative path is looked for beside the calling file, then in the working directory.
+        """
+        return Grid(read_grid(locate(path, calling_folder(), pathlib.Path.cwd())), **options)
+
+    @staticmethod
+    def from_layer(layer: Tiles, *, costs: dict[int, float] | None = None) -> "Grid":
+        """A tile layer as it is now, with its solid tiles blocked. `costs` goes by tile id."""
+        ids, prices = layer._ids(), None
+        if costs:
+            prices = np.ones(ids.shape)
+            for tile, cost in costs.items():
+                prices[ids == tile] = cost
+        walkable = ~np.isin(ids, list(layer.solid))
+        return Grid(walkable, costs=prices, cell_size=layer.tile_size, position=layer.position)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(width, height), in cells."""
+        return self._terrain.width, self._terrain.height
+
+    @property
+    def cell_size(self) -> Vec2:
+        return self._cell_size
+
+    @property
+    def position(self) -> Vec2:
+        return self._position
+
+    @property
+    def walkable(self) -> NDArray[np.bool_]:
+        """A read-only copy of the cells [y, x]."""
+        return self._terrain.walkable()
+
+    def __getitem__(self, cell: Cell) -> bool:
+        return self._terrain.is_open(*self._check(cell, "cell"))
+
+    def __setitem__(self, cell: Cell, walkable: bool) -> None:
+        self._terrain.set_open(*self._check(cell, "cell"), walkable)
+
+    def set_cost(self, cell: Cell, cost: float) -> None:
+        """Change the price of entering a cell. From then on the grid is searched with A*."""
+        if not MIN_COST <= cost <= MAX_COST:
+            raise _bad_cost(cell, cost)
+        self._terrain.set_costs(*self._check(cell, "cell"), 1, np.array([cost], np.float64))
+
+    def cell_at(self, point: VecLike) -> Cell | None:
+        """The cell at a point in the world, or None outside the grid."""
+        offset = finite_vector(point, "point") - self._position
+        x, y = int(offset.x // self._cell_size.x), int(offset.y // self._cell_size.y)
+        return (x, y) if 0 <= x < self.size[0] and 0 <= y < self.size[1] else None
+
+    def center_of(self, cell: Cell) -> Vec2:
+        """The middle of a cell, in the world."""
+        x, y = finite_vector(cell, "cell")
+        return self._position + Vec2((x + 0.5) * self._cell_size.x, (y + 0.5) * self._cell_size.y)
+
+    def find_path(self, start: Cell, goal: Cell, *, diagonal: bool = True) -> Path | None:
+        """A cheapest path, or None at once if there is no way or either end is blocked."""
+        ends = *self._check(start, "start"), *self._check(goal, "goal")
+        return self._to_path(self._search.find(*ends, diagonal))
+
+    def evolve_path(
+        self,
+        start: Cell,
+        goal: Cell,
+        *,
+        cost: Callable[[NDArray[np.int32]], float] | None = None,
+        plain: bool = False,
+        selection: str = "boltzmann",
+        population: int = 60,
+        generations: int = 100,
+        genes: int | None = None,
+        seed: int = 0,
+    ) -> Path | None:
+        """A four-way path by genetic algorithm, or None if it did not get there.
+
+        It cannot beat `find_path` on the grid's own costs. Use it with `cost`, any function of a
+        whole route's (n, 2) cells. `plain` is the textbook form, and `genes` the most steps.
+        """
+        ends = *self._check(start, "start"), *self._check(goal, "goal")
+        cells = evolve_cells(
+            self._terrain,
+            ends,
+            cost=cost,
+            plain=plain,
+            selection=selection,
+            budget=(population, generations),
+            genes=genes,
+            seed=seed,
+        )
+        return self._to_path(cells)
+
+    def flow_field(self, goal: Cell | Sequence[Cell], *, diagonal: bool = True) -> FlowField:
+        """The way to a cell, or to the nearest of several, from everywhere."""
+        return FlowField(self, goal, diagonal)
+
+    def line_of_sight(self, start: Cell, end: Cell) -> bool:
+        """Whether every cell that the line between two cells' middles touches is walkable."""
+        return self._terrain.sees(*self._check(start, "start"), *self._check(end, "end"))
+
+    @cached_property
+    def _search(self) -> PathSearch:
+        return PathSearch(self._terrain)
+
+    def _to_path(self, cells: Any) -> Path | None:
+        return None if cells is None else Path(self, np.frombuffer(cells, np.int32).reshape(-1, 2))
+
+    def _check(self, cell: Any, name: str) -> Cell:
+        try:
+            x, y = map(index, cell)
+        except (TypeError, ValueError) as error:
+            raise type(error)(
+                f"{name} must be a cell, two whole numbers (x, y), not {cell!r}: "
+                "cell_at gives the cell at a point"
+            ) from None
+        width, height = self._terrain.width, self._terrain.height
+        if not (0 <= x < width and 0 <= y < height):
+            raise ValueError(f"{name} ({x}, {y}) is outside the grid, which is {width} by {height}")
+        return x, y
+
+
+def _as_table(value: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        table = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of equal length") from None
+    if table.ndim != 2 or not 0 < table.size <= MAX_CELLS:
+        raise ValueError(
+            f"{name} must be a 2D array of 1 to {MAX_CELLS:,} cells, not of shape {table.shape}"
+        )
+    return table
+
+
+def _bad_cost(cell: Cell, cost: float) -> ValueError:
+    return ValueError(f"the cost of {cell} must be from {MIN_COST:g} to {MAX_COST:g}, not {cost}")

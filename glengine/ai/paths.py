@@ -1,0 +1,94 @@
+"""What a grid's searches give."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._ext.flow import Flow
+
+if TYPE_CHECKING:
+    from glengine.ai.grid import Grid
+
+Cell = tuple[int, int]
+
+# By the native code's numbers for them; the last is for no direction.
+_STEPS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1), (0, 0)])
+_DIRECTIONS = _STEPS / np.sqrt((_STEPS**2).sum(axis=1, keepdims=True).clip(1))
+
+
+class Path:
+    """A way across a grid, from its start to its goal.
+
+    `length` is in cells, and a diagonal step counts the root of 2. `cost` weighs each step by the
+    cell that it enters.
+    """
+
+    def __init__(self, grid: "Grid", cells: NDArray[np.int32]) -> None:
+        self._grid = grid
+        self._cells = cells
+        self.length, self.cost = grid._terrain.price(cells)
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Every cell (x, y), both ends included. In a smoothed path, only the corners."""
+        return list(zip(*self._cells.T.tolist(), strict=True))
+
+    @cached_property
+    def points(self) -> NDArray[np.float64]:
+        """The middle of each of those cells in the world, as a read-only (n, 2) array."""
+        points = (self._cells + 0.5) * tuple(self._grid.cell_size) + tuple(self._grid.position)
+        points.setflags(write=False)
+        return points
+
+    def smooth(self) -> "Path":
+        """The same way, straight wherever there is a line of sight. It is never longer.
+
+        Its `cost` prices each stretch at the corner where it ends.
+        """
+        return Path(self._grid, self._cells[self._grid._terrain.smooth(self._cells)])
+
+    def _corners(self) -> NDArray[np.float64]:
+        keep = np.ones(len(self._cells), bool)
+        keep[1:-1] = np.diff(self._cells, 2, axis=0).any(axis=1)
+        return self.points[keep]
+
+    def __repr__(self) -> str:
+        return f"<Path from {self.cells[0]} to {self.cells[-1]}, {self.length:g} long>"
+
+
+class FlowField:
+    """For every cell, the cheapest way to the nearest goal: one search for any number of walkers.
+
+    It is worked out again, when next used, after its `goal` or the grid changes.
+    """
+
+    def __init__(self, grid: "Grid", goal: Cell | Sequence[Cell], diagonal: bool) -> None:
+        self._grid = grid
+        self._flow = Flow(grid._terrain, diagonal)
+        self.goal = goal
+
+    @property
+    def goal(self) -> Cell | Sequence[Cell]:
+        """A cell, or a list of cells. It can be assigned."""
+        return self._goal
+
+    @goal.setter
+    def goal(self, value: Cell | Sequence[Cell]) -> None:
+        several = np.ndim(value) == 2 or np.size(value) == 0
+        cells = [self._grid._check(cell, "goal") for cell in (value if several else [value])]
+        self._flow.aim(cells)
+        self._goal = tuple(cells) if several else cells[0]
+
+    @property
+    def distance(self) -> NDArray[np.float64]:
+        """A read-only array [y, x] of the cost of getting to a goal; infinity with no way."""
+        return self._flow.arrays()[0]
+
+    @property
+    def direction(self) -> NDArray[np.float64]:
+        """A new array [y, x, 2] of unit vectors to the next cell; zero at a goal or with no way."""
+        directions: NDArray[np.float64] = _DIRECTIONS[self._flow.arrays()[1]]
+        return directions

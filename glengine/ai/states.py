@@ -1,0 +1,179 @@
+"""State machines."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from glengine._ext.vec2 import finite_number
+from glengine.errors import Error, suggestion
+
+MAX_DEPTH = 32
+MAX_EVENTS = 1000  # sent by actions, in answer to one call
+
+
+@dataclass(frozen=True)
+class Transition:
+    """A way to the state named `to`. Everything that is given must hold.
+
+    `on` is an event's name; without one, it is tried at each update. `when` is a guard, called
+    with the machine's owner. `after` is a time-out: seconds since its own state was entered.
+    """
+
+    to: str
+    _: KW_ONLY
+    on: str | None = None
+    when: Callable[[Any], object] | None = None
+    after: float = 0.0
+
+    def __post_init__(self) -> None:
+        if finite_number(self.after, "after") < 0:
+            raise ValueError(f"after must not be negative, not {self.after!r}")
+        if not (self.when is None or callable(self.when)):
+            raise TypeError(f"when must be a function of the owner, not {self.when!r}")
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """`enter` and `exit` are called with the owner, and `update` with the owner and dt.
+
+    `states` are nested in this one, and entering it enters the first of them. A State holds no
+    progress, so any number of machines can share it.
+    """
+
+    name: str
+    _: KW_ONLY
+    enter: Callable[[Any], object] | None = None
+    update: Callable[[Any, float], object] | None = None
+    exit: Callable[[Any], object] | None = None
+    transitions: Sequence[Transition] = ()
+    states: Sequence["State"] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("enter", "update", "exit"):
+            action = getattr(self, name)
+            if not (action is None or callable(action)):
+                raise TypeError(f"state {self.name!r}: {name} must be a function, not {action!r}")
+        for name, kind in (("transitions", Transition), ("states", State)):
+            items = getattr(self, name)
+            if not isinstance(items, Sequence) or not all(isinstance(i, kind) for i in items):
+                raise TypeError(f"state {self.name!r}: {name} must be a list of {kind.__name__}")
+            object.__setattr__(self, name, tuple(items))
+
+
+class StateMachine:
+    """Runs `states` for an `owner`: an entity, a scene or anything else. It enters the first now.
+
+    Inner states' transitions are tried before outer ones', each in their order. An event that an
+    action sends waits until the change in progress is over. Once the owner's `alive` is False, as
+    for a destroyed entity, nothing more is called.
+    """
+
+    def __init__(self, owner: Any, states: Sequence[State]) -> None:
+        if not states or not all(isinstance(state, State) for state in states):
+            raise TypeError("states must be a list of one or more State")
+        self._owner = owner
+        self._lineages: dict[str, tuple[State, ...]] = {}
+        self._learn(states, ())
+        for *_, state in self._lineages.values():
+            for transition in state.transitions:
+                self._lineage(transition.to, f"a transition of {state.name!r} goes to")
+        self._active: list[State] = []  # outermost first
+        self._times: list[float] = []
+        self._events: deque[str] = deque()
+        self._busy = False
+        self._run(self._enter, (states[0],))
+
+    @property
+    def state(self) -> str:
+        """The name of the innermost state."""
+        return self._active[-1].name if self._active else ""
+
+    @property
+    def time(self) -> float:
+        """Seconds since the innermost state was entered."""
+        return self._times[-1] if self._times else 0.0
+
+    def is_in(self, name: str) -> bool:
+        """Whether that state is the current one, or is around it."""
+        return self._lineage(name, "is_in asks about")[-1] in self._active
+
+    def update(self, dt: float) -> None:
+        """Call once a tick: takes at most one transition, then runs updates from the outside in."""
+        if finite_number(dt, "dt") < 0:
+            raise ValueError(f"dt must not be negative, not {dt!r}")
+        if self._busy:
+            raise Error("a state machine cannot be updated from inside its own actions")
+        self._run(self._update, dt)
+
+    def send(self, event: str) -> None:
+        """Take the first transition that waits for this event. With none, it is ignored."""
+        if not isinstance(event, str):
+            raise TypeError(f"an event is a name, not {event!r}")
+        if self._busy:
+            self._events.append(event)
+        else:
+            self._run(self._react, event)
+
+    def _learn(self, states: Sequence[State], around: tuple[State, ...]) -> None:
+        for state in states:
+            if state.name in self._lineages:
+                raise ValueError(f"there are two states called {state.name!r}")
+            if len(around) == MAX_DEPTH:
+                raise ValueError(f"state {state.name!r} is nested more than {MAX_DEPTH} deep")
+            self._lineages[state.name] = lineage = (*around, state)
+            self._learn(state.states, lineage)
+
+    def _lineage(self, name: str, context: str = "") -> tuple[State, ...]:
+        if name not in self._lineages:
+            hint = suggestion(name, self._lineages)
+            raise ValueError(f"{context} the unknown state {name!r}{hint}")
+        return self._lineages[name]
+
+    def _run(self, work: Callable[[Any], None], argument: object) -> None:
+        self._busy = True
+        try:
+            work(argument)
+            for _ in range(MAX_EVENTS):
+                if not self._events:
+                    return
+                self._react(self._events.popleft())
+            raise Error(
+                f"actions sent {MAX_EVENTS} events in a row: do two states trigger each other?"
+            )
+        finally:
+            self._busy = False
+            self._events.clear()
+
+    def _call(self, action: Callable[..., object] | None, *arguments: object) -> object:
+        if action is not None and getattr(self._owner, "alive", True):
+            return action(self._owner, *arguments)
+        return None
+
+    def _update(self, dt: float) -> None:
+        self._times = [time + dt for time in self._times]
+        self._react(None)
+        for state in self._active:
+            self._call(state.update, dt)
+
+    def _react(self, event: str | None) -> None:
+        for state, time in zip(reversed(self._active), reversed(self._times), strict=True):
+            for way in state.transitions:
+                due = time >= way.after * (1 - 1e-9)  # so that rounding never adds a tick
+                if way.on == event and due and (way.when is None or self._call(way.when)):
+                    self._enter(self._lineages[way.to])
+                    return
+
+    def _enter(self, lineage: tuple[State, ...]) -> None:
+        # The target itself is always left and entered again; the states around it need not be.
+        kept = sum(a is b for a, b in zip(self._active, lineage[:-1], strict=False))
+        while len(self._active) > kept:
+            self._call(self._active[-1].exit)
+            del self._active[-1], self._times[-1]
+        entering = list(lineage[kept:])
+        while entering[-1].states:
+            entering.append(entering[-1].states[0])
+        for state in entering:
+            self._active.append(state)
+            self._times.append(0.0)
+            self._call(state.enter)
