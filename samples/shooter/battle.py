@@ -3,6 +3,7 @@
 import glengine as ge
 
 from . import autopilot
+from .fighters import Ace, judge_threats
 from .things import (
     HEIGHT,
     WIDTH,
@@ -47,6 +48,7 @@ class Battle(ge.Scene):
         self.score, self.lives, self.wave = 0, 3, 0
         self.next_wave = 0.5
         self.respawn = 0.0
+        self.show_routes = False
         self.player = self.world.spawn(Player, position=(WIDTH / 2, HEIGHT - 120))
 
     def controls(self) -> tuple[ge.Vec2, bool]:
@@ -62,6 +64,8 @@ class Battle(ge.Scene):
         if self.next_wave <= 0:
             self.next_wave = launch_wave(self.world, self.wave)
             self.wave += 1
+        judge_threats(self.world)
+        self.show_routes ^= self.input.pressed("tab")
         puffs = self.world.all(Puff)
         puffs.velocity *= 0.93
         puffs.alpha = puffs.lifetime * 4
@@ -78,6 +82,15 @@ class Battle(ge.Scene):
         elif self.respawn <= 0:
             self.out_of_lives()
 
+    def draw(self, canvas: ge.Canvas) -> None:
+        for ace in self.world.all(Ace) if self.show_routes else ():
+            route = ace.pilot.route
+            color = "#7dffd4" if ace.pilot.safe_for >= 2 else "#ff5d73"
+            canvas.line(route[:-1], route[1:], color="#10162a", width=5)
+            canvas.line(route[:-1], route[1:], color=color, width=2.5)
+            canvas.circle(route[15::15], 4.5, color=color)
+            canvas.text(ace.mood.state, ace.position - (0, 42), size=17, anchor="center")
+
     def scroll(self, dt: float) -> None:
         self.camera.position -= (0, SCROLL * dt)
         if self.camera.view.y < SCROLL * dt:
@@ -90,12 +103,11 @@ class Battle(ge.Scene):
     def shot_lands(self, shot: Shot, enemy: Enemy, contact: ge.Contact) -> None:
         shot.destroy()
         explode(self.world, contact.point, 0.05)
-        enemy.health -= 1
-        enemy.flash = 0.06
+        enemy.hurt()
         if enemy.health == 0:
             self.score += enemy.points
             explode(self.world, enemy.position, 3 if isinstance(enemy, Bomber) else 1)
-            if isinstance(enemy, Bomber) or self.world.random.random() < 0.04:
+            if isinstance(enemy, Bomber | Ace) or self.world.random.random() < 0.04:
                 self.world.spawn(Star, position=enemy.position)
             enemy.destroy()
 

@@ -42,10 +42,12 @@ class Title(Battle):
             self.app.switch(Play(self.best, demo=True))
 
     def draw(self, canvas: ge.Canvas) -> None:
+        super().draw(canvas)
         keys = {
             "Arrows or WASD": "fly",
             "Space": "fire",
             "P": "pause",
+            "Tab": "show the aces' plans",
             "F11": "full screen",
             "Esc": "quit",
         }
@@ -79,6 +81,7 @@ class Play(Battle):
         self.app.push(GameOver(self.score, self.best, demo=self.demo))
 
     def draw(self, canvas: ge.Canvas) -> None:
+        super().draw(canvas)
         canvas.rect((0, 0, WIDTH, 40), color=INK + "b0")
         canvas.text(f"{self.score:,}", (14, 20), size=24, color=GOLD, anchor="left")
         canvas.text(f"Wave {max(self.wave, 1)}", (WIDTH / 2, 20), color=MUTED, anchor="center")

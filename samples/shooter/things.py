@@ -83,10 +83,14 @@ class Enemy(Plane, Hazard):
         self.color = "#ff7070" if self.flash > 0 else "#ffffff"
         if 0 < self.y < HEIGHT * 0.6:
             self.reload -= dt
-        self.fly()
+        self.fly(dt)
 
-    def fly(self) -> None:
+    def fly(self, dt: float) -> None:
         """Steer and shoot for one tick."""
+
+    def hurt(self) -> None:
+        self.health -= 1
+        self.flash = 0.06
 
     def shoot(self, speed: float, spread: tuple[float, ...], reload: float) -> None:
         if self.reload <= 0:
@@ -103,19 +107,9 @@ class Scout(Enemy):
     shape = ge.Circle(19)
     sway: float
 
-    def fly(self) -> None:
+    def fly(self, dt: float) -> None:
         self.velocity = (self.sway * ge.Vec2.from_angle(self.age * 130).x, self.velocity.y)
         self.angle = self.velocity.angle + 90
-
-
-class Gunner(Enemy):
-    image = "art/gunner.png"
-    shape = ge.Box(50, 34)
-    health = 3
-    points = 250
-
-    def fly(self) -> None:
-        self.shoot(240, (0,), 1.3)
 
 
 class Bomber(Enemy):
@@ -124,7 +118,7 @@ class Bomber(Enemy):
     health = 22
     points = 1500
 
-    def fly(self) -> None:
+    def fly(self, dt: float) -> None:
         self.shoot(185, (-36, -18, 0, 18, 36), 1.7)
 
 

@@ -2,7 +2,8 @@
 
 import glengine as ge
 
-from .things import WIDTH, Bomber, Gunner, Scout
+from .fighters import Ace, Gunner
+from .things import WIDTH, Bomber, Scout
 
 
 def launch_wave(world: ge.World, number: int) -> float:
@@ -10,6 +11,10 @@ def launch_wave(world: ge.World, number: int) -> float:
     random = world.random
     pace = min(1 + number * 0.025, 1.9)
     x = random.uniform(130, WIDTH - 130)
+    if number % 7 == 3:
+        for i in range(min(1 + number // 14, 3)):
+            world.spawn(Ace, position=((x + 170 * i) % (WIDTH - 80) + 40, -30), velocity=(0, 210))
+        return 4 / pace
     if number % 6 == 5:
         world.spawn(Bomber, position=(x, -50), velocity=(0, 48 * pace))
     elif number % 3 == 2 or (number > 12 and number % 3 == 1):

@@ -98,6 +98,7 @@ def shooter() -> dict[str, Image.Image]:
         "player": fighter("#f4f7ff", "#aebbd8", "#2f80ed", size=60, sweep=6),
         "scout": fighter("#ef5b5b", "#b23a48", "#ffe8d6", size=46, sweep=10),
         "gunner": fighter("#f9a03f", "#c46d1c", "#39415c", size=58, sweep=-5),
+        "ace": fighter("#3a3f52", "#23273a", "#7dffd4", size=50, sweep=13),
         "bomber": bomber(),
         "shot": layered(10, 26, ["#ffb703", "#ffe97f", "#ffffff"], None),
         "flak": layered(17, 17, ["#ff2e88", "#ff9ecb", "#ffffff"], INK),

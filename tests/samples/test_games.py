@@ -8,7 +8,7 @@ from support import read_png
 import glengine as ge
 from glengine.cli import main
 from glengine.cli.play import samples
-from glengine.samples.shooter import screens, things
+from glengine.samples.shooter import fighters, screens, things
 from glengine.samples.shooter.battle import LOOP
 
 balls = SimpleNamespace(**runpy.run_path(str(samples()["balls"])))
@@ -86,3 +86,54 @@ def test_the_shooters_map_repeats_without_a_jump():
                 assert (
                     len(again) * 32 >= things.HEIGHT and (again == layer.cells[: len(again)]).all()
                 )
+
+
+class Range(screens.Play):
+    """No waves, and a player who cannot be hurt."""
+
+    def start(self):
+        super().start()
+        self.next_wave = self.player.shield = 1e9
+
+
+def test_an_ace_dodges_a_stream_of_shots_and_leaves_in_the_end():
+    with ge.App(Range, size=(things.WIDTH, things.HEIGHT), headless=True) as app:
+        ace = app.scene.world.spawn(fighters.Ace, position=(320, -30), velocity=(0, 210))
+        app.input.press("space")
+        sides = set()
+        for _ in range(13 * 60):
+            app.step()
+            sides.add(ace.x > 320)
+        assert ace.health == 4 and len(sides) == 2
+        app.step(6 * 60)
+        assert not ace.alive and app.scene.score == 0
+
+
+def test_a_hurt_gunner_under_fire_retreats():
+    with ge.App(Range, size=(things.WIDTH, things.HEIGHT), headless=True) as app:
+        world = app.scene.world
+        gunners = [
+            world.spawn(fighters.Gunner, position=(x, 300), velocity=(0, 90))
+            for x in (100, 320, 540)
+        ]
+        gunners[2].health = 1
+        world.spawn_many(things.Shot, 2, position=[(320, 450), (540, 450)])
+        app.step(2)
+        assert [gunner.mood.state for gunner in gunners] == ["attack", "evade", "retreat"]
+
+
+def test_walling_off_the_maze_and_opening_it_again():
+    maze = SimpleNamespace(**runpy.run_path(str(samples()["maze"])))
+    with ge.App(maze.Maze, size=(maze.WIDTH, maze.HEIGHT), headless=True) as app:
+
+        def stroke(*points):
+            app.input.press("mouse_left")
+            for app.input.pointer in points:
+                app.step()
+            app.input.release("mouse_left")
+            app.step(4)
+            return [route.path is not None for route in app.scene.routes]
+
+        assert stroke((100, 1), (100, maze.ROWS * maze.CELL - 1)) == [False] * 3
+        assert stroke((100, 30), (100, 600)) == [True] * 3
+        assert len(app.scene.world.all(maze.Walker)) == 10_000
