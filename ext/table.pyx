@@ -281,5 +281,6 @@ def view(list parts not None):
         array = np.ndarray((total, 4), np.uint8, block, table.columns[index].data - block.data)
     for table, index in parts:
         table.columns[index].exposed = True
+        table.views = [lent for lent in table.views if lent[1].flags.writeable]
         table.views.append((index, array))
     return array

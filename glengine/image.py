@@ -5,6 +5,7 @@ import warnings
 import zlib
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,6 +36,7 @@ class Image:
         self._pixels[..., : array.shape[2]] = array
         self._pixels.setflags(write=False)
         self._name = "an image"
+        self._parts: WeakValueDictionary[tuple[int, ...], Image] = WeakValueDictionary()
 
     @staticmethod
     def load(path: PathLike) -> "Image":
@@ -56,13 +58,16 @@ class Image:
         return self._pixels.shape[1], self._pixels.shape[0]
 
     def crop(self, x: int, y: int, width: int, height: int) -> "Image":
-        """A part of the image, which must lie inside it."""
+        """A part of the image, which must lie inside it. The same part is the same Image."""
         x = whole_number(x, "x", 0, self.size[0] - 1)
         y = whole_number(y, "y", 0, self.size[1] - 1)
         width = whole_number(width, "width", 1, self.size[0] - x)
         height = whole_number(height, "height", 1, self.size[1] - y)
-        part = Image(self._pixels[y : y + height, x : x + width])
-        part._name = f"a part of {self._name}"
+        area = (x, y, width, height)
+        part = self._parts.get(area)
+        if part is None:  # so that cropping in every tick does not fill the atlas
+            part = self._parts[area] = Image(self._pixels[y : y + height, x : x + width])
+            part._name = f"a part of {self._name}"
         return part
 
     def save(self, path: PathLike) -> None:
@@ -76,6 +81,9 @@ class Image:
     @cached_property
     def _digest(self) -> int:
         return zlib.crc32(self._pixels.data, self.size[0])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Image, (self._pixels,)
 
     def __repr__(self) -> str:
         return f"<Image {self.size[0]}x{self.size[1]}: {self._name}>"

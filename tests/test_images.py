@@ -1,5 +1,6 @@
 import contextlib
 import os
+import pickle
 import struct
 import zlib
 
@@ -83,3 +84,10 @@ def test_bad_pixels_and_crops():
         ge.Image(np.zeros((2, 2), np.uint8))
     with pytest.raises(ValueError, match="width must be from 1 to 2"):
         noise(4, 4).crop(2, 0, 3, 1)
+
+
+def test_the_same_part_is_the_same_image():
+    sheet = noise(4, 4)
+    part = sheet.crop(1, 2, 3, 1)
+    assert sheet.crop(1, 2, 3, 1) is part and np.array_equal(part.pixels, sheet.pixels[2:3, 1:])
+    assert np.array_equal(pickle.loads(pickle.dumps(sheet)).pixels, sheet.pixels)

@@ -11,7 +11,7 @@ from glengine._ext.tile_grid import TileGrid
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
 from glengine.checked import Checked, whole_number
 from glengine.geometry.types import VecLike
-from glengine.maps.tileset import Tileset
+from glengine.maps.tileset import Tileset, lookup_table
 
 MAX_CELLS = 1 << 26
 ID_BITS = 0x0FFFFFFF
@@ -118,14 +118,16 @@ class TileLayer(Layer):
 
     @solid.setter
     def solid(self, value: bool | Iterable[int]) -> None:
-        if isinstance(value, bool | np.bool_):
-            ids = self._tileset._ids if value else frozenset()
+        if isinstance(value, bool | np.bool_) and value:
+            ids, table = self._tileset._ids, b"\0" + self._tileset._allowed[1:].tobytes()
         else:
-            ids = frozenset(whole_number(tile, "a solid tile's id") for tile in value)
-        if unknown := ids - self._tileset._ids:
-            raise ValueError(f"solid: {self._tileset._unknown(min(unknown))}")
+            listed = () if isinstance(value, bool | np.bool_) else value
+            ids = frozenset(whole_number(tile, "a solid tile's id") for tile in listed)
+            if unknown := ids - self._tileset._ids:
+                raise ValueError(f"solid: {self._tileset._unknown(min(unknown))}")
+            table = lookup_table(ids).tobytes()
         self._solid = ids
-        self._grid.set_solid(_lookup(ids).tobytes())
+        self._grid.set_solid(table)
 
     def cell_at(self, point: VecLike) -> tuple[int, int] | None:
         """The (x, y) of the cell at a point in the world, or None outside the layer."""
@@ -160,14 +162,6 @@ class TileLayer(Layer):
         return y, x
 
 
-def _lookup(ids: Iterable[int]) -> NDArray[np.bool_]:
-    """True at each id, and False at least once after the last."""
-    listed = np.fromiter(ids, np.intp)
-    table = np.zeros(listed.max(initial=0) + 2, bool)
-    table[listed] = True
-    return table
-
-
 def _check_cells(cells: ArrayLike, tileset: Tileset) -> NDArray[np.uint32]:
     try:
         given = np.asarray(cells)
@@ -182,7 +176,7 @@ def _check_cells(cells: ArrayLike, tileset: Tileset) -> NDArray[np.uint32]:
     if given.dtype != np.uint32 and (given.min() < 0 or given.max() > 0xFFFFFFFF):
         raise ValueError(f"cells must be 32-bit ids, not from {given.min()} to {given.max()}")
     checked = np.array(given, np.uint32, order="C")
-    known = _lookup(tileset._ids | {0}).take(checked & np.uint32(ID_BITS), mode="clip")
+    known = tileset._allowed.take(checked & np.uint32(ID_BITS), mode="clip")
     if not known.all():
         y, x = np.unravel_index(known.argmin(), known.shape)
         raise ValueError(f"cell ({x}, {y}): {tileset._unknown(int(checked[y, x]) & ID_BITS)}")

@@ -5,11 +5,22 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from glengine.checked import whole_number, whole_size
 from glengine.files import PathLike, calling_folder, locate
 from glengine.image import MAX_DRAWN_SIDE, Image, read_image
 
 MAX_TILE_ID = (1 << 20) - 1
+
+
+def lookup_table(ids: Iterable[int]) -> NDArray[np.bool_]:
+    """True at each id, and False at least once after the last."""
+    listed = np.fromiter(ids, np.intp)
+    table = np.zeros(listed.max(initial=0) + 2, bool)
+    table[listed] = True
+    return table
 
 
 @dataclass(frozen=True)
@@ -93,6 +104,7 @@ class Tileset:
             for number in run.numbers()
             if run.first_id + number < end
         )
+        self._allowed = lookup_table(self._ids | {0})  # what a cell may hold
         self._last_id = max(self._ids, default=0)
         self._overhang = max((self._overhang_of(run) for run in runs), default=0)
 

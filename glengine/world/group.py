@@ -151,7 +151,8 @@ class Spawned(Sequence[E]):
         return len(self._ids)
 
     def __iter__(self) -> Iterator[E]:
-        return filter(None, map(self._store.entity, self._ids.tolist()))
+        entities = map(self._store.entity, self._ids.tolist())
+        return (entity for entity in entities if entity is not None)
 
     @overload
     def __getitem__(self, at: int) -> E: ...

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 
@@ -180,3 +182,13 @@ def test_random_calls_agree_with_a_list_of_dicts(seed):
         else:
             world.step()
         assert {e: e.health for e in world.all(Enemy)} == model
+
+
+def test_old_arrays_are_let_go(world):
+    world.spawn(Enemy)
+    old = []
+    for _ in range(20):
+        ace = world.spawn(Ace)
+        old.append(weakref.ref(world.all(Enemy).health))
+        ace.destroy()
+    assert sum(ref() is not None for ref in old) <= 2
