@@ -79,8 +79,6 @@ class Atlas:
 
     def sweep(self) -> bool:
         """Between frames: start afresh, and say so, if unused images may have piled up."""
-        if len(self.pages) < 2:
-            return False
         texels = sum(page.texture.width * page.texture.height for page in self.pages)
         if self._just_cleared:  # so this much is what one frame needs
             self._budget = 2 * texels + SPARE_TEXELS
