@@ -2,10 +2,10 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport uint8_t
+from libc.string cimport memset
 
-from glengine._ext.heap cimport Heap, pop, push
+from glengine._ext.heap cimport Heap, key_of, pop, push
 from glengine._ext.memory cimport Block, Scratch
 from glengine._ext.terrain cimport Terrain, can_step, cost_of, step_length
 
@@ -44,7 +44,6 @@ cdef class Flow:
         cdef Heap heap = Heap(NULL, 0)
         cdef int cell, near, direction
         cdef double distance
-        cdef uint64_t key
         self.fresh = False
         memset(self.ways, NOWHERE, terrain.size)
         for cell in range(terrain.size):
@@ -63,8 +62,7 @@ cdef class Flow:
                 distance = self.distance[cell] + step_length(direction) * cost_of(terrain, cell)
                 if distance < self.distance[near] and can_step(terrain, cell, direction):
                     self.distance[near], self.ways[near] = distance, direction ^ 2
-                    memcpy(&key, &distance, 8)  # positive doubles sort as their bits do
-                    push(&heap, self.heap_memory, key, near)
+                    push(&heap, self.heap_memory, key_of(distance), near)
         for cell in range(terrain.size):
             self.ways[cell] &= DONE - 1
         self.fresh, self.version = True, terrain.version

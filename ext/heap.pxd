@@ -1,4 +1,5 @@
 from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
 from glengine._ext.memory cimport Scratch
 
@@ -25,6 +26,13 @@ cdef inline int push(Heap* heap, Scratch memory, uint64_t key, int cell) except 
         at >>= 1
     items[at].key, items[at].cell = key, cell
     return 0
+
+
+cdef inline uint64_t key_of(double cost) noexcept nogil:
+    # Doubles that are not negative sort as their bits do.
+    cdef uint64_t key
+    memcpy(&key, &cost, 8)
+    return key
 
 
 cdef inline int pop(Heap* heap) noexcept nogil:

@@ -3,10 +3,10 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from glengine._ext.bit_scan cimport highest_bit, lowest_bit
-from glengine._ext.heap cimport Heap, pop, push
+from glengine._ext.heap cimport Heap, key_of, pop, push
 from glengine._ext.memory cimport Block, Scratch
 from glengine._ext.terrain cimport (
     EAST,
@@ -92,15 +92,13 @@ cdef class PathSearch:
     cdef int step_around(self, int cell) except -1 nogil:
         cdef int direction, near, x = cell % self.terrain.stride, y = cell // self.terrain.stride
         cdef double cost, scale = self.terrain.cheapest * (0.999999999 / STRAIGHT)
-        cdef uint64_t key
         for direction in range(8 if self.diagonal else 4):
             if can_step(self.terrain, cell, direction):
                 near = cell + self.terrain.steps[direction]
                 cost = self.nodes[cell].cost + step_length(direction) * self.terrain.costs[near]
                 if self.improves(near, cost, 0):
                     cost += scale * self.estimate(x + x_step(direction), y + y_step(direction))
-                    memcpy(&key, &cost, 8)  # positive doubles sort as their bits do
-                    push(&self.heap, self.heap_memory, key, near)
+                    push(&self.heap, self.heap_memory, key_of(cost), near)
         return 0
 
     # Jump point search, Harabor and Grastien 2011, with their block scans and their pruning of

@@ -30,6 +30,11 @@ cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
     return scramble(digest + 0x9E3779B97F4A7C15ULL + scramble(word))
 
 
+cdef inline double angle_of(uint64_t bits) noexcept nogil:
+    # Scrambled bits as degrees: a way to part two things on one point without using a stream.
+    return (bits >> 40) * (360.0 / (1 << 24))
+
+
 cdef inline uint64_t next_bits(Stream* s) noexcept nogil:
     # xoshiro256**, Blackman and Vigna 2018.
     cdef uint64_t result = s.b * 5

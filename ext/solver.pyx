@@ -18,7 +18,7 @@ from glengine._ext.collider cimport (
 )
 from glengine._ext.impact cimport Body, resolve, separate
 from glengine._ext.memory cimport Scratch
-from glengine._ext.rng cimport mix
+from glengine._ext.rng cimport angle_of, mix
 from glengine._ext.store cimport Store, check_thread
 from glengine._ext.table cimport (
     AT_BOUNDS,
@@ -170,7 +170,7 @@ cdef bint meet_body(
     if a.shape.x == b.shape.x and a.shape.y == b.shape.y:
         # No way out is the right one. A crowd that all took the same would spread into a line.
         bits = mix(mix(pair.first, pair.second), tick)
-        sincos_degrees((bits >> 40) * (360.0 / (1 << 24)), &touch.normal_y, &touch.normal_x)
+        sincos_degrees(angle_of(bits), &touch.normal_y, &touch.normal_x)
     resolve(a, b, touch, rewind, setting)
     return touch.depth > solid_skin()
 

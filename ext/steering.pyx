@@ -7,7 +7,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate
 from glengine._ext.flow cimport NOWHERE, Flow
 from glengine._ext.memory cimport Borrowed, Scratch, clamp_floor
-from glengine._ext.rng cimport mix
+from glengine._ext.rng cimport angle_of, mix
 from glengine._ext.store cimport Handle, Store, check_thread, is_alive
 from glengine._ext.table cimport POSITION, SLOT, VELOCITY, Table, code, reals
 from glengine._ext.terrain cimport step_length, x_step, y_step
@@ -133,14 +133,14 @@ cdef inline Pair centre_of(Rule rule, int cell) noexcept nogil:
 
 cdef void follow_flow(Agent* agent, Rule rule, double dt) noexcept nogil:
     cdef int cell = cell_under(rule, agent.at.x, agent.at.y), way = rule.flow.ways[cell], near
-    cdef int best = cell, stride = rule.flow.terrain.stride
+    cdef int best = cell
     if way != NOWHERE:
         agent.wish.x += x_step(way) / step_length(way)
         agent.wish.y += y_step(way) / step_length(way)
         return
     if not rule.flow.terrain.open[cell]:  # in a wall or off the grid: out by the best neighbour
         for way in range(8):
-            near = cell + y_step(way) * stride + x_step(way)
+            near = cell + rule.flow.terrain.steps[way]
             if 0 <= near < rule.flow.terrain.size and (
                 rule.flow.distance[near] < rule.flow.distance[best]
             ):
@@ -190,7 +190,7 @@ cdef void repel(Agent* a, Agent* b, uint64_t salt) noexcept nogil:
     if distance > 1e-9:
         strength /= distance
     else:
-        sincos_degrees((salt >> 40) * (360.0 / (1 << 24)), &way.y, &way.x)
+        sincos_degrees(angle_of(salt), &way.y, &way.x)
     a.wish = Pair(a.wish.x - way.x * strength, a.wish.y - way.y * strength)
     b.wish = Pair(b.wish.x + way.x * strength, b.wish.y + way.y * strength)
 

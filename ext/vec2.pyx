@@ -65,6 +65,19 @@ def finite_number(value, str name not None):
     return read_number(value, name)
 
 
+def finite_factors(value, str name not None):
+    """Like `finite_vector`, but one number stands for both x and y."""
+    return finite_vector((value, value) if is_number(value) else value, name)
+
+
+def non_negative_number(value, str name not None):
+    """`value` as a float of 0 or more, or an error that calls it `name`."""
+    cdef double number = read_number(value, name)
+    if number < 0:
+        raise ValueError(f"{name} must not be negative, not {value!r}")
+    return number
+
+
 def positive_number(value, str name not None):
     """`value` as a float above zero, or an error that calls it `name`."""
     cdef double number = read_number(value, name)

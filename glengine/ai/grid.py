@@ -3,7 +3,6 @@
 import pathlib
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from numbers import Real
 from operator import index
 from typing import Any, Protocol
 
@@ -12,11 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from glengine._ext.path_search import PathSearch
 from glengine._ext.terrain import MAX_CELLS, Terrain
-from glengine._ext.vec2 import Vec2, finite_vector
+from glengine._ext.vec2 import Vec2, finite_factors, finite_vector
 from glengine.ai.grid_file import read_grid
 from glengine.ai.path_evolution import evolve_cells
-from glengine.ai.paths import Cell, FlowField, Path
+from glengine.ai.paths import FlowField, Path
 from glengine.files import PathLike, calling_folder, locate
+from glengine.geometry.cells import Cell, cell_at, center_of
 from glengine.geometry.types import VecLike
 
 MIN_COST, MAX_COST = 1e-6, 1e9
@@ -54,8 +54,7 @@ class Grid:
         if cells.dtype.kind not in "biu":
             raise TypeError(f"walkable must hold True and False, not {cells.dtype}")
         self._terrain = Terrain(np.ascontiguousarray(cells, bool))
-        pair = (cell_size, cell_size) if isinstance(cell_size, Real) else cell_size
-        self._cell_size = finite_vector(pair, "cell_size")
+        self._cell_size = finite_factors(cell_size, "cell_size")
         if min(self._cell_size) < 1e-6:
             raise ValueError(f"cell_size must be greater than 0, not {cell_size!r}")
         self._position = finite_vector(position, "position")
@@ -120,14 +119,11 @@ class Grid:
 
     def cell_at(self, point: VecLike) -> Cell | None:
         """The cell at a point in the world, or None outside the grid."""
-        offset = finite_vector(point, "point") - self._position
-        x, y = int(offset.x // self._cell_size.x), int(offset.y // self._cell_size.y)
-        return (x, y) if 0 <= x < self.size[0] and 0 <= y < self.size[1] else None
+        return cell_at(point, self._position, self._cell_size, self.size)
 
     def center_of(self, cell: Cell) -> Vec2:
         """The middle of a cell, in the world."""
-        x, y = finite_vector(cell, "cell")
-        return self._position + Vec2((x + 0.5) * self._cell_size.x, (y + 0.5) * self._cell_size.y)
+        return center_of(cell, self._position, self._cell_size)
 
     def find_path(self, start: Cell, goal: Cell, *, diagonal: bool = True) -> Path | None:
         """A cheapest path, or None at once if there is no way or either end is blocked."""

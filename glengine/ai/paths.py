@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.flow import Flow
+from glengine.geometry.cells import Cell
 
 if TYPE_CHECKING:
     from glengine.ai.grid import Grid
-
-Cell = tuple[int, int]
 
 # By the native code's numbers for them; the last is for no direction.
 _STEPS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1), (0, 0)])

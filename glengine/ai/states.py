@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from glengine._ext.vec2 import finite_number
+from glengine._ext.vec2 import non_negative_number
 from glengine.errors import Error, suggestion
 
 MAX_DEPTH = 32
@@ -27,8 +27,7 @@ class Transition:
     after: float = 0.0
 
     def __post_init__(self) -> None:
-        if finite_number(self.after, "after") < 0:
-            raise ValueError(f"after must not be negative, not {self.after!r}")
+        non_negative_number(self.after, "after")
         if not (self.when is None or callable(self.when)):
             raise TypeError(f"when must be a function of the owner, not {self.when!r}")
 
@@ -100,8 +99,7 @@ class StateMachine:
 
     def update(self, dt: float) -> None:
         """Call once a tick: takes at most one transition, then runs updates from the outside in."""
-        if finite_number(dt, "dt") < 0:
-            raise ValueError(f"dt must not be negative, not {dt!r}")
+        non_negative_number(dt, "dt")
         if self._busy:
             raise Error("a state machine cannot be updated from inside its own actions")
         self._run(self._update, dt)

@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glengine._ext.rect import as_rect
-from glengine._ext.vec2 import LIMIT, Vec2, finite_number, finite_vector, positive_number
+from glengine._ext.vec2 import (
+    LIMIT,
+    Vec2,
+    finite_number,
+    finite_vector,
+    non_negative_number,
+    positive_number,
+)
 from glengine.color import ColorLike, pack_color
 from glengine.errors import Error, suggestion
 from glengine.files import PathLike
@@ -73,14 +80,14 @@ class Canvas:
         outline: float = 0,
     ) -> None:
         """A circle, or one at each row of an (n, 2) array."""
-        size = 2 * _length(radius, "radius")
+        size = 2 * non_negative_number(radius, "radius")
         self._renderer.batch.shapes(
             _points(center, "center"),
             size,
             size,
             0,
             size / 2,
-            _length(outline, "outline"),
+            non_negative_number(outline, "outline"),
             pack_color(color),
         )
 
@@ -100,8 +107,8 @@ class Canvas:
             area.width,
             area.height,
             finite_number(angle, "angle"),
-            _length(radius, "radius"),
-            _length(outline, "outline"),
+            non_negative_number(radius, "radius"),
+            non_negative_number(outline, "outline"),
             pack_color(color),
         )
 
@@ -120,7 +127,9 @@ class Canvas:
         starts, ends = _points(start, "start"), _points(end, "end")
         if starts.shape != ends.shape:
             raise ValueError(f"there are {len(starts)} starts but {len(ends)} ends")
-        self._renderer.batch.lines(starts, ends, _length(width, "width"), pack_color(color))
+        self._renderer.batch.lines(
+            starts, ends, non_negative_number(width, "width"), pack_color(color)
+        )
 
     def image(
         self,
@@ -191,13 +200,6 @@ class Canvas:
                 "a canvas can be drawn on only during the Scene.draw call that it came with"
             )
         return self._open
-
-
-def _length(value: float, name: str) -> float:
-    length = finite_number(value, name)
-    if length < 0:
-        raise ValueError(f"{name} must not be negative, not {value!r}")
-    return length
 
 
 def _points(value: ArrayLike, name: str) -> NDArray[np.float64]:

@@ -1,15 +1,15 @@
 """Layers: what is drawn over what, and grids of tiles."""
 
 from collections.abc import Iterable
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glengine._ext.tile_grid import TileGrid
-from glengine._ext.vec2 import Vec2, finite_number, finite_vector
+from glengine._ext.vec2 import Vec2, finite_factors, finite_number, finite_vector
 from glengine.checked import Checked, whole_number
+from glengine.geometry.cells import cell_at, center_of
 from glengine.geometry.types import VecLike
 from glengine.maps.tileset import Tileset, lookup_table
 
@@ -24,10 +24,6 @@ def _size(value: VecLike | None, name: str) -> Vec2 | None:
     return size
 
 
-def _factors(value: Any, name: str) -> Vec2:
-    return finite_vector((value, value) if isinstance(value, Real) else value, name)
-
-
 class Layer:
     """A sheet of a scene that entities are drawn on: those whose `layer` is its name.
 
@@ -39,7 +35,7 @@ class Layer:
     position: Checked[VecLike, Vec2] = Checked(finite_vector)
     size: Checked[VecLike | None, Vec2 | None] = Checked(_size)
     opacity: Checked[float, float] = Checked(finite_number)
-    parallax: Checked[VecLike | float, Vec2] = Checked(_factors)
+    parallax: Checked[VecLike | float, Vec2] = Checked(finite_factors)
 
     def __init__(
         self,
@@ -131,15 +127,12 @@ class TileLayer(Layer):
 
     def cell_at(self, point: VecLike) -> tuple[int, int] | None:
         """The (x, y) of the cell at a point in the world, or None outside the layer."""
-        offset = finite_vector(point, "point") - self.position
-        x, y = int(offset.x // self.tile_size[0]), int(offset.y // self.tile_size[1])
         rows, columns = self._cells.shape
-        return (x, y) if 0 <= x < columns and 0 <= y < rows else None
+        return cell_at(point, self.position, self.tile_size, (columns, rows))
 
     def center_of(self, cell: tuple[int, int]) -> Vec2:
         """The middle of a cell, in the world."""
-        x, y = finite_vector(cell, "cell")
-        return self.position + Vec2((x + 0.5) * self.tile_size[0], (y + 0.5) * self.tile_size[1])
+        return center_of(cell, self.position, self.tile_size)
 
     def __getitem__(self, cell: tuple[int, int]) -> int:
         """`layer[x, y]` is the id there, without its flags."""

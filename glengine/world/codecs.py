@@ -7,7 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from glengine._ext.vec2 import finite_number, positive_number
+from glengine._ext.vec2 import non_negative_number, positive_number
 from glengine.color import Color, pack_color, unpack_color
 from glengine.errors import suggestion
 from glengine.geometry.shapes import Box, Circle, Shape
@@ -44,9 +44,7 @@ class Lifetime:
     def encode(self, value: float | None, label: str) -> float:
         if value is None or (isinstance(value, float) and value == math.inf):
             return math.inf
-        if finite_number(value, label) < 0:
-            raise ValueError(f"{label} must not be negative, not {value!r}")
-        return value
+        return non_negative_number(value, label)
 
     def decode(self, raw: float) -> float | None:
         return None if raw == math.inf else raw

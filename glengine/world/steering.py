@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from glengine._ext.steering import Rule, Steering
-from glengine._ext.vec2 import Vec2, finite_number, finite_vector, positive_number
+from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number, positive_number
 from glengine.ai.paths import FlowField, Path
 from glengine.errors import StaleEntityError
 from glengine.geometry.types import VecLike
@@ -36,9 +36,7 @@ class Orders:
         rule.speed = positive_number(speed, "speed")
         rule.acceleration = _limit(acceleration, "acceleration")
         rule.flee_within = _limit(flee_within, "flee_within")
-        rule.separation = finite_number(separation, "separation")
-        if separation < 0:
-            raise ValueError(f"separation must not be negative, not {separation!r}")
+        rule.separation = non_negative_number(separation, "separation")
         for name, target in targets.items():
             setattr(rule, name, self._target(target, name))
         if isinstance(follow, FlowField):
