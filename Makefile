@@ -4,8 +4,9 @@ XVFB := xvfb-run -a -s "-screen 0 1400x900x24"
 GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 TEST_PACKAGES := xvfb xauth xdotool openbox
+SANITIZED := tests/physics tests/world tests/geometry tests/maps
 
-.PHONY: play test lint bench setup test-setup system clean
+.PHONY: play test lint sanitize bench setup test-setup system clean
 
 play: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
@@ -25,6 +26,14 @@ lint: setup
 	PATH="$(BIN):$$PATH" cython-lint ext/*.pyx ext/*.pxd
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# The simulation's tests, and a longer run of random calls, on a build with ASan and UBSan.
+sanitize: setup
+	GLENGINE_SANITIZE=1 $(BIN)/python setup.py --quiet build --build-base build/sanitize \
+	    --build-lib build/sanitize/lib
+	GLENGINE_SANITIZE=1 PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
+	    LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+	    $(BIN)/pytest --capture=sys -o pythonpath="build/sanitize/lib tests" $(SANITIZED)
 
 bench: test-setup
 	$(XVFB) $(BIN)/python -m benchmarks $(ONLY)

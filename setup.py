@@ -17,8 +17,12 @@ JOBS = os.cpu_count() or 1
 if sys.platform == "win32":
     FLAGS = ["/O2", "/fp:precise"]
 else:
-    FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-strict-aliasing"]
+    FLAGS = ["-O3", "-g0", "-Wno-unused-function", "-ffp-contract=off", "-fno-strict-aliasing"]
     FLAGS += ["-fno-math-errno", "-fno-trapping-math"]  # these change no result
+LINK_FLAGS = []
+if os.environ.get("GLENGINE_SANITIZE"):  # see `make sanitize`
+    LINK_FLAGS = ["-fsanitize=address,undefined,float-cast-overflow"]
+    FLAGS += [*LINK_FLAGS, "-fno-sanitize-recover=all", "-fno-wrapv", "-O1", "-g1"]
 
 
 def stage() -> list[Path]:
@@ -42,6 +46,7 @@ if __name__ == "__main__":
             f"glengine._ext.{source.stem}",
             [source.as_posix()],
             extra_compile_args=FLAGS,
+            extra_link_args=LINK_FLAGS,
             depends=[f"ext/{header.name}" for header in Path("ext").glob("*.h")],
         )
         for source in stage()

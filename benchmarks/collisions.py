@@ -1,27 +1,14 @@
 """Overlap queries, and a gas of bouncing balls."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
 
-from benchmarks.peers import run_ours, run_peer
-from benchmarks.table import Row, faster, in_turns
+from benchmarks.physics_runs import Runs
+from benchmarks.table import Row, faster
 
 
 def rows() -> Iterator[Row]:
-    last: dict[str, Any] = {}
-
-    def measure(name: str, scene: str, count: int, key: str) -> float:
-        if name == "glengine":
-            last[name] = run_ours("physics_scenes", scene, count)
-        else:
-            environment = "graphics" if scene == "overlap" else "physics"
-            last[name] = run_peer(environment, "physics.py", name, scene, count)
-        return float(last[name][key])
-
-    def compare(names: tuple[str, ...], scene: str, count: int, key: str) -> dict[str, float]:
-        return in_turns(**{name: partial(measure, name, scene, count, key) for name in names})
-
+    runs = Runs()
+    compare, last = runs.compare, runs.last
     times = compare(("glengine", "pygame-rects"), "overlap", 5000, "ms_collide")
     scene = "5,000 bullets against 500 targets"
     yield faster(scene, times["glengine"], "pygame-ce `collidelistall`", times["pygame-rects"], 100)

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -27,7 +28,20 @@ ENVIRONMENTS = {
         "packaging",
     ),
     "physics": ("pymunk==7.4.*", "numpy"),
+    "box2d": ("box2d-python==0.1.2", "numpy"),
 }
+
+
+def base_python(environment: str) -> str:
+    if environment != "box2d" or sys.version_info >= (3, 12):
+        return sys.executable
+    for python in ("python3.12", *map(str, Path.home().glob(".pyenv/versions/3.12*/bin/python"))):
+        if (
+            shutil.which(python)
+            and not subprocess.run([python, "-V"], capture_output=True).returncode
+        ):
+            return python
+    sys.exit("box2d-python needs Python 3.12: put a python3.12 on the PATH")
 
 
 def python_for(environment: str) -> Path:
@@ -35,7 +49,7 @@ def python_for(environment: str) -> Path:
     python, stamp = folder / "bin/python", folder / "installed"
     if not stamp.exists() or stamp.read_text() != str(packages):
         print(f"Installing {', '.join(packages)}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([base_python(environment), "-m", "venv", folder], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
         stamp.write_text(str(packages))
     return python

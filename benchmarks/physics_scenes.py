@@ -4,11 +4,15 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 import glengine as ge
 from benchmarks.peers import load_script
+from benchmarks.table import cpu_time
 
 SCALE = 20.0  # pixels to the metre
 Points = list[list[float]]
@@ -32,7 +36,7 @@ class Target(ge.Entity):
 
 class Bodies:
     def __init__(self, gravity: float, _: Namespace) -> None:
-        self.world = ge.World(gravity=(0, -gravity * SCALE))
+        self.world = ge.World(gravity=(0, -gravity * SCALE), sleep=False)
         self.bodies = self.world.all(Moving)
         self.step = self.world.step
 
@@ -45,6 +49,8 @@ class Bodies:
         friction: float = 0.6,
         bounce: float = 0.0,
         static: bool = False,
+        density: float = 1.0,
+        bullet: bool = False,  # glengine has no such flag: every body is swept
     ) -> None:
         self.world.spawn(
             Fixed if static else Moving,
@@ -55,6 +61,7 @@ class Bodies:
                 if isinstance(size, tuple)
                 else ge.Circle(size * SCALE)
             ),
+            density=density,
             friction=friction,
             restitution=bounce,
         )
@@ -79,8 +86,26 @@ def overlap(
     return move, lambda: len(world.collisions(Bullet, Target))
 
 
+def asleep(script: ModuleType, options: Namespace) -> dict[str, Any]:
+    """The script's pyramid, left to fall asleep."""
+    kept: list[Bodies] = []
+
+    def make(gravity: float, options: Namespace) -> Bodies:
+        kept.append(Bodies(gravity, options))
+        return kept[0]
+
+    script.WORLDS["glengine"] = make
+    awake = script.pyramid(options)["ms_step_last100"]
+    world = kept[0].world
+    world.sleep = True
+    world.step(120)
+    sleepers = sum(body.asleep for body in kept[0].bodies)
+    return {"awake": awake, "asleep": cpu_time(world.step, 2000), "sleepers": sleepers}
+
+
 if __name__ == "__main__":
     script = load_script("physics")
+    script.SCENES["asleep"] = partial(asleep, script)
     script.WORLDS["glengine"], script.OVERLAPS["glengine"] = Bodies, overlap
-    options = Namespace(peer="glengine", n=int(sys.argv[2]), seconds=60)
+    options = Namespace(peer="glengine", scene=sys.argv[1], n=int(sys.argv[2]), seconds=60)
     print(json.dumps(script.SCENES[sys.argv[1]](options)))

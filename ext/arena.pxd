@@ -1,11 +1,17 @@
 cimport cython
+from libc.stdint cimport uint64_t
 
-from glengine._ext.collider cimport Collider, Touch, reach_x, reach_y
+from glengine._ext.collider cimport Collider, Touch, exact_reach
 from glengine._ext.memory cimport Scratch
-from glengine._ext.tile_grid cimport Tiles
+from glengine._ext.piece cimport Extent, moved
+from glengine._ext.tile_grid cimport Tiles, TileWalk
 
 cdef enum:
     LEFT, RIGHT, TOP, BOTTOM
+
+cdef enum:
+    # What an id stands for. A wall's is its number, and a tile's is from `tile_id`.
+    ENTITY, TILE, WALL
 
 
 cdef struct Setting:
@@ -28,19 +34,24 @@ cdef class Arena:
     cdef list pin(self, Setting* out)
 
 
+cdef inline uint64_t tile_id(int layer, const TileWalk* walk) noexcept nogil:
+    return <uint64_t>layer << 32 | <uint64_t>(walk.row * walk.tiles.columns + walk.column)
+
+
+cdef inline double depth_in_wall(const Setting* setting, Extent extent, int wall) noexcept nogil:
+    # A wall fills the whole outside of its side, so no speed gets a body through it.
+    if wall == LEFT:
+        return setting.low[0] - extent.left
+    if wall == RIGHT:
+        return extent.right - setting.high[0]
+    return setting.low[1] - extent.top if wall == TOP else extent.bottom - setting.high[1]
+
+
 cdef inline bint hit_wall(
     const Setting* setting, const Collider* c, int wall, double skin, Touch* touch
 ) noexcept nogil:
-    # A wall fills the whole outside of its side, so no speed gets a body through it.
-    cdef double x = 0, y = 0, depth
-    if wall == LEFT:
-        x, depth = -1, setting.low[0] - (c.x - reach_x(c))
-    elif wall == RIGHT:
-        x, depth = 1, c.x + reach_x(c) - setting.high[0]
-    elif wall == TOP:
-        y, depth = -1, setting.low[1] - (c.y - reach_y(c))
-    else:
-        y, depth = 1, c.y + reach_y(c) - setting.high[1]
+    cdef double x = (wall == RIGHT) - (wall == LEFT), y = (wall == BOTTOM) - (wall == TOP)
+    cdef double depth = depth_in_wall(setting, moved(exact_reach(c), c.x, c.y), wall)
     if not depth > -skin:
         return False
     touch.normal_x, touch.normal_y, touch.depth = x, y, depth
@@ -49,11 +60,13 @@ cdef inline bint hit_wall(
     return True
 
 
-cdef inline void confine(double* at, double reach, double low, double high) noexcept nogil:
-    # Keeps one coordinate of a shape inside. What cannot fit is centred.
-    if high - low < 2 * reach:
-        at[0] = (low + high) / 2
-    elif at[0] < low + reach:
-        at[0] = low + reach
-    elif at[0] > high - reach:
-        at[0] = high - reach
+cdef inline void confine(double* at, double low, double high) noexcept nogil:
+    # Keeps one coordinate in a range. If there is no room, it is centred.
+    at[0] = (low + high) / 2 if high < low else min(max(at[0], low), high)
+
+
+cdef inline void keep_inside(const Setting* setting, const Collider* c, double* at) noexcept nogil:
+    # Moves `at`, the position of a shape, so that all of it is within the bounds.
+    cdef Extent reach = exact_reach(c)
+    confine(at, setting.low[0] - reach.left, setting.high[0] - reach.right)
+    confine(at + 1, setting.low[1] - reach.top, setting.high[1] - reach.bottom)

@@ -10,6 +10,9 @@ cdef enum:
     # Flags above the angle. shaders/quad.vert reads them.
     TRANSPOSED = 1 << 24
     IS_SHAPE = 1 << 25
+    # In these two the centre is a corner, and the size is the way to the next.
+    IS_TRIANGLE = 1 << 26  # the area is the way to the third, as two int32 of 1/64 px
+    IS_FRINGE = 1 << 27    # the soft edge outside that side
 
 
 cdef struct Area:

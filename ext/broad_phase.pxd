@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from glengine._ext.collider cimport Collider, reach_x, reach_y
 from glengine._ext.memory cimport Scratch
+from glengine._ext.piece cimport Extent, grown
 
 
 cdef struct Box:
@@ -33,6 +33,8 @@ cdef class BroadPhase:
     # Replaces `pairs` with the neighbours among boxes that should not overlap, and so have few.
     # Far more than that is a crowd on one spot, which is thinned: the rest meet as it spreads.
     cdef int neighbours(self, const Box* boxes, int count) except -1 nogil
+    # The same for the first `count` boxes against the rest, in order of the first of each pair.
+    cdef int surroundings(self, const Box* boxes, int count, int total) except -1 nogil
     # Orders `pairs` by first, then second. Every index must be below `boxes`.
     cdef int sort(self, int boxes) except -1 nogil
 
@@ -42,7 +44,24 @@ cdef inline Py_ssize_t plenty_for(Py_ssize_t boxes) noexcept nogil:
     return 24 * boxes + 4096
 
 
-cdef inline void enclose(const Collider* c, double margin, Box* box) noexcept nogil:
-    cdef double x = reach_x(c) + margin, y = reach_y(c) + margin
-    box.left, box.top = <float>(c.x - x), <float>(c.y - y)
-    box.right, box.bottom = <float>(c.x + x), <float>(c.y + y)
+cdef inline Box box_of(Extent extent) noexcept nogil:
+    return Box(<float>extent.left, <float>extent.top, <float>extent.right, <float>extent.bottom)
+
+
+cdef inline Extent extent_of_box(Box box) noexcept nogil:
+    # With room for what rounding took.
+    cdef double most = max(-box.left, box.right, -box.top, box.bottom)
+    return grown(Extent(box.left, box.top, box.right, box.bottom), most * 1.2e-7)
+
+
+cdef inline Py_ssize_t end_of_run(
+    BroadPhase broad, Py_ssize_t start, uint32_t first
+) noexcept nogil:
+    # Where the pairs from `start` on that have that `first` end.
+    while start < broad.count and broad.pairs[start].first == first:
+        start += 1
+    return start
+
+
+cdef inline bint meet(const Box* a, const Box* b) noexcept nogil:
+    return (a.left <= b.right) & (b.left <= a.right) & (a.top <= b.bottom) & (b.top <= a.bottom)

@@ -179,10 +179,6 @@ cdef int build(
     return used
 
 
-cdef inline bint meet(const Box* a, const Box* b) noexcept nogil:
-    return (a.left <= b.right) & (b.left <= a.right) & (a.top <= b.bottom) & (b.top <= a.bottom)
-
-
 cdef int try_all(
     BroadPhase self, const Box* boxes, int asker, int start, int stop, Py_ssize_t limit
 ) except -1 nogil:
@@ -330,6 +326,13 @@ cdef class BroadPhase:
             self.count = 0
             self.within(boxes, 0, count, 0, True)
         return 0
+
+    cdef int surroundings(self, const Box* boxes, int count, int total) except -1 nogil:
+        self.count = 0
+        if not self.between(boxes, 0, count, count, total, plenty_for(total), False):
+            self.count = 0
+            self.between(boxes, 0, count, count, total, 0, True)
+        return self.sort(total)
 
     cdef int sort(self, int boxes) except -1 nogil:
         if self.count < 2:

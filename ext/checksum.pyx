@@ -1,10 +1,9 @@
 """A digest of every entity. It depends on values alone, never on how a column is stored."""
 
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcpy
 
 from glengine._ext.memory cimport Borrowed
-from glengine._ext.rng cimport mix
+from glengine._ext.rng cimport mix, mix_real
 from glengine._ext.store cimport Store, check_thread, id_of
 from glengine._ext.table cimport (
     BUILT_IN,
@@ -14,11 +13,13 @@ from glengine._ext.table cimport (
     INTEGER,
     LAST_POSITION,
     NAME,
+    OUTLINE,
     SLOT,
     Column,
     Table,
     cell,
     code,
+    figure_in,
 )
 
 
@@ -26,7 +27,6 @@ cdef inline uint64_t digest_cell(
     const Column* column, const char* source, const uint64_t* names, uint32_t name_count
 ) noexcept nogil:
     cdef uint64_t digest = 0, bits
-    cdef double number
     cdef int i
     if column.kind == FLAG:
         return source[0] != 0
@@ -37,10 +37,10 @@ cdef inline uint64_t digest_cell(
         return names[bits] if bits < name_count else 0
     if column.kind == INTEGER:
         return (<const uint64_t*>source)[0]
+    if column.kind == OUTLINE and figure_in(column, <const double*>source) != NULL:
+        return figure_in(column, <const double*>source).digest
     for i in range(column.size // 8):
-        number = (<const double*>source)[i] + 0.0  # -0.0 counts as 0.0
-        memcpy(&bits, &number, 8)
-        digest = mix(digest, bits if number == number else 1)  # CPUs differ in a NaN's bits
+        digest = mix_real(digest, (<const double*>source)[i])
     return digest
 
 

@@ -1,9 +1,24 @@
-"""The narrow phase: exact tests between circles and rotated boxes."""
+"""The narrow phase: exact tests between two placed shapes. Circles and boxes have their own."""
 
 from libc.math cimport fabs, sqrt
 
+from glengine._ext.manifold cimport Manifold, manifold_of
+from glengine._ext.piece cimport (
+    Extent,
+    Gap,
+    Piece,
+    Pose,
+    extent_of,
+    gap_between,
+    grown,
+    joined,
+    place,
+)
+
 
 cdef bint collide(const Collider* a, const Collider* b, double skin, Touch* touch) noexcept nogil:
+    if a.figure != NULL or b.figure != NULL:
+        return figures(a, b, skin, touch)
     if b.radius > 0:
         if a.radius > 0:
             return circles(a, b, skin, touch)
@@ -16,6 +31,46 @@ cdef bint collide(const Collider* a, const Collider* b, double skin, Touch* touc
         return False
     touch.normal_x, touch.normal_y = 0 - touch.normal_x, 0 - touch.normal_y
     return True
+
+
+cdef bint figures(const Collider* a, const Collider* b, double skin, Touch* touch) noexcept nogil:
+    cdef PieceWalk walk = pieces_near(b, grown(extent_around(a), skin))
+    cdef bint found = False
+    cdef Piece piece
+    while next_piece(&walk, &piece):
+        if collide_with_piece(a, &piece, -touch.depth if found else skin, touch):
+            found = True
+    return found
+
+
+cdef bint collide_with_piece(
+    const Collider* a, const Piece* b, double skin, Touch* touch
+) noexcept nogil:
+    cdef PieceWalk walk = pieces_near(a, grown(extent_of(b), max(skin, 0)))
+    cdef bint found = False
+    cdef Manifold manifold
+    cdef Piece piece
+    cdef Gap gap
+    while next_piece(&walk, &piece):
+        gap_between(&piece, b, &gap)
+        if gap.distance < skin:
+            found, skin = True, gap.distance
+            manifold_of(&piece, b, &gap, gap.distance + 1e-3, &manifold)
+            touch[0] = touch_of(&manifold)
+            touch.depth = 0 - gap.distance
+    return found
+
+
+cdef Extent extent_of_figure(const Collider* c) noexcept nogil:
+    if c.cosine == 1 and c.sine == 0:
+        return c.figure.tree[0].extent
+    cdef Extent extent = Extent(1e300, 1e300, -1e300, -1e300)
+    cdef Piece piece
+    cdef int i
+    for i in range(c.figure.count):
+        place(&c.figure.pieces[i], Pose(0, 0, c.cosine, c.sine), &piece)
+        extent = joined(extent, extent_of(&piece))
+    return extent
 
 
 cdef inline void place_on_circle(const Collider* circle, Touch* touch) noexcept nogil:

@@ -7,12 +7,13 @@ from libc.math cimport isfinite
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from glengine._ext.collider cimport mass_of
+from glengine._ext.collider cimport inertia_of, mass_of
 from glengine._ext.memory cimport Block, Borrowed
 from glengine._ext.store cimport Handle, Store, check_thread, id_of, row_of
 from glengine._ext.table cimport (
     CODE,
     FLAG,
+    INERTIA,
     INTEGER,
     MASS,
     NAME,
@@ -66,6 +67,8 @@ cdef class Field(Layout):
         cdef Field field = own(self, handle.table)
         if field.index == MASS:
             return mass_of(handle.table.columns, row)
+        if field.index == INERTIA:
+            return inertia_of(handle.table.columns, row)
         return decode(field, handle.store, cell(&handle.table.columns[field.index], row))
 
     def __set__(self, entity, value):
@@ -147,7 +150,10 @@ cdef int encode(Field field, Store store, value, Value* out) except -1:
         except OverflowError:
             raise ValueError(f"{field.label} must be finite, not {value!r}") from None
     elif column.kind == OUTLINE:
-        out.words[0], out.words[1], out.words[2] = raw
+        out.words[0], out.words[1], out.words[2], shape = raw
+        if shape is not None and store is not None:
+            check_thread(store)
+            out.words[3] = store.library.number_of(shape)
     elif column.kind == INTEGER:
         try:
             (<int64_t*>out)[0] = whole_number(raw)
@@ -199,7 +205,8 @@ cdef object decode(Field field, Store store, const char* source):
         raw = store.names[(<const uint32_t*>source)[0]]
     else:
         memcpy(&copy, source, sizeof(Value))
-        raw = copy.words[0], copy.words[1], copy.words[2]
+        shape = store.library.shapes[<Py_ssize_t>copy.words[3]]
+        raw = copy.words[0], copy.words[1], copy.words[2], shape
     return raw if field.codec is None else field.codec.decode(raw)
 
 
@@ -241,10 +248,10 @@ def check_columns(Store store not None):
 
 def new_table(Store store not None, entity_class, tuple fields not None, on_destroy):
     """An empty table. It joins the store when it first gets a row."""
-    cdef Table table = Table(entity_class, fields, on_destroy)
+    cdef Table table = Table(entity_class, fields, on_destroy, store.library)
     cdef Field field
     for field in fields:
-        if field.column.kind == NAME:
+        if field.column.kind in (NAME, OUTLINE):
             encode(field, store, field.default, &table.columns[field.index].fallback)
             table.columns[field.index].shared = table.columns[field.index].fallback
     return table

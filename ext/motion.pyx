@@ -1,10 +1,11 @@
-"""The part of a tick that needs no other entity: gravity, velocity, the bounds' edges, lifetime."""
+"""The part of a tick that needs no other entity: velocity, the bounds' edges and lifetime."""
 
 from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport uint32_t
 
 from glengine._ext.arena cimport Arena, Setting, confine
-from glengine._ext.collider cimport Collider, load_collider, reach_x, reach_y
+from glengine._ext.collider cimport Collider, exact_reach, is_solid, load_collider
+from glengine._ext.piece cimport Extent, moved
 from glengine._ext.store cimport Store, check_thread, id_of
 from glengine._ext.table cimport (
     ANGLE,
@@ -13,8 +14,9 @@ from glengine._ext.table cimport (
     BODY,
     BOUNCE,
     DEAD,
+    DEFAULT_EDGE,
     DESTROY,
-    DYNAMIC,
+    KINEMATIC,
     LAST_POSITION,
     LIFETIME,
     PASS,
@@ -27,8 +29,11 @@ from glengine._ext.table cimport (
     WRAP,
     Column,
     Table,
+    always,
     always_zero,
     code,
+    drifts,
+    may_be,
     reals,
 )
 
@@ -36,57 +41,42 @@ cdef enum:
     RUN = 512  # rows that go through every stage together, while they are in the nearest cache
 
 
-cdef inline bint may_be(const Column* column, uint32_t value) noexcept nogil:
-    return column.step != 0 or code(column, 0) == value
-
-
-cdef void fall(Column* columns, Py_ssize_t count, const Setting* setting) noexcept nogil:
-    cdef double* velocity = <double*>columns[VELOCITY].data
-    cdef double x = setting.gravity[0] * setting.dt, y = setting.gravity[1] * setting.dt
-    cdef Column body = columns[BODY]
-    cdef Py_ssize_t row
-    for row in range(count):
-        if code(&body, row) == DYNAMIC:
-            velocity[2 * row] += x
-            velocity[2 * row + 1] += y
-
-
 cdef void advance(
     Column* value, const Column* rate, const Column* body, Py_ssize_t first, Py_ssize_t stop,
     double dt,
 ) noexcept nogil:
-    # value += rate * dt, for all but static bodies.
+    # value += rate * dt, for those that nothing else moves.
     cdef double* values = <double*>value.data
     cdef const double* rates = <const double*>rate.data
     cdef Py_ssize_t i, row, width = value.size // 8
-    if rate.step and not may_be(body, STATIC):
+    if rate.step and body.step == 0:
         for i in range(first * width, stop * width):
             values[i] += rates[i] * dt
         return
     for row in range(first, stop):
-        if code(body, row) != STATIC:
+        if drifts(code(body, row)):
             for i in range(width):
                 values[row * width + i] += reals(rate, row)[i] * dt
 
 
 cdef void meet_edge(
-    uint32_t rule, double* at, double* speed, double* last, double reach, double low, double high
+    uint32_t rule, double* at, double* speed, double* last, double size, double low, double high
 ) noexcept nogil:
-    # One axis of one entity.
-    cdef double shift, span = high - low + 2 * reach
+    # One axis of one entity, which is wholly inside the bounds from `low` to `high`.
+    cdef double shift, span = high - low + 2 * size
     if rule == WRAP:
-        if at[0] < low - reach or at[0] > high + reach:
-            shift = floor((at[0] - (low - reach)) / span) * span
+        if at[0] < low - size or at[0] > high + size:
+            shift = floor((at[0] - (low - size)) / span) * span
             at[0] -= shift
             last[0] -= shift
     elif rule == STOP:
-        confine(at, reach, low, high)
+        confine(at, low, high)
     elif rule == BOUNCE:
-        if at[0] < low + reach and speed[0] < 0:
-            at[0], speed[0] = 2 * (low + reach) - at[0], -speed[0]
-        elif at[0] > high - reach and speed[0] > 0:
-            at[0], speed[0] = 2 * (high - reach) - at[0], -speed[0]
-        confine(at, reach, low, high)
+        if at[0] < low and speed[0] < 0:
+            at[0], speed[0] = 2 * low - at[0], -speed[0]
+        elif at[0] > high and speed[0] > 0:
+            at[0], speed[0] = 2 * high - at[0], -speed[0]
+        confine(at, low, high)
 
 
 cdef inline double furthest(const double* at, double middle) noexcept nogil:
@@ -128,7 +118,9 @@ cdef void keep_in_bounds(
     cdef double room_x = x - setting.low[0] - radius - 1e-3 if alike else 0
     cdef double room_y = y - setting.low[1] - radius - 1e-3
     cdef double unused = 0
-    cdef double[2] reach
+    cdef double[2] before, beyond
+    cdef Extent reach
+    cdef uint32_t rule
     cdef Collider shape
     cdef Py_ssize_t row = first - 1
     cdef int axis
@@ -136,45 +128,49 @@ cdef void keep_in_bounds(
         row = next_near_edge(position, row + 1, stop, x, y, room_x, room_y)
         if row == stop:
             return
-        if code(&columns[AT_BOUNDS], row) <= PASS or code(&columns[BODY], row) == STATIC:
+        rule = code(&columns[AT_BOUNDS], row)
+        if rule == DEFAULT_EDGE and code(&columns[BODY], row) == KINEMATIC:
+            rule = STOP if is_solid(columns, row) and load_collider(columns, row, &shape) else PASS
+        if rule <= PASS or code(&columns[BODY], row) == STATIC:
             continue
         load_collider(columns, row, &shape)
-        reach = [reach_x(&shape), reach_y(&shape)]
+        reach = exact_reach(&shape)
+        before, beyond = [reach.left, reach.top], [reach.right, reach.bottom]
         for axis in range(2):
             meet_edge(
-                code(&columns[AT_BOUNDS], row),
+                rule,
                 reals(&columns[POSITION], row) + axis,
                 reals(&columns[VELOCITY], row) + axis,
                 reals(&columns[LAST_POSITION], row) + axis if row < table.recorded else &unused,
-                reach[axis], setting.low[axis], setting.high[axis],
+                beyond[axis] - before[axis], setting.low[axis] - before[axis],
+                setting.high[axis] - beyond[axis],
             )
 
 
 def move(Store store not None, Arena arena not None):
-    """Move every entity by one tick. The caller holds the store."""
+    """Move what drifts, and apply `at_bounds` to all. The caller holds the store."""
     cdef Setting setting = arena.setting
     cdef double dt = setting.dt
-    cdef bint pulls = setting.gravity[0] != 0 or setting.gravity[1] != 0
-    cdef bint falls, moves, turns, edged
+    cdef bint drifting, moves, turns, edged
     cdef Py_ssize_t first, stop
     cdef Column* columns
     cdef Table table
     check_thread(store)
     for table in store.tables:
         columns = table.columns
-        falls = pulls and may_be(&columns[BODY], DYNAMIC)
-        turns = not always_zero(&columns[ANGULAR_VELOCITY])
-        edged = setting.walled and (columns[AT_BOUNDS].step or code(&columns[AT_BOUNDS], 0) > PASS)
-        if falls or edged:
+        drifting = columns[BODY].step or drifts(code(&columns[BODY], 0))
+        turns = drifting and not always_zero(&columns[ANGULAR_VELOCITY])
+        edged = setting.walled and (
+            may_be(&columns[BODY], KINEMATIC) if always(&columns[AT_BOUNDS], DEFAULT_EDGE)
+            else not always(&columns[AT_BOUNDS], PASS)
+        )
+        if edged:
             table.spread(VELOCITY)
         if turns:
             table.spread(ANGLE)
-        if store.remembers and table.recorded < table.count:
-            table.record(table.recorded)
-        moves = not always_zero(&columns[VELOCITY])
+        store.remember_new(table)
+        moves = drifting and not always_zero(&columns[VELOCITY])
         with nogil:
-            if falls:
-                fall(columns, table.count, &setting)
             first = 0 if moves or turns or edged else table.count
             while first < table.count:
                 stop = min(first + RUN, table.count)
@@ -194,11 +190,12 @@ cdef inline bint has_left(const Column* columns, Py_ssize_t row, const Setting* 
     cdef Collider shape
     load_collider(columns, row, &shape)
     cdef const double* velocity = reals(&columns[VELOCITY], row)
+    cdef Extent extent = moved(exact_reach(&shape), shape.x, shape.y)
     return (
-        (shape.x + reach_x(&shape) < s.low[0] and velocity[0] <= 0)
-        or (shape.x - reach_x(&shape) > s.high[0] and velocity[0] >= 0)
-        or (shape.y + reach_y(&shape) < s.low[1] and velocity[1] <= 0)
-        or (shape.y - reach_y(&shape) > s.high[1] and velocity[1] >= 0)
+        (extent.right < s.low[0] and velocity[0] <= 0)
+        or (extent.left > s.high[0] and velocity[0] >= 0)
+        or (extent.bottom < s.low[1] and velocity[1] <= 0)
+        or (extent.top > s.high[1] and velocity[1] >= 0)
     )
 
 

@@ -1,88 +1,97 @@
 """Who touches whom: entities against entities, the bounds and solid tiles."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport uint32_t
 
-from glengine._ext.arena cimport Arena, Setting, hit_wall
-from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate, enclose
-from glengine._ext.collider cimport Collider, Touch, collide, load_collider, solid_skin
+from glengine._ext.arena cimport ENTITY, TILE, WALL, Arena, Setting, hit_wall, tile_id
+from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate
+from glengine._ext.census cimport Census, Source, id_at, is_fast, last_move
+from glengine._ext.collider cimport (
+    Collider,
+    PieceWalk,
+    collide,
+    collide_with_piece,
+    extent_around,
+    is_solid,
+    load_collider,
+    may_collide,
+    next_piece,
+    pieces_near,
+    solid_skin,
+)
 from glengine._ext.memory cimport Scratch
-from glengine._ext.rng cimport mix
-from glengine._ext.store cimport Slot, Store, check_thread, id_of
+from glengine._ext.piece cimport Gap, Piece, grown, swept
+from glengine._ext.store cimport Store
+from glengine._ext.sweep cimport cast_shape
 from glengine._ext.table cimport (
-    ANGLE,
+    AT_BOUNDS,
     BODY,
-    NO_BODY,
-    POSITION,
+    CHARACTER,
+    COLLISION_MASK,
+    DEFAULT_EDGE,
+    DYNAMIC,
     SHAPE,
-    SLOT,
     Column,
     Table,
     always_zero,
     code,
+    integer,
 )
-from glengine._ext.tile_grid cimport Span, Tiles, cells_near, is_solid, tile_collider
+from glengine._ext.tile_grid cimport TILE_BITS, TileWalk, next_tile, tile_piece, tiles_along
+from glengine._ext.touches cimport LEFT_BEHIND, STOPPED, Hit, Touches, most_pairs, too_many
+from glengine._ext.vec2 cimport Pair
 
-import numpy as np
-
-from glengine.errors import Error
-
-MAX_PAIRS = 1 << 24
-cdef Py_ssize_t max_pairs = MAX_PAIRS
+cdef double GRAZE = 1e-6  # sliding along an edge is not crossing it
 
 
-cdef struct Hit:
-    uint64_t first_id, second_id  # for a wall, its number; for a tile, its layer << 32 | its cell
-    int32_t first, second         # places in the two groups; for a wall or tile, the id's low half
-    Touch touch
-
-HIT = np.dtype([
-    ("first_id", "u8"), ("second_id", "u8"), ("first", "i4"), ("second", "i4"),
-    ("normal", "f8", 2), ("depth", "f8"), ("point", "f8", 2),
-])
-
-
-cdef struct Part:
-    # One table of a search, and where its rows start in the two groups (-1: it is not in one).
-    const Column* columns
+cdef struct Starts:
+    # Where a table's rows start in the two groups, or -1 if it is not in one.
     int first, second
 
 
-cdef struct Source:
-    # The entity behind a box.
-    uint32_t part, row
+cdef inline bint yields(const Column* columns, Py_ssize_t row) noexcept nogil:
+    # Whether other solids stop it.
+    return code(&columns[BODY], row) in (DYNAMIC, CHARACTER) and is_solid(columns, row)
 
 
-cdef int too_many() except -1 nogil:
-    with gil:
-        raise Error(f"more than {MAX_PAIRS:,} pairs touch at once: spread the entities out")
+cdef void cross(const Collider* shape, Pair move, const Piece* piece, Hit* hit) noexcept nogil:
+    # Notes when a shape, which has just made a move, ran into a piece, if that was any earlier.
+    cdef Collider start = shape[0]
+    cdef double time = hit.time
+    cdef Gap gap
+    start.x, start.y = shape.x - move.x, shape.y - move.y
+    if collide_with_piece(&start, piece, 0, &hit.touch):
+        hit.time = 0
+        hit.flags |= LEFT_BEHIND
+    elif cast_shape(piece, &start, move.x, move.y, GRAZE, &time, &gap):
+        hit.time, hit.touch.depth, hit.touch.x, hit.touch.y = time, 0, gap.x, gap.y
+        hit.touch.normal_x, hit.touch.normal_y = 0 - gap.normal_x, 0 - gap.normal_y
 
 
-cdef inline double skin_of(const Column* columns, Py_ssize_t row) noexcept nogil:
-    return 0 if code(&columns[BODY], row) == NO_BODY else solid_skin()
+cdef inline bint conclude(Hit* hit, const Hit* crossing, bint touching) noexcept nogil:
+    # Chooses between what a pair has now, and how it met on the way.
+    if crossing.time < 1 and not (touching and crossing.flags & LEFT_BEHIND):
+        hit[0] = crossing[0]
+        return True
+    if crossing.time < 1:
+        hit.time = 0
+    return touching
 
 
-cdef int gather(
-    const Column* columns, Py_ssize_t rows, uint32_t part, Box* boxes, Source* sources, int count
+cdef bint meet_on_the_way(
+    const Collider* a, Pair move_a, const Collider* b, Pair move_b, bint touching, Hit* hit
 ) noexcept nogil:
-    cdef const double* position = <const double*>columns[POSITION].data
-    cdef Collider shape
-    cdef Py_ssize_t row
-    if rows and columns[SHAPE].step == 0 and columns[ANGLE].step == 0:
-        if not load_collider(columns, 0, &shape):
-            return count
-        for row in range(rows):
-            shape.x, shape.y = position[2 * row], position[2 * row + 1]
-            enclose(&shape, solid_skin(), &boxes[count + row])
-            sources[count + row] = Source(part, row)
-        return count + rows
-    for row in range(rows):
-        if load_collider(columns, row, &shape):
-            enclose(&shape, solid_skin(), &boxes[count])
-            sources[count] = Source(part, row)
-            count += 1
-    return count
+    if not (is_fast(a, move_a) or is_fast(b, move_b)):
+        return touching
+    cdef Pair move = Pair(move_a.x - move_b.x, move_a.y - move_b.y)
+    cdef PieceWalk walk = pieces_near(b, swept(extent_around(a), -move.x, -move.y))
+    cdef Hit crossing = hit[0]
+    cdef Piece piece
+    while next_piece(&walk, &piece):
+        cross(a, move, &piece, &crossing)
+    crossing.touch.x -= move_b.x * (1 - crossing.time)
+    crossing.touch.y -= move_b.y * (1 - crossing.time)
+    return conclude(hit, &crossing, touching)
 
 
 cdef dict starts_of(tuple tables):
@@ -97,28 +106,25 @@ cdef dict starts_of(tuple tables):
 
 @cython.final
 cdef class Overlaps:
-    """Searches a store, which the caller holds. `take` gives the last search's hits."""
+    """Searches a store, which the caller holds. Each search replaces what is in `found`.
+
+    With `sweep`, a fast entity also hits what it crossed in the tick that has just moved it.
+    """
 
     cdef Store store
     cdef Arena arena
     cdef BroadPhase broad
-    cdef Scratch parts, boxes, sources, memory
-    cdef Hit* hits
-    cdef Py_ssize_t count
+    cdef Census census
+    cdef Scratch starts
+    cdef readonly Touches found
 
     def __cinit__(self, Store store not None, Arena arena not None):
-        self.store, self.arena, self.broad = store, arena, BroadPhase()
-        self.parts, self.boxes, self.sources = Scratch(), Scratch(), Scratch()
-        self.memory = Scratch()
+        self.store, self.arena, self.broad, self.census = store, arena, BroadPhase(), Census(store)
+        self.starts, self.found = Scratch(), Touches()
 
-    def take(self):
-        """The hits, as a read-only array of HIT records."""
-        return np.frombuffer((<char*>self.hits)[:self.count * sizeof(Hit)], HIT)
-
-    def entities(self, tuple firsts not None, tuple seconds not None):
+    def entities(self, tuple firsts not None, tuple seconds not None, bint sweep):
         """Find the touching pairs from two groups of tables. Two entities are one pair at most."""
         self.store.tidy(firsts + seconds)
-        self.count = 0
         cdef dict first_starts = starts_of(firsts), second_starts = starts_of(seconds)
         cdef Table table
         # Boxes are laid out as [only in the first group | in both | only in the second].
@@ -127,29 +133,28 @@ cdef class Overlaps:
             [table for table in firsts if table in second_starts],
             [table for table in seconds if table not in first_starts],
         ]
-        cdef Py_ssize_t total = sum([table.count for table in firsts + seconds])
-        cdef Part* parts = <Part*>self.parts.reserve((len(firsts) + len(seconds)) * sizeof(Part))
-        cdef Box* boxes = <Box*>self.boxes.reserve(total * sizeof(Box))
-        cdef Source* sources = <Source*>self.sources.reserve(total * sizeof(Source))
+        cdef Starts* starts = <Starts*>self.starts.reserve(len(firsts + seconds) * sizeof(Starts))
+        cdef double dt = self.arena.setting.dt if sweep else 0
         cdef int[3] ends
-        cdef int section, part = 0, count = 0
+        cdef int section
+        self.census.clear()
         for section in range(3):
             for table in sections[section]:
-                parts[part] = Part(
-                    table.columns, first_starts.get(table, -1), second_starts.get(table, -1)
+                starts[self.census.part_count] = Starts(
+                    first_starts.get(table, -1), second_starts.get(table, -1)
                 )
-                count = gather(table.columns, table.count, part, boxes, sources, count)
-                part += 1
-            ends[section] = count
+                self.census.add(table, dt)
+            ends[section] = self.census.count
         with nogil:
-            self.choose(boxes, ends[0], ends[1], ends[2])
-            self.test(parts, sources)
+            self.choose(ends[0], ends[1], ends[2])
+            self.test(starts, dt)
 
-    cdef int choose(self, const Box* boxes, int shared, int second, int end) except -1 nogil:
+    cdef int choose(self, int shared, int second, int end) except -1 nogil:
         cdef Py_ssize_t i
         cdef Candidate pair
-        self.broad.count = 0
-        if not self.broad.within(boxes, shared, second, max_pairs, False):
+        cdef const Box* boxes = self.census.boxes
+        self.broad.count = self.found.count = 0
+        if not self.broad.within(boxes, shared, second, most_pairs(), False):
             too_many()
         for i in range(self.broad.count):
             pair = self.broad.pairs[i]
@@ -157,140 +162,111 @@ cdef class Overlaps:
                 min(pair.first, pair.second), max(pair.first, pair.second)
             )
         if not (
-            self.broad.between(boxes, 0, shared, shared, end, max_pairs, False)
-            and self.broad.between(boxes, shared, second, second, end, max_pairs, False)
+            self.broad.between(boxes, 0, shared, shared, end, most_pairs(), False)
+            and self.broad.between(boxes, shared, second, second, end, most_pairs(), False)
         ):
             too_many()
         return self.broad.sort(end)
 
-    cdef int test(self, const Part* parts, const Source* sources) except -1 nogil:
-        cdef const Slot* slots = self.store.slots
+    cdef int test(self, const Starts* starts, double dt) except -1 nogil:
         cdef const Column* a
         cdef const Column* b
         cdef Source first, second
         cdef Collider one, other
         cdef Py_ssize_t i
-        cdef double skin
+        cdef bint stopped, touching
         cdef Hit* hit
-        self.hits = <Hit*>self.memory.reserve(self.broad.count * sizeof(Hit))
+        self.found.hits = <Hit*>self.found.memory.reserve(self.broad.count * sizeof(Hit))
         for i in range(self.broad.count):
-            first, second = sources[self.broad.pairs[i].first], sources[self.broad.pairs[i].second]
-            a, b = parts[first.part].columns, parts[second.part].columns
+            first = self.census.sources[self.broad.pairs[i].first]
+            second = self.census.sources[self.broad.pairs[i].second]
+            a, b = self.census.parts[first.part], self.census.parts[second.part]
+            if not may_collide(a, first.row, b, second.row):
+                continue
             load_collider(a, first.row, &one)
             load_collider(b, second.row, &other)
-            skin = min(skin_of(a, first.row), skin_of(b, second.row))
-            hit = &self.hits[self.count]
-            if collide(&one, &other, skin, &hit.touch):
-                hit.first_id = id_of(slots, code(&a[SLOT], first.row))
-                hit.second_id = id_of(slots, code(&b[SLOT], second.row))
-                hit.first = parts[first.part].first + first.row
-                hit.second = parts[second.part].second + second.row
-                self.count += 1
+            stopped = is_solid(a, first.row) and is_solid(b, second.row) and (
+                yields(a, first.row) or yields(b, second.row)
+            )
+            hit = &self.found.hits[self.found.count]
+            hit.impulse, hit.time, hit.flags = 0, 1, ENTITY | STOPPED * stopped
+            touching = collide(&one, &other, solid_skin() * stopped, &hit.touch)
+            if dt and not stopped:
+                touching = meet_on_the_way(
+                    &one, last_move(a, first.row, dt), &other, last_move(b, second.row, dt),
+                    touching, hit,
+                )
+            if touching:
+                hit.first_id = id_at(self.store, a, first.row)
+                hit.second_id = id_at(self.store, b, second.row)
+                hit.first = starts[first.part].first + first.row
+                hit.second = starts[second.part].second + second.row
+                self.found.count += 1
         return 0
 
-    def scenery(self, tuple tables not None, bint tiles):
+    def scenery(self, tuple tables not None, bint tiles, bint sweep):
         """Find where the entities of these tables touch solid tiles, or else the walls."""
         cdef Setting setting
         cdef Table table
         cdef Py_ssize_t row, start = 0
         cdef Collider shape
         cdef Hit hit
+        cdef Pair move
         cdef int layer
         self.store.tidy(tables)
         pinned = self.arena.pin(&setting)
-        self.count = 0
+        self.found.count = 0
         for table in tables:
             with nogil:
                 for row in range(0 if always_zero(&table.columns[SHAPE]) else table.count):
                     if not load_collider(table.columns, row, &shape):
                         continue
-                    hit.first_id = id_of(self.store.slots, code(&table.columns[SLOT], row))
-                    hit.first = start + row
-                    if tiles:
+                    hit.first_id, hit.first = id_at(self.store, table.columns, row), start + row
+                    hit.impulse, hit.time, hit.flags = 0, 1, STOPPED * yields(table.columns, row)
+                    if not tiles:
+                        hit.flags *= code(&table.columns[AT_BOUNDS], row) == DEFAULT_EDGE
+                        self.walls(&setting, &shape, hit)
+                    elif integer(&table.columns[COLLISION_MASK], row)[0] & TILE_BITS:
+                        move = last_move(table.columns, row, setting.dt * (sweep and not hit.flags))
                         for layer in range(setting.layer_count):
-                            self.tiles(&setting, layer, &shape, skin_of(table.columns, row), &hit)
-                    elif setting.walled:
-                        self.walls(&setting, &shape, &hit)
+                            self.tiles(&setting, layer, &shape, move, hit)
             start += table.count
         del pinned
 
-    cdef int walls(self, const Setting* setting, const Collider* shape, Hit* hit) except -1 nogil:
+    cdef int walls(self, const Setting* setting, const Collider* shape, Hit hit) except -1 nogil:
+        cdef double skin = solid_skin() if hit.flags else 1e-6  # so that what stops there counts
         cdef int wall
-        for wall in range(4):
-            if hit_wall(setting, shape, wall, solid_skin(), &hit.touch):
+        hit.flags |= WALL
+        for wall in range(4 if setting.walled else 0):
+            if hit_wall(setting, shape, wall, skin, &hit.touch):
                 hit.second_id = hit.second = wall
-                self.add(hit)
+                self.found.append(&hit)
         return 0
 
     cdef int tiles(
-        self, const Setting* setting, int layer, const Collider* shape, double skin, Hit* hit
+        self, const Setting* setting, int layer, const Collider* shape, Pair move, Hit blank
     ) except -1 nogil:
-        cdef const Tiles* tiles = &setting.layers[layer]
-        cdef Span near = cells_near(tiles, shape, skin)
-        cdef Collider tile
-        cdef int column, row
-        for row in range(near.top, near.bottom):
-            for column in range(near.left, near.right):
-                tile = tile_collider(tiles, column, row)
-                if is_solid(tiles, column, row) and collide(shape, &tile, skin, &hit.touch):
-                    hit.second = row * tiles.columns + column
-                    hit.second_id = <uint64_t>layer << 32 | <uint32_t>hit.second
-                    self.add(hit)
+        cdef double skin = solid_skin() if blank.flags else 0
+        cdef bint touching, fast = is_fast(shape, move)
+        cdef TileWalk walk = tiles_along(
+            &setting.layers[layer], grown(extent_around(shape), skin), -move.x * fast,
+            -move.y * fast,
+        )
+        cdef Hit hit, crossing
+        cdef Piece piece
+        cdef int part
+        blank.flags |= TILE
+        while next_tile(&walk):
+            blank.second_id = tile_id(layer, &walk)
+            blank.second = <uint32_t>blank.second_id
+            hit, crossing, touching = blank, blank, False
+            for part in range(walk.count):
+                tile_piece(&walk, part, &piece)
+                touching |= collide_with_piece(
+                    shape, &piece, -hit.touch.depth if touching else skin, &hit.touch
+                )
+                if fast:
+                    cross(shape, move, &piece, &crossing)
+            if conclude(&hit, &crossing, touching):
+                self.found.append(&hit)
         return 0
-
-    cdef int add(self, const Hit* hit) except -1 nogil:
-        if self.count == max_pairs:
-            too_many()
-        self.hits = <Hit*>self.memory.reserve((self.count + 1) * sizeof(Hit))
-        self.hits[self.count] = hit[0]
-        self.count += 1
-        return 0
-
-
-cdef struct Key:
-    uint64_t first, second  # `first` is an id, so it is 0 only in an empty place
-
-
-cdef inline Key* place_of(Key* keys, size_t mask, uint64_t first, uint64_t second) noexcept nogil:
-    cdef size_t at = mix(first, second) & mask
-    while keys[at].first != 0 and (keys[at].first != first or keys[at].second != second):
-        at = (at + 1) & mask
-    return &keys[at]
-
-
-@cython.final
-cdef class Watch:
-    """Remembers which pairs touched in the last tick, to tell which have only just met."""
-
-    cdef Scratch known, spare
-    cdef size_t mask
-    cdef readonly uint64_t checksum
-
-    def __cinit__(self):
-        self.known, self.spare = Scratch(), Scratch()
-        memset(self.known.reserve(sizeof(Key)), 0, sizeof(Key))
-
-    def keep_new(self, Overlaps search not None):
-        """Drop the hits of `search` that were there last time. Returns how many are left."""
-        check_thread(search.store)
-        cdef size_t size = 1
-        while size < 2 * <size_t>search.count:
-            size *= 2
-        cdef Key* now = <Key*>self.spare.reserve(size * sizeof(Key))
-        cdef Key* before = <Key*>self.known.data
-        cdef Py_ssize_t i, kept = 0
-        cdef Hit hit
-        memset(now, 0, size * sizeof(Key))
-        self.checksum = 0
-        for i in range(search.count):
-            hit = search.hits[i]
-            self.checksum += mix(hit.first_id, hit.second_id)
-            place_of(now, size - 1, hit.first_id, hit.second_id)[0] = Key(
-                hit.first_id, hit.second_id
-            )
-            if place_of(before, self.mask, hit.first_id, hit.second_id).first == 0:
-                search.hits[kept] = hit
-                kept += 1
-        self.known, self.spare, self.mask = self.spare, self.known, size - 1
-        search.count = kept
-        return kept

@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
 
 
 cdef struct Stream:
@@ -28,6 +29,13 @@ cdef inline uint64_t scramble(uint64_t z) noexcept nogil:
 cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
     # One more word into a checksum.
     return scramble(digest + 0x9E3779B97F4A7C15ULL + scramble(word))
+
+
+cdef inline uint64_t mix_real(uint64_t digest, double number) noexcept nogil:
+    cdef uint64_t bits
+    number += 0.0  # -0.0 counts as 0.0
+    memcpy(&bits, &number, 8)
+    return mix(digest, bits if number == number else 1)  # CPUs differ in a NaN's bits
 
 
 cdef inline double angle_of(uint64_t bits) noexcept nogil:

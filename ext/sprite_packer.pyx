@@ -16,6 +16,8 @@ from glengine._ext.batch cimport (
     fade,
     to_turn,
 )
+from glengine._ext.figure cimport Mould
+from glengine._ext.figure_packer cimport Look, pack_figure
 from glengine._ext.store cimport Store, check_thread
 from glengine._ext.table cimport (
     ALPHA,
@@ -35,6 +37,7 @@ from glengine._ext.table cimport (
     Table,
     cell,
     code,
+    figure_in,
     reals,
 )
 
@@ -43,6 +46,7 @@ cdef enum:
     HIDDEN = -1
     UNKNOWN = -2  # its image is not in the atlas yet
     FLUSH = -3
+    FIGURE = -4   # a shape that takes more than one quad
     CROWD = 1024  # this many sprites that look alike are worth a draw call of their own
 
 cdef enum:
@@ -89,7 +93,9 @@ cdef inline int dress(
         quad.area, quad.turn = Area(65535 if outline[2] > 0 else 0, 0, 0, 0), IS_SHAPE
         quad.width = 2 * (outline[0] + outline[2]) * fabs(scale[0])
         quad.height = 2 * (outline[1] + outline[2]) * fabs(scale[1])
-        return 0 if quad.width > 0 and quad.height > 0 else HIDDEN
+        if not (quad.width > 0 and quad.height > 0):
+            return HIDDEN
+        return 0 if figure_in(&columns[SHAPE], outline) == NULL else FIGURE
     if image >= job.region_count or job.regions[image].page == 0:
         return UNKNOWN
     region = &job.regions[image]
@@ -118,12 +124,12 @@ cdef inline double reach_of(const Quad* quad) noexcept nogil:
     return (fabs(quad.width) + fabs(quad.height)) * 0.5
 
 
-cdef inline uint32_t turn_of(const Column* columns, Py_ssize_t row, double lag) noexcept nogil:
+cdef inline double angle_of(const Column* columns, Py_ssize_t row, double lag) noexcept nogil:
     cdef double angle = reals(&columns[ANGLE], row)[0]
     cdef double back = reals(&columns[LAST_ANGLE], row)[0] - angle if lag else 0
     if fabs(back) > 180:  # the short way round
         back -= 360 * floor(back / 360 + 0.5)
-    return to_turn(angle + back * lag)
+    return angle + back * lag
 
 
 cdef Py_ssize_t pack_rows(
@@ -148,10 +154,10 @@ cdef Py_ssize_t pack_rows(
     cdef double middle_x = (view.left + view.right) / 2, half_x = (view.right - view.left) / 2
     cdef double middle_y = (view.top + view.bottom) / 2, half_y = (view.bottom - view.top) / 2
     cdef double x, y, lag = job.lag, reach = 0 if differ & DRESSED else reach_of(&quad)
-    cdef uint32_t turn = turn_of(columns, first, lag)
+    cdef uint32_t turn = to_turn(angle_of(columns, first, lag))
     cdef Py_ssize_t row, stop = min(table.count, first + CAPACITY - batch.count)
     cdef Quad* out = batch.quads + batch.count
-    if differ == 0 and page != UNKNOWN and table.count - first >= CROWD:
+    if differ == 0 and page >= 0 and table.count - first >= CROWD:
         needs[0] = FLUSH
         if batch.count:
             return first
@@ -177,16 +183,29 @@ cdef Py_ssize_t pack_rows(
             fabs(x - middle_x) < half_x + reach and fabs(y - middle_y) < half_y + reach
         ):
             continue
-        if page == UNKNOWN or not admits(batch, page):
+        if page < 0 or not admits(batch, page):
             needs[0], stop = page, row
             break
         out.x, out.y, out.width, out.height = x, y, quad.width, quad.height
-        out.turn = quad.turn | (turn_of(columns, row, lag) if differ & TURNED else turn)
+        out.turn = quad.turn | (to_turn(angle_of(columns, row, lag)) if differ & TURNED else turn)
         out.color = tint(columns, row, job) if differ & TINTED else quad.color
         out.area = quad.area
         out += 1
     batch.count = out - batch.quads
     return stop
+
+
+cdef int pack_figure_row(Batch batch, Table table, Py_ssize_t row, const Job* job) except -1:
+    cdef const Column* columns = table.columns
+    cdef const double* now = reals(&columns[POSITION], row)
+    cdef const double* last = reals(&columns[LAST_POSITION if job.lag else POSITION], row)
+    cdef const double* scale = reals(&columns[SCALE], row)
+    cdef Mould mould = table.library.moulds[<Py_ssize_t>reals(&columns[SHAPE], row)[3]]
+    return pack_figure(batch, &mould.figure, Look(
+        now[0] - batch.view.x + (last[0] - now[0]) * job.lag,
+        now[1] - batch.view.y + (last[1] - now[1]) * job.lag,
+        scale[0], scale[1], angle_of(columns, row, job.lag), tint(columns, row, job),
+    ))
 
 
 def pack_sprites(
@@ -214,6 +233,9 @@ def pack_sprites(
                 row = pack_rows(batch, table, row, &job, &needs)
             if needs == UNKNOWN:
                 regions.look_up(code(&table.columns[IMAGE], row), locate)
+            elif needs == FIGURE:
+                pack_figure_row(batch, table, row, &job)
+                row += 1
             elif needs == FLUSH:
                 batch.flush()
             elif needs != HIDDEN:

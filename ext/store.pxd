@@ -2,6 +2,7 @@ cimport cython
 from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport uint32_t, uint64_t
 
+from glengine._ext.figure cimport Library
 from glengine._ext.memory cimport Scratch
 from glengine._ext.table cimport Table
 
@@ -20,6 +21,7 @@ cdef class Store:
     cdef readonly list tables
     cdef readonly list names  # what NAME columns stand for; the first is None
     cdef dict codes           # the way back
+    cdef readonly Library library
     cdef public object check_name  # called with (field, name) before a name is first used
     cdef Scratch memory
     cdef Slot* slots
@@ -35,6 +37,8 @@ cdef class Store:
     cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1
     # Removes a table's dead rows.
     cdef void compact(self, Table table) noexcept
+    # Sets the LAST_ columns of a table's new rows, if they are kept. Call it before moving them.
+    cdef int remember_new(self, Table table) except -1
     # The entity with that id, or None if it is gone.
     cpdef object entity(self, uint64_t identity)
     # Calls its on_destroy and removes it. Does nothing if it is gone.
@@ -69,6 +73,11 @@ cdef inline Py_ssize_t row_of(Handle handle) except -1:
         return handle.fail()
     check_thread(handle.store)
     return handle.store.slots[handle.slot].row
+
+
+cdef inline bint is_live(Store store, uint64_t identity) noexcept nogil:
+    cdef uint32_t slot = <uint32_t>identity
+    return slot < store.slot_count and id_of(store.slots, slot) == identity
 
 
 cdef inline uint64_t id_of(const Slot* slots, uint32_t slot) noexcept nogil:

@@ -5,8 +5,23 @@ from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from glengine._ext.memory cimport Borrowed, Scratch
-from glengine._ext.table cimport DEAD, LAST_POSITION, POSITION, SLOT, Table, code, reals
+from glengine._ext.figure cimport Library
+from glengine._ext.memory cimport Block, Borrowed, Scratch
+from glengine._ext.table cimport (
+    BODY,
+    DEAD,
+    LAST_POSITION,
+    NO_BODY,
+    POSITION,
+    SHAPE,
+    SLOT,
+    Column,
+    Table,
+    always,
+    code,
+    figure_in,
+    reals,
+)
 from glengine._ext.vec2 cimport Pair, read_finite, read_number
 
 import numpy as np
@@ -25,6 +40,7 @@ cdef class Store:
         self.tables = []
         self.names = [None]
         self.codes = {None: 0}
+        self.library = Library()
         self.handles = []
         self.memory = Scratch()
         self.next_free = DEAD
@@ -89,6 +105,11 @@ cdef class Store:
             for row in range(first, table.count):
                 self.slots[code(&table.columns[SLOT], row)].row = row
 
+    cdef int remember_new(self, Table table) except -1:
+        if self.remembers and table.recorded < table.count:
+            table.record(table.recorded)
+        return 0
+
     def code_of(self, name):
         """The number that NAME columns hold for `name`, or None if it was never used."""
         return self.codes.get(name)
@@ -101,7 +122,7 @@ cdef class Store:
 
     cpdef object entity(self, uint64_t identity):
         cdef uint32_t slot = <uint32_t>identity
-        if slot >= self.slot_count or id_of(self.slots, slot) != identity:
+        if not is_live(self, identity):
             return None
         if self.handles[slot] is not None:
             return self.handles[slot]
@@ -118,7 +139,7 @@ cdef class Store:
     cpdef destroy(self, uint64_t identity):
         cdef uint32_t slot = <uint32_t>identity
         check_thread(self)
-        if slot >= self.slot_count or id_of(self.slots, slot) != identity:
+        if not is_live(self, identity):
             return
         cdef Table table = self.tables[self.slots[slot].table]
         cdef Handle handle
@@ -179,6 +200,30 @@ cdef class Store:
                 members.append(entity)
         return members
 
+    def may_have_bodies(self):
+        cdef Table table
+        for table in self.tables:
+            if not always(&table.columns[BODY], NO_BODY):
+                return True
+        return False
+
+    def forget_figures(self):
+        """Drop the shapes that nothing has any more, once there may be many."""
+        if not self.library.is_cluttered():
+            return
+        cdef Block used = Block(self.library.shelf.count)
+        cdef const Column* column
+        cdef Py_ssize_t row
+        cdef Table table
+        check_thread(self)
+        for table in self.tables:
+            self.compact(table)
+            column = &table.columns[SHAPE]
+            mark_figure(column, &column.fallback.words[0], used)
+            for row in range(table.count if column.step else 1):
+                mark_figure(column, reals(column, row), used)
+        self.library.keep_only(used.data)
+
     def remember(self):
         """Note where everything is, so that drawing can blend from there to the next tick."""
         cdef Table table
@@ -186,6 +231,11 @@ cdef class Store:
         self.remembers = True
         for table in self.tables:
             table.record(0)
+
+
+cdef inline void mark_figure(const Column* column, const double* outline, Block used) noexcept:
+    if figure_in(column, outline) != NULL:
+        used.data[<Py_ssize_t>outline[3]] = True
 
 
 cdef int remove(Store store, Table table, uint64_t identity) except -1:

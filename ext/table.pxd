@@ -1,13 +1,19 @@
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from glengine._ext.figure cimport Figure, Library, Shelf
 
 
 cdef enum:
     # The columns of every table. A class's declared fields follow them.
     POSITION, VELOCITY, ANGLE, ANGULAR_VELOCITY, LIFETIME, AT_BOUNDS
     SHAPE, BODY, DENSITY, MASS, FRICTION, RESTITUTION
+    INERTIA, FIXED_ROTATION, GRAVITY_SCALE, DAMPING, ANGULAR_DAMPING, FORCE, TORQUE
+    SENSOR, ONE_WAY, COLLISION_BITS, COLLISION_MASK
+    FLOOR  # the id of the entity that a character stands on, or 0
     IMAGE, LAYER, COLOR, ALPHA, SCALE, FLIP_X, FLIP_Y, VISIBLE
     LAST_POSITION, LAST_ANGLE  # at the start of the tick; only drawing reads them
+    TRAVEL                     # how far the physics just moved it; only events read it
     SLOT                       # the store's slot for the row, or DEAD
     BUILT_IN
 
@@ -15,7 +21,7 @@ cdef enum:
     # What a column holds.
     REAL     # a double
     VECTOR   # two doubles
-    OUTLINE  # three doubles: a box's half width and half height, and a radius around that box
+    OUTLINE  # four doubles: a box's half width and height, a circle's radius, a figure's number
     INTEGER  # an int64
     FLAG     # a byte, true unless 0
     CODE     # a uint32 that stands for a Python value
@@ -25,7 +31,7 @@ cdef enum:
     DEAD = 0x7FFFFFFF
 
 cdef enum:
-    NO_BODY, DYNAMIC, KINEMATIC, STATIC
+    NO_BODY, DYNAMIC, KINEMATIC, STATIC, CHARACTER
 
 cdef enum:
     # Values of AT_BOUNDS. By default the bounds stop solid bodies and nothing else.
@@ -34,7 +40,7 @@ cdef enum:
 
 cdef struct Value:
     # Room for one cell of any column.
-    double words[3]
+    double words[4]
 
 
 cdef struct Column:
@@ -50,6 +56,7 @@ cdef struct Column:
     Value fallback       # the class's default
     Value shared
     bint unusual         # it is uniform, and `shared` may not be the default
+    const Shelf* shelf   # of an OUTLINE: the figures that it names
 
 
 cdef class Layout:
@@ -74,6 +81,7 @@ cdef class Table:
     cdef list views           # numpy arrays to make read-only when rows move
     cdef list members         # its handles, or None since the last spawn or destroy
     cdef object on_destroy
+    cdef Library library
 
     # Gives a uniform column a cell per row.
     cdef int spread(self, int index) except -1
@@ -89,6 +97,8 @@ cdef class Table:
     cdef Py_ssize_t compact(self) noexcept nogil
     # Call before the set of rows changes.
     cdef int invalidate(self) except -1
+    # Puts a column back to the class's default.
+    cdef void reset(self, int index) noexcept nogil
     # Sets the LAST_ columns of the rows from `first` on.
     cdef int record(self, Py_ssize_t first) except -1
 
@@ -101,6 +111,31 @@ cdef inline double* reals(const Column* column, Py_ssize_t row) noexcept nogil:
 
 cdef inline uint32_t code(const Column* column, Py_ssize_t row) noexcept nogil:
     return (<uint32_t*>(column.data + row * column.step))[0]
+
+cdef inline double real(const Column* column, Py_ssize_t row) noexcept nogil:
+    return reals(column, row)[0]
+
+cdef inline int64_t* integer(const Column* column, Py_ssize_t row) noexcept nogil:
+    return <int64_t*>(column.data + row * column.step)
+
+cdef inline bint flag(const Column* column, Py_ssize_t row) noexcept nogil:
+    return cell(column, row)[0] != 0
+
+cdef inline const Figure* figure_in(const Column* column, const double* outline) noexcept nogil:
+    # NULL for a circle, a box or no shape. For a figure, the outline's box is one that holds it.
+    if outline[3] == 0 or not 0 < outline[3] < column.shelf.count:
+        return NULL
+    return column.shelf.figures[<Py_ssize_t>outline[3]]
+
+cdef inline bint drifts(uint32_t body) noexcept nogil:
+    # Whether that kind of body moves by its velocity alone.
+    return body == NO_BODY or body == KINEMATIC
+
+cdef inline bint always(const Column* column, uint32_t value) noexcept nogil:
+    return column.step == 0 and code(column, 0) == value
+
+cdef inline bint may_be(const Column* column, uint32_t value) noexcept nogil:
+    return column.step != 0 or code(column, 0) == value
 
 cdef inline bint always_zero(const Column* column) noexcept nogil:
     cdef const uint64_t* words = <const uint64_t*>column.shared.words

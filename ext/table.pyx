@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memmove
 
+from glengine._ext.figure cimport Library
 from glengine._ext.memory cimport Block
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 KINDS = {
     "real": (np.float64, ()),
     "vector": (np.float64, (2,)),
-    "outline": (np.float64, (3,)),
+    "outline": (np.float64, (4,)),
     "integer": (np.int64, ()),
     "flag": (np.bool_, ()),
     "code": (np.uint32, ()),
@@ -26,9 +27,13 @@ BUILT_IN_KINDS = {
     "lifetime": "real", "at_bounds": "code",
     "shape": "outline", "body": "code", "density": "real", "mass": "real", "friction": "real",
     "restitution": "real",
+    "inertia": "real", "fixed_rotation": "flag", "gravity_scale": "real", "damping": "real",
+    "angular_damping": "real", "force": "vector", "torque": "real",
+    "sensor": "flag", "one_way": "flag", "collision_bits": "integer", "collision_mask": "integer",
+    "_floor": "integer",
     "image": "name", "layer": "name", "color": "code", "alpha": "real", "scale": "vector",
     "flip_x": "flag", "flip_y": "flag", "visible": "flag",
-    "_last_position": "vector", "_last_angle": "real", "_slot": "code",
+    "_last_position": "vector", "_last_angle": "real", "_travel": "vector", "_slot": "code",
 }
 
 
@@ -66,7 +71,7 @@ cdef void fill(char* to, const Column* column, Py_ssize_t count) noexcept nogil:
 @cython.final
 @cython.no_gc_clear
 cdef class Table:
-    def __cinit__(self, entity_class, tuple layouts not None, on_destroy):
+    def __cinit__(self, entity_class, tuple layouts not None, on_destroy, Library library not None):
         cdef Layout layout
         cdef int index
         kinds = [(<Layout?>item).kind for item in layouts]
@@ -75,6 +80,7 @@ cdef class Table:
         self.entity_class = entity_class
         self.layouts = layouts
         self.on_destroy = on_destroy
+        self.library = library
         self.number = -1
         self.width = len(layouts)
         self.views = []
@@ -86,6 +92,7 @@ cdef class Table:
             self.columns[index] = layout.column
             self.columns[index].shared = layout.column.fallback
             self.columns[index].data = <char*>&self.columns[index].shared
+            self.columns[index].shelf = &library.shelf
         self.columns[LAST_ANGLE].fallback = self.columns[ANGLE].fallback
         self.columns[LAST_ANGLE].shared = self.columns[ANGLE].fallback
         self.spread(POSITION)
@@ -178,6 +185,13 @@ cdef class Table:
         while self.views:
             freeze(self.views.pop())
         return 0
+
+    cdef void reset(self, int index) noexcept nogil:
+        cdef Column* column = &self.columns[index]
+        if column.step:
+            fill(column.data, column, self.count)
+        else:
+            column.shared, column.unusual = column.fallback, False
 
     cdef int record(self, Py_ssize_t first) except -1:
         record_column(self, POSITION, LAST_POSITION, first)

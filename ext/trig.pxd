@@ -10,3 +10,15 @@ cdef double exp(double x) noexcept nogil
 
 # The natural logarithm of a positive, finite number.
 cdef double log(double x) noexcept nogil
+
+
+cdef inline double to_degrees(double radians) noexcept nogil:
+    return radians * 57.29577951308232
+
+
+cdef inline double to_radians(double degrees) noexcept nogil:
+    return degrees * 0.017453292519943295
+
+
+cdef inline void sincos_radians(double angle, double* sine, double* cosine) noexcept nogil:
+    sincos_degrees(to_degrees(angle), sine, cosine)

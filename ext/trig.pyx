@@ -2,8 +2,6 @@
 
 from libc.math cimport INFINITY, NAN, fabs, floor, fmod, frexp, isfinite, ldexp, sqrt
 
-cdef double RADIANS = 0.017453292519943295
-cdef double DEGREES = 57.29577951308232
 # ln 2 in two parts. The first has 32 significant bits, so multiples of it are exact.
 cdef double LN2_HIGH = 2977044471.0 / 4294967296.0
 cdef double LN2_LOW = 1.9082149292705877e-10
@@ -17,7 +15,7 @@ cdef void sincos_degrees(double angle, double* sine, double* cosine) noexcept no
         angle = fmod(angle, 360)
     # Reducing in degrees is exact, and leaves a Taylor series on +-45 degrees.
     cdef int quarter = <int>(angle * (1.0 / 90) + (0.5 if angle >= 0 else -0.5))
-    cdef double x = (angle - 90.0 * quarter) * RADIANS
+    cdef double x = to_radians(angle - 90.0 * quarter)
     cdef double q = x * x
     cdef double s = 1.0 / 6227020800.0 - q * (1.0 / 1307674368000.0)
     s = 1.0 / 120 - q * (1.0 / 5040 - q * (1.0 / 362880 - q * (1.0 / 39916800 - q * s)))
@@ -52,7 +50,7 @@ cdef double atan2_degrees(double y, double x) noexcept nogil:
         ratio = up / across if up < across else across / up
         ratio = ratio / (1 + sqrt(1 + ratio * ratio))  # halves the angle
         ratio = ratio / (1 + sqrt(1 + ratio * ratio))
-        angle = 4 * DEGREES * odd_series(ratio, -ratio * ratio, 12)
+        angle = to_degrees(4) * odd_series(ratio, -ratio * ratio, 12)
         if up > across:
             angle = 90 - angle
     if x < 0:

@@ -28,6 +28,11 @@ cdef inline double world_limit() noexcept nogil:
     return 1e12
 
 
+cdef inline double tamed(double value) noexcept nogil:
+    # Within that limit. NaN gives 0.
+    return value if fabs(value) <= world_limit() else world_limit() * ((value > 0) - (value < 0))
+
+
 cdef inline double read_number(object value, str name) except? -1:
     # `read_any_number`, without the call for a good float.
     if type(value) is float and fabs(<double>value) <= world_limit():

@@ -4,21 +4,47 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from glengine import ai
+    from glengine import ai, physics
     from glengine.app import App, Input, Scene, run
     from glengine.color import Color
     from glengine.errors import DeviceError, Error, FileError, StaleEntityError
-    from glengine.geometry import Box, Circle, Random, Rect, Vec2
+    from glengine.geometry import (
+        Box,
+        Capsule,
+        Circle,
+        Compound,
+        Polygon,
+        Random,
+        Rect,
+        Segment,
+        Shape,
+        Vec2,
+        trace_shape,
+    )
     from glengine.graphics import Camera, Canvas
     from glengine.image import Image
     from glengine.maps import Layer, Map, TileLayer, Tileset
-    from glengine.world import Collisions, Contact, Entity, Group, Tile, Wall, World, on_collision
+    from glengine.world import (
+        Character,
+        Collisions,
+        Contact,
+        Entity,
+        Group,
+        Hit,
+        Hits,
+        Tile,
+        Wall,
+        World,
+        on_collision,
+        on_separation,
+    )
 
 __all__ = [
-    "App", "Box", "Camera", "Canvas", "Circle", "Collisions", "Color", "Contact", "DeviceError",
-    "Entity", "Error", "FileError", "Group", "Image", "Input", "Layer", "Map", "Random", "Rect",
-    "Scene", "StaleEntityError", "Tile", "TileLayer", "Tileset", "Vec2", "Wall", "World",
-    "ai", "on_collision", "run",
+    "App", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions", "Color",
+    "Compound", "Contact", "DeviceError", "Entity", "Error", "FileError", "Group", "Hit", "Hits",
+    "Image", "Input", "Layer", "Map", "Polygon", "Random", "Rect", "Scene", "Segment", "Shape",
+    "StaleEntityError", "Tile", "TileLayer", "Tileset", "Vec2", "Wall", "World",
+    "ai", "on_collision", "on_separation", "physics", "run", "trace_shape",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -27,12 +53,19 @@ _HOMES = {
     "app": ("App", "Input", "Scene", "run"),
     "color": ("Color",),
     "errors": ("DeviceError", "Error", "FileError", "StaleEntityError"),
-    "geometry": ("Box", "Circle", "Random", "Rect", "Vec2"),
+    "geometry": (
+        "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
+        "Vec2", "trace_shape",
+    ),
     "graphics": ("Camera", "Canvas"),
     "image": ("Image",),
     "maps": ("Layer", "Map", "TileLayer", "Tileset"),
-    "world": ("Collisions", "Contact", "Entity", "Group", "Tile", "Wall", "World", "on_collision"),
-}
+    "physics": (),
+    "world": (
+        "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Tile", "Wall",
+        "World", "on_collision", "on_separation",
+    ),
+}  # fmt: skip
 
 if not TYPE_CHECKING:
 

@@ -24,6 +24,8 @@ flat out vec4 shape;  // half size, corner radius and outline in screen pixels; 
 const uint TURN = 0x1000000u;
 const uint TRANSPOSED = 0x1000000u;
 const uint IS_SHAPE = 0x2000000u;
+const uint IS_TRIANGLE = 0x4000000u;
+const uint IS_FRINGE = 0x8000000u;
 
 vec2 halves(uint bits) {
     return vec2(float(bits & 0xFFFFu), float(bits >> 16));
@@ -49,6 +51,14 @@ void main() {
         at = offset / units.z;
         vec2 extent = 0.5 * box.zw / units.z;
         shape = vec4(extent, halves(look.z) / 65535.0 * min(extent.x, extent.y));
+    } else if ((look.x & IS_TRIANGLE) != 0u) {
+        offset = corner.y > 0.0 ? vec2(ivec2(look.zw)) / 64.0 : corner.x * box.zw;
+        at = vec2(0.0);
+        shape = vec4(2.0, 2.0, 0.0, 0.0);
+    } else if ((look.x & IS_FRINGE) != 0u) {
+        offset = corner.x * box.zw + corner.y * units.z * normalize(vec2(box.w, -box.z));
+        at = vec2(0.0, corner.y);
+        shape = vec4(2.0, 0.5, 0.0, 0.0);
     }
 #endif
 

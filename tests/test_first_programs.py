@@ -90,6 +90,7 @@ def test_games_type_check_and_mistakes_do_not(tmp_path):
 
 
 def test_every_public_name_loads():
-    listed = sorted(["ai", *(name for names in ge._HOMES.values() for name in names)])
+    listed = sorted(["ai", "physics", *(name for names in ge._HOMES.values() for name in names)])
     assert listed == sorted(ge.__all__) and all(getattr(ge, name).__doc__ for name in listed)
-    assert all(getattr(ge.ai, name).__doc__ for name in ge.ai.__all__)
+    for package in (ge.ai, ge.physics):
+        assert all(getattr(package, name).__doc__ for name in package.__all__)

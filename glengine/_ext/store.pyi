@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.field import Field
+from glengine._ext.figure import Library
 from glengine._ext.table import Table
 from glengine.geometry.types import VecLike
 from glengine.world.world import World
@@ -14,6 +15,7 @@ MAX_ENTITIES: int
 class Store:
     world: World
     tables: list[Table]
+    library: Library
     names: list[Any]
     check_name: Callable[[Field, Any], None] | None
     def __new__(cls, world: World) -> Store: ...
@@ -28,6 +30,8 @@ class Store:
     def ids(self, table: Table, last: int = -1) -> NDArray[np.uint64]: ...
     def at(self, table: Table, row: int) -> Any: ...
     def members(self, table: Table) -> list[Any]: ...
+    def may_have_bodies(self) -> bool: ...
+    def forget_figures(self) -> None: ...
     def remember(self) -> None: ...
 
 class Handle:

@@ -17,7 +17,8 @@ from glengine.image import Image
 from glengine.maps.layers import Layer, TileLayer
 from glengine.maps.map import Map
 from glengine.world.codecs import MAIN_LAYER, ImageFile
-from glengine.world.world import World, find_listeners
+from glengine.world.listeners import find_listeners
+from glengine.world.world import World
 
 if TYPE_CHECKING:
     from glengine.app.app import App
@@ -31,10 +32,12 @@ class Scene:
 
     `app`, `world`, `camera`, `input` and `layers` exist from `start` on. `background` is the
     colour behind everything. With `overlay`, the scene beneath on the stack shows through.
+    `show_physics` draws shapes, contacts and joints over the layers, and can change at any time.
     """
 
     background: ColorLike = (16, 18, 27)
     overlay: bool = False
+    show_physics: bool = False
 
     app: "App"
     world: World
@@ -167,6 +170,10 @@ class Scene:
                     renderer.draw_tiles(layer)
                 renderer.draw_entities(self.world, layer, lag, self.app._assets.image)
                 renderer.finish_layer(layer)
+        if self.show_physics:
+            from glengine.graphics.wireframe import draw_wireframe
+
+            draw_wireframe(renderer, self.world, camera, lag)
         if type(self).draw is not Scene.draw:
             canvas = Canvas(renderer, camera, self._load_image, self._find_file)
             try:

@@ -3,6 +3,19 @@
 from glengine._ext.rect import Rect
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
-from glengine.geometry.shapes import Box, Circle
+from glengine.geometry.shapes import Box, Capsule, Circle, Compound, Polygon, Segment, Shape
+from glengine.geometry.tracing import trace_shape
 
-__all__ = ["Box", "Circle", "Random", "Rect", "Vec2"]
+__all__ = [
+    "Box",
+    "Capsule",
+    "Circle",
+    "Compound",
+    "Polygon",
+    "Random",
+    "Rect",
+    "Segment",
+    "Shape",
+    "Vec2",
+    "trace_shape",
+]

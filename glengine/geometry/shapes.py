@@ -1,40 +1,200 @@
-"""The shapes that entities collide with. Each is centred on the entity and turns with it."""
+"""The shapes that entities collide with. Each is about the entity's position and turns with it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
-from glengine._ext.vec2 import positive_number
+from glengine._ext.figure import Mould
+from glengine._ext.vec2 import Vec2, finite_number, finite_vector, positive_number
+from glengine.geometry.types import VecLike
 
 MIN_SIZE = 1e-6
+MAX_POINTS = 4096  # of one polygon
+MAX_PIECES = 16_384  # convex ones, in one shape
+
+Point = tuple[float, float]
+Piece = tuple[tuple[Point, ...], float, int]  # as in ext/piece.pxd: corners, radius and seams
+Sizes = tuple[float, float, float, "Shape | None"]  # as in an OUTLINE column of ext/table.pxd
 
 
-def _check_size(shape: object, name: str) -> None:
-    label = f"a {type(shape).__name__}'s {name}"
-    size = positive_number(getattr(shape, name), label)
-    if size < MIN_SIZE:
-        raise ValueError(f"{label} must be at least {MIN_SIZE}, not {size}")
-    object.__setattr__(shape, name, size)
+class Shape:
+    """What Circle, Box, Capsule, Segment, Polygon and Compound have in common. None changes."""
+
+    def at(self, offset: VecLike, *, angle: float = 0) -> "Compound":
+        """The same shape turned by `angle`, then moved to `offset` from the entity's position."""
+        return Compound(self, offset=offset, angle=angle)
+
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        raise TypeError("ge.Shape is only what shapes have in common: use one such as ge.Box")
+
+    @cached_property
+    def _mould(self) -> Mould:
+        return Mould(self._pieces)
+
+    @property
+    def _sizes(self) -> Sizes:
+        return *self._mould.half_size, 0, self
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_mould"}
 
 
-@dataclass(frozen=True, slots=True)
-class Circle:
+def check_shape(value: object, label: str) -> Shape:
+    if not isinstance(value, Shape):
+        raise TypeError(
+            f"{label} must be a shape such as ge.Circle(r) or ge.Box(w, h), not {value!r}"
+        )
+    return value
+
+
+def _set(shape: Shape, **values: object) -> None:
+    vars(shape).update(values)
+
+
+def _check_sizes(shape: Shape, *names: str) -> None:
+    for name in names:
+        label = f"a {type(shape).__name__}'s {name}"
+        size = positive_number(getattr(shape, name), label)
+        if size < MIN_SIZE:
+            raise ValueError(f"{label} must be at least {MIN_SIZE}, not {size}")
+        _set(shape, **{name: size})
+
+
+@dataclass(frozen=True)
+class Circle(Shape):
     """A circle with that radius, in pixels."""
 
     radius: float
 
     def __post_init__(self) -> None:
-        _check_size(self, "radius")
+        _check_sizes(self, "radius")
+
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        return ((((0.0, 0.0),), self.radius, 0),)
+
+    @property
+    def _sizes(self) -> Sizes:
+        return 0, 0, self.radius, None
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+@dataclass(frozen=True)
+class Box(Shape):
     """A rectangle with that full width and height, in pixels."""
 
     width: float
     height: float
 
     def __post_init__(self) -> None:
-        _check_size(self, "width")
-        _check_size(self, "height")
+        _check_sizes(self, "width", "height")
+
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        x, y = self.width / 2, self.height / 2
+        return ((((-x, -y), (x, -y), (x, y), (-x, y)), 0.0, 0),)
+
+    @property
+    def _sizes(self) -> Sizes:
+        return self.width / 2, self.height / 2, 0, None
 
 
-Shape = Circle | Box
+@dataclass(frozen=True)
+class Capsule(Shape):
+    """A bar of that full width and height, with half circles for its shorter sides."""
+
+    width: float
+    height: float
+
+    def __post_init__(self) -> None:
+        _check_sizes(self, "width", "height")
+
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        radius = min(self.width, self.height) / 2
+        x, y = self.width / 2 - radius, self.height / 2 - radius
+        return ((((-x, -y), (x, y)) if x + y > MIN_SIZE else ((0.0, 0.0),), radius, 0),)
+
+
+@dataclass(frozen=True, init=False)
+class Segment(Shape):
+    """A line with no thickness, solid on both sides. For its mass it counts as 1 px thick."""
+
+    start: Vec2
+    end: Vec2
+
+    def __init__(self, start: VecLike, end: VecLike) -> None:
+        start, end = (
+            finite_vector(start, "a Segment's start"),
+            finite_vector(end, "a Segment's end"),
+        )
+        if (end - start).length < MIN_SIZE:
+            raise ValueError(f"a Segment needs two different points, not {start} twice")
+        _set(self, start=start, end=end)
+
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        return ((((self.start.x, self.start.y), (self.end.x, self.end.y)), 0.0, 0),)
+
+
+@dataclass(frozen=True, init=False)
+class Polygon(Shape):
+    """An outline through up to 4,096 points, in either direction. It may be concave.
+
+    Raises ValueError if it has no area, or crosses or touches itself.
+    """
+
+    points: tuple[Vec2, ...]
+
+    def __init__(self, points: Iterable[VecLike]) -> None:
+        from glengine._ext.polygon import split
+
+        listed = [finite_vector(p, "a Polygon's point") for p in islice(points, MAX_POINTS + 1)]
+        if len(listed) > MAX_POINTS:
+            raise ValueError(f"a Polygon has at most {MAX_POINTS:,} points")
+        _set(self, points=tuple(listed), _split=split([(p.x, p.y) for p in listed]))
+
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        pieces: tuple[Piece, ...] = vars(self)["_split"]
+        return pieces
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Compound(Shape):
+    """Several shapes as one. Place each with `at`. Where they overlap, their masses add up.
+
+    The whole is turned by `angle`, then moved by `offset`.
+    """
+
+    parts: tuple[Shape, ...]
+    offset: Vec2
+    angle: float
+
+    def __init__(self, *parts: Shape, offset: VecLike = (0, 0), angle: float = 0) -> None:
+        offset, angle = finite_vector(offset, "offset"), finite_number(angle, "angle")
+        count = sum(len(check_shape(part, "a Compound's part")._pieces) for part in parts)
+        if not 0 < count <= MAX_PIECES:
+            raise ValueError(f"a Compound needs 1 to {MAX_PIECES:,} convex pieces, not {count:,}")
+        placed = tuple(
+            (
+                tuple(tuple(Vec2(*corner).rotate(angle) + offset) for corner in corners),
+                radius,
+                seams,
+            )
+            for part in parts
+            for corners, radius, seams in part._pieces
+        )
+        _set(self, parts=parts, offset=offset, angle=angle, _placed=placed)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Compound) and self._pieces == other._pieces
+
+    def __hash__(self) -> int:
+        return hash(self._pieces)
+
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        pieces: tuple[Piece, ...] = vars(self)["_placed"]
+        return pieces

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from glengine._ext.rect import as_rect
 from glengine._ext.vec2 import (
-    LIMIT,
     Vec2,
     finite_number,
     finite_vector,
@@ -20,6 +19,7 @@ from glengine._ext.vec2 import (
 from glengine.color import ColorLike, pack_color
 from glengine.errors import Error, suggestion
 from glengine.files import PathLike
+from glengine.geometry.points import finite_points
 from glengine.geometry.types import RectLike, VecLike
 from glengine.image import Image
 
@@ -82,7 +82,7 @@ class Canvas:
         """A circle, or one at each row of an (n, 2) array."""
         size = 2 * non_negative_number(radius, "radius")
         self._renderer.batch.shapes(
-            _points(center, "center"),
+            finite_points(center, "center"),
             size,
             size,
             0,
@@ -124,7 +124,7 @@ class Canvas:
 
         `line(points[:-1], points[1:])` draws a path.
         """
-        starts, ends = _points(start, "start"), _points(end, "end")
+        starts, ends = finite_points(start, "start"), finite_points(end, "end")
         if starts.shape != ends.shape:
             raise ValueError(f"there are {len(starts)} starts but {len(ends)} ends")
         self._renderer.batch.lines(
@@ -200,15 +200,3 @@ class Canvas:
                 "a canvas can be drawn on only during the Scene.draw call that it came with"
             )
         return self._open
-
-
-def _points(value: ArrayLike, name: str) -> NDArray[np.float64]:
-    try:
-        points = np.ascontiguousarray(value, float)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{name} must be a point or an (n, 2) array: {error}") from None
-    if points.size and (points.ndim > 2 or points.shape[-1] != 2):
-        raise ValueError(f"{name} must be a point or an (n, 2) array, not of shape {points.shape}")
-    if not np.abs(points).max(initial=0) <= LIMIT:
-        raise ValueError(f"{name} must be finite and at most 1e12 in size")
-    return points.reshape(-1, 2)

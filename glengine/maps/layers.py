@@ -11,7 +11,7 @@ from glengine._ext.vec2 import Vec2, finite_factors, finite_number, finite_vecto
 from glengine.checked import Checked, whole_number
 from glengine.geometry.cells import cell_at, center_of
 from glengine.geometry.types import VecLike
-from glengine.maps.tileset import Tileset, lookup_table
+from glengine.maps.tileset import Tileset
 
 MAX_CELLS = 1 << 26
 ID_BITS = 0x0FFFFFFF
@@ -68,8 +68,8 @@ class TileLayer(Layer):
     """A layer with a grid of tiles under its entities.
 
     `cells` is a 2D array of ids [y, x], which is copied; 0 is empty. Add the FLIP_ flags to an
-    id to mirror it. `solid` is True for every tile, or the ids that are. Other keywords are
-    those of Layer.
+    id to mirror it. `solid` is True for every tile, or the ids that are. `one_way` is the same
+    for platforms, which are solid only from above. Other keywords are those of Layer.
     """
 
     FLIP_X: ClassVar[int] = 1 << 31
@@ -83,6 +83,7 @@ class TileLayer(Layer):
         cells: ArrayLike,
         *,
         solid: bool | Iterable[int] = False,
+        one_way: bool | Iterable[int] = False,
         **options: Any,
     ) -> None:
         super().__init__(name, **options)
@@ -90,9 +91,12 @@ class TileLayer(Layer):
             raise TypeError(f"tileset must be a ge.Tileset, not {tileset!r}")
         self._tileset = tileset
         self._cells = _check_cells(cells, tileset)
-        self._grid = TileGrid(self._cells, *tileset.tile_size)
+        self._grid = TileGrid(self._cells, *tileset.tile_size, tileset._moulds)
         self._leftward = self._upward = False  # the order in which overlapping tiles are drawn
+        self._one_way: frozenset[int] = frozenset()
         self.solid = solid
+        if one_way is not False:
+            self.one_way = one_way
 
     @property
     def tileset(self) -> Tileset:
@@ -109,21 +113,23 @@ class TileLayer(Layer):
 
     @property
     def solid(self) -> frozenset[int]:
-        """The ids that stop dynamic bodies and that `Tile` collisions report."""
+        """The ids that stop bodies and that `Tile` collisions report."""
         return self._solid
 
     @solid.setter
     def solid(self, value: bool | Iterable[int]) -> None:
-        if isinstance(value, bool | np.bool_) and value:
-            ids, table = self._tileset._ids, b"\0" + self._tileset._allowed[1:].tobytes()
-        else:
-            listed = () if isinstance(value, bool | np.bool_) else value
-            ids = frozenset(whole_number(tile, "a solid tile's id") for tile in listed)
-            if unknown := ids - self._tileset._ids:
-                raise ValueError(f"solid: {self._tileset._unknown(min(unknown))}")
-            table = lookup_table(ids).tobytes()
-        self._solid = ids
-        self._grid.set_solid(table)
+        self._solid = self._choose(value, "solid")
+        self._mark()
+
+    @property
+    def one_way(self) -> frozenset[int]:
+        """The ids that stop only what comes from above, whether they are in `solid` or not."""
+        return self._one_way
+
+    @one_way.setter
+    def one_way(self, value: bool | Iterable[int]) -> None:
+        self._one_way = self._choose(value, "one_way")
+        self._mark()
 
     def cell_at(self, point: VecLike) -> tuple[int, int] | None:
         """The (x, y) of the cell at a point in the world, or None outside the layer."""
@@ -143,6 +149,28 @@ class TileLayer(Layer):
         if tile & ID_BITS and tile & ID_BITS not in self._tileset:
             raise ValueError(self._tileset._unknown(tile & ID_BITS))
         self._cells[self._index(cell)] = tile
+
+    def _choose(self, value: bool | Iterable[int], name: str) -> frozenset[int]:
+        if isinstance(value, bool | np.bool_):
+            return self._tileset._ids if value else frozenset()
+        ids = frozenset(whole_number(tile, f"a {name} tile's id") for tile in value)
+        if unknown := ids - self._tileset._ids:
+            raise ValueError(f"{name}: {self._tileset._unknown(min(unknown))}")
+        return ids
+
+    def _mark(self) -> None:
+        table = np.zeros(
+            self._tileset._last_id + 2 if self._solid or self._one_way else 1, np.uint8
+        )
+        for mark, ids in enumerate((self._solid, self._one_way), 1):
+            if ids is self._tileset._ids:
+                table[1:][self._tileset._allowed[1:]] = mark
+            else:
+                table[list(ids)] = mark
+        self._grid.set_solid(table.tobytes())
+
+    def _stops(self, tile: int) -> bool:
+        return tile in self._solid or tile in self._one_way
 
     def _ids(self) -> NDArray[np.uint32]:
         return self._cells & np.uint32(ID_BITS)

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._ext.figure import Mould
 from glengine.checked import whole_number, whole_size
 from glengine.files import PathLike, calling_folder, locate
+from glengine.geometry.shapes import Shape, check_shape
 from glengine.image import MAX_DRAWN_SIDE, Image, read_image
 
 MAX_TILE_ID = (1 << 20) - 1
@@ -59,12 +61,16 @@ class Run:
     def numbers(self) -> Iterable[int]:
         return self.images if self.sheet is None else range(len(self.sheet))
 
+    def size_of(self, number: int) -> tuple[int, int]:
+        return self.images[number].size if self.sheet is None else self.sheet.tile_size
+
 
 class Tileset:
     """An image cut into tiles of `tile_size`, numbered from 1, row by row. Id 0 is no tile.
 
     `margin` is the border around the image and `spacing` the gap between tiles, in pixels. A
     relative file name is looked for beside the calling file, then in the working directory.
+    `shapes` gives ids a shape to collide with, about the tile's centre, in place of its square.
     """
 
     def __init__(
@@ -74,6 +80,7 @@ class Tileset:
         *,
         margin: int = 0,
         spacing: int = 0,
+        shapes: Mapping[int, Shape] | None = None,
     ) -> None:
         if not isinstance(image, Image):
             image = read_image(locate(image, calling_folder(), Path.cwd()))
@@ -85,12 +92,16 @@ class Tileset:
                 f"and a tileset needs from 1 to {MAX_TILE_ID:,}"
             )
         self._set_up(size, [Run(1, sheet)])
+        self._set_shapes(shapes or {})
 
     @classmethod
-    def _from_runs(cls, tile_size: tuple[int, int], runs: list[Run]) -> "Tileset":
+    def _from_runs(
+        cls, tile_size: tuple[int, int], runs: list[Run], shapes: Mapping[int, Shape]
+    ) -> "Tileset":
         """All the tilesets of a map as one, under the map's own ids."""
         tileset = cls.__new__(cls)
         tileset._set_up(tile_size, runs)
+        tileset._set_shapes({tile: shapes[tile] for tile in shapes if tile in tileset})
         return tileset
 
     def _set_up(self, tile_size: tuple[int, int], runs: list[Run]) -> None:
@@ -107,6 +118,15 @@ class Tileset:
         self._allowed = lookup_table(self._ids | {0})  # what a cell may hold
         self._last_id = max(self._ids, default=0)
         self._overhang = max((self._overhang_of(run) for run in runs), default=0)
+
+    def _set_shapes(self, shapes: Mapping[int, Shape]) -> None:
+        self._moulds: dict[int, tuple[Mould, tuple[int, int], tuple[int, int]]] = {}
+        for tile, shape in shapes.items():
+            if tile not in self._ids:
+                raise ValueError(f"shapes: {self._unknown(tile)}")
+            run = self._run_of(tile)
+            mould = check_shape(shape, f"the shape of tile {tile}")._mould
+            self._moulds[int(tile)] = (mould, run.size_of(tile - run.first_id), run.offset)
 
     def _overhang_of(self, run: Run) -> int:
         sizes = [run.sheet.tile_size] if run.sheet else [im.size for im in run.images.values()]

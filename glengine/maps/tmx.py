@@ -11,7 +11,7 @@ from glengine.maps.layer_data import check_count, decode_cells
 from glengine.maps.layers import MAX_CELLS, TileLayer
 from glengine.maps.map import Map
 from glengine.maps.tileset import Tileset
-from glengine.maps.tsx import TilesetReader, is_solid, read_color, read_tile_size
+from glengine.maps.tsx import TilesetReader, read_color, read_flag, read_tile_size
 from glengine.maps.xml_tree import Element, read_xml
 
 MAX_SIDE = 1 << 16
@@ -64,8 +64,9 @@ class TmxReader:
         tilesets = TilesetReader()
         for element in root.all("tileset"):
             tilesets.read(element)
-        self.tileset = Tileset._from_runs(read_tile_size(root), tilesets.runs)
+        self.tileset = Tileset._from_runs(read_tile_size(root), tilesets.runs, tilesets.shapes)
         self.solid = tilesets.solid & self.tileset._ids
+        self.one_way = tilesets.one_way & self.tileset._ids
         self.layers: dict[str, TileLayer] = {}
         self.skipped: list[str] = []
         self.cell_count = 0
@@ -113,7 +114,9 @@ class TmxReader:
                 name,
                 self.tileset,
                 read_cells(element, columns * rows).reshape(rows, columns),
-                solid=is_solid(element) or self.solid,
+                solid=read_flag(element, "solid")
+                or (read_flag(element, "solid", True) and self.solid),
+                one_way=read_flag(element, "one_way") or self.one_way,
                 **vars(inherited),
             )
         except ValueError as error:

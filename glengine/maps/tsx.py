@@ -5,20 +5,22 @@ from pathlib import Path
 from glengine.color import Color, as_color
 from glengine.errors import FileError
 from glengine.files import locate
+from glengine.geometry.shapes import Shape
 from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable, read_image
+from glengine.maps.tile_shapes import ShapeReader
 from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet
 from glengine.maps.xml_tree import Element, read_xml
 
 MAX_MAP_PIXELS = 1 << 28  # in all the images of one map
 
 
-def is_solid(element: Element) -> bool:
-    """Whether a tile or layer has the custom property `solid`, set to true."""
-    return any(
-        item.text("name", "") == "solid" and item.text("value", "") == "true"
-        for properties in element.all("properties")
-        for item in properties.all("property")
-    )
+def read_flag(element: Element, name: str, default: bool = False) -> bool:
+    """A custom property of a tile or layer that is true or false."""
+    for properties in element.all("properties"):
+        for item in properties.all("property"):
+            if item.text("name", "") == name:
+                return item.text("value", "") == "true"
+    return default
 
 
 def read_color(element: Element, name: str) -> Color | None:
@@ -38,6 +40,9 @@ class TilesetReader:
     def __init__(self) -> None:
         self.runs: list[Run] = []
         self.solid: set[int] = set()
+        self.one_way: set[int] = set()
+        self.shapes: dict[int, Shape] = {}
+        self._shape_reader = ShapeReader()
         self._images: dict[tuple[Path, Color | None], Image] = {}
         self._files: dict[Path, Element] = {}
         self._pixels = 0
@@ -60,8 +65,20 @@ class TilesetReader:
         if max(first_id + count - 1, self._tiles) > MAX_TILE_ID:
             raise reference.error(f"tile ids go past the limit of {MAX_TILE_ID:,}")
         self.runs.append(run)
-        for tile in filter(is_solid, element.all("tile")):
-            self.solid.add(first_id + tile.whole("id", 0, MAX_TILE_ID))
+        for tile in element.all("tile"):
+            self._read_physics(tile, run)
+
+    def _read_physics(self, tile: Element, run: Run) -> None:
+        number = tile.whole("id", 0, MAX_TILE_ID)
+        if not (number < len(run.sheet) if run.sheet else number in run.images):
+            return
+        shape = self._shape_reader.read(tile, run.size_of(number))
+        if shape is not None:
+            self.shapes[run.first_id + number] = shape
+        if read_flag(tile, "solid", shape is not None):
+            self.solid.add(run.first_id + number)
+        if read_flag(tile, "one_way"):
+            self.one_way.add(run.first_id + number)
 
     def _read_run(self, element: Element, first_id: int) -> Run:
         name = element.text("name", "")

@@ -13,6 +13,8 @@ from glengine._ext.vec2 import Vec2
 
 # Fields that hold Python values. A group reads them one entity at a time.
 OBJECT_FIELDS = frozenset({"at_bounds", "shape", "body", "image", "layer"})
+# Fields that are worked out from others unless they are set. A group reads them likewise.
+DERIVED_FIELDS = frozenset({"mass", "inertia"})
 
 _ACCEPTED = {"real": "biuf", "vector": "biuf", "integer": "biu", "flag": "biu"}
 
@@ -66,7 +68,7 @@ def _numbers(field: Field, array: NDArray[Any]) -> NDArray[Any]:
         raise ValueError(f"{field.label} must fit in 64 bits, not be {array.max()}")
     cells = np.array(array, dtype, order="C")
     field.check(cells)
-    if field.name == "mass" and not (cells >= 1e-30).all():
+    if field.name in DERIVED_FIELDS and not (cells >= 1e-30).all():
         raise ValueError(f"{field.label} must be greater than 0, not {cells.min()}")
     return cells
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from glengine._ext.vec2 import non_negative_number, positive_number
 from glengine.color import Color, pack_color, unpack_color
 from glengine.errors import suggestion
-from glengine.geometry.shapes import Box, Circle, Shape
+from glengine.geometry.shapes import Box, Circle, Shape, Sizes, check_shape
 from glengine.image import Image
 
 MAIN_LAYER = "main"
@@ -51,7 +51,7 @@ class Lifetime:
 
 
 class Mass:
-    """0 stands for "from density", so a game cannot ask for it."""
+    """A mass or an inertia. 0 stands for "from the shape", so a game cannot ask for it."""
 
     def encode(self, value: float | None, label: str) -> float:
         return 0.0 if value is None else max(positive_number(value, label), 1e-30)
@@ -69,17 +69,13 @@ class Scale:
 
 
 class Outline:
-    def encode(self, value: object, label: str) -> tuple[float, float, float]:
-        if isinstance(value, Circle):
-            return 0, 0, value.radius
-        if isinstance(value, Box):
-            return value.width / 2, value.height / 2, 0
-        if value is None:
-            return 0, 0, 0
-        raise TypeError(f"{label} must be ge.Circle(r), ge.Box(w, h) or None, not {value!r}")
+    def encode(self, value: object, label: str) -> Sizes:
+        return (0, 0, 0, None) if value is None else check_shape(value, label)._sizes
 
-    def decode(self, raw: tuple[float, float, float]) -> Shape | None:
-        half_width, half_height, radius = raw
+    def decode(self, raw: Sizes) -> Shape | None:
+        half_width, half_height, radius, figure = raw
+        if figure is not None:
+            return figure
         if radius:
             return Circle(radius)
         return Box(2 * half_width, 2 * half_height) if half_width else None

@@ -20,11 +20,15 @@ Handler = TypeVar("Handler", bound=Callable[..., object])
 
 @dataclass(frozen=True, slots=True)
 class Contact:
-    """Where two things touch. `normal` points from the first to the second."""
+    """Where two things touch. `normal` points from the first to the second.
+
+    `impulse` is the momentum that solid bodies exchanged along it in that tick.
+    """
 
     point: Vec2
     normal: Vec2
     depth: float
+    impulse: float = 0.0
 
 
 class Wall(enum.Enum):
@@ -42,6 +46,28 @@ class Tile:
 
     layer: TileLayer
     cell: tuple[int, int]
+
+
+# What an id can stand for, as numbered in ext/arena.pxd.
+KINDS: tuple[type, ...] = (Entity, Tile, Wall)
+
+
+def kind_of(cls: type) -> int:
+    return KINDS.index(cls) if cls in KINDS else 0
+
+
+def resolve(store: Store, layers: tuple[TileLayer, ...], kind: int, identity: int) -> Any:
+    """The entity, tile or wall that native code means, or None if it is gone."""
+    if KINDS[kind] is Entity:
+        return store.entity(identity)
+    if KINDS[kind] is Wall:
+        return Wall(identity)
+    if identity >> 32 >= len(layers):
+        return None
+    layer = layers[identity >> 32]
+    row, column = divmod(identity & 0xFFFFFFFF, layer.cells.shape[1])
+    there = row < len(layer.cells) and layer._stops(layer[column, row])
+    return Tile(layer, (column, row)) if there else None
 
 
 def check_pair(first: object, second: object) -> None:
@@ -63,10 +89,24 @@ def on_collision(
     Subclasses count. A pair is skipped if either was destroyed earlier in the tick. Without a
     scene, pass the marked function or its object to `World.listen`.
     """
+    return _marker(first, second, False)
+
+
+def on_separation(
+    first: type[Entity], second: type[Entity | Wall | Tile]
+) -> Callable[[Handler], Handler]:
+    """Like `on_collision`, for when two stop touching. The contact is the last that they had.
+
+    It does not run for a pair of which one was destroyed.
+    """
+    return _marker(first, second, True)
+
+
+def _marker(first: type, second: type, parting: bool) -> Callable[[Handler], Handler]:
     check_pair(first, second)
 
     def mark(handler: Handler) -> Handler:
-        vars(handler).setdefault("_collides", []).insert(0, (first, second))
+        vars(handler).setdefault("_collides", []).insert(0, (first, second, parting))
         return handler
 
     return mark
@@ -84,14 +124,19 @@ class Collisions(Generic[A, B]):
     ) -> None:
         self._store = store
         self._hits = hits
-        self._second: type = second
+        self._kind = kind_of(second)
         self._layers = layers
 
     def __len__(self) -> int:
         return len(self._hits)
 
     def __iter__(self) -> Iterator[tuple[A, B]]:
-        return ((first, second) for _, first, second in self._living())
+        store, layers, kind = self._store, self._layers, self._kind
+        ids = zip(self._hits["first_id"].tolist(), self._hits["second_id"].tolist(), strict=True)
+        for first_id, second_id in ids:
+            first, second = store.entity(first_id), resolve(store, layers, kind, second_id)
+            if first is not None and second is not None:
+                yield first, second
 
     @property
     def first(self) -> NDArray[np.int32]:
@@ -117,22 +162,3 @@ class Collisions(Generic[A, B]):
     def depth(self) -> NDArray[np.float64]:
         """How far each pair overlaps, in pixels."""
         return self._hits["depth"]
-
-    def _living(self) -> Iterator[tuple[int, Any, Any]]:
-        entity = self._store.entity
-        other = self._tile if self._second is Tile else Wall if self._second is Wall else entity
-        ids = zip(self._hits["first_id"].tolist(), self._hits["second_id"].tolist(), strict=True)
-        for row, (first_id, second_id) in enumerate(ids):
-            first, second = entity(first_id), other(second_id)
-            if first is not None and second is not None:
-                yield row, first, second
-
-    def _tile(self, code: int) -> Tile | None:
-        layer = self._layers[code >> 32]
-        row, column = divmod(code & 0xFFFFFFFF, layer.cells.shape[1])
-        return Tile(layer, (column, row)) if layer[column, row] in layer.solid else None
-
-    def _call(self, handler: Callable[..., object]) -> None:
-        points, normals, depths = self.point.tolist(), self.normal.tolist(), self.depth.tolist()
-        for row, first, second in self._living():
-            handler(first, second, Contact(Vec2(*points[row]), Vec2(*normals[row]), depths[row]))

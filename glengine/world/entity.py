@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
+from glengine._ext.body import push
 from glengine._ext.store import Handle
 from glengine._ext.vec2 import Vec2
 from glengine.checked import Checked
 from glengine.color import Color
 from glengine.files import PathLike, calling_folder
 from glengine.geometry.shapes import Shape
+from glengine.geometry.types import VecLike
 from glengine.image import Image
 from glengine.world.schema import Schema
 
@@ -59,6 +61,16 @@ class Entity(Handle, metaclass=EntityType):
         mass: float
         friction: float
         restitution: float
+        inertia: float
+        fixed_rotation: bool
+        gravity_scale: float
+        damping: float
+        angular_damping: float
+        torque: float
+        sensor: bool
+        one_way: bool
+        collision_bits: int
+        collision_mask: int
         image: PathLike | Image | None
         layer: str
         alpha: float
@@ -69,6 +81,7 @@ class Entity(Handle, metaclass=EntityType):
         # These accept more than they give. `| Any` lets a subclass's default be any of it.
         position: Checked[Any, Vec2] | Any
         velocity: Checked[Any, Vec2] | Any
+        force: Checked[Any, Vec2] | Any
         scale: Checked[Any, Vec2] | Any
         color: Checked[Any, Color] | Any
 
@@ -80,6 +93,23 @@ class Entity(Handle, metaclass=EntityType):
 
     def on_destroy(self) -> None:
         """Called once, just before the entity goes. Its fields can still be read."""
+
+    @property
+    def asleep(self) -> bool:
+        """Whether the last tick left it, a dynamic body, at rest."""
+        solver = self.world._solver
+        return solver is not None and solver.is_asleep(self)
+
+    def apply_force(self, force: VecLike, *, at: VecLike | None = None) -> None:
+        """Push a dynamic body throughout the next tick. Forces add up.
+
+        `at` is a point of the world, and by default the centre of mass.
+        """
+        push(self, force, at, False)
+
+    def apply_impulse(self, impulse: VecLike, *, at: VecLike | None = None) -> None:
+        """Change the momentum of a dynamic body or a character at once. `at` is as for a force."""
+        push(self, impulse, at, True)
 
     def __repr__(self) -> str:
         state = f"at ({self.x:g}, {self.y:g})" if self.alive else "destroyed"

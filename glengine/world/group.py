@@ -11,7 +11,7 @@ from glengine._ext.field import Field, assign
 from glengine._ext.store import Store
 from glengine._ext.table import KINDS, Table, join, view
 from glengine.errors import StaleEntityError
-from glengine.world.cells import OBJECT_FIELDS, to_cells
+from glengine.world.cells import DERIVED_FIELDS, OBJECT_FIELDS, to_cells
 from glengine.world.entity import Entity
 
 E = TypeVar("E", bound=Entity)
@@ -62,9 +62,9 @@ class Group(Generic[E]):
         if array is not None and array.flags.writeable:
             return array
         field = self._field(name)
-        if name in OBJECT_FIELDS or name == "mass":
+        if name in OBJECT_FIELDS or name in DERIVED_FIELDS:
             values = (getattr(entity, name) for entity in self)
-            array = np.fromiter(values, float if name == "mass" else object)
+            array = np.fromiter(values, float if name in DERIVED_FIELDS else object)
             array.setflags(write=False)
             return array
         if not self._tables:

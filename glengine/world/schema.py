@@ -22,6 +22,8 @@ class Spec:
     high: float = LIMIT
 
 
+BODIES = ("dynamic", "kinematic", "static")
+
 BUILT_IN = {
     "position": Spec(Vec2()),
     "velocity": Spec(Vec2()),
@@ -30,11 +32,23 @@ BUILT_IN = {
     "lifetime": Spec(None, codecs.Lifetime(), high=math.inf),
     "at_bounds": Spec(None, codecs.Choice("pass", "stop", "bounce", "wrap", "destroy")),
     "shape": Spec(None, codecs.Outline()),
-    "body": Spec(None, codecs.Choice("dynamic", "kinematic", "static")),
+    "body": Spec(None, codecs.Choice(*BODIES)),
     "density": Spec(1.0, low=1e-12),
     "mass": Spec(None, codecs.Mass()),
     "friction": Spec(0.5, low=0),
     "restitution": Spec(0.0, low=0, high=1),
+    "inertia": Spec(None, codecs.Mass(), high=LIMIT**3),
+    "fixed_rotation": Spec(False),
+    "gravity_scale": Spec(1.0),
+    "damping": Spec(0.0, low=0),
+    "angular_damping": Spec(0.0, low=0),
+    "force": Spec(Vec2(), low=-(LIMIT**2), high=LIMIT**2),
+    "torque": Spec(0.0, low=-(LIMIT**3), high=LIMIT**3),
+    "sensor": Spec(False),
+    "one_way": Spec(False),
+    "collision_bits": Spec(1),
+    "collision_mask": Spec(-1),
+    "_floor": Spec(0),
     "image": Spec(None),
     "layer": Spec(codecs.MAIN_LAYER, codecs.LayerName()),
     "color": Spec((255, 255, 255), codecs.Tint()),
@@ -45,6 +59,7 @@ BUILT_IN = {
     "visible": Spec(True),
     "_last_position": Spec(Vec2()),
     "_last_angle": Spec(0.0),
+    "_travel": Spec(Vec2()),
     "_slot": Spec(0),
 }
 
@@ -79,6 +94,8 @@ class Schema:
 
         specs = {name: (kind, BUILT_IN[name]) for name, kind in BUILT_IN_KINDS.items()}
         specs["image"] = ("name", replace(BUILT_IN["image"], codec=codecs.Picture(folders)))
+        if defaults.get("_walks"):
+            specs["body"] = ("code", Spec(None, codecs.Choice(*BODIES, "character")))
         for name, type_name in declared.items():
             kind, zero = DECLARABLE[type_name]
             specs[name] = (kind, Spec(zero, low=-sys.float_info.max, high=sys.float_info.max))

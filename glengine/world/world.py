@@ -1,43 +1,45 @@
 """The simulation."""
 
+import math
 import zlib
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from glengine._ext import checksum, field, motion
 from glengine._ext.arena import Arena
-from glengine._ext.overlaps import Overlaps, Watch
+from glengine._ext.overlaps import Overlaps
 from glengine._ext.rect import Rect, as_rect
 from glengine._ext.rng import Random
-from glengine._ext.solver import Solver
 from glengine._ext.store import MAX_ENTITIES, Store, update_all
 from glengine._ext.table import Table
+from glengine._ext.touches import Touches
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
 from glengine.checked import whole_number
 from glengine.errors import Error
 from glengine.geometry.types import RectLike, VecLike
 from glengine.maps.layers import TileLayer
 from glengine.world.cells import to_cells
+from glengine.world.character import Character
 from glengine.world.codecs import digest_name
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.entity import Entity, check_entity_class
 from glengine.world.group import Group, Spawned
+from glengine.world.listeners import Listener, call_listeners, find_listeners
+from glengine.world.queries import Queries
 
 if TYPE_CHECKING:
+    from glengine._ext.characters import Characters
+    from glengine._ext.solver import Solver
     from glengine.ai.paths import FlowField, Path
+    from glengine.physics import Joint
     from glengine.world.steering import Orders
 
 E = TypeVar("E", bound=Entity)
 Other = TypeVar("Other", bound=Entity | Wall | Tile)
 
-
-class Listener(NamedTuple):
-    first: type[Entity]
-    second: type[Any]
-    handler: Callable[..., object]
-    watch: Watch
+SUBSTEP_RATE = 240  # a second, at least, by default
 
 
 def check_tick_rate(tick_rate: float) -> float:
@@ -46,12 +48,13 @@ def check_tick_rate(tick_rate: float) -> float:
     return float(tick_rate)
 
 
-class World:
+class World(Queries):
     """Entities, and the fixed tick that moves them. It needs no window.
 
     The same seed and the same calls give the same bits. `gravity` is in px/s² and pulls dynamic
-    bodies. `bounds`, (x, y, width, height), are walls for solid bodies. While one thread steps
-    or draws a world, using it from another raises Error.
+    bodies. `bounds`, (x, y, width, height), are walls for solid bodies. With `sleep`, which
+    can be assigned, bodies at rest cost nearly nothing. While one thread steps or draws a world,
+    using it from another raises Error.
     """
 
     def __init__(
@@ -61,6 +64,7 @@ class World:
         bounds: RectLike | None = None,
         seed: int = 0,
         tick_rate: float = 60,
+        sleep: bool = True,
     ) -> None:
         self._tick_rate = check_tick_rate(tick_rate)
         self._dt = 1 / self._tick_rate
@@ -69,7 +73,9 @@ class World:
         self._store = Store(self)
         self._arena = Arena(self._dt)
         self._overlaps = Overlaps(self._store, self._arena)
-        self._solver = Solver(self._store, self._arena)
+        self._struck = Touches()
+        self._solver: Solver | None = None
+        self._characters: Characters | None = None
         self._tables: dict[type[Entity], Table] = {}
         self._groups: dict[type[Entity], Group[Any]] = {}
         self._updated: tuple[Table, ...] = ()
@@ -77,6 +83,8 @@ class World:
         self._tile_layers: tuple[TileLayer, ...] = ()
         self._orders: Orders | None = None
         self._stepping = False
+        self._substeps = math.ceil(SUBSTEP_RATE / self._tick_rate)
+        self.sleep = sleep
         self.gravity = gravity
         self.bounds = bounds
 
@@ -100,6 +108,20 @@ class World:
             raise ValueError(f"bounds must have a width and a height, not be {value!r}")
         self._bounds = bounds
         self._arena.set_bounds(bounds)
+
+    @property
+    def substeps(self) -> int:
+        """The parts that the solver splits a tick into. More make stacks and joints stiffer."""
+        return self._substeps
+
+    @substeps.setter
+    def substeps(self, value: int) -> None:
+        self._substeps = whole_number(value, "substeps", 1, 1000)
+
+    @property
+    def joints(self) -> "list[Joint]":
+        """The joints that are alive, oldest first."""
+        return [] if self._solver is None else self._solver.joints.living()
 
     @property
     def random(self) -> Random:
@@ -169,19 +191,14 @@ class World:
         16,777,216 pairs.
         """
         check_pair(first, second)
-        held = self._store.hold()
-        try:
-            field.check_columns(self._store)
-            layers = self._place_tiles()
-            self._search(first, second)
-            return Collisions(self._store, self._overlaps.take(), second, layers)
-        finally:
-            self._store.release(held)
+        with self._looking() as layers:
+            self._search(first, second, sweep=False)
+            return Collisions(self._store, self._overlaps.found.take(), second, layers)
 
     def listen(self, handlers: object) -> None:
-        """Call a function marked `@on_collision`, or an object's marked methods, from now on.
+        """Call a function marked `@on_collision` or `@on_separation` from now on.
 
-        A scene does this for its own methods.
+        Given an object, it takes its marked methods. A scene does this for its own.
         """
         listeners = find_listeners(handlers)
         if not listeners:
@@ -243,24 +260,32 @@ class World:
     def step(self, ticks: int = 1) -> None:
         """Run that many ticks.
 
-        Each calls the entities' `update`, steers, moves everything, bounces solid bodies, calls
-        the collision handlers and ends lifetimes, in that order. If numpy wrote a NaN or another
+        Each calls the entities' `update`, steers, moves dynamic bodies, then the rest, then
+        characters, calls the collision handlers and ends lifetimes. If numpy wrote a NaN or another
         value out of range into a column, it raises ValueError before anything moves.
         """
         self._run(whole_number(ticks, "ticks"), None)
 
     def checksum(self) -> int:
-        """A 64-bit digest of the entities' fields, the tiles, the generator and the settings."""
+        """A 64-bit digest of the entities, physics, tiles, generator and settings."""
         names = np.array([digest_name(name) for name in self._store.names], np.uint64)
-        numbers = [self._dt, *self._gravity, *(self._bounds or ())]
+        numbers = [
+            self._dt,
+            self._substeps,
+            bool(self.sleep),
+            *self._gravity,
+            *(self._bounds or ()),
+        ]
         words = [self._tick, *self._random._state, checksum.digest_free_ids(self._store)]
         for table in self._store.tables:
             words.append(digest_name(table.entity_class.__name__))
             words.append(checksum.digest_table(self._store, table, names))
         for layer in self._tile_layers:
             numbers += [*layer.position, *layer.tile_size, *sorted(layer.solid)]
+            numbers += [-1, *sorted(layer.one_way)]
             words += [zlib.crc32(layer.cells.data), *layer.cells.shape]
         words += [listener.watch.checksum for listener in self._listeners]
+        words.append(0 if self._solver is None else self._solver.digest())
         words += (np.array(numbers) + 0.0).view(np.uint64).tolist()
         return checksum.combine(words)
 
@@ -277,23 +302,35 @@ class World:
         self._tables[table.entity_class] = table
         if table.entity_class.update is not Entity.update:
             self._updated += (table,)
+        if self._characters is None and issubclass(table.entity_class, Character):
+            from glengine._ext import characters
+
+            self._characters = characters.Characters(self._store, self._arena)
         for group in list(self._groups.values()):
             group._find_tables()
 
     def _place_tiles(self) -> tuple[TileLayer, ...]:
         if not self._tile_layers:
             return ()
-        layers = tuple(layer for layer in self._tile_layers if layer.solid)
+        layers = tuple(layer for layer in self._tile_layers if layer.solid or layer.one_way)
         for layer in layers:
             layer._grid.move_to(*layer.position)
         self._arena.grids = tuple(layer._grid for layer in layers)
         return layers
 
-    def _search(self, first: type[Entity], second: type[Any]) -> None:
+    def _search(self, first: type[Entity], second: type[Any], *, sweep: bool) -> None:
         if second is Wall or second is Tile:
-            self._overlaps.scenery(self.all(first)._tables, second is Tile)
+            self._overlaps.scenery(self.all(first)._tables, second is Tile, sweep)
         else:
-            self._overlaps.entities(self.all(first)._tables, self.all(second)._tables)
+            self._overlaps.entities(self.all(first)._tables, self.all(second)._tables, sweep)
+
+    def _get_solver(self) -> "Solver":
+        # Made on first use, so that a game with no bodies does not even load it.
+        if self._solver is None:
+            from glengine._ext import solver
+
+            self._solver = solver.Solver(self._store, self._arena)
+        return self._solver
 
     def _run(self, ticks: int, first: Callable[[float], object] | None) -> None:
         held = self._store.hold()
@@ -319,35 +356,16 @@ class World:
         layers = self._place_tiles()
         if self._orders is not None:
             self._orders.apply()
+        store.forget_figures()
+        self._struck.clear()
+        struck = self._struck if self._listeners else None
+        if self._solver is not None or store.may_have_bodies():
+            self._get_solver().solve(self._substeps, self.sleep, struck)
         motion.move(store, self._arena)
-        # Pairs are found before the solver parts them, and handled after.
-        met = []
-        for listener in self._listeners:
-            self._search(listener.first, listener.second)
-            if listener.watch.keep_new(self._overlaps):
-                hits = self._overlaps.take()
-                met.append((listener, Collisions[Any, Any](store, hits, listener.second, layers)))
-        self._solver.solve(self._tick)
-        for listener, collisions in met:
-            collisions._call(listener.handler)
+        if self._characters is not None:
+            self._characters.move(self.all(Character)._tables, struck)
+        if self._listeners:
+            call_listeners(self, layers)
         for identity in motion.age(store, self._arena):
             store.destroy(identity)
         self._tick += 1
-
-
-def find_listeners(source: object) -> tuple[Listener, ...]:
-    """A listener for each mark on `source`, or on its methods in the order of their definition."""
-    if hasattr(source, "_collides"):
-        handlers = [cast(Any, source)]
-    else:
-        members: dict[str, object] = {}
-        for cls in reversed(type(source).__mro__):
-            members.update(vars(cls))
-        handlers = [
-            getattr(source, name) for name in members if hasattr(members[name], "_collides")
-        ]
-    return tuple(
-        Listener(first, second, handler, Watch())
-        for handler in handlers
-        for first, second in handler._collides
-    )

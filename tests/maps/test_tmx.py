@@ -87,6 +87,53 @@ def test_external_tilesets_with_margin_spacing_and_solid_tiles(load, tmp_path):
     assert layer.solid == {14} and 5 not in layer.tileset and len(layer.tileset) == 8
 
 
+def shaped(objects, properties=""):
+    tile = f'<tile id="0">{properties}<objectgroup>{objects}</objectgroup></tile>'
+    return document(tileset=TILESET.format('firstgid="1"', "art/Tiles.png", tile))
+
+
+@pytest.mark.parametrize(
+    ("drawn", "inside", "outside"),
+    [
+        ('<object x="1" y="2" width="3" height="1"/>', (3.5, 2.5), (2, 3.5)),
+        ('<object x="4" y="0" width="4" height="1" rotation="90"/>', (3.5, 3.5), (2.5, 0.5)),
+        ('<object x="0" y="0" width="2" height="2"><ellipse/></object>', (1, 1.9), (1.9, 1.9)),
+        ('<object x="0" y="0" width="4" height="2"><ellipse/></object>', (3.8, 1), (3.8, 1.9)),
+        ('<object x="0" y="4"><polygon points="0,0 4,-4 4,0"/></object>', (3, 2), (1, 2)),
+        ('<object x="0" y="1"><polyline points="0,0 2,0 2,2"/></object>', (2, 2), (1, 2)),
+    ],
+)
+def test_shapes_drawn_on_a_tile_make_it_solid_there(load, drawn, inside, outside):
+    world, layer = ge.World(), load(shaped(drawn + "<object><point/></object>")).layers["ground"]
+    world.add_tiles(layer)
+    assert layer.solid == {1} and layer.one_way == set()
+    for (x, y), count in ((inside, 1), (outside, 0)):
+        assert len(world.at_point((x, y), ge.Tile)) == count
+        assert len(world.at_point((12 - y, 8 - x), ge.Tile)) == count  # with all three flips
+
+
+def test_properties_make_a_shaped_tile_one_way_or_leave_it_open(load):
+    box = '<object width="4" height="1"/>'
+    assert load(shaped(box, SOLID.replace("solid", "one_way"))).layers["ground"].one_way == {1}
+    assert not load(shaped(box, SOLID.replace("true", "false"))).layers["ground"].solid
+    scenery = shaped(box).replace("<data", SOLID.replace("true", "false") + "<data")
+    assert not load(scenery).layers["ground"].solid
+
+
+@pytest.mark.parametrize(
+    ("points", "message"),
+    [
+        ("0,0 4,4 4,0 0,4", "cross or touch"),
+        ("0,0 4", "must be like"),
+        ("1,1 " * 300, "256 points"),
+    ],
+    ids=["crossing", "garbled", "long"],
+)
+def test_a_bad_tile_shape_is_refused(load, points, message):
+    with pytest.raises(ge.FileError, match=f"level.tmx, line 3: .* of tile 0: .*{message}"):
+        load(shaped(f'<object><polygon points="{points}"/></object>'))
+
+
 def test_groups_pass_their_settings_down(load):
     level = load(
         document(

@@ -16,8 +16,7 @@ def test_velocity_gravity_and_spin():
         world.spawn(Dot, body=body, **moving) for body in (None, "kinematic", "dynamic", "static")
     ]
     world.step(100)
-    fallen = 100 * 2 * (2 + 0.02) / 2  # semi-implicit Euler: g t (t + dt) / 2
-    expected = [(20, 0, 180), (20, 0, 180), (20, fallen, 180), (0, 0, 0)]
+    expected = [(20, 0, 180), (20, 0, 180), (20, 200, 180), (0, 0, 0)]
     assert [(d.x, d.y, d.angle) for d in dots] == [pytest.approx(e) for e in expected]
 
 

@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from glengine._ext.contact cimport Contact
+from glengine._ext.memory cimport Scratch
+from glengine._ext.roster cimport Roster
+
+
+cdef struct Memory:
+    uint64_t key
+    float[2] warm
+    float warm_rub
+    float middle    # of its points' levers, to match them up if their number changes
+    uint32_t slot   # of one of its bodies
+    uint8_t count, colour
+
+
+@cython.final
+cdef class ContactCache:
+    # The impulses that each contact ended the last tick with, to start the next from.
+    cdef Memory* recent
+    cdef Py_ssize_t count, dormant_count  # those of sleepers are kept aside
+    cdef uint32_t* index  # a hash table of 1 + places in `recent`
+    cdef size_t mask
+    cdef Scratch memory, dormant, index_memory
+
+    cdef const Memory* find(self, uint64_t key) noexcept nogil
+    # Sets the warm impulses and colours of those that are not exempt.
+    cdef void recall(self, Contact* contacts, Py_ssize_t count) noexcept nogil
+    cdef int keep(self, const Contact* contacts, Py_ssize_t count, Roster roster) except -1 nogil
+    # Brings back the contacts of bodies that have woken, and drops those of bodies that are gone.
+    cdef int revive(self, Roster roster) except -1 nogil
+    cdef uint64_t digest(self) noexcept nogil

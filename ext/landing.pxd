@@ -1,0 +1,20 @@
+cimport cython
+
+from glengine._ext.broad_phase cimport BroadPhase
+from glengine._ext.joints cimport Joints
+from glengine._ext.memory cimport Scratch
+from glengine._ext.roster cimport Roster
+from glengine._ext.scenery cimport Scenery
+
+
+@cython.final
+cdef class Landing:
+    # Takes the awake bodies to the end of the tick, and writes them back to their columns.
+    cdef Roster roster
+    cdef Joints joints
+    cdef BroadPhase broad
+    cdef Scenery scenery
+    cdef Scratch suspects, boxes
+
+    # With `reports`, TRAVEL is written too. Returns the longest that any has been at rest.
+    cdef double land(self, bint reports) except -1 nogil

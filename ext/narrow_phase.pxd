@@ -1,0 +1,31 @@
+cimport cython
+
+from glengine._ext.broad_phase cimport BroadPhase
+from glengine._ext.contact cimport Contact
+from glengine._ext.contact_cache cimport ContactCache
+from glengine._ext.joints cimport Joints
+from glengine._ext.memory cimport Scratch
+from glengine._ext.roster cimport Roster
+from glengine._ext.scenery cimport Scenery
+
+
+@cython.final
+cdef class NarrowPhase:
+    # Finds the contacts of a tick's awake bodies.
+    cdef Contact* contacts
+    cdef Py_ssize_t count
+    cdef bint bouncy  # some have restitution
+    cdef Roster roster
+    cdef Joints joints
+    cdef ContactCache cache
+    cdef BroadPhase broad
+    cdef Scenery scenery
+    cdef Scratch memory, boxes, member_memory
+    cdef int* members  # the solid awake bodies, in the order of `boxes`
+    cdef int member_count
+    cdef Py_ssize_t pieces  # that they have
+
+    # Starts afresh, with their contacts with all that is not awake. It rouses sleepers.
+    cdef int meet_scenery(self) except -1 nogil
+    # Adds their contacts with each other.
+    cdef int meet_each_other(self) except -1 nogil

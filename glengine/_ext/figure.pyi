@@ -1,0 +1,9 @@
+from glengine.geometry.shapes import Piece
+
+class Mould:
+    def __new__(cls, pieces: tuple[Piece, ...]) -> Mould: ...
+    @property
+    def half_size(self) -> tuple[float, float]: ...
+
+class Library:
+    def __len__(self) -> int: ...

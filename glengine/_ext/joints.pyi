@@ -1,0 +1,19 @@
+from typing import Any
+
+from glengine._ext.store import Handle
+
+KINDS: tuple[str, ...]
+
+class Link:
+    @property
+    def alive(self) -> bool: ...
+    @property
+    def force(self) -> float: ...
+    def destroy(self) -> None: ...
+    def _join(
+        self, owner: Joints, first: Handle | None, second: Handle | None, terms: dict[str, Any]
+    ) -> None: ...
+    def _set_terms(self, given: dict[str, Any]) -> None: ...
+
+class Joints:
+    def living(self) -> list[Any]: ...

@@ -1,0 +1,3 @@
+from glengine.geometry.shapes import Piece, Point
+
+def split(points: list[Point]) -> tuple[Piece, ...]: ...

@@ -1,0 +1,11 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+HIT: np.dtype[Any]
+
+class Touches:
+    def __len__(self) -> int: ...
+    def clear(self) -> None: ...
+    def take(self) -> NDArray[Any]: ...

@@ -1,0 +1,15 @@
+from glengine._ext.store import Store
+from glengine._ext.table import Table
+from glengine._ext.touches import Touches
+
+class Watch:
+    checksum: int
+    def __new__(cls, kind: int, partings: bool) -> Watch: ...
+    def update(
+        self,
+        store: Store,
+        found: Touches,
+        struck: Touches,
+        firsts: tuple[Table, ...],
+        seconds: tuple[Table, ...],
+    ) -> int: ...

@@ -1,0 +1,21 @@
+"""Joints between bodies. The bodies themselves are entities: see docs/physics.md."""
+
+from glengine.physics.joint import Joint
+from glengine.physics.kinds import (
+    DistanceJoint,
+    MouseJoint,
+    PrismaticJoint,
+    RevoluteJoint,
+    WeldJoint,
+    WheelJoint,
+)
+
+__all__ = [
+    "DistanceJoint",
+    "Joint",
+    "MouseJoint",
+    "PrismaticJoint",
+    "RevoluteJoint",
+    "WeldJoint",
+    "WheelJoint",
+]

@@ -1,0 +1,181 @@
+"""What all joints have in common."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from glengine._ext.joints import KINDS, Link
+from glengine._ext.store import Handle
+from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number
+from glengine.errors import StaleEntityError
+from glengine.geometry.types import VecLike
+
+if TYPE_CHECKING:
+    from glengine.world.entity import Entity
+
+T = TypeVar("T")
+Limits = tuple[float, float] | None
+RADIANS = math.pi / 180  # in a degree
+STRONGEST = 1e36
+
+
+class Setting(Generic[T]):
+    """An attribute of a joint that is checked, and then passed on to the solver."""
+
+    def __init__(self, check: Callable[[Any, str], T]) -> None:
+        self._check = check
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, joint: "Joint | None", owner: type) -> T:
+        value: T = self if joint is None else joint._settings[self._name]  # type: ignore[assignment]
+        return value
+
+    def __set__(self, joint: "Joint", value: Any) -> None:
+        checked = self._check(value, f"{type(joint).__name__}.{self._name}")
+        if joint._made:
+            joint._check_alive()
+        joint._settings[self._name] = checked
+        if joint._made:
+            joint._set_terms(joint._terms())
+
+
+def check_limits(value: Any, name: str) -> Limits:
+    if value is None:
+        return None
+    low, high = finite_vector(value, name)
+    if low > high:
+        raise ValueError(f"{name} must be (lowest, highest), not {value!r}")
+    return low, high
+
+
+def check_strength(value: Any, name: str) -> float:
+    """A force or a torque, which grows with mass and so passes the limit on coordinates."""
+    if isinstance(value, int | float) and value > 1:
+        return float(min(value, STRONGEST))
+    return non_negative_number(value, name)
+
+
+def place_of(entity: "Entity | None", local: Vec2) -> Vec2:
+    return local if entity is None else entity.position + local.rotate(entity.angle)
+
+
+def angle_of(entity: "Entity | None") -> float:
+    return 0.0 if entity is None else entity.angle
+
+
+def seen_by(entity: "Entity | None", point: Vec2) -> Vec2:
+    return point if entity is None else (point - entity.position).rotate(-entity.angle)
+
+
+class Joint(Link):
+    """Holds `second` to `first`. Either may be None, for the world itself.
+
+    Making a joint adds it to its bodies' world. It lasts until `destroy`, or until one of them is
+    destroyed. Points and axes are in the world, as the bodies are when it is made. Unless
+    `collide` is set, the two pass through each other. Each keyword is an attribute that can be
+    assigned, which wakes the bodies. Raises ValueError unless both have a `body` in one world and
+    one is dynamic, and StaleEntityError for one that was destroyed.
+    """
+
+    __slots__ = ("_anchors", "_angle", "_axis", "_bodies", "_made", "_settings")
+    _kind: ClassVar[str]
+
+    collide = Setting(lambda value, _: bool(value))
+
+    def __init__(
+        self,
+        first: "Entity | None",
+        second: "Entity | None",
+        anchors: tuple[VecLike | None, VecLike | None],
+        axis: VecLike,
+        **settings: Any,
+    ) -> None:
+        name = type(self).__name__
+        world = _check_bodies(name, first, second)
+        self._bodies, self._made = (first, second), False
+        self._settings: dict[str, Any] = {}
+        self._anchors = [
+            _local_anchor(name, body, anchor)
+            for body, anchor in zip(self._bodies, anchors, strict=True)
+        ]
+        self._axis = finite_vector(axis, f"{name}'s axis").normalize().rotate(-angle_of(first))
+        if not self._axis:
+            raise ValueError(f"{name}'s axis must have a direction, not be {axis!r}")
+        self._angle = angle_of(second) - angle_of(first)
+        for key, value in settings.items():
+            setattr(self, key, value)
+        self._join(world._get_solver().joints, first, second, self._terms())
+        self._made = True
+
+    @property
+    def first(self) -> "Entity | None":
+        return self._bodies[0]
+
+    @property
+    def second(self) -> "Entity | None":
+        return self._bodies[1]
+
+    @property
+    def anchors(self) -> tuple[Vec2, Vec2]:
+        """Where it is fixed to `first` and to `second` now, in the world."""
+        self._check_alive()
+        return place_of(self.first, self._anchors[0]), place_of(self.second, self._anchors[1])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}{'' if self.alive else ' destroyed'}>"
+
+    def _check_alive(self) -> None:
+        if not self.alive:
+            raise StaleEntityError(
+                f"this {type(self).__name__} or one of its bodies was destroyed: check its .alive"
+            )
+
+    def _terms(self) -> dict[str, Any]:
+        """As in ext/joint.pxd."""
+        given = self._settings
+        unit = RADIANS if self._kind == "revolute" else 1
+        low, high = given.get("limits") or (-math.inf, math.inf)
+        return {
+            "kind": KINDS.index(self._kind),
+            "anchor_a": list(given.get("target", self._anchors[0])),
+            "anchor_b": list(self._anchors[1]),
+            "axis": list(self._axis),
+            "angle": self._angle * RADIANS,
+            "rest": given.get("length", 0.0),
+            "low": low * unit,
+            "high": high * unit,
+            "motor_speed": given.get("motor_speed", 0) * (RADIANS if "max_torque" in given else 1),
+            "most_force": given.get("max_torque", given.get("max_force", 0.0)),
+            "hertz": given.get("frequency", 0.0),
+            "damping_ratio": given.get("damping_ratio", 0.0),
+            "collide": given.get("collide", False),
+        }
+
+
+def _check_bodies(name: str, first: "Entity | None", second: "Entity | None") -> Any:
+    """Returns their world."""
+    bodies = [body for body in (first, second) if body is not None]
+    for body in bodies:
+        if not isinstance(body, Handle):
+            raise TypeError(f"a {name} joins entities, or one and None, not {body!r}")
+        if not body.alive:
+            raise StaleEntityError(f"a {name} cannot be fixed to a destroyed {type(body).__name__}")
+        if body.body is None:
+            raise ValueError(f'a {name} needs bodies: give {body!r} body = "dynamic" or "static"')
+    if first is second:
+        raise ValueError(f"a {name} joins two different things, not {first!r} to itself")
+    if bodies[0].world is not bodies[-1].world:
+        raise ValueError(f"a {name} cannot join {first!r} to {second!r}, which is in another world")
+    if not any(body.body == "dynamic" for body in bodies):
+        raise ValueError(f"a {name} needs a dynamic body, and neither {first!r} nor {second!r} is")
+    return bodies[0].world
+
+
+def _local_anchor(name: str, body: "Entity | None", anchor: VecLike | None) -> Vec2:
+    if anchor is not None:
+        return seen_by(body, finite_vector(anchor, f"{name}'s anchor"))
+    if body is None:
+        raise ValueError(f"a {name} to the world needs the point that it is fixed to")
+    return Vec2()

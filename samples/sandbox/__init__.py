@@ -1,0 +1,1 @@
+"""A physics playground."""

@@ -1,0 +1,73 @@
+"""What the physics tests build their scenes from."""
+
+import numpy as np
+from support import flat
+
+import glengine as ge
+
+G = 900.0
+TILE = 16
+UP_RIGHT = ge.Polygon([(-8, 8), (8, -8), (8, 8)])
+LEGEND = {" ": 0, "#": 1, "-": 2, "/": 3, "\\": 3 | ge.TileLayer.FLIP_X, "_": 4}
+
+
+class Crate(ge.Entity):
+    shape = ge.Box(20, 20)
+    body = "dynamic"
+
+
+class Ball(ge.Entity):
+    shape = ge.Circle(10)
+    body = "dynamic"
+
+
+class Block(ge.Entity):
+    shape = ge.Box(4000, 20)
+    body = "static"
+
+
+def on_ground(origin=(0, 0), **options):
+    """A world with gravity, and a floor whose top goes through `origin`."""
+    world = ge.World(gravity=(0, G), **options)
+    world.spawn(Block, position=(origin[0], origin[1] + 10))
+    return world
+
+
+def tiles(*rows, position=(0, 0)):
+    """A layer from text: # is solid, - one-way, / and \\ slopes, and _ a half-height slab."""
+    width = max(map(len, rows))
+    cells = np.array([[LEGEND[mark] for mark in row.ljust(width)] for row in rows], np.uint32)
+    shapes = {3: UP_RIGHT, 4: ge.Box(16, 8).at((0, 4))}
+    tileset = ge.Tileset(flat(4 * TILE, TILE), (TILE, TILE), shapes=shapes)
+    return ge.TileLayer("level", tileset, cells, solid=True, one_way=[2], position=position)
+
+
+def tiled(*rows, gravity=(0, G), position=(0, 0), **options):
+    world = ge.World(gravity=gravity, **options)
+    world.add_tiles(tiles(*rows, position=position))
+    return world
+
+
+def pyramid(world, base, origin=(0, 0)):
+    places = [
+        (origin[0] + 20 * column + 10 * row, origin[1] - 10 - 20 * row)
+        for row in range(base)
+        for column in range(base - row)
+    ]
+    return world.spawn_many(Crate, len(places), position=places)
+
+
+def listen(world, first, second, marker=ge.on_collision):
+    """A list that gets (tick, first, second, contact) for each event."""
+    log = []
+    world.listen(marker(first, second)(lambda *call: log.append((world.tick, *call))))
+    return log
+
+
+def trail(world, ticks, look):
+    """What `look()` gives after each tick, as an array."""
+    seen = []
+    for _ in range(ticks):
+        world.step()
+        seen.append(look())
+    return np.array(seen)
