@@ -29,6 +29,8 @@ def test_a_shape_is_drawn_where_it_is_with_no_cracks_or_doubled_pixels(stage, se
     rim = np.any(
         [np.roll(distance, step, axis) > 0 for step in (-2, -1, 1, 2) for axis in (0, 1)], 0
     )
+    for corner in parts_of(shape)[0][0]:  # the soft edges of a notch overlap
+        rim |= (abs(local.real * mirror + 1j * local.imag - corner) < 2).reshape(128, 128)
     red = app.screenshot()[..., 0].astype(int)
     assert (abs(red[(distance <= 0) & ~rim] - 128) <= 1).all() and not red[distance > 1.1].any()
     assert ((red > 10) & (red < 118)).sum() > 30  # a soft edge

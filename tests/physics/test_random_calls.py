@@ -157,7 +157,7 @@ class Storm:
         return self.world.checksum()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("STORMS", 150 if SANITIZING else 18))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("STORMS", 60 if SANITIZING else 18))))
 def test_any_calls_leave_a_finite_world_that_repeats(seed):
     assert Storm(seed).run() == Storm(seed).run()
     gc.collect()

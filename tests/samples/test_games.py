@@ -8,6 +8,7 @@ from support import read_png
 import glengine as ge
 from glengine.cli import main
 from glengine.cli.play import samples
+from glengine.samples.sandbox.scene import Sandbox
 from glengine.samples.shooter import fighters, screens, things
 from glengine.samples.shooter.battle import LOOP
 
@@ -137,3 +138,37 @@ def test_walling_off_the_maze_and_opening_it_again():
         assert stroke((100, 1), (100, maze.ROWS * maze.CELL - 1)) == [False] * 3
         assert stroke((100, 30), (100, 600)) == [True] * 3
         assert len(app.scene.world.all(maze.Walker)) == 10_000
+
+
+def test_in_the_sandbox_things_are_dragged_driven_and_shot_down():
+    with ge.App(Sandbox, size=(1200, 675), headless=True) as app:
+        scene = app.scene
+        app.step(60)
+        (top,) = scene.world.at_point((1030, 290))
+        assert top.asleep
+        app.input.pointer = top.position
+        app.input.press("mouse_left")
+        app.step()
+        app.input.pointer = (1100, 100)
+        app.step(90)
+        assert (top.position - (1100, 100)).length < 3
+        app.input.release("mouse_left")
+        app.input.press("right")
+        app.step(170)
+        assert scene.car.body.x > 720 and scene.car.body.y < 520 and top.y > 250  # over the bridge
+        app.input.release("right")
+        app.input.pointer = (1030, 400)
+        for _ in range(4):
+            tap(app, "space")
+            app.step(30)
+        assert len(scene.world.in_rect((950, 280, 160, 80))) < 3
+
+
+def test_the_runner_jumps_over_the_hill_and_takes_its_coin():
+    runner = SimpleNamespace(**runpy.run_path(str(samples()["runner"])))
+    with ge.App(runner.Runner, headless=True) as app:
+        coins, hero = app.scene.world.all(runner.Coin), app.scene.hero
+        app.input.press("right")
+        for _ in range(240):
+            tap(app, "space") if hero.on_wall and hero.x < 400 else app.step()
+        assert len(coins) == 5 and hero.on_wall and hero.position == pytest.approx((662, 433))
