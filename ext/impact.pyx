@@ -12,11 +12,14 @@ from glengine._ext.body cimport HELD, JOINTED, Body, flight
 from glengine._ext.contact cimport EXEMPT, ROUND, Contact, along_normal, resting_speed
 from glengine._ext.memory cimport Scratch, clamp_floor
 from glengine._ext.piece cimport positive
+from glengine._ext.prefetch cimport prefetch
 
 cdef enum:
     MOMENTS = 32  # parts of a tick that impacts are sorted into
     PASSES = 16   # over the contacts, at most, so that a tick's time is bounded
     PARTINGS = 8
+    RUN = 768     # contacts, near each other, that are put in order together and fit in the cache
+    AHEAD = 6     # contacts, by which a loop asks for memory early
 
 
 cdef struct Entry:
@@ -203,6 +206,15 @@ cdef bint needs_holding(const Contact* c, const Body* a, const Body* b, double d
     return (a.flags | b.flags) & JOINTED
 
 
+cdef inline void fetch_ahead(
+    const Body* bodies, const Contact* contacts, Py_ssize_t i, Py_ssize_t count
+) noexcept nogil:
+    if i + 2 * AHEAD < count:
+        prefetch(&contacts[i + 2 * AHEAD], sizeof(Contact))
+        prefetch(&bodies[contacts[i + AHEAD].a], <char*>&bodies.cosine - <char*>bodies)
+        prefetch(&bodies[contacts[i + AHEAD].b], <char*>&bodies.cosine - <char*>bodies)
+
+
 cdef Py_ssize_t list_in_time(
     Body* bodies, const Contact* contacts, Py_ssize_t count, double dt, Entry* entries,
     uint32_t* moments,
@@ -216,11 +228,7 @@ cdef Py_ssize_t list_in_time(
     memset(starts, 0, sizeof(starts))
     for i in range(count):
         c = &contacts[i]
-        if c.restitution == 0:
-            bodies[c.a].flags |= HELD * (bodies[c.a].build.inverse_mass > 0)
-            bodies[c.b].flags |= HELD
-    for i in range(count):
-        c = &contacts[i]
+        fetch_ahead(bodies, contacts, i, count)
         moments[i] = MOMENTS + 1
         if not (bodies[c.a].flags | bodies[c.b].flags) & HELD:
             time = time_of(c, &bodies[c.a], &bodies[c.b], &point)
@@ -234,10 +242,11 @@ cdef Py_ssize_t list_in_time(
     return starts[MOMENTS]
 
 
-cdef void strike_all(
-    Body* bodies, Contact* contacts, Entry* entries, Py_ssize_t count, double dt
+cdef uint32_t strike_all(
+    Body* bodies, Contact* contacts, Entry* entries, Py_ssize_t count, double dt, uint32_t impacts
 ) noexcept nogil:
-    cdef uint32_t before, impacts = 1
+    # Takes and returns the number of the last impact.
+    cdef uint32_t before
     cdef Entry* entry
     cdef Py_ssize_t i
     cdef Body* a
@@ -256,6 +265,7 @@ cdef void strike_all(
                 entry.seen += contacts[entry.contact].flags & ROUND  # others may hit twice
         if (impacts - before) * 64 <= count:  # what little is left can wait for the next tick
             break
+    return impacts
 
 
 cdef int resolve_impacts(
@@ -264,11 +274,21 @@ cdef int resolve_impacts(
     cdef Entry* entries = <Entry*>memory.reserve(count * (sizeof(Entry) + 4))
     cdef uint32_t* spare = <uint32_t*>(entries + count)
     cdef Py_ssize_t i, moved = 0, lossless = 0
-    cdef Py_ssize_t listed = list_in_time(bodies, contacts, count, dt, entries, spare)
+    cdef Py_ssize_t listed, first = 0
+    cdef uint32_t impacts = 1
     cdef Contact* c
-    strike_all(bodies, contacts, entries, listed, dt)
     for i in range(count):
         c = &contacts[i]
+        if c.restitution == 0:
+            bodies[c.a].flags |= HELD * (bodies[c.a].build.inverse_mass > 0)
+            bodies[c.b].flags |= HELD
+    while first < count:
+        listed = list_in_time(bodies, contacts + first, min(count - first, RUN), dt, entries, spare)
+        impacts = strike_all(bodies, contacts + first, entries, listed, dt, impacts)
+        first += RUN
+    for i in range(count):
+        c = &contacts[i]
+        fetch_ahead(bodies, contacts, i, count)
         if (bodies[c.a].flags | bodies[c.b].flags) & HELD:
             continue
         if is_lossless(c, &bodies[c.a], &bodies[c.b]):

@@ -10,6 +10,10 @@ from cpython.buffer cimport (
 from libc.stdlib cimport calloc, free, realloc
 
 
+cdef extern from "huge_pages.h" nogil:
+    void prefer_huge_pages(void* start, size_t size) noexcept
+
+
 @cython.final
 cdef class Block:
     def __cinit__(self, Py_ssize_t size):
@@ -38,6 +42,7 @@ cdef class Scratch:
         if grown == NULL:
             with gil:
                 raise MemoryError(f"could not allocate {size:,} bytes")
+        prefer_huge_pages(grown, size)
         self.data = grown
         self.capacity = size
         return grown

@@ -20,10 +20,7 @@ cdef class NarrowPhase:
     cdef ContactCache cache
     cdef BroadPhase broad
     cdef Scenery scenery
-    cdef Scratch memory, boxes, member_memory
-    cdef int* members  # the solid awake bodies, in the order of `boxes`
-    cdef int member_count
-    cdef Py_ssize_t pieces  # that they have
+    cdef Scratch memory
 
     # Starts afresh, with their contacts with all that is not awake. It rouses sleepers.
     cdef int meet_scenery(self) except -1 nogil

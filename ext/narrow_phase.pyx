@@ -20,10 +20,9 @@ from glengine._ext.body cimport (
     contact_margin,
     core_of,
     flight,
-    swept_extent,
     swing_of,
 )
-from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate, box_of, end_of_run, plenty_for
+from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate, end_of_run, plenty_for
 from glengine._ext.collider cimport (
     Collider,
     PieceWalk,
@@ -49,12 +48,16 @@ from glengine._ext.meeting cimport (
 )
 from glengine._ext.memory cimport Scratch
 from glengine._ext.piece cimport Extent, Piece, extent_of, grown, positive, swept
+from glengine._ext.prefetch cimport prefetch
 from glengine._ext.rng cimport angle_of, mix, scramble
 from glengine._ext.roster cimport Roster, record_for
 from glengine._ext.scenery cimport Obstacle, Scenery, faces_up, ledge_depth
 from glengine._ext.table cimport CHARACTER, FLOOR, integer
 from glengine._ext.tile_grid cimport TILE_BITS
 from glengine._ext.trig cimport sincos_degrees
+
+cdef enum:
+    RUN = 32  # pairs that go through both stages together, while their bodies are in the cache
 
 
 cdef inline uint64_t key_of(uint64_t a, uint64_t b, uint64_t parts) noexcept nogil:
@@ -72,17 +75,21 @@ cdef inline Contact* add(NarrowPhase self, const Meeting* m, uint64_t key) excep
     return c
 
 
-cdef Py_ssize_t sift(NarrowPhase self) noexcept nogil:
+cdef Py_ssize_t sift(NarrowPhase self, Candidate* pairs, Py_ssize_t count) noexcept nogil:
     # Turns the broad phase's pairs into bodies, and drops the circles that miss each other. That is
     # most of a gas's pairs, and which ones cannot be predicted, so it is done without a branch.
     cdef const Body* bodies = self.roster.bodies
-    cdef Candidate* pairs = self.broad.pairs
     cdef double dt = self.roster.setting.dt
+    cdef const int* members = self.roster.members
     cdef Py_ssize_t i, kept = 0
     cdef const Body* a
     cdef const Body* b
-    for i in range(self.broad.count):
-        pairs[kept] = Candidate(self.members[pairs[i].first], self.members[pairs[i].second])
+    for i in range(count):
+        pairs[i] = Candidate(members[pairs[i].first], members[pairs[i].second])
+        prefetch(&bodies[pairs[i].first], sizeof(Body))
+        prefetch(&bodies[pairs[i].second], sizeof(Body))
+    for i in range(count):
+        pairs[kept] = pairs[i]
         a, b = &bodies[pairs[kept].first], &bodies[pairs[kept].second]
         kept += (a.build.radius * b.build.radius == 0) | approach(
             a, b, flight(b.vx - a.vx, b.ax - a.ax, dt), flight(b.vy - a.vy, b.ay - a.ay, dt)
@@ -175,7 +182,7 @@ cdef int gather_scenery(
     cdef int place
     self.scenery.count = 0
     for i in range(count):
-        place = self.roster.load_still(pairs[i].second - self.member_count)
+        place = self.roster.load_still(pairs[i].second - self.roster.member_count)
         other = &self.roster.bodies[place]
         if may_meet(self, other, body) and not (
             other.build.kind == CHARACTER
@@ -265,24 +272,6 @@ cdef inline bint near_walls(const Setting* setting, const Box* box) noexcept nog
     )
 
 
-cdef Box* list_members(NarrowPhase self) except NULL nogil:
-    cdef int i, awake = self.roster.awake, count = 0
-    cdef Box* boxes = <Box*>self.boxes.reserve((awake + self.roster.still_count) * sizeof(Box))
-    cdef const Body* body
-    self.members, self.pieces = <int*>self.member_memory.reserve(awake * sizeof(int)), 0
-    for i in range(awake):
-        body = &self.roster.bodies[i]
-        if body.build.solid:
-            boxes[count] = box_of(swept_extent(body, self.roster.setting.dt))
-            self.members[count] = i
-            count += 1
-            if body.build.figure != NULL:
-                self.pieces += body.build.figure.count
-    self.member_count = count
-    memcpy(boxes + count, self.roster.still_boxes, self.roster.still_count * sizeof(Box))
-    return boxes
-
-
 @cython.final
 cdef class NarrowPhase:
     def __cinit__(
@@ -290,27 +279,35 @@ cdef class NarrowPhase:
     ):
         self.roster, self.joints, self.cache = roster, joints, cache
         self.broad, self.scenery = BroadPhase(), Scenery()
-        self.memory, self.boxes, self.member_memory = Scratch(), Scratch(), Scratch()
+        self.memory = Scratch()
 
     cdef int meet_scenery(self) except -1 nogil:
         cdef const Setting* setting = &self.roster.setting
-        cdef const Box* boxes = list_members(self)
+        cdef Box* boxes = self.roster.boxes
         cdef Py_ssize_t first, last = 0
-        cdef int i, total = self.member_count + self.roster.still_count
+        cdef int i, count = self.roster.member_count, stills = self.roster.still_count
+        memcpy(boxes + count, self.roster.still_boxes, stills * sizeof(Box))
         self.count, self.bouncy = 0, False
-        self.broad.surroundings(boxes, self.member_count, total)
-        for i in range(self.member_count):
+        self.broad.surroundings(boxes, count, count + stills)
+        for i in range(count):
             first, last = last, end_of_run(self.broad, last, i)
             if last > first or setting.layer_count or near_walls(setting, &boxes[i]):
-                meet_surroundings(self, self.members[i], self.broad.pairs + first, last - first)
+                meet_surroundings(
+                    self, self.roster.members[i], self.broad.pairs + first, last - first
+                )
         return 0
 
     cdef int meet_each_other(self) except -1 nogil:
         # Only a crowd of figures on one spot has more. The rest meet as it spreads.
-        cdef Py_ssize_t i, most = self.count + plenty_for(self.member_count) + 4 * self.pieces
-        self.broad.neighbours(<Box*>self.boxes.data, self.member_count)
-        for i in range(sift(self)):
-            meet_bodies(self, self.broad.pairs[i].first, self.broad.pairs[i].second)
-            if self.count > most:
-                break
+        cdef Py_ssize_t room = plenty_for(self.roster.member_count) + 4 * self.roster.pieces
+        cdef Py_ssize_t i, count, most = self.count + room
+        self.broad.neighbours(self.roster.boxes, self.roster.member_count)
+        cdef Candidate* pairs = self.broad.pairs
+        cdef Candidate* end = pairs + self.broad.count
+        while pairs < end and self.count <= most:
+            count = min(end - pairs, RUN)
+            for i in range(sift(self, pairs, count)):
+                if self.count <= most:
+                    meet_bodies(self, pairs[i].first, pairs[i].second)
+            pairs += count
         return 0

@@ -41,6 +41,10 @@ cdef class Roster:
     cdef Build* builds
     cdef Still* stills
     cdef Box* still_boxes
+    cdef int* members  # the awake bodies that are solid
+    cdef Box* boxes    # around their ways, with room for the still ones to follow
+    cdef int member_count
+    cdef Py_ssize_t pieces  # of their figures
     cdef int awake, loaded, build_count, still_count, sleepers
     cdef Py_ssize_t record_count
     cdef uint32_t now
@@ -49,7 +53,7 @@ cdef class Roster:
     cdef int disturbed  # how many boxes `disturbances` holds
     cdef BroadPhase broad
     cdef Scratch record_memory, body_memory, build_memory, still_memory, old_stills, box_memory
-    cdef Scratch disturbances
+    cdef Scratch disturbances, member_memory
 
     # Sorts the bodies of these tables, and rouses the sleepers that a change may concern.
     cdef int survey(self, list tables, const Setting* setting, bint may_sleep) except -1

@@ -166,8 +166,14 @@ cdef inline const Build* new_build(
 cdef inline void add_awake(
     Roster self, Column* columns, Py_ssize_t row, const Build* build, Record* record
 ) noexcept nogil:
-    load_body(columns, row, build, &self.setting, &self.bodies[self.awake])
-    self.bodies[self.awake].id, record.place = record.id, self.awake
+    cdef Body* body = &self.bodies[self.awake]
+    load_body(columns, row, build, &self.setting, body)
+    body.id, record.place = record.id, self.awake
+    if build.solid:
+        self.boxes[self.member_count] = box_of(swept_extent(body, self.setting.dt))
+        self.members[self.member_count] = self.awake
+        self.member_count += 1
+        self.pieces += 0 if build.figure == NULL else build.figure.count
     self.awake += 1
 
 
@@ -268,7 +274,9 @@ cdef int make_room(Roster self, list tables) except -1:
     self.record_count = slots
     self.bodies = <Body*>self.body_memory.reserve(rows * sizeof(Body))
     self.builds = <Build*>self.build_memory.reserve(2 * rows * sizeof(Build))
-    self.still_boxes = <Box*>self.box_memory.reserve(rows * sizeof(Box))
+    self.still_boxes = <Box*>self.box_memory.reserve(2 * rows * sizeof(Box))
+    self.boxes = self.still_boxes + rows
+    self.members = <int*>self.member_memory.reserve(rows * sizeof(int))
     self.stills = <Still*>self.old_stills.reserve(rows * sizeof(Still))
     self.still_memory, self.old_stills = self.old_stills, self.still_memory
     return 0
@@ -280,7 +288,7 @@ cdef class Roster:
         self.store, self.broad, self.now = store, BroadPhase(), 1
         self.record_memory, self.body_memory, self.build_memory = Scratch(), Scratch(), Scratch()
         self.still_memory, self.old_stills, self.box_memory = Scratch(), Scratch(), Scratch()
-        self.disturbances = Scratch()
+        self.disturbances, self.member_memory = Scratch(), Scratch()
 
     cdef int survey(self, list tables, const Setting* setting, bint may_sleep) except -1:
         cdef const Still* before = self.stills
@@ -289,6 +297,7 @@ cdef class Roster:
         make_room(self, tables)
         self.setting, self.now = setting[0], self.now + 1
         self.awake = self.still_count = self.sleepers = self.disturbed = 0
+        self.member_count = self.pieces = 0
         memset(self.builds, 0, sizeof(Build))
         self.builds[0].kind, self.build_count = STATIC, 1
         for table in tables:
