@@ -3,8 +3,8 @@ BIN := .venv/bin
 XVFB := xvfb-run -a -s "-screen 0 1400x900x24"
 GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
-TEST_PACKAGES := xvfb xauth xdotool openbox
-SANITIZED := tests/physics tests/world tests/geometry tests/maps
+TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils
+SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/audio
 
 .PHONY: play test lint sanitize bench setup test-setup system clean
 

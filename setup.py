@@ -62,7 +62,7 @@ if __name__ == "__main__":
             "glengine.shaders": "shaders",
             "glengine.samples": "samples",
         },
-        package_data={"": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/*"]},
+        package_data={"": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/*", "sound/*"]},
         include_package_data=False,
         options={"build_ext": {"parallel": JOBS}},
         ext_modules=cythonize(

@@ -7,7 +7,7 @@ import sys
 from benchmarks.peers import SCRIPTS
 from benchmarks.table import HEADER
 
-GROUPS = ("sprites", "collisions", "bodies", "genetic", "paths", "agents")
+GROUPS = ("sprites", "collisions", "bodies", "genetic", "paths", "agents", "services")
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ cdef enum:
 cdef struct Setting:
     # What entities move in.
     double dt
+    double usual_step  # a sub-step at a time scale of 1, which sets how stiff things are
     double[2] gravity
     bint walled
     double[2] low, high  # the corners of the bounds

@@ -14,6 +14,9 @@ cdef class Arena:
         self.grids = ()
         self.layers = Scratch()
 
+    def set_dt(self, double dt, double usual_step):
+        self.setting.dt, self.setting.usual_step = dt, usual_step
+
     def set_gravity(self, double x, double y):
         self.setting.gravity = [x, y]
 

@@ -30,4 +30,6 @@ cdef class ContactCache:
     cdef int keep(self, const Contact* contacts, Py_ssize_t count, Roster roster) except -1 nogil
     # Brings back the contacts of bodies that have woken, and drops those of bodies that are gone.
     cdef int revive(self, Roster roster) except -1 nogil
+    # For a sub-step that is `factor` times as long as the last.
+    cdef void rescale(self, float factor) noexcept nogil
     cdef uint64_t digest(self) noexcept nogil

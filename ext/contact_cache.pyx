@@ -119,6 +119,14 @@ cdef class ContactCache:
                 self.count += 1
         return make_index(self)
 
+    cdef void rescale(self, float factor) noexcept nogil:
+        cdef Memory* memory
+        cdef Py_ssize_t i
+        for i in range(-self.dormant_count, self.count):
+            memory = <Memory*>self.dormant.data + ~i if i < 0 else self.recent + i
+            memory.warm[0], memory.warm[1] = memory.warm[0] * factor, memory.warm[1] * factor
+            memory.warm_rub *= factor
+
     cdef uint64_t digest(self) noexcept nogil:
         return (
             digest_all(self.recent, self.count)

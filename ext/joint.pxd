@@ -56,7 +56,9 @@ cdef struct Joint:
     Row freedom, driven
 
 
-cdef void prepare_joint(Joint* joint, const Body* bodies, State* states, double step) noexcept nogil
+cdef void prepare_joint(
+    Joint* joint, const Body* bodies, State* states, double step, double usual_step
+) noexcept nogil
 # Takes its rows from where the bodies are now.
 cdef void measure_joint(Joint* joint) noexcept nogil
 cdef void warm_start_joint(Joint* joint) noexcept nogil

@@ -25,7 +25,7 @@ cdef void load_end(const Body* body, const double* anchor, State* states, End* e
 
 
 cdef void prepare_joint(
-    Joint* joint, const Body* bodies, State* states, double step
+    Joint* joint, const Body* bodies, State* states, double step, double usual_step
 ) noexcept nogil:
     cdef const Terms* terms = &joint.terms
     cdef const Body* a = &bodies[joint.a]
@@ -40,12 +40,14 @@ cdef void prepare_joint(
         middle, span = (terms.low + terms.high) / 2, terms.high - terms.low
     if span < 1.9 * M_PI:  # so that a game may keep its angles within one turn
         joint.turned -= 2 * M_PI * floor((joint.turned - middle) / (2 * M_PI) + 0.5)
-    joint.hold = softness(STIFFNESS / step, DAMPING, step)
+    joint.hold = softness(STIFFNESS / usual_step, DAMPING, step)
     if terms.hertz:
         joint.spring = softness(terms.hertz, terms.damping_ratio, step)
     for i in range(IMPULSES):
         if not isfinite(joint.impulses[i]):
             joint.impulses[i] = 0
+        elif joint.step:
+            joint.impulses[i] *= step / joint.step
     joint.step = step
     memset(joint.applied, 0, sizeof(joint.applied))
     measure_joint(joint)

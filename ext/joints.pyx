@@ -186,7 +186,7 @@ cdef class Joints:
     cdef void prepare(self, const Body* bodies, State* states, double step) noexcept nogil:
         cdef Py_ssize_t i
         for i in range(self.count):
-            prepare_joint(self.active[i], bodies, states, step)
+            prepare_joint(self.active[i], bodies, states, step, self.roster.setting.usual_step)
 
     cdef void warm_start(self) noexcept nogil:
         cdef Py_ssize_t i

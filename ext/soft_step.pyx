@@ -224,9 +224,8 @@ cdef class SoftStep:
         if self.lanes == 1:
             return 0
         cdef const uint32_t* places = arrange(self, contacts, count)
-        cdef Softness[2] soft = [
-            softness(STIFFNESS / step, DAMPING, step), softness(2 * STIFFNESS / step, DAMPING, step)
-        ]
+        cdef double hertz = STIFFNESS / self.roster.setting.usual_step
+        cdef Softness[2] soft = [softness(hertz, DAMPING, step), softness(2 * hertz, DAMPING, step)]
         cdef Batch* batch
         cdef Contact* c
         cdef bint bouncy = False

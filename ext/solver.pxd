@@ -22,3 +22,4 @@ cdef class Solver:
     cdef readonly SoftStep soft_step
     cdef Landing landing
     cdef Scratch memory
+    cdef double step  # the length of the last sub-step

@@ -87,12 +87,16 @@ cdef class Solver:
                 self.store.compact(table)
                 self.store.remember_new(table)
                 tables.append(table)
+        substeps = max(substeps, 1)
+        if self.step and self.step != setting.dt / substeps:
+            self.cache.rescale(setting.dt / substeps / self.step)
+        self.step = setting.dt / substeps
         self.roster.survey(tables, &setting, may_sleep)
         self.joints.survey()
         self.narrow.count = 0
         if self.roster.awake or self.roster.stirring:
             with nogil:
-                rest = move_bodies(self, max(substeps, 1), touches is not None)
+                rest = move_bodies(self, substeps, touches is not None)
             for table in tables:
                 table.reset(FORCE)
                 table.reset(TORQUE)

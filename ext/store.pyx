@@ -110,6 +110,9 @@ cdef class Store:
             table.record(table.recorded)
         return 0
 
+    def id_of(self, Handle entity not None):
+        return <uint64_t>entity.generation << 32 | entity.slot
+
     def code_of(self, name):
         """The number that NAME columns hold for `name`, or None if it was never used."""
         return self.codes.get(name)

@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from glengine import ai, physics
-    from glengine.app import App, Input, Scene, run
+    from glengine import ai, audio, events, physics
+    from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
     from glengine.color import Color
     from glengine.errors import DeviceError, Error, FileError, StaleEntityError
+    from glengine.events import Event, on
     from glengine.geometry import (
         Box,
         Capsule,
@@ -19,11 +20,13 @@ if TYPE_CHECKING:
         Segment,
         Shape,
         Vec2,
+        ease,
         trace_shape,
     )
     from glengine.graphics import Camera, Canvas
     from glengine.image import Image
     from glengine.maps import Layer, Map, TileLayer, Tileset
+    from glengine.saves import Saves
     from glengine.world import (
         Character,
         Collisions,
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
         Hit,
         Hits,
         Tile,
+        Timer,
+        Tween,
         Wall,
         World,
         on_collision,
@@ -40,30 +45,35 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "App", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions", "Color",
-    "Compound", "Contact", "DeviceError", "Entity", "Error", "FileError", "Group", "Hit", "Hits",
-    "Image", "Input", "Layer", "Map", "Polygon", "Random", "Rect", "Scene", "Segment", "Shape",
-    "StaleEntityError", "Tile", "TileLayer", "Tileset", "Vec2", "Wall", "World",
-    "ai", "on_collision", "on_separation", "physics", "run", "trace_shape",
+    "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions",
+    "Color", "Compound", "Contact", "DeviceError", "Entity", "Error", "Event", "FileError", "Group",
+    "Hit", "Hits", "Image", "Input", "Layer", "Loading", "Map", "Polygon", "Random", "Rect",
+    "Saves", "Scene", "Segment", "Shape", "StaleEntityError", "Tile", "TileLayer", "Tileset",
+    "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World",
+    "ai", "audio", "ease", "events", "on", "on_collision", "on_separation", "physics", "run",
+    "trace_shape",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
 _HOMES = {
     "ai": (),
-    "app": ("App", "Input", "Scene", "run"),
+    "app": ("App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"),
+    "audio": (),
     "color": ("Color",),
     "errors": ("DeviceError", "Error", "FileError", "StaleEntityError"),
+    "events": ("Event", "on"),
     "geometry": (
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
-        "Vec2", "trace_shape",
+        "Vec2", "ease", "trace_shape",
     ),
     "graphics": ("Camera", "Canvas"),
     "image": ("Image",),
     "maps": ("Layer", "Map", "TileLayer", "Tileset"),
     "physics": (),
+    "saves": ("Saves",),
     "world": (
-        "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Tile", "Wall",
-        "World", "on_collision", "on_separation",
+        "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Tile", "Timer",
+        "Tween", "Wall", "World", "on_collision", "on_separation",
     ),
 }  # fmt: skip
 

@@ -1,5 +1,6 @@
 """Attributes that are checked when they are set and cost nothing extra to read."""
 
+import math
 from collections.abc import Callable
 from operator import index
 from typing import TYPE_CHECKING, Generic, SupportsIndex, TypeVar
@@ -47,3 +48,13 @@ def whole_size(value: tuple[int, int], name: str, high: int) -> tuple[int, int]:
         whole_number(width, f"{name}'s width", 1, high),
         whole_number(height, f"{name}'s height", 1, high),
     )
+
+
+def repeats(times: float) -> float:
+    """How many times to do something: a whole number from 1, or infinity."""
+    if isinstance(times, float) and times == math.inf:
+        return times
+    try:
+        return whole_number(times, "times", 1, 10**12)  # type: ignore[arg-type]
+    except TypeError:
+        raise TypeError(f"times must be a whole number or math.inf, not {times!r}") from None

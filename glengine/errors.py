@@ -12,7 +12,7 @@ class FileError(Error):
 
 
 class DeviceError(Error):
-    """The machine lacks a display or a usable OpenGL. The message says what to do."""
+    """The machine lacks a display, OpenGL or a sound device. The message says what to do."""
 
 
 class StaleEntityError(Error):

@@ -3,8 +3,11 @@
 import os
 import sys
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
+from typing import BinaryIO
 
 from glengine.errors import FileError, suggestion
 
@@ -44,16 +47,24 @@ def locate(name: PathLike, *folders: Path) -> Path:
     raise FileError(f"{wanted} does not exist{suggestion(wanted.name, _names_in(wanted.parent))}")
 
 
-def read_file(path: Path) -> bytes:
-    """All of a regular file of at most 256 MB."""
+@contextmanager
+def open_file(path: Path) -> Iterator[BinaryIO]:
+    """A regular file to read. Whatever goes wrong with it is a FileError."""
     try:
         if not path.is_file():  # a pipe or a device could block for ever
             raise FileError(f"{path} is {'a folder' if path.is_dir() else 'not a regular file'}")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise FileError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise FileError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def read_file(path: Path) -> bytes:
+    """All of a regular file of at most 256 MB."""
+    with open_file(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+            raise FileError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        return file.read()
 
 
 def write_file(path: Path, data: bytes) -> None:
@@ -74,6 +85,12 @@ def write_file(path: Path, data: bytes) -> None:
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(f"{path} cannot be written: {error.strerror}") from None
+    with suppress(OSError):  # so that the new name outlasts a power cut, where the system allows
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def _names_in(folder: Path) -> list[str]:

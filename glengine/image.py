@@ -1,8 +1,10 @@
 """Pictures in memory. Nothing here needs OpenGL."""
 
 import io
+import threading
 import warnings
 import zlib
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -104,7 +106,9 @@ def read_image(path: Path) -> Image:
     data = read_file(path)
     too_large = f"{path} has more than the limit of {MAX_PIXELS:,} pixels"
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # Filters are shared, so only the main thread may change them.
+        main = threading.current_thread() is threading.main_thread()
+        with warnings.catch_warnings(action="ignore") if main else nullcontext():
             # Naming a format makes Pillow import every plug-in, unless it is a common one.
             formats = FORMATS[:1] if data.startswith(b"\x89PNG") else FORMATS
             file = PIL.Image.open(io.BytesIO(data), formats=formats)
@@ -115,7 +119,7 @@ def read_image(path: Path) -> Image:
         else:
             pixels = np.asarray(file.convert("RGBA"))
         image = Image(pixels)
-    except PIL.Image.DecompressionBombError:
+    except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
         raise FileError(too_large) from None
     except PIL.UnidentifiedImageError:
         cause = f"not an image in a known format ({', '.join(FORMATS)})" if data else "empty"

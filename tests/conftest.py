@@ -1,3 +1,4 @@
+import zlib
 from contextlib import ExitStack
 
 import pytest
@@ -7,6 +8,15 @@ import glengine as ge
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_saves(tmp_path_factory, monkeypatch, request):
+    """No test touches the user's saves."""
+    folder = (
+        tmp_path_factory.getbasetemp() / "saves" / str(zlib.crc32(request.node.nodeid.encode()))
+    )
+    monkeypatch.setenv("GLENGINE_SAVES", str(folder))
 
 
 @pytest.fixture

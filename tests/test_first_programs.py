@@ -90,7 +90,15 @@ def test_games_type_check_and_mistakes_do_not(tmp_path):
 
 
 def test_every_public_name_loads():
-    listed = sorted(["ai", "physics", *(name for names in ge._HOMES.values() for name in names)])
+    listed = sorted(
+        [
+            "ai",
+            "audio",
+            "events",
+            "physics",
+            *(name for names in ge._HOMES.values() for name in names),
+        ]
+    )
     assert listed == sorted(ge.__all__) and all(getattr(ge, name).__doc__ for name in listed)
-    for package in (ge.ai, ge.physics):
+    for package in (ge.ai, ge.audio, ge.events, ge.physics):
         assert all(getattr(package, name).__doc__ for name in package.__all__)

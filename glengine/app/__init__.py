@@ -1,8 +1,10 @@
 """The window, the loop, scenes and input."""
 
 from glengine.app.app import App
+from glengine.app.assets import Assets, Loading
 from glengine.app.input import Input
 from glengine.app.launch import run
 from glengine.app.scene import Scene
+from glengine.app.touch import TouchButton, TouchStick
 
-__all__ = ["App", "Input", "Scene", "run"]
+__all__ = ["App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"]

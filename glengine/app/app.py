@@ -11,19 +11,22 @@ from numpy.typing import NDArray
 
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
-from glengine.app.assets import Assets
+from glengine.app.assets import Cache
 from glengine.app.input import Input
 from glengine.app.pacing import Pacer
 from glengine.app.scene import Scene
 from glengine.app.stack import SceneStack, as_scene
 from glengine.checked import whole_number, whole_size
 from glengine.errors import Error
+from glengine.events.bus import Bus
 from glengine.image import MAX_DRAWN_SIDE
-from glengine.world.world import World, check_tick_rate
+from glengine.world.clock import check_tick_rate
+from glengine.world.world import World
 
 if TYPE_CHECKING:
     from glengine.app.display import Display
     from glengine.app.window import Window
+    from glengine.audio import Mixer
     from glengine.graphics.renderer import Renderer, Target
 
 IDLE_WAIT = 0.05  # seconds between frames while paused
@@ -64,9 +67,12 @@ class App:
         self._expand = resize == "expand"
         self._pixel_art = pixel_art
         self._thread = threading.get_ident()
-        self._input = Input()
-        self._assets = Assets()
-        self._stack = SceneStack(self._enter)
+        self._events = Bus()
+        self._input = Input(self._events, 1 / self._tick_rate)
+        self._assets = Cache(background=not headless)
+        self._stack = SceneStack(self._enter, self._events)
+        self._audio: Mixer | None = None
+        self._owed_frames = 0.0  # of sound, to a headless mixer
         self._window: Window | None = None
         self._display: Display | None = None
         self._quitting = self._closed = self._held = self._minimized = False
@@ -75,7 +81,9 @@ class App:
             if not headless:
                 from glengine.app import window
 
-                self._window = window.Window(self._size, str(title), self._input, vsync=vsync)
+                self._window = window.Window(
+                    lambda: self._size, str(title), self._input, vsync=vsync
+                )
                 self.fullscreen = fullscreen
             self.push(first)
         except BaseException:
@@ -90,6 +98,22 @@ class App:
     @property
     def input(self) -> Input:
         return self._input
+
+    @property
+    def events(self) -> Bus:
+        return self._events
+
+    @property
+    def audio(self) -> "Mixer":
+        """The mixer, which opens the sound device on first use. Headless, it plays silently."""
+        if self._audio is None:
+            from glengine.audio import Mixer
+
+            self._check_usable()
+            self._audio = Mixer(offline=self.headless)
+            self._audio.master._hold(self.paused)
+            self._place_listener(self._audio)
+        return self._audio
 
     @property
     def size(self) -> tuple[int, int]:
@@ -127,14 +151,15 @@ class App:
         return self._stack.paused
 
     def pause(self) -> None:
-        """Stop ticks until `resume`. For a pause menu, `push` a scene instead."""
+        """Stop ticks and sound until `resume`. For a pause menu, `push` a scene instead."""
         self._check_usable()
-        self._held = self._stack.paused = True
+        self._held = True
+        self._update_pause()
 
     def resume(self) -> None:
         self._check_usable()
         self._held = False
-        self._stack.paused = self._minimized
+        self._update_pause()
 
     def switch(self, scene: Scene | type[Scene]) -> None:
         """Replace the top scene. Like `push` and `pop`, it waits for the tick to finish."""
@@ -162,9 +187,10 @@ class App:
         for _ in range(whole_number(ticks, "ticks")):
             if stack.paused or self._over():
                 break
-            self._input._advance()
             with stack:
                 self.scene._tick()
+                if self._audio is not None:
+                    self._tend(self._audio)
             stack.settle()
 
     def draw(self) -> None:
@@ -208,7 +234,9 @@ class App:
         try:
             self._stack.close()
         finally:
-            self._closed = True
+            self._closed = self._assets.closed = True
+            if self._audio is not None:
+                self._audio.close()
             if self._window is not None:
                 self._window.close()
             elif self._display is not None:
@@ -236,8 +264,28 @@ class App:
         return self._quitting or self._stack.finished or closing
 
     def _enter(self, scene: Scene) -> None:
-        scene._enter(self, World(seed=self._next_seed, tick_rate=self._tick_rate))
+        world = World(seed=self._next_seed, tick_rate=self._tick_rate)
+        world._events = self._events
+        scene._enter(self, world)
         self._next_seed = self._seeds.randint(0, 2**63 - 1)
+
+    def _update_pause(self) -> None:
+        paused = self._held or self._minimized
+        if self._audio is not None:
+            self._audio.master._hold(paused)
+        self._stack.paused = paused
+
+    def _place_listener(self, audio: "Mixer") -> None:
+        view = self._stack.visible()[0].camera.view
+        audio.listener, audio.reach = view.center, view.width / 2
+
+    def _tend(self, audio: "Mixer") -> None:
+        self._place_listener(audio)
+        if self.headless:
+            frames, self._owed_frames = divmod(self._owed_frames + audio.rate / self._tick_rate, 1)
+            audio.render(int(frames))
+        else:
+            audio.update()
 
     def _poll(self, wait: float) -> None:
         window = self._window
@@ -246,20 +294,10 @@ class App:
         window.poll(wait)
         if window.minimized != self._minimized:
             self._minimized = window.minimized
-            self._stack.paused = self._minimized or self._held
+            self._update_pause()
         if self._expand and not self._minimized:
             width, height = (max(round(side / window.scale), 1) for side in window.pixels)
             self._resize((width, height))
-        if window.cursor is not None:
-            from glengine.app.display import letterbox
-
-            left, top, width, height = letterbox(self._size, window.pixels)
-            x, y = window.cursor
-            window.cursor = None
-            self._input.pointer = (
-                (x - left) * self._size[0] / width,
-                (y - top) * self._size[1] / height,
-            )
 
     def _resize(self, size: tuple[int, int]) -> None:
         if size != self._size:
@@ -269,6 +307,7 @@ class App:
                     scene.camera._middle = Vec2(*size) / 2
                     scene.camera._last = None
                     scene.resize(size)
+                self._events._tell("Resized", size)
             self._stack.settle()
 
     def _open_display(self) -> "Display":

@@ -1,92 +1,239 @@
-"""The keyboard and mouse, as each tick sees them."""
+"""The keyboard, the pointer and gamepads, as each tick sees them."""
 
 from collections import deque
-from string import ascii_lowercase, digits
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
-from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.checked import Checked
-from glengine.errors import suggestion
+from glengine._ext.vec2 import Vec2, finite_number, finite_vector
+from glengine.app.controls import BUTTONS, CONTROLS, PADS, STICKS, WAYS, Bindings
+from glengine.app.gestures import Gestures
+from glengine.app.touch import Finger, TouchControl
+from glengine.checked import Checked, whole_number
+from glengine.events.bus import Bus
 from glengine.geometry.types import VecLike
 
-# GLFW's names. They go by a key's place on a US keyboard, so WASD is a cluster on any layout.
-KEYS = (
-    *ascii_lowercase,
-    *digits,
-    *(f"f{number}" for number in range(1, 13)),
-    *(f"kp_{digit}" for digit in digits),
-    *("kp_add", "kp_subtract", "kp_multiply", "kp_divide", "kp_decimal", "kp_enter"),
-    *("left", "right", "up", "down", "space", "enter", "escape", "tab", "backspace"),
-    *("insert", "delete", "home", "end", "page_up", "page_down", "caps_lock", "pause"),
-    *(f"{side}_{key}" for side in ("left", "right") for key in ("shift", "control", "alt")),
-    *("apostrophe", "comma", "minus", "period", "slash", "semicolon", "equal", "backslash"),
-    *("left_bracket", "right_bracket", "grave_accent"),
-)
-BUTTONS = ("mouse_left", "mouse_right", "mouse_middle")
-_NAMES = frozenset(KEYS + BUTTONS)
+if TYPE_CHECKING:
+    from glengine.graphics.camera import Camera
+
+DOWN, UP = (
+    0.5,
+    0.4,
+)  # a stick or trigger counts as down above the first, until it is under the second
+STILL = Vec2()
+
+# What happened, as data: ("set", control, value), ("stick", its name, Vec2), ("pointer", "", Vec2),
+# ("wheel", "", Vec2), ("text", text, None), ("pad", its name or "", number), ("focus", "", bool).
+Happening = tuple[str, str, Any]
 
 
-def _check(key: str) -> str:
-    if key not in _NAMES:
-        raise ValueError(
-            f"there is no key or button called {key!r}{suggestion(key, sorted(_NAMES))}"
-        )
-    return key
+def _dead_zone(value: float, name: str) -> float:
+    if not 0 <= finite_number(value, name) < 1:
+        raise ValueError(f"{name} must be at least 0 and under 1, not {value!r}")
+    return float(value)
 
 
 class Input:
-    """The state of the keys and mouse buttons. It changes only between ticks.
+    """The state of the controls and of named actions. It changes only between ticks.
 
-    A tap shorter than a tick still counts as pressed and held for one. `pointer` is the mouse's
-    place on the screen, in the game's own pixels; a test may assign it.
+    A tap shorter than a tick still counts as pressed and held for one. `pointer` is on the screen,
+    in the game's own pixels; a test may assign it. `text` and `wheel` are what was typed and
+    scrolled just before this tick. A stick or trigger within `dead_zone` of its rest counts as 0.
     """
 
     pointer: Checked[VecLike, Vec2] = Checked(finite_vector)
+    dead_zone: Checked[float, float] = Checked(_dead_zone)
 
-    def __init__(self) -> None:
-        self._events: deque[tuple[str, bool]] = deque()
+    def __init__(self, events: Bus, dt: float) -> None:
+        self._events, self._bindings = events, Bindings()
+        self._queue: deque[Happening] = deque()
+        self._values: dict[str, float] = {}  # of all that is not at rest
         self._down: set[str] = set()
-        self._pressed: set[str] = set()
+        self._pressed: dict[str, None] = {}  # in order
         self._released: set[str] = set()
-        self.pointer = (0, 0)
+        self._pads: dict[int, str] = {}
+        self._news: list[tuple[Any, ...]] = []  # this tick's events, by name and parameters
+        self._finger, self._gestures = Finger(self._set), Gestures(dt, self._news.append)
+        self._camera: Camera | None = None
+        self.pointer, self.dead_zone = (0, 0), 0.2
+        self.text, self.wheel = "", STILL
 
-    def held(self, key: str) -> bool:
-        """Whether the key is down in this tick."""
-        return _check(key) in self._down or key in self._pressed
+    def held(self, name: str) -> bool:
+        """Whether a key, a button or an action is down in this tick."""
+        meaning = self._bindings.meaning_of(name)
+        return not (meaning.isdisjoint(self._down) and meaning.isdisjoint(self._pressed))
 
-    def pressed(self, key: str) -> bool:
-        """Whether the key went down just before this tick. Auto-repeat does not count."""
-        return _check(key) in self._pressed
+    def pressed(self, name: str) -> bool:
+        """Whether it went down just before this tick. Auto-repeat does not count."""
+        meaning = self._bindings.meaning_of(name)
+        return (
+            not meaning.isdisjoint(self._pressed) and meaning & self._down <= self._pressed.keys()
+        )
 
-    def released(self, key: str) -> bool:
-        """Whether the key came up just before this tick."""
-        return _check(key) in self._released
+    def released(self, name: str) -> bool:
+        """Whether it came up just before this tick."""
+        meaning = self._bindings.meaning_of(name)
+        return (
+            not meaning.isdisjoint(self._released) and meaning & self._down <= self._pressed.keys()
+        )
 
-    def direction(self) -> Vec2:
-        """Where the arrows or WASD point: a vector of length 1, or zero."""
-        held = self._down | self._pressed
-        x = ("right" in held or "d" in held) - ("left" in held or "a" in held)
-        y = ("down" in held or "s" in held) - ("up" in held or "w" in held)
-        return Vec2(x, y).normalize()
+    def value(self, name: str) -> float:
+        """How far down it is, from 0 to 1. Only sticks and triggers are ever in between."""
+        meaning = self._bindings.meaning_of(name)
+        if not (meaning & self._pressed.keys() <= self._values.keys()):
+            return 1.0  # a tap
+        return max((self._values[each] for each in meaning & self._values.keys()), default=0.0)
 
-    def press(self, key: str) -> None:
-        """Push a key down from the next tick on, as the player would. For tests and demos."""
-        self._events.append((_check(key), True))
+    def direction(self, prefix: str = "move") -> Vec2:
+        """Where `prefix` + "_left", "_right", "_up" and "_down" point, with a length of at most 1.
 
-    def release(self, key: str) -> None:
-        """Let a key up again."""
-        self._events.append((_check(key), False))
+        The actions "move_left" and so on start out as the arrows, WASD, the D-pad and the left
+        stick. `direction("pad2_right_stick")` reads a stick.
+        """
+        left, right, up, down = (self.value(f"{prefix}_{way}") for way in WAYS)
+        way = Vec2(right - left, down - up)
+        return way.normalize() if way.length > 1 else way
 
-    def _advance(self) -> None:
+    @property
+    def world_pointer(self) -> Vec2:
+        """The point of the top scene's world that is under the pointer."""
+        return self.pointer if self._camera is None else self._camera.to_world(self.pointer)
+
+    @property
+    def last_pressed(self) -> str | None:
+        """The key or button that went down just before this tick, to bind an action to."""
+        return next((name for name in reversed(self._pressed) if name in CONTROLS), None)
+
+    @property
+    def pads(self) -> dict[int, str]:
+        """The names of the gamepads that are plugged in, by their numbers from 1 to 8."""
+        return dict(sorted(self._pads.items()))
+
+    @property
+    def bindings(self) -> dict[str, list[str]]:
+        """A copy of each action's controls, fit to be saved and given to `bind_all`."""
+        return {action: list(controls) for action, controls in self._bindings.actions.items()}
+
+    def bind(self, action: str, *controls: str) -> None:
+        """Make an action, or replace its controls."""
+        self.bind_all({action: controls})
+
+    def bind_all(self, bindings: Mapping[str, Iterable[str]]) -> None:
+        """`bind` for each. If any is wrong, none changes."""
+        self._bindings.update(bindings)
+
+    def press(self, name: str) -> None:
+        """Push a key, a button or an action down from the next tick on. For tests and demos."""
+        self._add("set", self._bindings.one_for(name), 1.0)
+
+    def release(self, name: str) -> None:
+        """Let it up again."""
+        self._add("set", self._bindings.one_for(name), 0.0)
+
+    def tilt(self, stick: str, to: VecLike, *, pad: int = 1) -> None:
+        """Move "left_stick" or "right_stick" from the next tick on, as the player would."""
+        if stick not in STICKS:
+            raise ValueError(f"stick must be one of {STICKS}, not {stick!r}")
+        pad = whole_number(pad, "pad", PADS[0], PADS[-1])
+        self._add("stick", f"pad{pad}_{stick}", finite_vector(to, "to"))
+
+    def type(self, text: str) -> None:
+        """Type text before the next tick, as the player would."""
+        self._add("text", str(text), None)
+
+    def scroll(self, amount: VecLike) -> None:
+        """Turn the wheel before the next tick, as the player would."""
+        self._add("wheel", "", finite_vector(amount, "amount"))
+
+    def _add(self, kind: str, name: str, value: Any) -> None:
+        if kind in ("pointer", "stick") and self._queue and self._queue[-1][:2] == (kind, name):
+            self._queue.pop()
+        self._queue.append((kind, name, value))
+
+    def _advance(self, camera: "Camera", touch_controls: Iterable[TouchControl]) -> None:
+        """Take what has happened since the last tick, and send its events."""
         self._pressed.clear()
         self._released.clear()
-        while self._events:
-            key, down = self._events[0]
-            if down and key in self._pressed:
-                break  # a second tap gets a tick of its own
-            self._events.popleft()
-            if down:
-                self._down.add(key)
-                self._pressed.add(key)
-            elif key in self._down:
-                self._down.remove(key)
-                self._released.add(key)
+        self._camera, self.text, self.wheel = camera, "", STILL
+        self._finger.offer(touch_controls)
+        clicked = False
+        while self._queue:
+            kind, name, value = self._queue[0]
+            # A second tap gets a tick of its own, and a click is seen where it was made.
+            if (
+                kind == "set" and value > DOWN and name in self._pressed and name not in self._down
+            ) or (clicked and (kind == "pointer" or (name in BUTTONS and value))):
+                break
+            self._queue.popleft()
+            clicked |= kind == "set" and name in BUTTONS
+            self._apply(kind, name, value)
+        self._finger.follow(self.pointer)
+        self._gestures.follow(
+            self.pointer, "mouse_left" in self._pressed, "mouse_left" in self._down
+        )
+        if self._news:
+            self._tell()
+
+    def _apply(self, kind: str, name: str, value: Any) -> None:
+        if kind == "set":
+            if not (name == "mouse_left" and self._finger.takes(bool(value), self.pointer)):
+                self._set(name, self._beyond_dead_zone(value))
+        elif kind == "stick":
+            tilt = value.normalize() * self._beyond_dead_zone(value.length)
+            for way, unit in WAYS.items():
+                self._set(f"{name}_{way}", max(tilt.dot(unit), 0))
+        elif kind == "pointer":
+            self.pointer = value
+            self._news.append(("PointerMoved", value))
+        elif kind == "wheel":
+            self.wheel += value
+            self._news.append(("Scrolled", value))
+        elif kind == "text":
+            self.text += name
+            self._news.append(("Typed", name))
+        elif kind == "pad":
+            self._change_pad(value, name)
+        else:
+            self._change_focus(value)
+
+    def _beyond_dead_zone(self, value: float) -> float:
+        return min(max((value - self.dead_zone) / (1 - self.dead_zone), 0.0), 1.0)
+
+    def _set(self, control: str, value: float) -> None:
+        if value:
+            self._values[control] = value
+        else:
+            self._values.pop(control, None)
+        if value > DOWN and control not in self._down:
+            self._down.add(control)
+            self._pressed[control] = None
+            self._news.append(("Pressed", control, self._bindings.actions_of(control)))
+        elif value < UP and control in self._down:
+            self._down.remove(control)
+            self._released.add(control)
+            self._news.append(("Released", control, self._bindings.actions_of(control)))
+
+    def _change_pad(self, number: int, name: str) -> None:
+        if name:
+            self._pads[number] = name
+        else:
+            self._pads.pop(number, None)
+            for control in [each for each in self._values if each.startswith(f"pad{number}_")]:
+                self._set(control, 0)
+        self._news.append(("PadChanged", number, bool(name)))
+
+    def _change_focus(self, focused: bool) -> None:
+        if not focused:  # what is let go in another window is never told to this one
+            self._finger.offer(())
+            for control in [each for each in self._values if not each.startswith("pad")]:
+                self._set(control, 0)
+        self._news.append(("FocusChanged", focused))
+
+    def _tell(self) -> None:
+        news = self._news.copy()
+        self._news.clear()
+        for name, *parameters in news:
+            if self._events._tell(name, *parameters) and name == "Pressed":
+                self._values.pop(parameters[0], None)
+                self._pressed.pop(parameters[0], None)
+                self._down.discard(parameters[0])
+                self._released.discard(parameters[0])

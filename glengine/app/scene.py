@@ -1,27 +1,29 @@
 """One screen of a game."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from glengine._ext.field import Field
+from glengine.app.assets import Assets
 from glengine.app.input import Input
+from glengine.app.touch import TouchControl
 from glengine.color import ColorLike
 from glengine.errors import FileError, suggestion
+from glengine.events.bus import Bus
 from glengine.files import PathLike, calling_folder
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
-from glengine.image import Image
 from glengine.maps.layers import Layer, TileLayer
 from glengine.maps.map import Map
-from glengine.world.codecs import MAIN_LAYER, ImageFile
+from glengine.world.codecs import MAIN_LAYER
 from glengine.world.listeners import find_listeners
 from glengine.world.world import World
 
 if TYPE_CHECKING:
     from glengine.app.app import App
+    from glengine.audio import Mixer
     from glengine.graphics.renderer import Renderer
 
 L = TypeVar("L", bound=Layer)
@@ -30,8 +32,8 @@ L = TypeVar("L", bound=Layer)
 class Scene:
     """One screen of a game, with its own world, camera and layers. Subclass it.
 
-    `app`, `world`, `camera`, `input` and `layers` exist from `start` on. `background` is the
-    colour behind everything. With `overlay`, the scene beneath on the stack shows through.
+    The attributes from `app` on, and `audio`, exist from `start` on. `background` is the colour
+    behind everything. With `overlay`, the scene beneath on the stack shows through.
     `show_physics` draws shapes, contacts and joints over the layers, and can change at any time.
     """
 
@@ -43,6 +45,10 @@ class Scene:
     world: World
     camera: Camera
     input: Input
+    events: Bus
+    assets: Assets
+    touch_controls: list[TouchControl]
+    """A scene adds a TouchStick or TouchButton here. They are drawn over all else."""
     layers: Mapping[str, Layer]
     """By name, lowest first. Entities are on "main" unless they name another."""
 
@@ -54,11 +60,16 @@ class Scene:
         super().__init_subclass__(**options)
         cls._folders = tuple(dict.fromkeys([calling_folder(cls.__module__), *cls._folders]))
 
+    @property
+    def audio(self) -> "Mixer":
+        """The app's mixer. What it plays goes on when the scene changes."""
+        return self.app.audio
+
     def start(self) -> None:
         """Called once, when the scene comes onto the stack."""
 
     def update(self, dt: float) -> None:
-        """Called at the start of each tick while this is the top scene. `dt` never changes."""
+        """Called at the start of each tick while this is the top scene, after input events."""
 
     def draw(self, canvas: Canvas) -> None:
         """Called for each frame, after the layers are drawn. It should not change the world."""
@@ -112,7 +123,7 @@ class Scene:
         The path is relative to the file that defines the scene. A layer whose name the scene
         already uses gets " (map)" added to it. On a FileError the scene stays as it was.
         """
-        tile_map = Map.load(self._find_file(path))
+        tile_map = self.assets._map(path)
         for layer in self._map_layers:
             if self._layers.get(layer.name) is layer:
                 self.remove_layer(layer.name)
@@ -127,6 +138,8 @@ class Scene:
 
     def _enter(self, app: "App", world: World) -> None:
         self.app, self.world, self.input = app, world, app.input
+        self.events, self.assets = app.events, Assets(app._assets, self._folders)
+        self.touch_controls = []
         self.camera = Camera(app.size)
         self._layers = {MAIN_LAYER: Layer(MAIN_LAYER)}
         self.layers = MappingProxyType(self._layers)
@@ -150,15 +163,10 @@ class Scene:
             raise ValueError(f"the scene has no layer called {name!r}{hint}")
         return self._layers[name]
 
-    def _find_file(self, name: PathLike) -> Path:
-        return self.app._assets.find(os.fspath(name), self._folders)
-
-    def _load_image(self, name: PathLike) -> Image:
-        return self.app._assets.image(ImageFile(os.fspath(name), self._folders))
-
     def _tick(self) -> None:
         self.world._store.remember()
         self.camera._remember()
+        self.input._advance(self.camera, self.touch_controls)
         self.world._run(1, self.update)
 
     def _render(self, renderer: "Renderer", lag: float) -> None:
@@ -174,16 +182,18 @@ class Scene:
             from glengine.graphics.wireframe import draw_wireframe
 
             draw_wireframe(renderer, self.world, camera, lag)
-        if type(self).draw is not Scene.draw:
-            canvas = Canvas(renderer, camera, self._load_image, self._find_file)
+        if type(self).draw is not Scene.draw or self.touch_controls:
+            canvas = Canvas(renderer, camera, self.assets.image, self.assets.path)
             try:
                 self.draw(canvas)
+                for control in self.touch_controls if self is self.app.scene else ():
+                    control._draw(canvas)
             finally:
                 canvas._open = None
 
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> object:
-            if name in ("app", "world", "camera", "input", "layers", "_layers"):
+            if name in Scene.__annotations__ or (name == "audio" and "app" not in vars(self)):
                 raise AttributeError(f"a scene has no {name.strip('_')} before start() is called")
             return object.__getattribute__(self, name)

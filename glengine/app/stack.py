@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 from glengine.app.scene import Scene
 from glengine.errors import Error
+from glengine.events.bus import Bus
 
 MAX_CHANGES = 1000  # in a row, with no tick between them
 
@@ -21,7 +22,8 @@ def as_scene(scene: Scene | type[Scene]) -> Scene:
 class SceneStack:
     """Changes wait while a scene's code is running, so that it always finishes on its own scene."""
 
-    def __init__(self, enter: Callable[[Scene], None]) -> None:
+    def __init__(self, enter: Callable[[Scene], None], events: Bus) -> None:
+        self._events = events
         self.scenes: list[Scene] = []
         self.busy = 0
         self.finished = False  # the last scene was popped
@@ -76,7 +78,14 @@ class SceneStack:
         """Call every scene's `exit`, top first, even if one of them raises."""
         with self, ExitStack() as exits:
             for scene in self.scenes:
-                exits.callback(scene.exit)
+                exits.callback(self._exit, scene)
+
+    def _exit(self, scene: Scene) -> None:
+        try:
+            scene.exit()
+            self._events._tell("SceneExited", sender=scene)
+        finally:
+            self._events._leave(scene)
 
     def _needs_telling(self) -> bool:
         return bool(self.scenes) and (id(self.scenes[-1]) in self._resting) != self._paused
@@ -85,9 +94,11 @@ class SceneStack:
         if rest and id(scene) not in self._resting:
             self._resting.add(id(scene))
             scene.pause()
+            self._events._tell("ScenePaused", sender=scene)
         elif not rest:
             self._resting.discard(id(scene))
             scene.resume()
+            self._events._tell("SceneResumed", sender=scene)
 
     def _apply(self, remove: bool, add: Scene | None) -> None:
         if remove and add is None and len(self.scenes) == 1:
@@ -97,7 +108,7 @@ class SceneStack:
             leaving = self.scenes[-1]
             self._resting.discard(id(leaving))
             try:
-                leaving.exit()
+                self._exit(leaving)
             finally:
                 self.scenes.pop()
         elif self.scenes:
@@ -105,4 +116,6 @@ class SceneStack:
         if add is not None:
             self._enter(add)
             self.scenes.append(add)
+            self._events._enter(add, add.world)
             add.start()
+            self._events._tell("SceneStarted", sender=add)

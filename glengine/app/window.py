@@ -2,12 +2,17 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import moderngl
 
+from glengine._ext.vec2 import Vec2
+from glengine.app.controls import BUTTONS, KEYS
+from glengine.app.display import letterbox
+from glengine.app.gamepads import Gamepads
 from glengine.app.glfw_library import import_glfw
-from glengine.app.input import BUTTONS, KEYS, Input
+from glengine.app.input import Input
 from glengine.errors import DeviceError
 from glengine.graphics.context import VERSIONS, Context, no_gl
 
@@ -39,14 +44,19 @@ class Window:
     _count: ClassVar[int] = 0
     _problem: ClassVar[str] = "no reason given"
 
-    def __init__(self, size: tuple[int, int], title: str, inputs: Input, *, vsync: bool) -> None:
+    def __init__(
+        self, size: Callable[[], tuple[int, int]], title: str, inputs: Input, *, vsync: bool
+    ) -> None:
+        """`size` gives that of the game's screen."""
+        self._size = size
         self._input = inputs
         self._vsync = vsync
         self._windowed: tuple[int, int, int, int] | None = None
         self.minimized = False
         self.closing = False
-        self.cursor: tuple[float, float] | None = None  # in framebuffer pixels, when it has moved
-        self._handle = self._open(size, title)
+        self._gamepads: Gamepads | None = None
+        self._shown = False
+        self._handle = self._open(size(), title)
         try:
             glfw.make_context_current(self._handle)
             glfw.swap_interval(int(vsync))
@@ -60,6 +70,11 @@ class Window:
         glfw.set_key_callback(self._handle, self._on_key)
         glfw.set_mouse_button_callback(self._handle, self._on_button)
         glfw.set_cursor_pos_callback(self._handle, self._on_cursor)
+        glfw.set_char_callback(self._handle, lambda _, code: inputs.type(chr(code)))
+        glfw.set_scroll_callback(self._handle, lambda _, x, y: inputs.scroll((x, y)))
+        glfw.set_window_focus_callback(
+            self._handle, lambda _, on: inputs._add("focus", "", bool(on))
+        )
         glfw.set_framebuffer_size_callback(self._handle, self._measure)
         glfw.set_window_content_scale_callback(self._handle, self._measure)
         glfw.set_window_iconify_callback(self._handle, self._on_iconify)
@@ -118,9 +133,15 @@ class Window:
             glfw.wait_events_timeout(wait)
         else:
             glfw.poll_events()
+        if (
+            self._shown
+        ):  # looking for gamepads takes a while, so the first frame does not wait for it
+            self._gamepads = self._gamepads or Gamepads(glfw, self._input._add)
+            self._gamepads.poll()
 
     def present(self) -> None:
         glfw.swap_buffers(self._handle)
+        self._shown = True
 
     def close(self) -> None:
         self.context.close()
@@ -151,7 +172,10 @@ class Window:
         (self._input.press if action == glfw.PRESS else self._input.release)(name)
 
     def _on_cursor(self, _: object, x: float, y: float) -> None:
-        self.cursor = (x * self._density, y * self._density)
+        size = self._size()
+        left, top, width, height = letterbox(size, self.pixels)
+        x, y = x * self._density - left, y * self._density - top
+        self._input._add("pointer", "", Vec2(x * size[0] / width, y * size[1] / height))
 
     def _on_iconify(self, _: object, minimized: int) -> None:
         self.minimized = bool(minimized)

@@ -19,6 +19,7 @@ def doctor(_: argparse.Namespace) -> int:
     if not report("Native core", check_core):
         return 1
     report("Libraries", check_libraries)
+    report("Sound", check_sound)
     draws = [
         report("Headless OpenGL", lambda: check_drawing(headless=True)),
         report("Window", lambda: check_drawing(headless=False)),
@@ -56,8 +57,21 @@ def check_core() -> str:
 def check_libraries() -> str:
     from importlib.metadata import version
 
-    names = ("glengine", "numpy", "moderngl", "glfw", "Pillow", "zstandard")
+    names = ("glengine", "numpy", "moderngl", "glfw", "Pillow", "miniaudio", "msgspec", "zstandard")
     return ", ".join(f"{name} {version(name)}" for name in names)
+
+
+def check_sound() -> str:
+    from glengine._ext.desk import Desk
+    from glengine.audio.device import Device
+
+    try:
+        device = Device(Desk(1, 48000), 48000, 0.02)
+    except DeviceError as error:
+        fix = "on Linux, start PipeWire or PulseAudio, or join the `audio` group"
+        raise DeviceError(f"{error}, so games will be silent: {fix}") from None
+    device.close()
+    return f"through {device.name}"
 
 
 def check_drawing(*, headless: bool) -> str:

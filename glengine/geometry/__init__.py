@@ -1,5 +1,6 @@
 """Vectors, rectangles, shapes and seeded random numbers."""
 
+from glengine._ext.easing import ease
 from glengine._ext.rect import Rect
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
@@ -17,5 +18,6 @@ __all__ = [
     "Segment",
     "Shape",
     "Vec2",
+    "ease",
     "trace_shape",
 ]

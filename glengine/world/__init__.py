@@ -5,6 +5,8 @@ from glengine.world.collisions import Collisions, Contact, Tile, Wall, on_collis
 from glengine.world.entity import Entity
 from glengine.world.group import Group
 from glengine.world.queries import Hit, Hits
+from glengine.world.timers import Timer
+from glengine.world.tweens import Tween
 from glengine.world.world import World
 
 __all__ = [
@@ -16,6 +18,8 @@ __all__ = [
     "Hit",
     "Hits",
     "Tile",
+    "Timer",
+    "Tween",
     "Wall",
     "World",
     "on_collision",

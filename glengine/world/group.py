@@ -96,7 +96,7 @@ class Group(Generic[E]):
 
     def destroy(self, which: ArrayLike | None = None) -> None:
         """Destroy them all, or those that a boolean mask or an array of rows picks."""
-        ids = np.concatenate([np.zeros(0, np.uint64), *map(self._store.ids, self._tables)])
+        ids = self._identities()
         if which is not None:
             picked = np.asarray(which)
             try:
@@ -107,6 +107,9 @@ class Group(Generic[E]):
 
     def __repr__(self) -> str:
         return f"<Group of {len(self)} {self._class.__name__}>"
+
+    def _identities(self) -> NDArray[np.uint64]:
+        return np.concatenate([np.zeros(0, np.uint64), *map(self._store.ids, self._tables)])
 
     def _field(self, name: str) -> Field:
         schema = self._class._schema
@@ -143,8 +146,9 @@ def _parts(tables: tuple[Table, ...], name: str) -> list[tuple[Table, int]]:
 class Spawned(Sequence[E]):
     """What `spawn_many` made. An entity gets its Python object only when it is asked for."""
 
-    def __init__(self, store: Store, ids: NDArray[np.uint64]) -> None:
+    def __init__(self, store: Store, cls: type[E], ids: NDArray[np.uint64]) -> None:
         self._store = store
+        self._class = cls
         self._ids = ids
 
     def __len__(self) -> int:
@@ -160,8 +164,11 @@ class Spawned(Sequence[E]):
     def __getitem__(self, at: slice) -> "Spawned[E]": ...
     def __getitem__(self, at: int | slice) -> "E | Spawned[E]":
         if isinstance(at, slice):
-            return Spawned(self._store, self._ids[at])
+            return Spawned(self._store, self._class, self._ids[at])
         entity = self._store.entity(int(self._ids[at]))
         if entity is None:
             raise StaleEntityError(f"entity {at} of those spawned together was destroyed")
         return cast(E, entity)
+
+    def _identities(self) -> NDArray[np.uint64]:
+        return np.ascontiguousarray(self._ids)

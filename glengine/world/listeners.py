@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from glengine._ext.vec2 import Vec2
 from glengine._ext.watch import Watch
 from glengine.maps.layers import TileLayer
+from glengine.marks import marked_methods
 from glengine.world.collisions import KINDS, Contact, kind_of, resolve
 from glengine.world.entity import Entity
 
@@ -26,15 +27,8 @@ class Listener(NamedTuple):
 
 def find_listeners(source: object) -> tuple[Listener, ...]:
     """A listener for each mark on `source`, or on its methods in the order of their definition."""
-    if hasattr(source, "_collides"):
-        handlers = [cast(Any, source)]
-    else:
-        members: dict[str, object] = {}
-        for cls in reversed(type(source).__mro__):
-            members.update(vars(cls))
-        handlers = [
-            getattr(source, name) for name in members if hasattr(members[name], "_collides")
-        ]
+    alone = hasattr(source, "_collides")
+    handlers = [cast(Any, source)] if alone else marked_methods(source, "_collides")
     return tuple(
         Listener(first, second, kind_of(second), parting, handler, Watch(kind_of(second), parting))
         for handler in handlers

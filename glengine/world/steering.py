@@ -59,12 +59,12 @@ class Orders:
         else:
             self._entities.pop(id(who), None)
 
-    def apply(self) -> None:
+    def apply(self, dt: float) -> None:
         world = self._world
         for cls, rule in self._classes.items():
             rule.tables = world.all(cls)._tables
         rules = [*self._classes.values(), *self._entities.values()]
-        if self._steering.apply(rules, world._dt, world.tick):
+        if self._steering.apply(rules, dt, world.tick):
             self._entities = {
                 key: rule for key, rule in self._entities.items() if rule.entity.alive
             }

@@ -15,13 +15,15 @@ from glengine._ext.rng import Random
 from glengine._ext.store import MAX_ENTITIES, Store, update_all
 from glengine._ext.table import Table
 from glengine._ext.touches import Touches
-from glengine._ext.vec2 import Vec2, finite_number, finite_vector
+from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.checked import whole_number
 from glengine.errors import Error
+from glengine.events.bus import Bus
 from glengine.geometry.types import RectLike, VecLike
 from glengine.maps.layers import TileLayer
 from glengine.world.cells import to_cells
 from glengine.world.character import Character
+from glengine.world.clock import Clock
 from glengine.world.codecs import digest_name
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.entity import Entity, check_entity_class
@@ -42,13 +44,7 @@ Other = TypeVar("Other", bound=Entity | Wall | Tile)
 SUBSTEP_RATE = 240  # a second, at least, by default
 
 
-def check_tick_rate(tick_rate: float) -> float:
-    if not 1 <= finite_number(tick_rate, "tick_rate") <= 10_000:
-        raise ValueError(f"tick_rate must be from 1 to 10,000 a second, not {tick_rate!r}")
-    return float(tick_rate)
-
-
-class World(Queries):
+class World(Clock, Queries):
     """Entities, and the fixed tick that moves them. It needs no window.
 
     The same seed and the same calls give the same bits. `gravity` is in px/s² and pulls dynamic
@@ -66,12 +62,12 @@ class World(Queries):
         tick_rate: float = 60,
         sleep: bool = True,
     ) -> None:
-        self._tick_rate = check_tick_rate(tick_rate)
-        self._dt = 1 / self._tick_rate
-        self._tick = 0
+        super().__init__(tick_rate)
+        self._events = Bus()
+        self._events._top = self
         self._random = Random(seed)
         self._store = Store(self)
-        self._arena = Arena(self._dt)
+        self._arena = Arena(1 / self._tick_rate)
         self._overlaps = Overlaps(self._store, self._arena)
         self._struck = Touches()
         self._solver: Solver | None = None
@@ -129,14 +125,9 @@ class World(Queries):
         return self._random
 
     @property
-    def tick(self) -> int:
-        """How many ticks have finished."""
-        return self._tick
-
-    @property
-    def time(self) -> float:
-        """The same in seconds."""
-        return self._tick / self._tick_rate
+    def events(self) -> Bus:
+        """Its event bus. The worlds of an app share one."""
+        return self._events
 
     def spawn(self, cls: type[E], /, **values: Any) -> E:
         """Make an entity. Keywords override the class's attributes; a bad one adds nothing."""
@@ -168,7 +159,7 @@ class World(Queries):
             field.spawn_many(self._store, table, count, cells)
             if cls not in self._tables:
                 self._adopt(table)
-        spawned: Spawned[E] = Spawned(self._store, self._store.ids(table, count))
+        spawned: Spawned[E] = Spawned(self._store, cls, self._store.ids(table, count))
         if ordinary:
             for entity in spawned:
                 vars(entity).update(ordinary)
@@ -260,17 +251,18 @@ class World(Queries):
     def step(self, ticks: int = 1) -> None:
         """Run that many ticks.
 
-        Each calls the entities' `update`, steers, moves dynamic bodies, then the rest, then
-        characters, calls the collision handlers and ends lifetimes. If numpy wrote a NaN or another
-        value out of range into a column, it raises ValueError before anything moves.
+        docs/entities.md gives the order within one. If numpy wrote a NaN or another value out of
+        range into a column, it raises ValueError before anything moves.
         """
         self._run(whole_number(ticks, "ticks"), None)
 
     def checksum(self) -> int:
-        """A 64-bit digest of the entities, physics, tiles, generator and settings."""
+        """A 64-bit digest of the entities, physics, timers, tiles, generator and settings."""
         names = np.array([digest_name(name) for name in self._store.names], np.uint64)
         numbers = [
-            self._dt,
+            self._tick_rate,
+            self.time,
+            self._time_scale,
             self._substeps,
             bool(self.sleep),
             *self._gravity,
@@ -286,6 +278,7 @@ class World(Queries):
             words += [zlib.crc32(layer.cells.data), *layer.cells.shape]
         words += [listener.watch.checksum for listener in self._listeners]
         words.append(0 if self._solver is None else self._solver.digest())
+        words += [self._timers.digest(), 0 if self._tweens is None else self._tweens.digest()]
         words += (np.array(numbers) + 0.0).view(np.uint64).tolist()
         return checksum.combine(words)
 
@@ -302,12 +295,17 @@ class World(Queries):
         self._tables[table.entity_class] = table
         if table.entity_class.update is not Entity.update:
             self._updated += (table,)
+        self._events._add_marked(table.entity_class, self, shared=True)
         if self._characters is None and issubclass(table.entity_class, Character):
             from glengine._ext import characters
 
             self._characters = characters.Characters(self._store, self._arena)
         for group in list(self._groups.values()):
             group._find_tables()
+
+    def _members(self, cls: type[Entity]) -> list[Entity]:
+        """Without its subclasses'."""
+        return self._store.members(self._tables[cls])
 
     def _place_tiles(self) -> tuple[TileLayer, ...]:
         if not self._tile_layers:
@@ -345,7 +343,8 @@ class World(Queries):
             self._store.release(held)
 
     def _run_tick(self, first: Callable[[float], object] | None) -> None:
-        store, dt = self._store, self._dt
+        end, scale = self._end_of_tick(), self._time_scale
+        store, dt = self._store, scale / self._tick_rate
         if first is not None:
             first(dt)
         field.check_columns(store)
@@ -353,14 +352,24 @@ class World(Queries):
             for cls, members in [(t.entity_class, store.members(t)) for t in self._updated]:
                 update_all(members, cls.update, dt)
             field.check_columns(store)
-        layers = self._place_tiles()
+        if self._tweens is not None:
+            self._tweens.run(end)
+        if dt:
+            self._move(dt, math.ceil(self._substeps * scale))
+        self._tick, self._timers.now = self._tick + 1, end
+        if self._timers.heap:
+            self._timers.run()
+
+    def _move(self, dt: float, substeps: int) -> None:
+        store, layers = self._store, self._place_tiles()
+        self._arena.set_dt(dt, 1 / (self._tick_rate * self._substeps))
         if self._orders is not None:
-            self._orders.apply()
+            self._orders.apply(dt)
         store.forget_figures()
         self._struck.clear()
         struck = self._struck if self._listeners else None
         if self._solver is not None or store.may_have_bodies():
-            self._get_solver().solve(self._substeps, self.sleep, struck)
+            self._get_solver().solve(substeps, self.sleep, struck)
         motion.move(store, self._arena)
         if self._characters is not None:
             self._characters.move(self.all(Character)._tables, struck)
@@ -368,4 +377,3 @@ class World(Queries):
             call_listeners(self, layers)
         for identity in motion.age(store, self._arena):
             store.destroy(identity)
-        self._tick += 1

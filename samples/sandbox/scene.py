@@ -41,7 +41,7 @@ class Sandbox(ge.Scene):
         self.grip: MouseJoint | None = None
 
     def update(self, dt: float) -> None:
-        keys, pointer = self.input, self.world_pointer()
+        keys, pointer = self.input, self.reachable_pointer()
         self.drag(pointer)
         self.car.drive(keys.direction().x)
         if keys.pressed("mouse_right"):
@@ -60,7 +60,7 @@ class Sandbox(ge.Scene):
         if keys.pressed("escape"):
             self.app.quit()
 
-    def world_pointer(self) -> ge.Vec2:
+    def reachable_pointer(self) -> ge.Vec2:
         return ge.Rect(0, BAR, SIZE[0], SIZE[1] - BAR).clamp(self.input.pointer)
 
     def drag(self, pointer: ge.Vec2) -> None:

@@ -12,6 +12,7 @@ from .things import (
     Enemy,
     Flak,
     Hazard,
+    Noise,
     Player,
     Puff,
     Shot,
@@ -47,9 +48,14 @@ class Battle(ge.Scene):
         )
         self.score, self.lives, self.wave = 0, 3, 0
         self.next_wave = 0.5
-        self.respawn = 0.0
         self.show_routes = False
-        self.player = self.world.spawn(Player, position=(WIDTH / 2, HEIGHT - 120))
+        self.respawn()
+
+    def respawn(self) -> None:
+        if not self.lives:
+            self.out_of_lives()
+        if self.lives:
+            self.player = self.world.spawn(Player, position=(WIDTH / 2, HEIGHT - 120))
 
     def controls(self) -> tuple[ge.Vec2, bool]:
         """Where to fly, and whether to fire."""
@@ -75,12 +81,6 @@ class Battle(ge.Scene):
             self.player.velocity = self.player.velocity.lerp(direction * SPEED, 0.45)
             if firing:
                 self.player.fire()
-            return
-        self.respawn -= dt
-        if self.respawn <= 0 and self.lives:
-            self.player = self.world.spawn(Player, position=(WIDTH / 2, HEIGHT - 120))
-        elif self.respawn <= 0:
-            self.out_of_lives()
 
     def draw(self, canvas: ge.Canvas) -> None:
         for ace in self.world.all(Ace) if self.show_routes else ():
@@ -119,10 +119,11 @@ class Battle(ge.Scene):
         player.destroy()
         self.world.all(Flak).destroy()
         self.lives -= 1
-        self.respawn = 1.2
+        self.world.after(1.2, self.respawn)
 
     @ge.on_collision(Player, Star)
     def collect(self, player: Player, star: Star, contact: ge.Contact) -> None:
+        self.events.send(Noise("star", star.x))
         star.destroy()
         self.score += 500
         player.guns = min(player.guns + 1, MOST_GUNS)

@@ -1,84 +1,132 @@
 """Title, play, pause and game over."""
 
+import math
+import string
+
 import glengine as ge
+from glengine.events import Tap, Typed
 
 from .battle import Battle
-from .things import HEIGHT, WIDTH
+from .cards import GOLD, INK, MUTED, card, table
+from .records import Records, load_records
+from .things import HEIGHT, WIDTH, Noise
 
-INK, PAPER, GOLD, MUTED = "#10162a", "#f4f7ff", "#ffd166", "#b4c2de"
-FLIGHT_KEYS = ("space", "left", "right", "up", "down", "w", "a", "s", "d")
-
-
-def card(canvas: ge.Canvas, top: float, heading: str, lead: str, keys: dict[str, str]) -> None:
-    middle = WIDTH / 2
-    area = (middle - 230, top, 460, 166 + 30 * len(keys))
-    canvas.rect(area, color=INK + "e0", radius=18)
-    canvas.rect(area, color=PAPER + "40", radius=18, outline=2)
-    canvas.text(heading, (middle, top + 56), size=52, color=GOLD, anchor="center")
-    canvas.text(lead, (middle, top + 110), size=23, color=PAPER, anchor="center")
-    for row, (key, action) in enumerate(keys.items()):
-        y = top + 160 + 30 * row
-        canvas.text(key, (middle - 10, y), size=18, color=PAPER, anchor="right")
-        canvas.text(action, (middle + 10, y), size=18, color=MUTED, anchor="left")
+ACTIONS = {
+    "fire": ["space", "pad_a", "pad_right_trigger"],
+    "start": ["enter", "kp_enter", "pad_start"],
+    "break": ["p", "escape", "pad_start"],
+    "back": ["escape", "pad_b"],
+    "give_up": ["q", "pad_back"],
+}
+VOLUMES = {"shot": 0.22, "flak": 0.4, "hit": 0.3, "blast": 0.6, "boom": 0.9, "star": 0.6}
+LETTERS = string.ascii_uppercase + string.digits + " "
 
 
-def toggle_fullscreen(scene: ge.Scene) -> None:
-    if scene.input.pressed("f11"):
-        scene.app.fullscreen = not scene.app.fullscreen
+class Screen(ge.Scene):
+    records: Records
+
+    def play_theme(self, name: str) -> None:
+        music = self.assets.music(f"sound/{name}.ogg")
+        playing = [v for v in self.audio.voices if isinstance(v.source, ge.audio.Music)]
+        if all(voice.source is not music for voice in playing):
+            last = playing[0] if playing else None
+            self.audio.play(music, times=math.inf, volume=0.55, fade=1.2, replace=last)
+
+    def take_common_keys(self, *, letters: bool = True) -> None:
+        if self.input.pressed("f11"):
+            self.app.fullscreen = not self.app.fullscreen
+        if letters and self.input.pressed("m"):
+            self.audio.master.volume = self.records.muted
+            self.records.muted = not self.records.muted
+            self.records.save()
 
 
-class Title(Battle):
-    def __init__(self, best: int = 0) -> None:
-        self.best = best
+class Title(Battle, Screen):
+    def start(self) -> None:
+        super().start()
+        self.records = load_records()
+        self.input.bind_all(ACTIONS)
+        self.audio.master.volume = not self.records.muted
+        self.play_theme("title")
 
     def update(self, dt: float) -> None:
         super().update(dt)
-        toggle_fullscreen(self)
-        if self.input.pressed("space") or self.input.pressed("enter"):
-            self.app.switch(Play(self.best))
+        self.take_common_keys()
+        if self.input.pressed("fire") or self.input.pressed("start"):
+            self.app.switch(Play(self.records))
         elif self.input.pressed("escape"):
             self.app.quit()
         elif self.app.headless and self.world.time >= 1:
-            self.app.switch(Play(self.best, demo=True))
+            self.app.switch(Play(self.records, demo=True))
+
+    @ge.on(Tap)
+    def tapped(self, event: Tap) -> None:
+        self.app.switch(Play(self.records, touch=True))
 
     def draw(self, canvas: ge.Canvas) -> None:
         super().draw(canvas)
         keys = {
-            "Arrows or WASD": "fly",
-            "Space": "fire",
-            "P": "pause",
+            "Arrows, WASD or a stick": "fly",
+            "Space or A": "fire",
+            "P or Start": "pause",
             "Tab": "show the aces' plans",
-            "F11": "full screen",
+            "M, F11": "mute, full screen",
             "Esc": "quit",
         }
-        card(canvas, 130, "ISLAND PATROL", "Press Space to take off", keys)
+        card(canvas, 80, "ISLAND PATROL", "Press Space, or tap, to take off", keys)
+        table(canvas, 446, self.records)
 
 
-class Play(Battle):
-    """As a `demo`, the autopilot flies until someone touches a key."""
+class Play(Battle, Screen):
+    """As a `demo`, the autopilot flies until someone takes over.
 
-    def __init__(self, best: int = 0, *, demo: bool = False) -> None:
-        self.best = best
-        self.demo = demo
+    By `touch`, the guns fire by themselves, since there is only one pointer.
+    """
+
+    def __init__(self, kept: Records, *, demo: bool = False, touch: bool = False) -> None:
+        self.records, self.demo, self.touch = kept, demo, touch
+
+    def start(self) -> None:
+        super().start()
+        self.input.bind_all(ACTIONS)
+        self.play_theme("battle")
+        if self.touch:
+            self.touch_controls += [
+                ge.TouchStick((110, HEIGHT - 110), radius=72),
+                ge.TouchButton("break", (WIDTH - 48, 92), radius=28, label="II"),
+            ]
 
     def controls(self) -> tuple[ge.Vec2, bool]:
-        self.demo = self.demo and not any(map(self.input.held, FLIGHT_KEYS))
-        if self.demo:
-            return super().controls()
-        return self.input.direction(), self.input.held("space")
+        way, firing = self.input.direction(), self.input.held("fire") or self.touch
+        self.demo = self.demo and not (way or firing)
+        return super().controls() if self.demo else (way, firing)
 
     def update(self, dt: float) -> None:
         super().update(dt)
-        toggle_fullscreen(self)
-        if self.lives and (self.input.pressed("p") or self.input.pressed("escape")):
-            self.app.push(Pause(max(self.best, self.score)))
+        self.take_common_keys()
+        if self.lives and self.input.pressed("break"):
+            self.app.push(Pause(self))
+
+    @ge.on(Noise)
+    def hear(self, noise: Noise) -> None:
+        self.audio.play(
+            self.assets.sound(f"sound/{noise.name}.wav"),
+            volume=VOLUMES[noise.name],
+            pan=min(max(noise.x / WIDTH - 0.5, -0.5), 0.5) * 1.4,
+            pitch=1 if noise.name == "star" else 0.92 + self.world.tick * 7 % 17 / 100,
+        )
+
+    @ge.on(ge.events.PadChanged)
+    def pad_changed(self, event: ge.events.PadChanged) -> None:
+        if not event.connected and self.app.scene is self:
+            self.app.push(Pause(self))
 
     def pause(self) -> None:
         if self.app.paused:  # minimised: come back to the pause screen, not to a bullet
-            self.app.push(Pause(max(self.best, self.score)))
+            self.app.push(Pause(self))
 
     def out_of_lives(self) -> None:
-        self.app.push(GameOver(self.score, self.best, demo=self.demo))
+        self.app.push(GameOver(self))
 
     def draw(self, canvas: ge.Canvas) -> None:
         super().draw(canvas)
@@ -89,8 +137,17 @@ class Play(Battle):
             canvas.image("art/player.png", (WIDTH - 26 - 34 * life, 20), scale=0.5)
 
 
-class Menu(ge.Scene):
+class Menu(Screen):
     overlay = True
+
+    def __init__(self, game: Play) -> None:
+        self.game, self.records = game, game.records
+
+    def start(self) -> None:
+        self.world.tween(self.audio.bus("music"), 0.3, volume=0.35)
+
+    def exit(self) -> None:
+        self.audio.bus("music").volume = 1
 
     def leave_for(self, scene: ge.Scene) -> None:
         self.app.pop()
@@ -101,35 +158,75 @@ class Menu(ge.Scene):
 
 
 class Pause(Menu):
-    def __init__(self, best: int) -> None:
-        self.best = best
+    def start(self) -> None:
+        super().start()
+        if self.game.touch:
+            self.touch_controls += [
+                ge.TouchButton("give_up", (WIDTH / 2 - 80, 560), radius=52, label="give up"),
+                ge.TouchButton("break", (WIDTH / 2 + 80, 560), radius=52, label="fly on"),
+            ]
 
     def update(self, dt: float) -> None:
-        toggle_fullscreen(self)
-        if self.input.pressed("p") or self.input.pressed("escape"):
+        self.take_common_keys()
+        if self.input.pressed("break"):
             self.app.pop()
-        elif self.input.pressed("q"):
-            self.leave_for(Title(self.best))
+        elif self.input.pressed("give_up"):
+            self.leave_for(Title())
 
     def draw(self, canvas: ge.Canvas) -> None:
         super().draw(canvas)
-        card(canvas, 240, "PAUSED", "Stars add a gun", {"P or Esc": "fly on", "Q": "give up"})
+        card(
+            canvas,
+            240,
+            "PAUSED",
+            "Stars add a gun",
+            {"P or Start": "fly on", "Q or Back": "give up"},
+        )
 
 
 class GameOver(Menu):
-    def __init__(self, score: int, best: int, *, demo: bool) -> None:
-        self.score = score
-        self.best = max(best, score)
-        self.demo = demo
+    def start(self) -> None:
+        super().start()
+        game = self.game
+        self.entry = None if game.demo else self.records.enter(game.score, game.wave)
+        self.problem = self.records.save() if self.entry else ""
+        self.renamed = False
+
+    def exit(self) -> None:
+        super().exit()
+        if self.renamed and self.entry:
+            self.entry.name = self.records.pilot = self.entry.name.strip() or self.records.pilot
+            self.records.save()
+
+    @property
+    def ready(self) -> bool:
+        """Not while the player's hands are still flying."""
+        return self.world.time > 0.6
 
     def update(self, dt: float) -> None:
-        toggle_fullscreen(self)
-        if self.input.pressed("enter"):
-            self.leave_for(Play(self.best))
-        elif self.input.pressed("escape") or (self.demo and self.world.time > 2):
-            self.leave_for(Title(self.best))
+        self.take_common_keys(letters=False)
+        if self.entry and self.input.pressed("backspace"):
+            self.entry.name, self.renamed = self.entry.name[:-1], True
+        if self.input.pressed("start") or (self.ready and self.input.pressed("pad_a")):
+            self.leave_for(Play(self.records))
+        elif self.input.pressed("back") or (self.game.demo and self.world.time > 2):
+            self.leave_for(Title())
+
+    @ge.on(Typed)
+    def typed(self, event: Typed) -> None:
+        letters = "".join(letter for letter in event.text.upper() if letter in LETTERS)
+        if self.entry and self.ready and (self.renamed or letters.strip()):
+            self.entry.name = (self.entry.name * self.renamed + letters)[:10]
+            self.renamed = True
+
+    @ge.on(Tap)
+    def tapped(self, event: Tap) -> None:
+        if self.ready:
+            self.leave_for(Play(self.records, touch=True))
 
     def draw(self, canvas: ge.Canvas) -> None:
         super().draw(canvas)
-        lead = f"Score {self.score:,}      Best {self.best:,}"
-        card(canvas, 240, "GAME OVER", lead, {"Enter": "fly again", "Esc": "title"})
+        keys = {"Type": "your name"} if self.entry else {}
+        keys |= {"Enter, Start or tap": "fly again", "Esc or B": "title"}
+        card(canvas, 130, "GAME OVER", self.problem or f"Score {self.game.score:,}", keys)
+        table(canvas, 316 + 30 * len(keys), self.records, self.entry)

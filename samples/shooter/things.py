@@ -5,6 +5,13 @@ import glengine as ge
 WIDTH, HEIGHT = 640, 768
 
 
+class Noise(ge.Event):
+    """Something is to be heard, at that `x` on the screen."""
+
+    name: str
+    x: float = WIDTH / 2
+
+
 class Shadow(ge.Entity):
     layer = "shadows"
     color = "#0a1a3050"
@@ -41,6 +48,7 @@ class Player(Plane):
     def fire(self) -> None:
         if self.reload <= 0:
             self.reload = 0.13
+            self.world.events.send(Noise("shot", self.x))
             for gun in range(self.guns):
                 side = gun - (self.guns - 1) / 2
                 self.world.spawn(
@@ -74,13 +82,10 @@ class Enemy(Plane, Hazard):
     health: int = 1
     points: int = 100
     age: float
-    flash: float
     reload: float = 1.0
 
     def update(self, dt: float) -> None:
         self.age += dt
-        self.flash -= dt
-        self.color = "#ff7070" if self.flash > 0 else "#ffffff"
         if 0 < self.y < HEIGHT * 0.6:
             self.reload -= dt
         self.fly(dt)
@@ -90,11 +95,13 @@ class Enemy(Plane, Hazard):
 
     def hurt(self) -> None:
         self.health -= 1
-        self.flash = 0.06
+        self.color = "#ff7070"
+        self.world.tween(self, 0.15, color="white")
 
     def shoot(self, speed: float, spread: tuple[float, ...], reload: float) -> None:
         if self.reload <= 0:
             self.reload = reload
+            self.world.events.send(Noise("flak", self.x))
             for player in self.world.all(Player):
                 aim = (player.position - self.position).angle
                 for turn in spread:
@@ -142,6 +149,7 @@ class Cloud(ge.Entity):
 
 
 def explode(world: ge.World, position: ge.Vec2, size: float) -> None:
+    world.events.send(Noise("hit" if size < 1 else "blast" if size < 2 else "boom", position.x))
     random, count = world.random, int(4 + 18 * size)
     world.spawn_many(
         Puff,

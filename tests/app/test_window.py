@@ -182,3 +182,69 @@ x11.XDeleteProperty(display, root, RESOURCE_MANAGER)
 x11.XSync(display, 0)
 """
     assert python("-c", program).stdout == "(200, 100) (400, 200)\n"
+
+
+def test_real_keys_drive_actions_text_and_the_wheel():
+    app, window = open_app()
+    with app:
+        app.input.bind("jump", "space", "mouse_right")
+        log = []
+        app.events.subscribe(ge.events.InputEvent, log.append)
+
+        def of(kind):
+            return [event for event in log if isinstance(event, kind)]
+
+        xdotool("keydown", "space", "keydown", "Left")
+        until(app, lambda: app.input.held("jump") and app.input.direction() == (-1, 0))
+        xdotool("keyup", "space", "keyup", "Left")
+        until(app, lambda: not app.input.held("jump"))
+        xdotool("mousemove", "--window", window, 50, 50, "click", 3, "click", 4, "click", 4)
+        until(app, lambda: sum(event.amount.y for event in of(ge.events.Scrolled)) == 2)
+        assert ge.events.Pressed("mouse_right", ("jump",)) in log
+        log.clear()
+        # xdotool maps a spare key to each letter for a moment, so the window has to keep reading.
+        with subprocess.Popen(["xdotool", "type", "--delay", "400", "Hé中"]):
+            until(app, lambda: "".join(event.text for event in of(ge.events.Typed)) == "Hé中")
+
+
+def test_a_real_pointer_makes_gestures_and_works_a_stick():
+    app, window = open_app()
+    with app:
+        log = []
+        app.events.subscribe(ge.events.Gesture, lambda event: log.append(type(event).__name__))
+
+        def move(x, y):
+            xdotool("mousemove", "--window", window, x, y)
+            app.draw()
+            app.step()
+
+        move(30, 50)
+        xdotool("click", "--repeat", 2, "--delay", 20, 1)
+        until(app, lambda: log == ["Tap", "Tap", "DoubleTap"])
+        xdotool("mousedown", 1)
+        until(app, lambda: log[-1] == "LongPress")
+        xdotool("mousemove", "--window", window, 190, 50, "mouseup", 1)
+        until(app, lambda: log[-2:] == ["Drag", "Swipe"])
+        app.scene.touch_controls.append(ge.TouchStick((100, 50), radius=30))
+        move(100, 50)
+        xdotool("mousedown", 1, "mousemove", "--window", window, 100, 95)
+        until(app, lambda: app.input.direction() == (0, 1))
+        xdotool("mouseup", 1)
+        until(app, lambda: not app.input.direction())
+
+
+def test_a_key_that_is_let_go_in_another_window_does_not_stick():
+    app, _ = open_app()
+    with app:
+        focus = []
+        app.events.subscribe(ge.events.FocusChanged, lambda event: focus.append(event.focused))
+        xdotool("keydown", "a")
+        until(app, lambda: app.input.held("a"))
+        with ge.App(ge.Scene, size=(50, 50), title="Other", vsync=False):
+            xdotool(
+                "search", "--sync", "--onlyvisible", "--name", "Other", "windowactivate", "--sync"
+            )
+            xdotool("keyup", "a")
+            until(app, lambda: False in focus)
+            app.step()
+            assert not app.input.held("a")

@@ -1,4 +1,5 @@
 import runpy
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,7 +10,7 @@ import glengine as ge
 from glengine.cli import main
 from glengine.cli.play import samples
 from glengine.samples.sandbox.scene import Sandbox
-from glengine.samples.shooter import fighters, screens, things
+from glengine.samples.shooter import fighters, records, screens, things
 from glengine.samples.shooter.battle import LOOP
 
 balls = SimpleNamespace(**runpy.run_path(str(samples()["balls"])))
@@ -66,8 +67,38 @@ def test_the_shooter_from_title_to_game_over_and_back():
 
         app.step(20_000)
         assert type(app.scene) is screens.GameOver and play.lives == 0
+        app.input.type("Zed")
+        app.step()
         tap(app, "enter")
-        assert (app.scene.score, app.scene.best) == (0, play.score)
+        assert type(app.scene) is screens.Play and app.scene.score == 0
+    with shooter() as app:
+        assert app.scene.records.table == [records.Entry("ZED", play.score, play.wave)]
+
+
+def test_the_shooter_by_gamepad_and_by_touch_with_sound():
+    with shooter() as app:
+        tap(app, "pad_a")
+        app.input.press("pad_a")
+        app.input.tilt("left_stick", (-1, 0))
+        app.step(100)
+        assert app.scene.player.x < 30
+        playing = {Path(voice.source._name).name for voice in app.audio.voices}
+        assert {"shot.wav", "battle.ogg"} <= playing and "title.ogg" not in playing
+        assert app.audio.render(4800).std() > 0.02
+        tap(app, "m")
+        assert not app.audio.render(4800)[300:].any()
+    with shooter() as app:
+        assert app.audio.master.volume == 0
+        tap(app, "mouse_left")
+        app.input.pointer = (170, things.HEIGHT - 110)
+        app.input.press("mouse_left")
+        app.step(100)
+        assert app.scene.player.x > 600 and app.scene.world.all(things.Shot)
+        app.input.release("mouse_left")
+        app.step()
+        app.input.pointer = (things.WIDTH - 48, 92)
+        tap(app, "mouse_left")
+        assert type(app.scene) is screens.Pause
 
 
 def test_the_shooter_plays_itself_the_same_way_twice():
@@ -98,7 +129,7 @@ class Range(screens.Play):
 
 
 def test_an_ace_dodges_a_stream_of_shots_and_leaves_in_the_end():
-    with ge.App(Range, size=(things.WIDTH, things.HEIGHT), headless=True) as app:
+    with ge.App(Range(records.Records()), size=(things.WIDTH, things.HEIGHT), headless=True) as app:
         ace = app.scene.world.spawn(fighters.Ace, position=(320, -30), velocity=(0, 210))
         app.input.press("space")
         sides = set()
@@ -111,7 +142,7 @@ def test_an_ace_dodges_a_stream_of_shots_and_leaves_in_the_end():
 
 
 def test_a_hurt_gunner_under_fire_retreats():
-    with ge.App(Range, size=(things.WIDTH, things.HEIGHT), headless=True) as app:
+    with ge.App(Range(records.Records()), size=(things.WIDTH, things.HEIGHT), headless=True) as app:
         world = app.scene.world
         gunners = [
             world.spawn(fighters.Gunner, position=(x, 300), velocity=(0, 90))

@@ -1,0 +1,4 @@
+FAMILIES: tuple[str, ...]
+EASINGS: tuple[str, ...]
+
+def ease(name: str, t: float) -> float: ...

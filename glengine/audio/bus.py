@@ -1,0 +1,51 @@
+"""Groups of voices that are turned up, down or paused together."""
+
+from glengine._ext.desk import Desk
+from glengine._ext.vec2 import finite_number
+
+LOUDEST = 16
+
+
+def check_range(value: float, name: str, low: float, high: float) -> float:
+    if not low <= finite_number(value, name) <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
+    return float(value)
+
+
+def check_volume(value: float) -> float:
+    """A little outside its range is no error, so that a volume can be tweened to either end."""
+    return min(max(check_range(value, "volume", -1, LOUDEST), 0), LOUDEST)
+
+
+class Bus:
+    """A `volume`, where 1 leaves its voices as they are, and a switch to pause them all."""
+
+    def __init__(self, desk: Desk, number: int) -> None:
+        self._desk, self._number = desk, number
+        self._volume, self._paused, self._held = 1.0, False, False
+
+    @property
+    def volume(self) -> float:
+        return self._volume
+
+    @volume.setter
+    def volume(self, value: float) -> None:
+        self._volume = check_volume(value)
+        self._send()
+
+    @property
+    def paused(self) -> bool:
+        return self._paused
+
+    @paused.setter
+    def paused(self, value: bool) -> None:
+        self._paused = bool(value)
+        self._send()
+
+    def _hold(self, held: bool) -> None:
+        """The app's pause, which leaves the game's own as it is."""
+        self._held = held
+        self._send()
+
+    def _send(self) -> None:
+        self._desk.set_bus(self._number, self._volume, self._paused or self._held)

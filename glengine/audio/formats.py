@@ -1,0 +1,123 @@
+"""Tells what a sound file is, and whether all of it is there. The decoders play what they get."""
+
+import os
+import struct
+from pathlib import Path
+from typing import BinaryIO
+
+from glengine.errors import FileError
+from glengine.files import open_file
+
+ENDINGS = {
+    ".wav": "WAV",
+    ".wave": "WAV",
+    ".ogg": "OGG",
+    ".oga": "OGG",
+    ".mp3": "MP3",
+    ".flac": "FLAC",
+}
+MAX_CHUNKS = 10_000  # in a WAV file, before its samples
+OGG_PAGE = 27 + 255 + 255 * 255  # bytes, at most
+UNKNOWN_SIZES = (0, 0x7FFFFFFF, 0xFFFFFFFF)  # what a program that wrote to a pipe leaves
+
+# Layer III's kbit/s, by a frame's index: for MPEG 1, and for 2 and 2.5.
+MP3_BITRATES = (
+    (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0),
+    (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0),
+)
+
+
+def identify(path: Path) -> str:
+    """ "WAV", "OGG", "MP3" or "FLAC". Raises FileError for anything else, or a part of one."""
+    with open_file(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        if not size:
+            raise FileError(f"{path} is empty")
+        start = _skip_tag(file)
+        head = file.read(4096)
+        kind, claimed = _kind_of(head), ENDINGS.get(path.suffix.lower())
+        if kind is None:
+            raise FileError(f"{path} is not a sound in a known format (WAV, OGG, MP3, FLAC)")
+        if claimed not in (None, kind):
+            raise FileError(f"{path} is really {kind}: rename it to end in .{kind.lower()}")
+        if kind == "OGG" and b"\x01vorbis" not in head[:300] and size > 300:
+            raise FileError(f"{path} holds Opus or another codec: save it as Ogg Vorbis")
+        file.seek(start)
+        check = {"WAV": _is_whole_wav, "OGG": _is_whole_ogg, "MP3": _is_whole_mp3}.get(kind)
+        if check and not check(file, size):
+            raise cut_short(path)
+        return kind
+
+
+def cut_short(path: Path) -> FileError:
+    return FileError(f"{path} is cut short: its end is missing or broken")
+
+
+def _skip_tag(file: BinaryIO) -> int:
+    head = file.read(10)
+    if len(head) < 10 or not head.startswith(b"ID3"):
+        return file.seek(0)
+    size = sum(byte << shift for byte, shift in zip(head[6:], (21, 14, 7, 0), strict=True))
+    return file.seek(size + (20 if head[5] & 0x10 else 10))
+
+
+def _kind_of(head: bytes) -> str | None:
+    if head[:4] in (b"RIFF", b"RIFX", b"RF64") and head[8:12] == b"WAVE":
+        return "WAV"
+    if head.startswith((b"OggS", b"fLaC")):
+        return "OGG" if head.startswith(b"OggS") else "FLAC"
+    return "MP3" if _mp3_frame_size(head.lstrip(b"\0")) else None
+
+
+def _is_whole_wav(file: BinaryIO, size: int) -> bool:
+    layout = ">4sI" if file.read(12).startswith(b"RIFX") else "<4sI"
+    for _ in range(MAX_CHUNKS):
+        header = file.read(8)
+        if len(header) < 8:
+            break
+        name, length = struct.unpack(layout, header)
+        if name == b"data":
+            return length in UNKNOWN_SIZES or file.tell() + length <= size
+        file.seek(length + length % 2, os.SEEK_CUR)
+    return False
+
+
+def _is_whole_ogg(file: BinaryIO, size: int) -> bool:
+    """Whether a whole page that is marked as the last is near the end (RFC 3533)."""
+    file.seek(max(size - 2 * OGG_PAGE, 0))
+    tail = file.read()
+    at = len(tail)
+    while (at := tail.rfind(b"OggS\0", 0, at)) >= 0:
+        if at + 27 <= len(tail) and tail[at + 5] & 4:
+            body = at + 27 + tail[at + 26]
+            return body + sum(tail[at + 27 : body]) <= len(tail)
+    return False
+
+
+def _mp3_frame_size(header: bytes) -> int:
+    """0 unless it starts an MPEG Layer III frame."""
+    if len(header) < 4 or header[0] != 0xFF or header[1] & 0xE6 != 0xE2:
+        return 0
+    version, rate_index = header[1] >> 3 & 3, header[2] >> 2 & 3
+    if version == 1 or rate_index == 3:
+        return 0
+    rate = (44100, 48000, 32000)[rate_index] // {3: 1, 2: 2, 0: 4}[version]
+    bits = MP3_BITRATES[version != 3][header[2] >> 4] * 1000
+    return bits and (144 if version == 3 else 72) * bits // rate + (header[2] >> 1 & 1)
+
+
+def _is_whole_mp3(file: BinaryIO, size: int) -> bool:
+    """By the length in its Xing header, or else by whether its last frame ends."""
+    at, head = file.tell(), file.read(4096)
+    at, head = at + len(head) - len(head.lstrip(b"\0")), head.lstrip(b"\0")
+    tag = max(head.find(b"Xing", 0, 48), head.find(b"Info", 0, 48))
+    if tag > 0 and len(head) >= tag + 16 and head[tag + 7] & 3 == 3:
+        # Some encoders count the tags in front too.
+        return int.from_bytes(head[tag + 12 : tag + 16]) <= size
+    while at < size:
+        file.seek(at)
+        length = _mp3_frame_size(file.read(4))
+        if not length:  # a tag at the end
+            return True
+        at += length
+    return at == size

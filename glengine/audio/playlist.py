@@ -1,0 +1,192 @@
+"""Tracks one after another."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from glengine._ext.rng import Random
+from glengine._ext.vec2 import non_negative_number
+from glengine.audio.sources import Music, Sound, check_source
+from glengine.audio.voice import Voice
+from glengine.errors import suggestion
+
+if TYPE_CHECKING:
+    from glengine.audio.mixer import Mixer
+
+REPEATS = ("off", "one", "all")
+REMEMBERED = 100  # tracks that `previous` can go back
+
+
+class Playlist:
+    """What `Mixer.playlist` returns. `repeat` and `shuffle` can be assigned.
+
+    The next track always waits in the mixer, so it starts on time however busy the game is.
+    Shuffled, each track plays once in a round, and none twice in a row.
+    """
+
+    def __init__(
+        self,
+        mixer: "Mixer",
+        tracks: Iterable[Sound | Music],
+        repeat: str,
+        shuffle: bool,
+        crossfade: float,
+        bus: str,
+        seed: int | None,
+    ) -> None:
+        self._tracks = tuple(map(check_source, tracks))
+        if not self._tracks:
+            raise ValueError("a playlist needs at least one track")
+        self._mixer, self._bus = mixer, bus
+        self._repeat, self._shuffle = _check_repeat(repeat), bool(shuffle)
+        self._crossfade = non_negative_number(crossfade, "crossfade")
+        self._random = Random(int.from_bytes(os.urandom(4)) if seed is None else seed)
+        self._played: deque[int] = deque(maxlen=REMEMBERED)
+        self._coming = self._round(None)  # the rest of this round
+        self._queued: Voice | None = None
+        self._stopped = False
+        self._index = self._coming.popleft()
+        self._voice = mixer.play(self._tracks[self._index], bus=bus, priority=1)
+        self._queue()
+
+    @property
+    def active(self) -> bool:
+        """True until it has stopped, or has played its last track."""
+        return self._update()
+
+    @property
+    def index(self) -> int:
+        """The current track's place among those that it was given."""
+        self._update()
+        return self._index
+
+    @property
+    def voice(self) -> Voice:
+        """The current track's voice: pause, resume and seek with that."""
+        self._update()
+        return self._voice
+
+    @property
+    def repeat(self) -> str:
+        return self._repeat
+
+    @repeat.setter
+    def repeat(self, value: str) -> None:
+        _check_repeat(value)
+        self._update()
+        self._repeat = value
+        self._queue()
+
+    @property
+    def shuffle(self) -> bool:
+        return self._shuffle
+
+    @shuffle.setter
+    def shuffle(self, value: bool) -> None:
+        self._update()
+        self._shuffle = bool(value)
+        others = (index for index in self._round(None) if index != self._index)
+        self._coming = deque(index for index in others if value or index > self._index)
+        self._queue()
+
+    def next(self) -> None:
+        """Skip to the next track. After the last, it stops if `repeat` is "off"."""
+        if not self._update():
+            return
+        if self._upcoming() is None:
+            self.stop(fade=self._crossfade)
+        else:
+            self._played.append(self._index)
+            self._jump(self._coming.popleft())
+
+    def previous(self) -> None:
+        """Go back a track, or start the first one again."""
+        if self._update():
+            if self._played:
+                self._coming.appendleft(self._index)
+            self._jump(self._played.pop() if self._played else self._index)
+
+    def stop(self, *, fade: float = 0) -> None:
+        self._update()
+        self._unqueue()
+        self._voice.stop(fade=fade)
+        self._stopped = True
+
+    def _round(self, last: int | None) -> deque[int]:
+        order = list(range(len(self._tracks)))
+        while self._shuffle:
+            self._random.shuffle(order)
+            if order[0] != last or len(order) == 1:
+                break
+        return deque(order)
+
+    def _upcoming(self) -> int | None:
+        if not self._coming and self._repeat != "off":
+            self._coming = self._round(self._index)
+        return self._coming[0] if self._coming else None
+
+    def _jump(self, index: int) -> None:
+        self._unqueue()
+        self._voice = self._mixer.play(
+            self._tracks[index],
+            bus=self._bus,
+            priority=1,
+            fade=self._crossfade,
+            replace=self._voice,
+        )
+        self._index = index
+        self._queue()
+
+    def _unqueue(self) -> None:
+        if self._queued is not None:
+            self._queued.stop()
+            self._queued = None
+
+    def _queue(self) -> None:
+        self._unqueue()
+        if self._stopped or self._voice._slot is None:
+            return
+        index = self._index if self._repeat == "one" else self._upcoming()
+        if index is None:
+            return
+        track, mixer = self._tracks[index], self._mixer
+        voice = mixer._make(track, 1, math.nextafter(1, 0))  # so that it never steals its own
+        if mixer._load(voice, self._bus) and voice._slot is not None:
+            overlap = min(self._crossfade, track.duration / 2, self._voice.source.duration / 2)
+            after = -1 if self._voice._slot is None else self._voice._slot
+            mixer._desk.start(voice._slot, after, round(overlap * mixer.rate))
+            self._queued = voice
+
+    def _update(self) -> bool:
+        """Takes note if the queued track has started. Returns whether it is still active."""
+        queued = self._queued
+        if queued is not None and not queued._stopped:
+            if queued._slot is not None and self._mixer._desk.is_waiting(queued._slot):
+                return True
+            self._voice, self._queued = queued, None
+            queued._priority = 1
+        elif self._voice.active or self._stopped:
+            return not self._stopped
+        elif self._repeat != "one" and self._upcoming() is None:
+            self._stopped = True
+            return False
+        if self._repeat != "one":
+            self._played.append(self._index)
+            self._index = self._coming.popleft()
+        if queued is self._voice and queued._slot is not None:
+            self._queue()
+        elif queued is self._voice:  # it has already ended too
+            return self._update()
+        else:  # there was no room to queue it
+            self._jump(self._index)
+        return True
+
+
+def _check_repeat(value: str) -> str:
+    if value not in REPEATS:
+        raise ValueError(
+            f"repeat must be one of {REPEATS}, not {value!r}{suggestion(value, REPEATS)}"
+        )
+    return value

@@ -1,0 +1,44 @@
+"""The event bus, and the events that the engine sends on it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from glengine.events.bus import Bus, Subscription, on
+
+if TYPE_CHECKING:
+    from glengine.events.kinds import (
+        DoubleTap,
+        Drag,
+        Event,
+        FocusChanged,
+        Gesture,
+        InputEvent,
+        LongPress,
+        PadChanged,
+        PointerMoved,
+        Pressed,
+        Released,
+        Resized,
+        SceneExited,
+        ScenePaused,
+        SceneResumed,
+        SceneStarted,
+        Scrolled,
+        Swipe,
+        Tap,
+        Typed,
+    )
+
+__all__ = [
+    "Bus", "DoubleTap", "Drag", "Event", "FocusChanged", "Gesture", "InputEvent", "LongPress",
+    "PadChanged", "PointerMoved", "Pressed", "Released", "Resized", "SceneExited", "ScenePaused",
+    "SceneResumed", "SceneStarted", "Scrolled", "Subscription", "Swipe", "Tap", "Typed", "on",
+]  # fmt: skip
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # A game that listens to nothing does not wait for msgspec to load.
+        if name in __all__:
+            return getattr(import_module("glengine.events.kinds"), name)
+        raise AttributeError(f"module 'glengine.events' has no attribute {name!r}")

@@ -1,0 +1,121 @@
+"""Calls that wait for a moment in game time."""
+
+import heapq
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+from glengine._ext import checksum
+from glengine._ext.store import Handle
+
+NEARLY = 1e-9  # seconds, so that rounding never adds a tick
+SHORTEST = 1e-4  # period
+
+
+class Timer:
+    """What `World.after` and `World.every` return."""
+
+    __slots__ = (
+        "_arguments",
+        "_callback",
+        "_calls",
+        "_first",
+        "_owner",
+        "_period",
+        "_timers",
+        "_times",
+    )
+
+    def __init__(
+        self,
+        timers: "Timers",
+        first: float,
+        period: float,
+        times: float,
+        callback: Callable[..., object],
+        arguments: tuple[Any, ...],
+        owner: Handle | None,
+    ) -> None:
+        self._timers, self._first, self._period, self._times = timers, first, period, times
+        self._callback, self._arguments, self._owner = callback, arguments, owner
+        self._calls = 0
+
+    @property
+    def active(self) -> bool:
+        """Whether it has a call still to make."""
+        return self._calls < self._times and (self._owner is None or self._owner.alive)
+
+    @property
+    def remaining(self) -> float:
+        """Seconds until its next call, or 0 if there is none."""
+        return max(self._due() - self._timers.now, 0.0) if self.active else 0.0
+
+    def cancel(self) -> None:
+        """A second call does nothing."""
+        self._times = 0
+
+    def _due(self) -> float:
+        return self._first + self._calls * self._period
+
+
+class Timers:
+    """A heap by time, then by age. A tick looks only at its top."""
+
+    def __init__(self) -> None:
+        self.now = 0.0
+        self.heap: list[tuple[float, int, Timer]] = []
+        self._serial = 0
+        self._clutter = 64  # the size at which those that are over are next cleared out
+
+    def add(
+        self,
+        first: float,
+        period: float,
+        times: float,
+        callback: Callable[..., object],
+        arguments: tuple[Any, ...],
+        owner: object,
+    ) -> Timer:
+        if not callable(callback):
+            raise TypeError(f"expected a function to call, not {callback!r}")
+        if owner is None:
+            bound_to = getattr(callback, "__self__", None)
+            owner = bound_to if isinstance(bound_to, Handle) else None
+        elif not isinstance(owner, Handle):
+            raise TypeError(f"owner must be an entity or None, not {owner!r}")
+        if len(self.heap) >= self._clutter:
+            self.heap[:] = sorted(entry for entry in self.heap if entry[2].active)
+            self._clutter = 2 * len(self.heap) + 64
+        timer = Timer(self, first, period, times, callback, arguments, owner)
+        self._serial += 1
+        heapq.heappush(self.heap, (first, self._serial, timer))
+        return timer
+
+    def run(self) -> None:
+        """Call those that are due. One that a callback adds waits for the next tick."""
+        heap, limit, newest = self.heap, self.now + NEARLY, self._serial
+        held = []
+        try:
+            while heap and heap[0][0] <= limit:
+                _, serial, timer = entry = heapq.heappop(heap)
+                if serial > newest:
+                    held.append(entry)
+                elif timer.active:
+                    timer._calls += 1
+                    if timer._calls < timer._times:
+                        heapq.heappush(heap, (timer._due(), serial, timer))
+                    timer._callback(*timer._arguments)
+        finally:
+            for entry in held:
+                heapq.heappush(heap, entry)
+
+    def digest(self) -> int:
+        timers = [timer for *_, timer in sorted(self.heap) if timer.active]
+        return checksum.combine(
+            zlib.crc32(repr((t._due(), t._period, t._times - t._calls, _name(t))).encode())
+            for t in timers
+        )
+
+
+def _name(timer: Timer) -> str:
+    return str(getattr(timer._callback, "__qualname__", type(timer._callback).__name__))

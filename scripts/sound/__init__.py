@@ -1,0 +1,1 @@
+"""Makes the samples' sounds and music: `python -m scripts.sound`."""
