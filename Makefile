@@ -4,7 +4,8 @@ XVFB := xvfb-run -a -s "-screen 0 1400x900x24"
 GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils
-SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/audio
+SANITIZED := tests/physics tests/world tests/geometry tests/maps \
+    tests/audio/test_mixer.py tests/audio/test_files.py
 
 .PHONY: play test lint sanitize bench setup test-setup system clean
 
@@ -27,7 +28,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# The simulation's tests, and a longer run of random calls, on a build with ASan and UBSan.
+# The tests of native code, and a longer run of random calls, on a build with ASan and UBSan.
 sanitize: setup
 	GLENGINE_SANITIZE=1 $(BIN)/python setup.py --quiet build --build-base build/sanitize \
 	    --build-lib build/sanitize/lib

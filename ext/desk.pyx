@@ -33,7 +33,7 @@ from glengine._ext.voice cimport (
 )
 
 cdef enum:
-    BLOCK = 128  # frames, over which each gain changes in a straight line
+    BLOCK = 256  # frames, over which each gain changes in a straight line
     BUSES = 32   # the first is the master, which all the others go through
 
 MAX_BUSES = BUSES - 1
@@ -226,7 +226,7 @@ cdef class Desk:
         self.pinned[slot] = pinned
 
     def start(self, int slot, int after=-1, int64_t lead=0):
-        """Now, or else when the voice `after` has `lead` frames left, which they cross-fade over."""
+        """Now, or when the voice `after` has `lead` frames left, which they cross-fade over."""
         cdef Voice* voice = self.take(slot)
         if voice.state == PAUSED:
             voice.state = WAITING if 0 <= after < self.board.count else PLAYING
@@ -293,6 +293,17 @@ cdef class Desk:
         cdef bint waiting = self.take(slot).state == WAITING
         self.give()
         return waiting
+
+    def done(self):
+        """The slots whose voices have ended."""
+        cdef Block found = Block(self.board.count * sizeof(int))
+        cdef int i, count = 0
+        self.take(0)
+        for i in range(self.board.count):
+            (<int*>found.data)[count] = i
+            count += self.board.voices[i].state == DONE
+        self.give()
+        return [slot for slot in (<int*>found.data)[:count]]
 
     def is_done(self, int slot):
         cdef bint done = self.take(slot).state == DONE

@@ -7,15 +7,10 @@ from glengine._ext.vec2 cimport read_number
 
 from glengine.errors import suggestion
 
-cdef enum:
-    QUAD, CUBIC, QUART, QUINT, SINE, EXPO, CIRC, BACK, ELASTIC, BOUNCE
-
-cdef enum:
-    IN, OUT, IN_OUT
-
 FAMILIES = ("quad", "cubic", "quart", "quint", "sine", "expo", "circ", "back", "elastic", "bounce")
 EASINGS = ("linear", *[f"{name}_{way}" for name in FAMILIES for way in ("in", "out", "in_out")])
-cdef dict NUMBERS = {name: number for number, name in enumerate(EASINGS)}
+cdef dict NUMBERS = {name: 4 * (i // 3) + 1 + i % 3 for i, name in enumerate(EASINGS[1:])}
+NUMBERS["linear"] = LINEAR
 
 cdef double OVERSHOOT = 1.70158  # with which `back` goes a tenth too far
 
@@ -41,12 +36,8 @@ cdef inline double bouncing(double t) noexcept nogil:
     return half * half - (time - top) * (time - top)
 
 
-cdef inline double way_in(int family, double t) noexcept nogil:
+cdef double curved(int family, double t) noexcept nogil:
     cdef double sine, cosine
-    if family <= QUINT:
-        return t * t * (1 if family == QUAD else t if family == CUBIC else t * t) * (
-            t if family == QUINT else 1
-        )
     if family == SINE:
         sincos_degrees(90 * t, &sine, &cosine)
         return 1 - cosine
@@ -56,17 +47,6 @@ cdef inline double way_in(int family, double t) noexcept nogil:
     if family == BACK:
         return t * t * ((OVERSHOOT + 1) * t - OVERSHOOT)
     return doubling(t) if family == EXPO else 1 - sqrt(1 - t * t) if family == CIRC else bouncing(t)
-
-
-cdef double eased(int easing, double t) noexcept nogil:
-    if easing == 0 or t <= 0 or t >= 1:
-        return min(max(t, 0), 1)
-    cdef int family = (easing - 1) // 3, way = (easing - 1) % 3
-    if way == IN:
-        return way_in(family, t)
-    if way == OUT:
-        return 1 - way_in(family, 1 - t)
-    return way_in(family, 2 * t) / 2 if t < 0.5 else 1 - way_in(family, 2 - 2 * t) / 2
 
 
 def ease(name, t):

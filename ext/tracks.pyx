@@ -3,6 +3,7 @@
 cimport cython
 from libc.math cimport floor
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memmove
 
 from glengine._ext.easing cimport eased, easing_of
 from glengine._ext.memory cimport Borrowed, Scratch
@@ -13,39 +14,35 @@ from glengine._ext.table cimport CODE, INTEGER, Column, Layout, Table, cell
 cdef double NEARLY = 1e-9  # seconds, so that rounding never adds a tick
 
 
-cdef struct Timing:
-    double start, seconds, times
-    int easing
-    bint yoyo
-
-
 cdef struct Run:
     # Tracks that go together: one field of the entities of one class, in one step of a tween.
-    Timing timing
-    Column* column
+    double start, seconds, times
+    Column* column  # NULL once it is cancelled
     uint64_t serial
     uint32_t count  # of its tracks, which follow those of the run before
-    uint8_t kind
-    bint cancelled
+    uint8_t easing, yoyo
+    uint8_t first, width  # which of a cell's numbers each entity has a track for
 
 
 cdef struct Track:
     uint64_t id
     double start, end
-    uint8_t part  # which of the cell's numbers
 
 
-cdef inline double progress(const Timing* timing, double now, bint* over) noexcept nogil:
-    cdef double gone = now - timing.start
-    cdef double plays, t
-    over[0] = gone + NEARLY >= timing.seconds * timing.times
-    t = timing.times if over[0] else gone / timing.seconds
+cdef Run timed(tuple timing) except *:
+    return Run(timing[0], timing[1], timing[2], NULL, 0, 0, easing_of(timing[3]), timing[4], 0, 0)
+
+
+cdef inline double progress(const Run* run, double now, bint* over) noexcept nogil:
+    cdef double plays, gone = now - run.start
+    over[0] = gone + NEARLY >= run.seconds * run.times
+    cdef double t = run.times if over[0] else gone / run.seconds
     if t > 1:
         plays = t - 1 if over[0] else floor(t)
         t -= plays
-        if timing.yoyo and plays != 2 * floor(plays / 2):
+        if run.yoyo and plays != 2 * floor(plays / 2):
             t = 1 - t
-    return eased(timing.easing, t)
+    return eased(run.easing, t)
 
 
 cdef inline double read_part(const Column* column, Py_ssize_t row, int part) noexcept nogil:
@@ -56,30 +53,49 @@ cdef inline double read_part(const Column* column, Py_ssize_t row, int part) noe
     return (<double*>cell(column, row))[part]
 
 
-cdef inline Py_ssize_t play(
+cdef inline bint write_part(
+    const Column* column, int part, const Track* track, const Slot* slots, double t
+) noexcept nogil:
+    # False if its entity is gone.
+    cdef const Slot* slot = &slots[<uint32_t>track.id]
+    if slot.generation != track.id >> 32:
+        return False
+    cdef char* to = cell(column, slot.row)
+    cdef double value = track.end if t == 1 else track.start + (track.end - track.start) * t
+    if column.kind < INTEGER:
+        value = value if value > column.low else column.low
+        (<double*>to)[part] = value if value < column.high else column.high
+    elif column.kind == CODE:
+        (<uint8_t*>to)[part] = <int>(min(max(value, 0), 255) + 0.5)
+    else:
+        (<int64_t*>to)[0] = <int64_t>floor(min(max(value, -9e18), 9e18) + 0.5)
+    return True
+
+
+cdef bint play_many(
     const Run* run, const Track* tracks, const Slot* slots, double t
 ) noexcept nogil:
-    # Returns how many of its entities are alive.
-    cdef char* data = run.column.data
-    cdef Py_ssize_t i, alive = 0, step = run.column.step
-    cdef double value, low = run.column.low, high = run.column.high
-    cdef const Track* track
-    cdef Slot slot
+    cdef Column column = run.column[0]  # a copy, which the compiler can keep in registers
+    cdef int part = run.first, first = run.first, end = run.first + run.width
+    cdef bint alive = False
+    cdef uint32_t i
     for i in range(run.count):
-        track = &tracks[i]
-        slot = slots[<uint32_t>track.id]
-        if slot.generation != track.id >> 32:
-            continue
-        alive += 1
-        value = track.end if t == 1 else track.start + (track.end - track.start) * t
-        if run.kind < INTEGER:
-            value = value if value > low else low
-            (<double*>(data + slot.row * step))[track.part] = value if value < high else high
-        elif run.kind == CODE:
-            (<uint8_t*>(data + slot.row * step))[track.part] = <int>(min(max(value, 0), 255) + 0.5)
-        else:
-            (<int64_t*>(data + slot.row * step))[0] = <int64_t>floor(min(max(value, -9e18), 9e18) + 0.5)
+        alive |= write_part(&column, part, &tracks[i], slots, t)
+        part = part + 1 if part + 1 < end else first
     return alive
+
+
+cdef inline bint play(
+    const Run* run, const Track* tracks, const Slot* slots, double now
+) noexcept nogil:
+    # Returns whether it goes on.
+    if run.column == NULL:
+        return False
+    cdef bint over = False
+    cdef double t = progress(run, now, &over)
+    if run.count == 1:
+        return write_part(run.column, run.first, tracks, slots, t) and not over
+    return play_many(run, tracks, slots, t) and not over
 
 
 @cython.final
@@ -99,38 +115,43 @@ cdef class Tracks:
     def __len__(self):
         return self.count
 
-    def add(self, uint64_t serial, tuple timing not None, ids, str name not None, tuple parts, ends):
-        """Start tweening a field of the entities in `ids`, from the values that they have now.
+    def add(
+        self, uint64_t serial, tuple timing not None, ids, str name not None, tuple parts, ends
+    ):
+        """Tween a field of the entities in `ids`, from the values that they have now.
 
-        `timing` is (start, seconds, times, easing, yoyo). `ends` holds float64s for the `parts` of
-        a cell: a row for each entity, or one for all. Serials must not fall.
+        `timing` is (start, seconds, times, easing, yoyo). `ends` holds float64s for `parts` of a
+        cell: a row for each entity, or one for all. Serials must not fall.
         """
-        cdef Timing pace = Timing(timing[0], timing[1], timing[2], easing_of(timing[3]), timing[4])
+        cdef Run run = timed(timing)
         cdef Borrowed who = Borrowed(ids, 8), goals = Borrowed(ends, 8 * len(parts))
         cdef const double* goal = <const double*>goals.data
         cdef int j, width = len(parts), first = parts[0]
         cdef Py_ssize_t i, table = -1
         cdef uint64_t identity
-        cdef Column* column = NULL
         cdef Slot slot
         if goals.count not in (1, who.count):
             raise ValueError(f"{name}: {goals.count} values for {who.count} entities")
         check_thread(self.store)
-        self.tracks = <Track*>self.track_memory.reserve((self.count + who.count * width) * sizeof(Track))
+        run.serial, run.first, run.width = serial, first, width
+        self.tracks = <Track*>self.track_memory.reserve(
+            (self.count + who.count * width) * sizeof(Track)
+        )
         for i in range(who.count):
             identity = (<const uint64_t*>who.data)[i]
             if not is_live(self.store, identity):
                 continue
             slot = self.store.slots[<uint32_t>identity]
             if slot.table != table:
-                table, column = slot.table, find_column(self.store.tables[slot.table], name, first + width)
+                table = slot.table
+                run.column = find_column(self.store.tables[table], name, first + width)
                 self.runs = <Run*>self.run_memory.reserve((self.run_count + 1) * sizeof(Run))
-                self.runs[self.run_count] = Run(pace, column, serial, 0, column.kind, False)
+                self.runs[self.run_count] = run
                 self.run_count += 1
             for j in range(width):
                 self.tracks[self.count] = Track(
-                    identity, read_part(column, slot.row, first + j),
-                    goal[(i if goals.count > 1 else 0) * width + j], first + j,
+                    identity, read_part(run.column, slot.row, first + j),
+                    goal[(i if goals.count > 1 else 0) * width + j],
                 )
                 self.count += 1
             self.runs[self.run_count - 1].count += width
@@ -144,7 +165,7 @@ cdef class Tracks:
             else:
                 high = (low + high) // 2
         while low < self.run_count and self.runs[low].serial == serial:
-            self.runs[low].cancelled = True
+            self.runs[low].column = NULL
             low += 1
 
     def step(self, double now):
@@ -154,21 +175,17 @@ cdef class Tracks:
 
     cpdef catch_up(self, double now):
         """The same, for those that were added since."""
-        cdef Py_ssize_t i, j, count, read = self.played, written = read, kept = self.played_runs
+        cdef Py_ssize_t i, count, read = self.played, written = read, kept = self.played_runs
         cdef const Slot* slots = self.store.slots
-        cdef bint over = False
-        cdef Run* run
+        cdef Track* tracks = self.tracks
+        cdef Run* runs = self.runs
         check_thread(self.store)
         for i in range(self.played_runs, self.run_count):
-            run = &self.runs[i]
-            count = run.count
-            if not run.cancelled and play(
-                run, self.tracks + read, slots, progress(&run.timing, now, &over)
-            ) and not over:
+            count = runs[i].count
+            if play(&runs[i], tracks + read, slots, now):
                 if kept != i:
-                    self.runs[kept] = run[0]
-                    for j in range(count):
-                        self.tracks[written + j] = self.tracks[read + j]
+                    runs[kept] = runs[i]
+                    memmove(tracks + written, tracks + read, count * sizeof(Track))
                 kept, written = kept + 1, written + count
             read += count
         self.run_count = self.played_runs = kept
@@ -182,11 +199,11 @@ cdef class Tracks:
         check_thread(self.store)
         for i in range(self.run_count):
             run = &self.runs[i]
-            total = mix(total, run.timing.easing * 4 + run.timing.yoyo * 2 + run.cancelled)
-            total = mix_real(mix_real(total, run.timing.start), run.timing.seconds)
-            total = mix_real(total, run.timing.times)
+            total = mix(total, run.easing << 8 | run.first << 2 | run.yoyo << 1 | (run.column == NULL))
+            total = mix_real(mix_real(total, run.start), run.seconds)
+            total = mix_real(total, run.times)
             for _ in range(run.count):
-                total = mix_real(mix_real(mix(total + track.part, track.id), track.start), track.end)
+                total = mix_real(mix_real(mix(total, track.id), track.start), track.end)
                 track += 1
         return total
 
@@ -204,7 +221,7 @@ cdef Column* find_column(Table table, str name, int parts) except NULL:
 
 def fraction(tuple timing not None, double now):
     """How far a tween with that timing has come, and whether it is over."""
-    cdef Timing pace = Timing(timing[0], timing[1], timing[2], easing_of(timing[3]), timing[4])
+    cdef Run run = timed(timing)
     cdef bint over = False
-    cdef double t = progress(&pace, now, &over)
+    cdef double t = progress(&run, now, &over)
     return t, over

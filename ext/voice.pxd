@@ -31,7 +31,9 @@ cdef struct Voice:
 
 
 # Adds frames to `out`, and moves the voice on. The bus's gain goes from `before` to `after`.
-cdef void mix_voice(Voice* voice, float** out, int count, double before, double after) noexcept nogil
+cdef void mix_voice(
+    Voice* voice, float** out, int count, double before, double after
+) noexcept nogil
 
 
 cdef inline void aim(Ramp* ramp, double target, int64_t frames) noexcept nogil:

@@ -29,7 +29,7 @@ cdef inline int point_at_run(const Voice* voice, int most, float* taps, Run* run
     if room > 3 and at > 0 and voice.cursor > voice.start:
         run.source[0] = voice.samples + at - 1
         run.source[1] = run.source[0] + (voice.channels - 1) * voice.length
-        return min(<uint64_t>most, ((<uint64_t>(room - 3) << 32) - voice.fraction) // voice.step + 1)
+        return min(<uint64_t>most, ((<uint64_t>(room - 3) << 32) - run.at) // voice.step + 1)
     if voice.cursor + 2 >= voice.ready and voice.ready < voice.end:
         return 0  # its stream has fallen behind
     for side in range(2):  # at an end or a seam, a frame at a time
@@ -41,7 +41,9 @@ cdef inline int point_at_run(const Voice* voice, int most, float* taps, Run* run
     return 1
 
 
-cdef void mix_voice(Voice* voice, float** out, int count, double before, double after) noexcept nogil:
+cdef void mix_voice(
+    Voice* voice, float** out, int count, double before, double after
+) noexcept nogil:
     cdef float[8] taps
     cdef int side, frames
     cdef Run run

@@ -37,12 +37,12 @@ if TYPE_CHECKING:
         Hits,
         Tile,
         Timer,
-        Tween,
         Wall,
         World,
         on_collision,
         on_separation,
     )
+    from glengine.world.tweens import Tween
 
 __all__ = [
     "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions",
@@ -73,8 +73,9 @@ _HOMES = {
     "saves": ("Saves",),
     "world": (
         "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Tile", "Timer",
-        "Tween", "Wall", "World", "on_collision", "on_separation",
+        "Wall", "World", "on_collision", "on_separation",
     ),
+    "world.tweens": ("Tween",),
 }  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -1,16 +1,14 @@
 """The names of keys, buttons and sticks, and the actions that they are bound to."""
 
 from collections.abc import Iterable, Mapping
-from string import ascii_lowercase, digits
 
 from glengine.errors import suggestion
 
 # GLFW's names. They go by a key's place on a US keyboard, so WASD is a cluster on any layout.
 KEYS = (
-    *ascii_lowercase,
-    *digits,
+    *"abcdefghijklmnopqrstuvwxyz0123456789",
     *(f"f{number}" for number in range(1, 13)),
-    *(f"kp_{digit}" for digit in digits),
+    *(f"kp_{digit}" for digit in range(10)),
     *("kp_add", "kp_subtract", "kp_multiply", "kp_divide", "kp_decimal", "kp_enter"),
     *("left", "right", "up", "down", "space", "enter", "escape", "tab", "backspace"),
     *("insert", "delete", "home", "end", "page_up", "page_down", "caps_lock", "pause"),

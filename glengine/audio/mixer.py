@@ -251,8 +251,9 @@ class Mixer:
         return True
 
     def _reap(self) -> None:
-        for voice in [v for v in self._voices if v._slot is None or self._desk.is_done(v._slot)]:
-            self._release(voice)
+        if done := self._desk.done():
+            for voice in [voice for voice in self._voices if voice._slot in done]:
+                self._release(voice)
 
     def _release(self, voice: Voice) -> None:
         assert voice._slot is not None

@@ -1,7 +1,6 @@
 """The shapes that entities collide with. Each is about the entity's position and turns with it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
@@ -21,6 +20,20 @@ Sizes = tuple[float, float, float, "Shape | None"]  # as in an OUTLINE column of
 class Shape:
     """What Circle, Box, Capsule, Segment, Polygon and Compound have in common. None changes."""
 
+    # By hand, since making six dataclasses would add a tenth to the time that importing takes.
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} never changes: make another")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Shape) and type(other) is type(self) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in vars(self).items() if name[0] != "_")
+        return f"{type(self).__name__}({', '.join(shown)})"
+
     def at(self, offset: VecLike, *, angle: float = 0) -> "Compound":
         """The same shape turned by `angle`, then moved to `offset` from the entity's position."""
         return Compound(self, offset=offset, angle=angle)
@@ -28,6 +41,10 @@ class Shape:
     @property
     def _pieces(self) -> tuple[Piece, ...]:
         raise TypeError("ge.Shape is only what shapes have in common: use one such as ge.Box")
+
+    @property
+    def _key(self) -> tuple[object, ...]:
+        return tuple(value for name, value in vars(self).items() if name[0] != "_")
 
     @cached_property
     def _mould(self) -> Mould:
@@ -53,23 +70,22 @@ def _set(shape: Shape, **values: object) -> None:
     vars(shape).update(values)
 
 
-def _check_sizes(shape: Shape, *names: str) -> None:
-    for name in names:
+def _set_sizes(shape: Shape, **sizes: float) -> None:
+    for name, given in sizes.items():
         label = f"a {type(shape).__name__}'s {name}"
-        size = positive_number(getattr(shape, name), label)
+        size = positive_number(given, label)
         if size < MIN_SIZE:
             raise ValueError(f"{label} must be at least {MIN_SIZE}, not {size}")
         _set(shape, **{name: size})
 
 
-@dataclass(frozen=True)
 class Circle(Shape):
     """A circle with that radius, in pixels."""
 
     radius: float
 
-    def __post_init__(self) -> None:
-        _check_sizes(self, "radius")
+    def __init__(self, radius: float) -> None:
+        _set_sizes(self, radius=radius)
 
     @property
     def _pieces(self) -> tuple[Piece, ...]:
@@ -80,15 +96,14 @@ class Circle(Shape):
         return 0, 0, self.radius, None
 
 
-@dataclass(frozen=True)
 class Box(Shape):
     """A rectangle with that full width and height, in pixels."""
 
     width: float
     height: float
 
-    def __post_init__(self) -> None:
-        _check_sizes(self, "width", "height")
+    def __init__(self, width: float, height: float) -> None:
+        _set_sizes(self, width=width, height=height)
 
     @property
     def _pieces(self) -> tuple[Piece, ...]:
@@ -100,15 +115,14 @@ class Box(Shape):
         return self.width / 2, self.height / 2, 0, None
 
 
-@dataclass(frozen=True)
 class Capsule(Shape):
     """A bar of that full width and height, with half circles for its shorter sides."""
 
     width: float
     height: float
 
-    def __post_init__(self) -> None:
-        _check_sizes(self, "width", "height")
+    def __init__(self, width: float, height: float) -> None:
+        _set_sizes(self, width=width, height=height)
 
     @property
     def _pieces(self) -> tuple[Piece, ...]:
@@ -117,7 +131,6 @@ class Capsule(Shape):
         return ((((-x, -y), (x, y)) if x + y > MIN_SIZE else ((0.0, 0.0),), radius, 0),)
 
 
-@dataclass(frozen=True, init=False)
 class Segment(Shape):
     """A line with no thickness, solid on both sides. For its mass it counts as 1 px thick."""
 
@@ -138,7 +151,6 @@ class Segment(Shape):
         return ((((self.start.x, self.start.y), (self.end.x, self.end.y)), 0.0, 0),)
 
 
-@dataclass(frozen=True, init=False)
 class Polygon(Shape):
     """An outline through up to 4,096 points, in either direction. It may be concave.
 
@@ -161,7 +173,6 @@ class Polygon(Shape):
         return pieces
 
 
-@dataclass(frozen=True, init=False, eq=False)
 class Compound(Shape):
     """Several shapes as one. Place each with `at`. Where they overlap, their masses add up.
 
@@ -188,11 +199,9 @@ class Compound(Shape):
         )
         _set(self, parts=parts, offset=offset, angle=angle, _placed=placed)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Compound) and self._pieces == other._pieces
-
-    def __hash__(self) -> int:
-        return hash(self._pieces)
+    @property
+    def _key(self) -> tuple[object, ...]:
+        return self._pieces
 
     @property
     def _pieces(self) -> tuple[Piece, ...]:

@@ -6,7 +6,6 @@ from glengine.world.entity import Entity
 from glengine.world.group import Group
 from glengine.world.queries import Hit, Hits
 from glengine.world.timers import Timer
-from glengine.world.tweens import Tween
 from glengine.world.world import World
 
 __all__ = [
@@ -19,7 +18,6 @@ __all__ = [
     "Hits",
     "Tile",
     "Timer",
-    "Tween",
     "Wall",
     "World",
     "on_collision",
