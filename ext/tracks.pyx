@@ -199,7 +199,7 @@ cdef class Tracks:
         check_thread(self.store)
         for i in range(self.run_count):
             run = &self.runs[i]
-            total = mix(total, run.easing << 8 | run.first << 2 | run.yoyo << 1 | (run.column == NULL))
+            total += run.easing << 8 | run.first << 2 | run.yoyo << 1 | (run.column == NULL)
             total = mix_real(mix_real(total, run.start), run.seconds)
             total = mix_real(total, run.times)
             for _ in range(run.count):
