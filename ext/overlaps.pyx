@@ -27,12 +27,15 @@ from glengine._ext.table cimport (
     AT_BOUNDS,
     BODY,
     CHARACTER,
+    COLLISION_BITS,
     COLLISION_MASK,
     DEFAULT_EDGE,
     DYNAMIC,
+    NO_BODY,
     SHAPE,
     Column,
     Table,
+    always,
     always_zero,
     code,
     integer,
@@ -47,11 +50,21 @@ cdef double GRAZE = 1e-6  # sliding along an edge is not crossing it
 cdef struct Starts:
     # Where a table's rows start in the two groups, or -1 if it is not in one.
     int first, second
+    bint plain  # it has no bodies and no filters
 
 
 cdef inline bint yields(const Column* columns, Py_ssize_t row) noexcept nogil:
     # Whether other solids stop it.
     return code(&columns[BODY], row) in (DYNAMIC, CHARACTER) and is_solid(columns, row)
+
+
+cdef bint is_plain(const Column* columns) noexcept nogil:
+    return (
+        always(&columns[BODY], NO_BODY)
+        and columns[COLLISION_BITS].step == columns[COLLISION_MASK].step == 0
+        and integer(&columns[COLLISION_BITS], 0)[0] != 0
+        and integer(&columns[COLLISION_MASK], 0)[0] == -1
+    )
 
 
 cdef void cross(const Collider* shape, Pair move, const Piece* piece, Hit* hit) noexcept nogil:
@@ -141,7 +154,8 @@ cdef class Overlaps:
         for section in range(3):
             for table in sections[section]:
                 starts[self.census.part_count] = Starts(
-                    first_starts.get(table, -1), second_starts.get(table, -1)
+                    first_starts.get(table, -1), second_starts.get(table, -1),
+                    is_plain(table.columns),
                 )
                 self.census.add(table, dt)
             ends[section] = self.census.count
@@ -174,18 +188,19 @@ cdef class Overlaps:
         cdef Source first, second
         cdef Collider one, other
         cdef Py_ssize_t i
-        cdef bint stopped, touching
+        cdef bint plain, stopped, touching
         cdef Hit* hit
         self.found.hits = <Hit*>self.found.memory.reserve(self.broad.count * sizeof(Hit))
         for i in range(self.broad.count):
             first = self.census.sources[self.broad.pairs[i].first]
             second = self.census.sources[self.broad.pairs[i].second]
             a, b = self.census.parts[first.part], self.census.parts[second.part]
-            if not may_collide(a, first.row, b, second.row):
+            plain = starts[first.part].plain & starts[second.part].plain
+            if not (plain or may_collide(a, first.row, b, second.row)):
                 continue
             load_collider(a, first.row, &one)
             load_collider(b, second.row, &other)
-            stopped = is_solid(a, first.row) and is_solid(b, second.row) and (
+            stopped = not plain and is_solid(a, first.row) and is_solid(b, second.row) and (
                 yields(a, first.row) or yields(b, second.row)
             )
             hit = &self.found.hits[self.found.count]

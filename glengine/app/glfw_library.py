@@ -27,6 +27,10 @@ def import_glfw() -> Any:
     bundled = _bundled_library()
     if bundled:
         os.environ["PYGLFW_LIBRARY"] = str(bundled)
+    # It also sets up cffi if that is installed, which takes 30 ms and serves only Vulkan.
+    hide_cffi = "cffi" not in sys.modules
+    if hide_cffi:
+        sys.modules["cffi"] = None  # type: ignore[assignment]
     try:
         return import_module("glfw")
     except (ImportError, OSError) as error:
@@ -35,5 +39,7 @@ def import_glfw() -> Any:
             f"or go without a window (--headless, headless=True). It said: {error}"
         ) from None
     finally:
+        if hide_cffi:
+            del sys.modules["cffi"]
         if bundled:
             del os.environ["PYGLFW_LIBRARY"]

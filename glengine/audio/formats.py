@@ -18,7 +18,7 @@ ENDINGS = {
 }
 MAX_CHUNKS = 10_000  # in a WAV file, before its samples
 OGG_PAGE = 27 + 255 + 255 * 255  # bytes, at most
-UNKNOWN_SIZES = (0, 0x7FFFFFFF, 0xFFFFFFFF)  # what a program that wrote to a pipe leaves
+UNKNOWN_SIZE = 0x7FFF0000  # or more: what a program that wrote to a pipe leaves
 
 # Layer III's kbit/s, by a frame's index: for MPEG 1, and for 2 and 2.5.
 MP3_BITRATES = (
@@ -28,7 +28,7 @@ MP3_BITRATES = (
 
 
 def identify(path: Path) -> str:
-    """ "WAV", "OGG", "MP3" or "FLAC". Raises FileError for anything else, or a part of one."""
+    """Its kind, as in ENDINGS. Raises FileError for anything else, or a part of one."""
     with open_file(path) as file:
         size = os.fstat(file.fileno()).st_size
         if not size:
@@ -77,7 +77,7 @@ def _is_whole_wav(file: BinaryIO, size: int) -> bool:
             break
         name, length = struct.unpack(layout, header)
         if name == b"data":
-            return length in UNKNOWN_SIZES or file.tell() + length <= size
+            return length >= UNKNOWN_SIZE or file.tell() + length <= size
         file.seek(length + length % 2, os.SEEK_CUR)
     return False
 

@@ -63,6 +63,7 @@ class Timers:
 
     def __init__(self) -> None:
         self.now = 0.0
+        self.tweened = 0.0  # the time that tweens have been set for, which leads it within a tick
         self.heap: list[tuple[float, int, Timer]] = []
         self._serial = 0
         self._clutter = 64  # the size at which those that are over are next cleared out

@@ -37,7 +37,7 @@ class Tween:
         self._tweens = tweens
         self._steps: list[Step] = []
         self._cancelled = False
-        self._last_start = self._end = tweens.timers.now
+        self._last_start = self._end = tweens.timers.tweened
 
     @property
     def active(self) -> bool:
@@ -82,7 +82,7 @@ class Tween:
             raise Error("this tween was cancelled: start another")
         ease_at(ease, 0)
         seconds = (non_negative_number if times == 1 else positive_number)(seconds, "seconds")
-        moment = max(moment, tweens.timers.now)
+        moment = max(moment, tweens.timers.tweened)
         start = moment + non_negative_number(delay, "delay")
         end = start + seconds * times
         step = Step(

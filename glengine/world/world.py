@@ -352,6 +352,7 @@ class World(Clock, Queries):
             for cls, members in [(t.entity_class, store.members(t)) for t in self._updated]:
                 update_all(members, cls.update, dt)
             field.check_columns(store)
+        self._timers.tweened = end
         if self._tweens is not None:
             self._tweens.run(end)
         if dt:

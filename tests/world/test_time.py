@@ -174,6 +174,19 @@ def test_steps_in_sequence_and_together_lose_no_time():
     assert b.y == pytest.approx(51)
 
 
+def test_a_tween_that_a_collision_starts_is_finished_before_its_end_is_told():
+    world, log = ge.World(), []
+    world.spawn_many(Dot, 2, shape=ge.Circle(1))
+
+    @ge.on_collision(Dot, Dot)
+    def hit(a, b, contact):
+        world.tween(a, 1 / 60, heat=5, on_end=lambda: log.append((world.tick, a.heat)))
+
+    world.listen(hit)
+    world.step(5)
+    assert log == [(2, 5)]
+
+
 def test_repeats_cancelling_and_the_newest_winning():
     world = ge.World(tick_rate=4)
     a, b, c, d = world.spawn_many(Dot, 4)
