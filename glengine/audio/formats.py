@@ -77,7 +77,7 @@ def _is_whole_wav(file: BinaryIO, size: int) -> bool:
             break
         name, length = struct.unpack(layout, header)
         if name == b"data":
-            return length >= UNKNOWN_SIZE or file.tell() + length <= size
+            return bool(length >= UNKNOWN_SIZE or file.tell() + length <= size)
         file.seek(length + length % 2, os.SEEK_CUR)
     return False
 
