@@ -1,12 +1,12 @@
 """Calls that wait for a moment in game time."""
 
 import heapq
-import zlib
 from collections.abc import Callable
 from typing import Any
 
 from glengine._ext import checksum
 from glengine._ext.store import Handle
+from glengine.world.codecs import digest_name
 
 NEARLY = 1e-9  # seconds, so that rounding never adds a tick
 SHORTEST = 1e-4  # period
@@ -113,8 +113,7 @@ class Timers:
     def digest(self) -> int:
         timers = [timer for *_, timer in sorted(self.heap) if timer.active]
         return checksum.combine(
-            zlib.crc32(repr((t._due(), t._period, t._times - t._calls, _name(t))).encode())
-            for t in timers
+            digest_name(repr((t._due(), t._period, t._times - t._calls, _name(t)))) for t in timers
         )
 
 
