@@ -1,4 +1,4 @@
-"""Prints the tables in the manual. Name groups to run only those."""
+"""Prints the tables in the manual. Name groups to run only those; `gpu` has to be named."""
 
 import importlib
 import platform
@@ -7,11 +7,21 @@ import sys
 from benchmarks.peers import SCRIPTS
 from benchmarks.table import HEADER
 
-GROUPS = ("sprites", "collisions", "bodies", "genetic", "paths", "agents", "services")
+GROUPS = (
+    "sprites",
+    "collisions",
+    "bodies",
+    "genetic",
+    "paths",
+    "agents",
+    "services",
+    "network",
+    "gpu",
+)
 
 
 def main() -> None:
-    chosen = sys.argv[1:] or GROUPS
+    chosen = sys.argv[1:] or GROUPS[:-1]
     if unknown := set(chosen) - set(GROUPS):
         sys.exit(f"no such group: {', '.join(unknown)}. There are: {', '.join(GROUPS)}")
     if not SCRIPTS.is_dir():

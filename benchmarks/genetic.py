@@ -20,9 +20,8 @@ def summarise(
     problem: Problem, selection: str, options: dict[str, Any]
 ) -> tuple[int, float, float, float]:
     trial = Trial(problem, selection, options)
-    for _ in range(RUNS):
-        trial.run_once()
-    return trial.summary()
+    ms = sum(trial.run_once() for _ in range(RUNS)) / RUNS
+    return *trial.summary(), ms
 
 
 def rows() -> Iterator[Row]:

@@ -66,9 +66,9 @@ def output_of(*command: object, **variables: str) -> str:
     return done.stdout
 
 
-def run_peer(environment: str, script: str, *arguments: object) -> Any:
+def run_peer(environment: str, script: str, *arguments: object, **variables: str) -> Any:
     """The JSON line that a peers' script prints."""
-    output = output_of(python_for(environment), SCRIPTS / script, *arguments)
+    output = output_of(python_for(environment), SCRIPTS / script, *arguments, **variables)
     return json.loads(output.splitlines()[-1])
 
 

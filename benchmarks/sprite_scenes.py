@@ -45,9 +45,13 @@ class Scripted(ge.Entity):
 class Native:
     """The engine moves and bounces the sprites."""
 
+    headless = False
+
     def __init__(self, size: tuple[int, int], raster: bool) -> None:
         screen = (script.WIDTH, script.HEIGHT)
-        self.app = ge.App(ge.Scene, size=screen, vsync=False, pixel_art=True)
+        self.app = ge.App(
+            ge.Scene, size=screen, headless=self.headless, vsync=False, pixel_art=True
+        )
         self.world = self.app.scene.world
         self.world.bounds = (0, 0, *screen)
         self.image = ge.Image(np.frombuffer(script.disc(*size), np.uint8).reshape(*size[::-1], 4))
@@ -75,6 +79,10 @@ class Native:
         self.app._show(0.5)
 
 
+class Offscreen(Native):
+    headless = True
+
+
 class Update(Native):
     def add(self, position: np.ndarray, step: np.ndarray) -> None:
         self.world.spawn_many(
@@ -96,5 +104,5 @@ class Python(Native):
 
 if __name__ == "__main__":
     style, count, which = sys.argv[1:]
-    script.PEERS.update(native=Native, update=Update, python=Python)
+    script.PEERS.update(native=Native, offscreen=Offscreen, update=Update, python=Python)
     print(json.dumps(script.measure(style, int(count), which, 0 if which == "startup" else 1.0)))

@@ -1,6 +1,7 @@
 """A digest of every entity. It depends on values alone, never on how a column is stored."""
 
 from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from glengine._ext.memory cimport Borrowed
 from glengine._ext.rng cimport mix, mix_real
@@ -49,6 +50,29 @@ def combine(words):
     cdef uint64_t digest = 0
     for word in words:
         digest = mix(digest, word)
+    return digest
+
+
+def digest_bytes(data):
+    """A digest of a buffer, at about the speed of copying it. A changed word always changes it."""
+    cdef Borrowed given = Borrowed(data, 1)
+    cdef uint64_t[8] lanes, words
+    cdef Py_ssize_t at = 0
+    cdef uint64_t digest = given.count
+    cdef int i
+    memset(lanes, 0, 64)
+    while at < given.count:
+        if given.count - at >= 64:
+            memcpy(words, given.data + at, 64)
+        else:
+            memset(words, 0, 64)
+            memcpy(words, given.data + at, given.count - at)
+        for i in range(8):
+            lanes[i] = (lanes[i] + words[i] + 1) * 0x9E3779B97F4A7C15ULL
+            lanes[i] ^= lanes[i] >> 29
+        at += 64
+    for i in range(8):
+        digest = mix(digest, lanes[i])
     return digest
 
 

@@ -30,6 +30,10 @@ cdef class ContactCache:
     cdef int keep(self, const Contact* contacts, Py_ssize_t count, Roster roster) except -1 nogil
     # Brings back the contacts of bodies that have woken, and drops those of bodies that are gone.
     cdef int revive(self, Roster roster) except -1 nogil
+    # Takes packed memories, which need not be aligned, in place of its own.
+    cdef int load(
+        self, const char* recent, Py_ssize_t count, const char* dormant, Py_ssize_t dormant_count
+    ) except -1
     # For a sub-step that is `factor` times as long as the last.
     cdef void rescale(self, float factor) noexcept nogil
     cdef uint64_t digest(self) noexcept nogil

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from glengine._ext.contact cimport EXEMPT, Contact
 from glengine._ext.memory cimport Scratch
@@ -117,6 +117,17 @@ cdef class ContactCache:
             else:
                 self.recent[self.count] = dormant[i]
                 self.count += 1
+        return make_index(self)
+
+    cdef int load(
+        self, const char* recent, Py_ssize_t count, const char* dormant, Py_ssize_t dormant_count
+    ) except -1:
+        self.count = self.dormant_count = 0
+        self.recent = <Memory*>self.memory.reserve(count * sizeof(Memory))
+        memcpy(self.recent, recent, count * sizeof(Memory))
+        cdef size_t size = dormant_count * sizeof(Memory)
+        memcpy(self.dormant.reserve(size), dormant, size)
+        self.count, self.dormant_count = count, dormant_count
         return make_index(self)
 
     cdef void rescale(self, float factor) noexcept nogil:

@@ -72,6 +72,26 @@ cdef class Link:
         if not isfinite(terms.low):
             joint.impulses[LOWER] = joint.impulses[UPPER] = 0
 
+    def _dump(self):
+        """What the solver keeps of it, apart from its terms."""
+        cdef const Joint* joint = &self.joint
+        cdef int i
+        numbers = [joint.impulses[i] for i in range(IMPULSES)]
+        numbers += [joint.applied[i] for i in range(4)]
+        numbers.append(joint.step)
+        return joint.first, joint.second, tuple(numbers), joint.edited, self.removed
+
+    def _load(self, Joints owner not None, dict terms not None, tuple dumped not None):
+        cdef Joint* joint = &self.joint
+        check_thread(owner.store)
+        if self.owner is not None and self.owner is not owner:
+            raise ValueError("a joint cannot move to another world")
+        joint.terms, self.owner = terms, owner
+        joint.first, joint.second, numbers, joint.edited, self.removed = dumped
+        joint.impulses = numbers[:IMPULSES]
+        joint.applied = numbers[IMPULSES:IMPULSES + 4]
+        joint.step = numbers[IMPULSES + 4]
+
     @property
     def alive(self):
         """False once it, or one of its bodies, has been destroyed."""
@@ -125,6 +145,19 @@ cdef class Joints:
     def living(self):
         return [link for link in self.links if is_whole(link)]
 
+    def listed(self):
+        """Also those that have gone since the last tick, which the next one has to notice."""
+        return self.links[:]
+
+    def replace(self, list links not None):
+        """Put others in the place of all. They live once they are loaded."""
+        cdef Link link
+        check_thread(self.store)
+        for link in self.links:
+            link.removed = True
+        self.total = self.count = 0
+        self.links = [<Link?>item for item in links if item is not None]
+
     cdef int survey(self) except -1:
         cdef Record* a
         cdef Record* b
@@ -141,7 +174,7 @@ cdef class Joints:
                     self.roster.rouse(a)
                 if b != NULL:
                     self.roster.rouse(b)
-            link.joint.edited = False
+            link.joint.edited, link.removed = False, not whole
             if whole:
                 self.all[self.total] = &link.joint
                 self.total += 1

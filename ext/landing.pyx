@@ -188,6 +188,8 @@ cdef inline double write_back(Roster roster, const Body* body, bint reports) exc
     cell[0], cell[1] = tamed(body.vx), tamed(body.vy)
     if body.spin != to_radians(reals(&body.columns[ANGULAR_VELOCITY], body.row)[0]):
         writable(roster, body, ANGULAR_VELOCITY)[0] = tamed(to_degrees(body.spin))
+    elif body.spin != 0:
+        writable(roster, body, ANGULAR_VELOCITY)  # so that sleep can stop it alone
     if body.shift_angle != 0:
         cell = writable(roster, body, ANGLE)
         cell[0] = tamed(cell[0] + to_degrees(body.shift_angle))

@@ -67,6 +67,37 @@ cdef class Planner:
     def safe_frames(self):
         return self.plan_at(0).safe
 
+    def dump(self):
+        """All that the next search starts from, and that `route` shows."""
+        cdef int i
+        plans = tuple([
+            (
+                self.ranks[i].index, (<char*>self.plan_at(i).genes)[:self.frames],
+                self.plan_at(i).safe,
+            )
+            for i in range(PARENTS + BROOD)
+        ])
+        stream = self.stream.a, self.stream.b, self.stream.c, self.stream.d
+        return stream, plans, (
+            self.origin[0], self.origin[1], self.low[0], self.low[1], self.high[0], self.high[1]
+        )
+
+    def resume(self, tuple stream not None, tuple plans not None, tuple places not None):
+        """Take up a dump. Raises ValueError."""
+        cdef bytes genes
+        cdef int i
+        if sorted([plan[0] for plan in plans]) != list(range(PARENTS + BROOD)):
+            raise ValueError("a pilot's plans are out of order")
+        for i, (index, genes, safe) in enumerate(plans):
+            if len(genes) != self.frames or max(genes) > STILL or not 0 <= safe <= self.frames:
+                raise ValueError("a pilot has an impossible plan")
+            self.ranks[i].index = index
+            self.plan_at(i).safe = safe
+            memcpy(self.plan_at(i).genes, <char*>genes, self.frames)
+        self.stream.a, self.stream.b, self.stream.c, self.stream.d = stream
+        self.origin[0], self.origin[1], self.low[0], self.low[1] = places[:4]
+        self.high[0], self.high[1] = places[4:]
+
     def search(
         self, Vec2 position not None, Vec2 goal not None, Rect bounds not None, places, velocities,
         radii, Py_ssize_t budget,

@@ -141,3 +141,9 @@ cdef class Random:
     @property
     def _state(self):
         return self.stream.a, self.stream.b, self.stream.c, self.stream.d
+
+    @_state.setter
+    def _state(self, tuple words not None):
+        if not any(words):
+            raise ValueError("a generator cannot be all zeros")
+        self.stream.a, self.stream.b, self.stream.c, self.stream.d = words

@@ -11,6 +11,7 @@ from libc.string cimport memcpy, memset
 from glengine._ext.arena cimport Setting
 from glengine._ext.body cimport Body, Build, is_uniform, load_build, swept_extent
 from glengine._ext.broad_phase cimport Box, BroadPhase, box_of, extent_of_box
+from glengine._ext.figure cimport Figure
 from glengine._ext.memory cimport Scratch
 from glengine._ext.rng cimport mix, mix_real
 from glengine._ext.store cimport Store, id_of
@@ -25,6 +26,7 @@ from glengine._ext.table cimport (
     KINEMATIC,
     LIFETIME,
     NO_BODY,
+    OUTLINE,
     POSITION,
     SLOT,
     STATIC,
@@ -35,6 +37,7 @@ from glengine._ext.table cimport (
     Table,
     cell,
     code,
+    figure_in,
     flag,
     real,
     reals,
@@ -62,11 +65,16 @@ cdef inline uint64_t print_cell(const Column* columns, int index, Py_ssize_t row
         return print_word(flag(column, row), 4 * index)
     if column.size == 4:
         return print_word(code(column, row), 4 * index)
+    cdef const Figure* figure
+    if column.kind == OUTLINE:  # a figure's number depends on what else the world has had
+        figure = figure_in(column, <const double*>words)
+        if figure != NULL:
+            return print_word(figure.digest, 4 * index + 3)
     cdef uint64_t total = print_word(words[0], 4 * index)
     if column.size > 8:
         total += print_word(words[1], 4 * index + 1)
     if column.size > 16:
-        total += print_word(words[2], 4 * index + 2) + print_word(words[3], 4 * index + 3)
+        total += print_word(words[2], 4 * index + 2)
     return total
 
 
@@ -237,7 +245,7 @@ cdef int survey_table(Roster self, Column* columns, Py_ssize_t rows) except -1 n
         if kind == NO_BODY:
             continue
         record = &self.records[slot]
-        if record.id != id_of(self.store.slots, slot):
+        if record.id != id_of(self.store.slots, slot) or record.seen != self.now - 1:
             unsettle(self, record)
             record.id, record.riding = id_of(self.store.slots, slot), False
         record.seen = self.now

@@ -97,7 +97,7 @@ cdef class Solver:
         if self.roster.awake or self.roster.stirring:
             with nogil:
                 rest = move_bodies(self, substeps, touches is not None)
-            for table in tables:
+            for table in self.store.tables:
                 table.reset(FORCE)
                 table.reset(TORQUE)
         if may_sleep and rest >= time_to_sleep():

@@ -4,13 +4,16 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.figure cimport Library
 from glengine._ext.memory cimport Scratch
-from glengine._ext.table cimport Table
+from glengine._ext.table cimport DEAD, Table
+
+cdef enum:
+    MOST_ENTITIES = 1 << 25
 
 
 cdef struct Slot:
     # Where an entity's row is. An id is the generation and the slot's number: it never repeats.
     uint32_t generation
-    uint32_t table
+    uint32_t table  # or DEAD
     uint32_t row  # of a free slot: the next free slot
 
 
@@ -29,6 +32,7 @@ cdef class Store:
     cdef Py_ssize_t alive
     cdef uint32_t next_free
     cdef list handles    # by slot; None until Python asks for the entity
+    cdef void* newest    # the first in a chain of all its handles, also those of the dead
     cdef size_t holder   # the thread that is stepping or drawing the world, or 0
     cdef bint remembers  # the world is drawn, so the LAST_ columns are kept
 
@@ -39,6 +43,8 @@ cdef class Store:
     cdef void compact(self, Table table) noexcept
     # Sets the LAST_ columns of a table's new rows, if they are kept. Call it before moving them.
     cdef int remember_new(self, Table table) except -1
+    # A handle that is not alive until its `generation` is set to `born`.
+    cdef Handle new_handle(self, Table table, uint64_t identity)
     # The entity with that id, or None if it is gone.
     cpdef object entity(self, uint64_t identity)
     # Calls its on_destroy and removes it. Does nothing if it is gone.
@@ -48,8 +54,12 @@ cdef class Store:
 cdef class Handle:
     cdef Store store
     cdef Table table
-    cdef uint32_t slot, generation
+    cdef uint32_t slot
+    cdef uint32_t generation  # 0 in no world, or while a restore has taken its entity away
+    cdef uint32_t born        # the generation of its id
     cdef bint dying
+    cdef void* older
+    cdef void* newer
 
     cdef Py_ssize_t fail(self) except -1
 
@@ -62,7 +72,7 @@ cdef inline int check_thread(Store store) except -1:
 
 cdef inline bint is_alive(Handle handle) noexcept:
     return (
-        handle.store is not None
+        handle.generation != 0
         and handle.store.slots[handle.slot].generation == handle.generation
     )
 
@@ -77,7 +87,10 @@ cdef inline Py_ssize_t row_of(Handle handle) except -1:
 
 cdef inline bint is_live(Store store, uint64_t identity) noexcept nogil:
     cdef uint32_t slot = <uint32_t>identity
-    return slot < store.slot_count and id_of(store.slots, slot) == identity
+    return (
+        slot < store.slot_count and id_of(store.slots, slot) == identity
+        and store.slots[slot].table != DEAD
+    )
 
 
 cdef inline uint64_t id_of(const Slot* slots, uint32_t slot) noexcept nogil:

@@ -28,8 +28,7 @@ import numpy as np
 
 from glengine.errors import Error, StaleEntityError
 
-MAX_ENTITIES = 1 << 25
-cdef Py_ssize_t max_entities = MAX_ENTITIES
+MAX_ENTITIES = MOST_ENTITIES
 
 
 @cython.final
@@ -66,7 +65,7 @@ cdef class Store:
 
     cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1:
         check_thread(self)
-        if count > max_entities - self.alive:
+        if count > MOST_ENTITIES - self.alive:
             raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities")
         table.invalidate()
         if table.dead == table.count or table.dead > 64 + table.count // 2:
@@ -111,7 +110,7 @@ cdef class Store:
         return 0
 
     def id_of(self, Handle entity not None):
-        return <uint64_t>entity.generation << 32 | entity.slot
+        return <uint64_t>entity.born << 32 | entity.slot
 
     def code_of(self, name):
         """The number that NAME columns hold for `name`, or None if it was never used."""
@@ -129,15 +128,31 @@ cdef class Store:
             return None
         if self.handles[slot] is not None:
             return self.handles[slot]
-        cdef Table table = self.tables[self.slots[slot].table]
-        cdef Handle handle = <Handle?>Handle.__new__(table.entity_class)
-        handle.store = self
-        handle.table = table
-        handle.slot = slot
-        handle.generation = identity >> 32
-        if is_alive(handle):  # allocating can run a finalizer, which can do anything
+        cdef Handle handle = self.new_handle(self.tables[self.slots[slot].table], identity)
+        # Allocating can run a finalizer, which can do anything.
+        if is_live(self, identity) and handle.table.number == self.slots[slot].table:
+            if self.handles[slot] is not None:
+                return self.handles[slot]
+            handle.generation = handle.born
             self.handles[slot] = handle
         return handle
+
+    cdef Handle new_handle(self, Table table, uint64_t identity):
+        cdef Handle handle = <Handle?>Handle.__new__(table.entity_class)
+        handle.store, handle.table = self, table
+        handle.slot, handle.born = <uint32_t>identity, identity >> 32
+        handle.older = self.newest
+        if self.newest != NULL:
+            (<Handle>self.newest).newer = <void*>handle
+        self.newest = <void*>handle
+        return handle
+
+    def attributed(self):
+        """The live entities that have ordinary attributes, by slot."""
+        return [
+            handle for handle in self.handles
+            if handle is not None and getattr(handle, "__dict__", None)
+        ]
 
     cpdef destroy(self, uint64_t identity):
         cdef uint32_t slot = <uint32_t>identity
@@ -147,7 +162,7 @@ cdef class Store:
         cdef Table table = self.tables[self.slots[slot].table]
         cdef Handle handle
         if table.on_destroy is None:
-            remove(self, table, identity)
+            remove(self, identity)
             return
         handle = self.entity(identity)
         if not handle.dying:
@@ -155,7 +170,7 @@ cdef class Store:
             try:
                 table.on_destroy(handle)
             finally:
-                remove(self, table, identity)
+                remove(self, identity)
 
     def destroy_all(self, ids):
         """Destroy the entities in a uint64 array of ids."""
@@ -241,16 +256,19 @@ cdef inline void mark_figure(const Column* column, const double* outline, Block 
         used.data[<Py_ssize_t>outline[3]] = True
 
 
-cdef int remove(Store store, Table table, uint64_t identity) except -1:
+cdef int remove(Store store, uint64_t identity) except -1:
     cdef uint32_t slot = <uint32_t>identity
+    if not is_live(store, identity):
+        return 0
+    cdef Table table = store.tables[store.slots[slot].table]
     table.invalidate()
     check_thread(store)
-    if id_of(store.slots, slot) != identity:
+    if not is_live(store, identity) or table.number < 0:
         return 0
     (<uint32_t*>table.columns[SLOT].data)[store.slots[slot].row] = DEAD
     table.dead += 1
     store.slots[slot].generation += 1
-    store.slots[slot].row = store.next_free
+    store.slots[slot].table, store.slots[slot].row = DEAD, store.next_free
     store.next_free = slot
     store.alive -= 1
     store.handles[slot] = None  # last, since dropping the handle can run a finalizer
@@ -268,6 +286,15 @@ def update_all(list members not None, update, dt):
 @cython.no_gc_clear
 cdef class Handle:
     """The native part of an Entity."""
+
+    def __dealloc__(self):
+        # The casts are in place, since a neighbour may be on its way out too and take no reference.
+        if self.older != NULL:
+            (<Handle>self.older).newer = self.newer
+        if self.newer != NULL:
+            (<Handle>self.newer).older = self.older
+        elif self.store is not None:
+            self.store.newest = self.older
 
     cdef Py_ssize_t fail(self) except -1:
         name = type(self).__name__

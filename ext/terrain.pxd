@@ -16,7 +16,7 @@ cdef class Terrain:
     cdef uint8_t* open
     cdef double* costs         # of entering each cell; NULL while all are 1
     cdef double cheapest       # no cost is below it
-    cdef uint64_t version      # changes with every edit
+    cdef readonly uint64_t version  # changes with every edit
     cdef uint32_t* areas       # equal for cells that can reach each other
     cdef uint32_t area_count   # 0 while `areas` is out of date
     cdef uint64_t* stops[4]    # bits, for each straight direction: a jump must stop here

@@ -62,6 +62,28 @@ cdef class Terrain:
         padded = np.frombuffer((<char*>self.open)[:self.size], bool).reshape(-1, self.stride)
         return padded[1:self.height + 1, 1:self.width + 1]
 
+    def dump(self):
+        """The bytes of its cells and of its costs, if it has any, and the least cost."""
+        costs = b"" if self.costs == NULL else (<char*>self.costs)[:8 * <Py_ssize_t>self.size]
+        return self.walkable().tobytes(), costs, self.cheapest
+
+    def load(self, bytes cells not None, bytes costs not None, double cheapest):
+        """Take a dump of a terrain of this size. Raises ValueError."""
+        cdef int x, y
+        if len(cells) != self.width * self.height or len(costs) not in (0, 8 * self.size):
+            raise ValueError("a grid has the wrong number of cells")
+        prices = np.frombuffer(costs, np.float64)
+        if not (1e-6 <= cheapest <= 1e9 and ((prices >= 1e-6) & (prices <= 1e9)).all()):
+            raise ValueError("a grid has an impossible cost")
+        self.cost_memory = Block(len(costs))
+        self.costs = <double*>self.cost_memory.data if costs else NULL
+        memcpy(self.cost_memory.data, <char*>costs, len(costs))
+        for y in range(self.height):
+            for x in range(self.width):
+                self.open[(y + 1) * self.stride + x + 1] = (<char*>cells)[y * self.width + x] != 0
+        mark_stops(self, 1, 1, self.width, self.height)
+        self.cheapest, self.area_count, self.version = cheapest, 0, self.version + 1
+
     def is_open(self, int x, int y):
         return self.open[self.cell_at(x, y)] != 0
 

@@ -1,15 +1,26 @@
 """Tweens of columns. Each number that is tweened is a track, and a tick is one pass over them."""
 
 cimport cython
-from libc.math cimport floor
+from libc.math cimport fabs, floor
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memmove
+from libc.string cimport memcpy, memmove
 
-from glengine._ext.easing cimport eased, easing_of
+from glengine._ext.draft cimport Draft
+from glengine._ext.easing cimport BOUNCE, eased, easing_of
 from glengine._ext.memory cimport Borrowed, Scratch
 from glengine._ext.rng cimport mix, mix_real
 from glengine._ext.store cimport Slot, Store, check_thread, is_live
-from glengine._ext.table cimport CODE, INTEGER, Column, Layout, Table, cell
+from glengine._ext.table cimport (
+    BUILT_IN,
+    CODE,
+    INTEGER,
+    LAST_POSITION,
+    OUTLINE,
+    Column,
+    Layout,
+    Table,
+    cell,
+)
 
 cdef double NEARLY = 1e-9  # seconds, so that rounding never adds a tick
 
@@ -27,6 +38,14 @@ cdef struct Run:
 cdef struct Track:
     uint64_t id
     double start, end
+
+
+cdef packed struct Packed:
+    # A run in a snapshot.
+    double start, seconds, times
+    uint64_t serial
+    uint32_t field, count
+    uint8_t easing, yoyo, first, width
 
 
 cdef Run timed(tuple timing) except *:
@@ -144,7 +163,7 @@ cdef class Tracks:
             slot = self.store.slots[<uint32_t>identity]
             if slot.table != table:
                 table = slot.table
-                run.column = find_column(self.store.tables[table], name, first + width)
+                run.column = find_column(self.store.tables[table], name, first, width)
                 self.runs = <Run*>self.run_memory.reserve((self.run_count + 1) * sizeof(Run))
                 self.runs[self.run_count] = run
                 self.run_count += 1
@@ -191,6 +210,65 @@ cdef class Tracks:
         self.run_count = self.played_runs = kept
         self.count = self.played = written
 
+    def dump(self):
+        """The bytes of its runs and of their tracks, and the (table, field) that runs name."""
+        cdef bytearray runs = bytearray(), tracks = bytearray()
+        cdef const Track* track = self.tracks
+        cdef const Run* run
+        cdef dict places = {}
+        cdef Py_ssize_t i
+        cdef Packed kept
+        check_thread(self.store)
+        for i in range(self.run_count):
+            run = &self.runs[i]
+            if run.column != NULL:
+                kept = Packed(
+                    run.start, run.seconds, run.times, run.serial,
+                    places.setdefault(<size_t>run.column, len(places)), run.count, run.easing,
+                    run.yoyo, run.first, run.width,
+                )
+                runs += (<char*>&kept)[:sizeof(Packed)]
+                tracks += (<const char*>track)[:run.count * sizeof(Track)]
+            track += run.count
+        return bytes(runs), bytes(tracks), [name_column(self.store, place) for place in places]
+
+    def load(self, Draft draft not None, run_data, track_data, list fields not None):
+        """Fill new tracks from a dump, for the tables of a draft. Raises ValueError."""
+        cdef Borrowed runs = Borrowed(run_data, sizeof(Packed))
+        cdef Borrowed tracks = Borrowed(track_data, sizeof(Track))
+        cdef Py_ssize_t i, j, done = 0
+        cdef uint64_t serial = 0
+        cdef uint32_t table
+        cdef Packed run
+        self.run_count = self.count = self.played_runs = self.played = 0
+        self.runs = <Run*>self.run_memory.reserve(runs.count * sizeof(Run))
+        self.tracks = <Track*>self.track_memory.reserve(tracks.count * sizeof(Track))
+        memcpy(self.tracks, tracks.data, tracks.count * sizeof(Track))
+        for i in range(runs.count):
+            memcpy(&run, runs.data + i * sizeof(Packed), sizeof(Packed))
+            if not (
+                run.field < len(fields) and run.serial >= serial and run.yoyo < 2
+                and 0 < run.count <= tracks.count - done and run.easing < 4 * (BOUNCE + 1)
+                and 0 <= run.start < 1e18 and 0 <= run.seconds < 1e18 and run.times >= 1
+                and (run.seconds > 1e-300 or run.times == 1)
+            ):
+                raise ValueError(f"tween {i} is impossible")
+            table, name = fields[run.field]
+            if table >= len(draft.tables):
+                raise ValueError(f"tween {i} is of a class that is not there")
+            self.runs[i] = Run(
+                run.start, run.seconds, run.times,
+                find_column(draft.tables[table], name, run.first, run.width), run.serial, run.count,
+                run.easing, run.yoyo, run.first, run.width,
+            )
+            for j in range(done, done + run.count):
+                if not draft.is_or_was(self.tracks[j].id, table) or not (
+                    fabs(self.tracks[j].end - self.tracks[j].start) < 1e308
+                ):
+                    raise ValueError(f"tween {i} has an impossible entity or value")
+            done, serial = done + run.count, run.serial
+        self.run_count, self.count = runs.count, done
+
     def digest(self):
         cdef uint64_t total = 0
         cdef const Track* track = self.tracks
@@ -199,7 +277,10 @@ cdef class Tracks:
         check_thread(self.store)
         for i in range(self.run_count):
             run = &self.runs[i]
-            total += run.easing << 8 | run.first << 2 | run.yoyo << 1 | (run.column == NULL)
+            if run.column == NULL:
+                track += run.count
+                continue
+            total += run.easing << 8 | run.first << 2 | run.yoyo << 1
             total = mix_real(mix_real(total, run.start), run.seconds)
             total = mix_real(total, run.times)
             for _ in range(run.count):
@@ -208,12 +289,23 @@ cdef class Tracks:
         return total
 
 
-cdef Column* find_column(Table table, str name, int parts) except NULL:
+cdef tuple name_column(Store store, size_t address):
+    cdef Table table
+    for table in store.tables:
+        if <size_t>table.columns <= address < <size_t>(table.columns + table.width):
+            return table.number, table.layouts[<Column*>address - table.columns].name
+
+
+cdef Column* find_column(Table table, str name, int first, int width) except NULL:
     cdef Layout layout
     cdef Column* column
     for layout in table.layouts:
         column = &table.columns[layout.index]
-        if layout.name == name and parts <= (4 if name == "color" else column.size // 8):
+        if (
+            layout.name == name and first >= 0 and column.kind != OUTLINE
+            and not LAST_POSITION <= layout.index < BUILT_IN
+            and 0 < width <= (4 if name == "color" else column.size // 8) - first
+        ):
             table.spread(layout.index)
             return column
     raise TypeError(f"{table.entity_class.__name__} has no field {name!r} that can be tweened")

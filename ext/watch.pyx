@@ -1,11 +1,13 @@
 """Turns who touches in each tick into who has just met, or just parted."""
 
 cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.math cimport isfinite
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from glengine._ext.arena cimport ENTITY
-from glengine._ext.memory cimport Block, Scratch
+from glengine._ext.arena cimport ENTITY, WALL
+from glengine._ext.memory cimport Block, Borrowed, Scratch
 from glengine._ext.rng cimport mix
 from glengine._ext.store cimport Store, check_thread
 from glengine._ext.table cimport Table
@@ -138,6 +140,34 @@ cdef class Watch:
             if not before.has(&now.list.hits[i]):
                 found.append(&now.list.hits[i])
         return found.count
+
+    def dump(self):
+        """The pairs that it remembers."""
+        cdef Py_ssize_t i, count = self.known.list.count
+        cdef bytes data = PyBytes_FromStringAndSize(NULL, count * sizeof(Hit))
+        cdef Hit hit
+        for i in range(count):
+            hit = self.known.list.hits[i]
+            hit.first = hit.second = 0
+            memcpy(PyBytes_AS_STRING(data) + i * sizeof(Hit), &hit, sizeof(Hit))
+        return data
+
+    def loaded(self, data):
+        """A watch like this one that remembers the pairs of a dump. Raises ValueError."""
+        cdef Borrowed hits = Borrowed(data, sizeof(Hit))
+        cdef Watch watch = Watch(self.kind, self.partings)
+        cdef Py_ssize_t i
+        cdef Hit hit
+        watch.known.clear(hits.count)
+        for i in range(hits.count):
+            memcpy(&hit, hits.data + i * sizeof(Hit), sizeof(Hit))
+            if hit.flags & KIND != self.kind or (self.kind == WALL and hit.second_id > 3) or not (
+                isfinite(hit.touch.x + hit.touch.y + hit.touch.normal_x + hit.touch.normal_y)
+            ):
+                raise ValueError(f"touching pair {i} is impossible")
+            watch.known.add(&hit)
+            watch.checksum += key_of(&hit)
+        return watch
 
     cdef int add_struck(self, Store store, Touches struck, tuple firsts, tuple seconds) except -1:
         cdef Block groups = Block(len(store.tables))

@@ -4,10 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from glengine import ai, audio, events, physics
+    from glengine import ai, audio, events, net, physics
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
+    from glengine.app.match import Match
     from glengine.color import Color
-    from glengine.errors import DeviceError, Error, FileError, StaleEntityError
+    from glengine.errors import (
+        DesyncError,
+        DeviceError,
+        Error,
+        FileError,
+        NetError,
+        SnapshotError,
+        StaleEntityError,
+    )
     from glengine.events import Event, on
     from glengine.geometry import (
         Box,
@@ -46,21 +55,25 @@ if TYPE_CHECKING:
 
 __all__ = [
     "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions",
-    "Color", "Compound", "Contact", "DeviceError", "Entity", "Error", "Event", "FileError", "Group",
-    "Hit", "Hits", "Image", "Input", "Layer", "Loading", "Map", "Polygon", "Random", "Rect",
-    "Saves", "Scene", "Segment", "Shape", "StaleEntityError", "Tile", "TileLayer", "Tileset",
-    "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World",
-    "ai", "audio", "ease", "events", "on", "on_collision", "on_separation", "physics", "run",
-    "trace_shape",
+    "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error", "Event",
+    "FileError", "Group", "Hit", "Hits", "Image", "Input", "Layer", "Loading", "Map", "Match",
+    "NetError", "Polygon", "Random", "Rect", "Saves", "Scene", "Segment", "Shape", "SnapshotError",
+    "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick",
+    "Tween", "Vec2", "Wall", "World", "ai", "audio", "ease", "events", "net", "on", "on_collision",
+    "on_separation", "physics", "run", "trace_shape",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
 _HOMES = {
     "ai": (),
     "app": ("App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"),
+    "app.match": ("Match",),
     "audio": (),
     "color": ("Color",),
-    "errors": ("DeviceError", "Error", "FileError", "StaleEntityError"),
+    "errors": (
+        "DesyncError", "DeviceError", "Error", "FileError", "NetError", "SnapshotError",
+        "StaleEntityError",
+    ),
     "events": ("Event", "on"),
     "geometry": (
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
@@ -69,6 +82,7 @@ _HOMES = {
     "graphics": ("Camera", "Canvas"),
     "image": ("Image",),
     "maps": ("Layer", "Map", "TileLayer", "Tileset"),
+    "net": (),
     "physics": (),
     "saves": ("Saves",),
     "world": (

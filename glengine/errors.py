@@ -19,6 +19,18 @@ class StaleEntityError(Error):
     """An entity was used after it was destroyed."""
 
 
+class SnapshotError(Error, ValueError):
+    """A snapshot is broken, or is not for this game. The world is left as it was."""
+
+
+class DesyncError(Error):
+    """Two runs that should be the same are not. The message says when, and what differs."""
+
+
+class NetError(Error):
+    """A connection or an HTTP request failed. The message names the address and the cause."""
+
+
 def suggestion(name: object, known: Iterable[str]) -> str:
     """The end of a message about a misspelt name: " (did you mean 'x'?)", or nothing."""
     from difflib import get_close_matches

@@ -69,6 +69,13 @@ def read_file(path: Path) -> bytes:
 
 def write_file(path: Path, data: bytes) -> None:
     """Replace a file in one step, so that a failure leaves the old one whole."""
+    with writing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A draft, which takes the place of `path` if all goes well. Any OSError is a FileError."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise FileError(f"{path} cannot be written: it is not a regular file")
     target = Path(os.path.realpath(path))
@@ -76,12 +83,14 @@ def write_file(path: Path, data: bytes) -> None:
     try:
         with open(draft, "xb") as file:
             try:
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
                 file.close()
                 os.replace(draft, target)
             finally:
+                with suppress(OSError):  # Windows cannot remove a file that is open
+                    file.close()
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(f"{path} cannot be written: {error.strerror}") from None

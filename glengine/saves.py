@@ -20,6 +20,7 @@ import msgspec
 import numpy as np
 import platformdirs
 
+from glengine import outside
 from glengine._ext.vec2 import Vec2
 from glengine.checked import whole_number
 from glengine.errors import FileError
@@ -79,8 +80,7 @@ class Saves:
 
     def slots(self) -> list[str]:
         """The names of those that have been saved, sorted."""
-        files = (*self._folder.glob("*.json"), *self._folder.glob("*.backup"))
-        return sorted({file.stem for file in files if not UNFIT.search(file.stem)})
+        return outside.ask("slots", self._list, list[str], [])
 
     def save(self, slot: str, data: object) -> None:
         """Replace a slot in one step, and keep what it held as the last good copy.
@@ -92,14 +92,7 @@ class Saves:
         if len(body) > MAX_BYTES:
             raise ValueError(f"a save holds at most {MAX_BYTES >> 20} MB, not {len(body) >> 20}")
         envelope = Envelope(FORMAT, self._version, msgspec.Raw(body), zlib.crc32(body))
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(f"{self._folder} cannot be made: {error.strerror}") from None
-        self._clear_drafts()
-        if (good := self._read(path, backup)) and good[0] == path:
-            write_file(backup, msgspec.json.encode(good[1]))
-        write_file(path, msgspec.json.encode(envelope))
+        outside.act("save", lambda: self._write(envelope, path, backup))
 
     def load(self, slot: str, default: Any = None, *, type: Any = Any) -> Any:
         """A slot's data, brought up to this version, or `default` if there is none.
@@ -108,12 +101,18 @@ class Saves:
         A corrupt file is kept aside with a warning, and the last good copy is used. Raises
         FileError, and changes nothing, for a newer version or data that does not fit.
         """
-        good = self._read(*self._paths(slot))
+        paths = self._paths(slot)
+        good = outside.ask(
+            "load", lambda: self._fetch(*paths), tuple[bool, int, bytes] | None, None
+        )
         if good is None:
             return default
-        path, envelope = good
-        data = msgspec.json.decode(envelope.data)
-        for version in range(envelope.version, self._version):
+        path = paths[good[0]]
+        try:
+            data = msgspec.json.decode(good[2])
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise FileError(f"the replay's copy of {path} is corrupt: {error}") from None
+        for version in range(good[1], self._version):
             if version not in self._migrations:
                 raise FileError(f"{path} is of version {version}, and no migration takes that")
             data = self._migrations[version](data)
@@ -126,7 +125,30 @@ class Saves:
 
     def delete(self, slot: str) -> None:
         """Remove a slot and its last good copy, if they exist."""
-        for path in reversed(self._paths(slot)):
+        paths = self._paths(slot)
+        outside.act("delete", lambda: self._remove(*paths))
+
+    def _list(self) -> list[str]:
+        files = (*self._folder.glob("*.json"), *self._folder.glob("*.backup"))
+        return sorted({file.stem for file in files if not UNFIT.search(file.stem)})
+
+    def _fetch(self, path: Path, backup: Path) -> tuple[bool, int, bytes] | None:
+        """Whether it is the backup, its version and its data."""
+        good = self._read(path, backup)
+        return good and (good[0] == backup, good[1].version, bytes(good[1].data))
+
+    def _write(self, envelope: Envelope, path: Path, backup: Path) -> None:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise FileError(f"{self._folder} cannot be made: {error.strerror}") from None
+        self._clear_drafts()
+        if (good := self._read(path, backup)) and good[0] == path:
+            write_file(backup, msgspec.json.encode(good[1]))
+        write_file(path, msgspec.json.encode(envelope))
+
+    def _remove(self, *paths: Path) -> None:
+        for path in reversed(paths):
             try:
                 path.unlink(missing_ok=True)
             except OSError as error:
@@ -148,7 +170,7 @@ class Saves:
         outcome = "the last good copy is used" if found else "there is no good copy"
         for path, cause in broken:
             message = f"{path} is corrupt ({cause}), and {outcome}. {_put_aside(path)}"
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
         return found
 
     def _open(self, path: Path) -> Envelope:

@@ -51,9 +51,9 @@ class Trial:
     selection: str
     options: dict[str, Any]
     histories: list[np.ndarray] = field(default_factory=list)
-    seconds: float = 0.0
 
-    def run_once(self) -> None:
+    def run_once(self) -> float:
+        """Returns the milliseconds that it took."""
         start = time.perf_counter()
         result = ge.ai.minimize(
             self.problem.function,
@@ -62,30 +62,32 @@ class Trial:
             seed=len(self.histories),
             **self.options,
         )
-        self.seconds += time.perf_counter() - start
         self.histories.append(result.history)
+        return (time.perf_counter() - start) * 1e3
 
     def arrived(self) -> np.ndarray:
         """[run, generation]: whether that run had converged by then."""
         return np.less(self.histories, self.problem.minimum + self.problem.near)
 
-    def summary(self) -> tuple[int, float, float, float]:
-        """Runs converged, the mean value, those runs' mean generations, and ms for each run."""
+    def summary(self) -> tuple[int, float, float]:
+        """Runs converged, the mean value, and those runs' mean generations."""
         arrived = self.arrived()
         generations = arrived[arrived[:, -1]].argmax(axis=1) + 1
         return (
             len(generations),
             float(np.array(self.histories)[:, -1].mean()),
             float(generations.mean()) if len(generations) else float("nan"),
-            1e3 * self.seconds / len(arrived),
         )
 
 
 class Experiment(ge.Scene):
+    trials: list[list[Trial]]
+
     def __init__(self, setting: int = 0) -> None:
         self.setting = setting % len(SETTINGS)
         self.name, options = list(SETTINGS.items())[self.setting]
         self.trials = [[Trial(problem, each, options) for each in COLORS] for problem in PROBLEMS]
+        self._ms: dict[tuple[Problem, str], list[float]] = {}  # by the wall clock, only for show
 
     def start(self) -> None:
         self.update(0)
@@ -94,7 +96,9 @@ class Experiment(ge.Scene):
         for trials in self.trials:
             for trial in trials:
                 if len(trial.histories) < RUNS:
-                    trial.run_once()
+                    self._ms.setdefault((trial.problem, trial.selection), []).append(
+                        trial.run_once()
+                    )
         if turn := self.input.pressed("right") - self.input.pressed("left"):
             self.app.switch(Experiment(self.setting + turn))
         if self.input.pressed("escape"):
@@ -129,7 +133,8 @@ class Experiment(ge.Scene):
         labels = "\nConverged\nMean value\nGenerations\nms a run"
         canvas.text(labels, (area.x - 30, top), size=19, color=MUTED)
         for column, trial in enumerate(trials):
-            count, value, generations, ms = trial.summary()
+            count, value, generations = trial.summary()
+            ms = np.mean(self._ms[trial.problem, trial.selection])
             text = f"{trial.selection.title()}\n{count}\n{value:.5g}\n{generations:.0f}\n{ms:.2f}"
             corner = (area.right - 116 * (1 - column), top)
             canvas.text(text, corner, size=19, color=COLORS[trial.selection], anchor="top_right")

@@ -34,7 +34,6 @@ class Route:
     color: str
     shift: float  # drawn this far aside, so that routes on the same cells all show
     path: ge.ai.Path | None = None
-    ms: float = 0.0
     stale: bool = True
 
 
@@ -48,6 +47,12 @@ def tileset() -> ge.Tileset:
 
 class Maze(ge.Scene):
     background = "#0c0e17"
+    goal: Cell
+    grid: ge.ai.Grid
+    field: ge.ai.FlowField
+    routes: list[Route]
+    plain: bool = False
+    brush: tuple[int, ge.Vec2] | None = None  # the tile being painted, and where
 
     def start(self) -> None:
         self.source, self.goal = (2, ROWS // 2), (COLUMNS - 3, ROWS // 2)
@@ -62,8 +67,7 @@ class Maze(ge.Scene):
             Route("Boltzmann GA", "#4cc9f0", 5),
         ]
         self.runners = [self.world.spawn(Runner, color=route.color) for route in self.routes]
-        self.plain = False
-        self.brush: tuple[int, ge.Vec2] | None = None  # the tile being painted, and where
+        self._ms: dict[str, float] = {}  # by the wall clock, and so only for show
         self.world.spawn_many(Walker, CROWD, position=self.free_points(CROWD, COLUMNS))
         self.world.steer(Walker, speed=70, acceleration=700, follow=self.field, separation=6)
 
@@ -138,7 +142,7 @@ class Maze(ge.Scene):
             if route.stale:
                 started = time.perf_counter()
                 route.path, route.stale = search(self.source, self.goal), False
-                route.ms = (time.perf_counter() - started) * 1e3
+                self._ms[route.name] = (time.perf_counter() - started) * 1e3
                 runner.teleport(self.grid.center_of(self.source))
                 self.world.steer(runner, speed=240 + 4 * route.shift, follow=route.path)
                 return
@@ -171,7 +175,7 @@ class Maze(ge.Scene):
             form = " (plain)" if column and self.plain else ""
             x = 20 + 330 * column
             canvas.rect((x, top + 27, 26, 5), color=route.color, radius=2)
-            text = f"{route.name}{form}\n{outcome}, {route.ms:.2f} ms"
+            text = f"{route.name}{form}\n{outcome}, {self._ms.get(route.name, 0):.2f} ms"
             canvas.text(text, (x + 38, top + 8), size=18, color=PAPER)
         crowd = f"Flow field\n{CROWD:,} walkers"
         canvas.circle((1022, top + 30), 5, color=Walker.color)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -43,3 +44,14 @@ def python(*arguments, cwd=None, unset=(), **variables):
 
 def glengine(*arguments, **options):
     return python("-m", "glengine", *arguments, **options)
+
+
+def until(condition, *connections, seconds=10):
+    """Every event of each connection, once `condition` holds for them."""
+    events, end = [[] for _ in connections], time.monotonic() + seconds
+    while not condition(*events):
+        assert time.monotonic() < end, events
+        for kept, connection in zip(events, connections, strict=True):
+            kept += connection.receive()
+        time.sleep(0.001)
+    return events

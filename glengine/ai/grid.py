@@ -58,6 +58,7 @@ class Grid:
         if min(self._cell_size) < 1e-6:
             raise ValueError(f"cell_size must be greater than 0, not {cell_size!r}")
         self._position = finite_vector(position, "position")
+        self._dumped: tuple[int, tuple[bytes, bytes, float]] | None = None  # with its version
         if costs is not None:
             prices = _as_table(costs, "costs").astype(np.float64, order="C")
             if prices.shape != cells.shape:
@@ -172,6 +173,15 @@ class Grid:
     @cached_property
     def _search(self) -> PathSearch:
         return PathSearch(self._terrain)
+
+    def _dump(self) -> tuple[bytes, bytes, float]:
+        if self._dumped is None or self._dumped[0] != self._terrain.version:
+            self._dumped = self._terrain.version, self._terrain.dump()
+        return self._dumped[1]
+
+    def _load(self, dump: tuple[bytes, bytes, float]) -> None:
+        if dump != self._dump():
+            self._terrain.load(*dump)
 
     def _to_path(self, cells: Any) -> Path | None:
         return None if cells is None else Path(self, np.frombuffer(cells, np.int32).reshape(-1, 2))

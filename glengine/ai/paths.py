@@ -65,7 +65,7 @@ class FlowField:
     """
 
     def __init__(self, grid: "Grid", goal: Cell | Sequence[Cell], diagonal: bool) -> None:
-        self._grid = grid
+        self._grid, self._diagonal = grid, bool(diagonal)
         self._flow = Flow(grid._terrain, diagonal)
         self.goal = goal
 

@@ -43,6 +43,7 @@ class Pilot:
             raise ValueError(f"speed x frame must be from 0.001 to 1e6 px, not {speed * frame:g}")
         genes = whole_number(genes, "genes", 1, MAX_GENES)
         radius = max(positive_number(radius, "radius"), 1e-3)
+        self._build = (float(speed), radius, genes)
         self._planner = Planner(speed, radius, self._frame, genes, seed)
 
     def plan(

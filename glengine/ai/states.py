@@ -69,9 +69,13 @@ class StateMachine:
     """
 
     def __init__(self, owner: Any, states: Sequence[State]) -> None:
+        self._set_up(owner, states)
+        self._run(self._enter, (states[0],))
+
+    def _set_up(self, owner: Any, states: Sequence[State]) -> None:
         if not states or not all(isinstance(state, State) for state in states):
             raise TypeError("states must be a list of one or more State")
-        self._owner = owner
+        self._owner, self._states = owner, tuple(states)
         self._lineages: dict[str, tuple[State, ...]] = {}
         self._learn(states, ())
         for *_, state in self._lineages.values():
@@ -81,7 +85,6 @@ class StateMachine:
         self._times: list[float] = []
         self._events: deque[str] = deque()
         self._busy = False
-        self._run(self._enter, (states[0],))
 
     @property
     def state(self) -> str:

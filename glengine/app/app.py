@@ -3,8 +3,9 @@
 import os
 import threading
 import time
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +17,24 @@ from glengine.app.input import Input
 from glengine.app.pacing import Pacer
 from glengine.app.scene import Scene
 from glengine.app.stack import SceneStack, as_scene
+from glengine.app.tape import Tape
 from glengine.checked import whole_number, whole_size
 from glengine.errors import Error
 from glengine.events.bus import Bus
+from glengine.files import PathLike
 from glengine.image import MAX_DRAWN_SIDE
+from glengine.outside import Outside
 from glengine.world.clock import check_tick_rate
 from glengine.world.world import World
 
 if TYPE_CHECKING:
     from glengine.app.display import Display
+    from glengine.app.match import Match
     from glengine.app.window import Window
     from glengine.audio import Mixer
+    from glengine.audio.echoes import Echoes
     from glengine.graphics.renderer import Renderer, Target
+    from glengine.net import Connection
 
 IDLE_WAIT = 0.05  # seconds between frames while paused
 
@@ -39,6 +46,10 @@ class App:
     that picture to fit, and "expand" changes `size` instead. `pixel_art` keeps texels square
     instead of smoothing them. A `headless` app has no window, and needs OpenGL only to draw.
     With no `seed`, a window gets a new one each time and a headless app gets 0.
+
+    `record` writes a replay to a file. `replay` plays one in place of the player, with its own
+    seed, size and tick rate, and quits at its end. `check` runs every tick twice. Both raise
+    DesyncError at the first difference.
     """
 
     def __init__(
@@ -54,23 +65,32 @@ class App:
         fullscreen: bool = False,
         vsync: bool = True,
         pixel_art: bool = False,
+        record: PathLike | None = None,
+        replay: PathLike | None = None,
+        check: bool = False,
     ) -> None:
         if resize not in ("letterbox", "expand"):
             raise ValueError(f"resize must be 'letterbox' or 'expand', not {resize!r}")
         if seed is None:
             seed = 0 if headless else int.from_bytes(os.urandom(4))
         first = as_scene(scene)
-        self._size = whole_size(size, "size", MAX_DRAWN_SIDE)
-        self._tick_rate = check_tick_rate(tick_rate)
-        self._seed = self._next_seed = seed
-        self._seeds = Random(seed)
+        Random(seed)  # which checks it
+        size = whole_size(size, "size", MAX_DRAWN_SIDE)
+        start = type(first).__name__, int(seed), check_tick_rate(tick_rate), size, bool(headless)
+        self._tape = Tape(start, record, replay)
+        _, self._seed, self._tick_rate, self._size, self._seems_headless = self._tape.start
+        self._next_seed, self._seeds = self._seed, Random(self._seed)
+        self._check = check
         self._expand = resize == "expand"
         self._pixel_art = pixel_art
         self._thread = threading.get_ident()
         self._events = Bus()
         self._input = Input(self._events, 1 / self._tick_rate)
-        self._assets = Cache(background=not headless)
-        self._stack = SceneStack(self._enter, self._events)
+        self._assets = Cache(background=not headless and replay is None)
+        self._outside = Outside(replaying=replay is not None)
+        self._stack = SceneStack(self._enter, self._events, self._outside)
+        self._match: Match | None = None
+        self._echoes: Echoes | None = None
         self._audio: Mixer | None = None
         self._owed_frames = 0.0  # of sound, to a headless mixer
         self._window: Window | None = None
@@ -85,6 +105,7 @@ class App:
                     lambda: self._size, str(title), self._input, vsync=vsync
                 )
                 self.fullscreen = fullscreen
+            self._tape.open(self._outside)
             self.push(first)
         except BaseException:
             self.close()
@@ -110,7 +131,8 @@ class App:
             from glengine.audio import Mixer
 
             self._check_usable()
-            self._audio = Mixer(offline=self.headless)
+            self._audio = Mixer(offline=self._window is None)
+            self._audio._echoes = self._get_echoes()
             self._audio.master._hold(self.paused)
             self._place_listener(self._audio)
         return self._audio
@@ -127,7 +149,8 @@ class App:
 
     @property
     def headless(self) -> bool:
-        return self._window is None
+        """Whether it has no window. In a replay, whether the recorded run had none."""
+        return self._seems_headless
 
     @property
     def fps(self) -> float:
@@ -142,7 +165,7 @@ class App:
     @fullscreen.setter
     def fullscreen(self, wanted: bool) -> None:
         self._check_usable()
-        if self._window is not None:
+        if self._window is not None and not self._outside.again:
             self._window.fullscreen = wanted
 
     @property
@@ -153,45 +176,72 @@ class App:
     def pause(self) -> None:
         """Stop ticks and sound until `resume`. For a pause menu, `push` a scene instead."""
         self._check_usable()
-        self._held = True
-        self._update_pause()
+        self._set_pause(True, self._minimized)
 
     def resume(self) -> None:
         self._check_usable()
-        self._held = False
-        self._update_pause()
+        self._set_pause(False, self._minimized)
 
     def switch(self, scene: Scene | type[Scene]) -> None:
         """Replace the top scene. Like `push` and `pop`, it waits for the tick to finish."""
-        self._check_usable()
-        self._stack.change(remove=True, add=as_scene(scene))
+        self._change(True, scene)
 
     def push(self, scene: Scene | type[Scene]) -> None:
         """Pause the top scene and start another over it."""
-        self._check_usable()
-        self._stack.change(remove=False, add=as_scene(scene))
+        self._change(False, scene)
 
     def pop(self) -> None:
         """End the top scene and resume the one beneath. Popping the last one quits."""
-        self._check_usable()
-        self._stack.change(remove=True, add=None)
+        self._change(True, None)
 
     def quit(self) -> None:
         """Make this tick the last: `run` returns, and `step` does nothing more."""
-        self._quitting = True
+        self._steer(partial(setattr, self, "_quitting", True))
+
+    def play_online(
+        self,
+        scene: Scene | type[Scene],
+        connection: "Connection",
+        *,
+        players: Sequence[str] = ("p1", "p2"),
+        delay: int = 2,
+    ) -> "Match":
+        """Switch to a scene on several machines at once, as soon as each has asked to.
+
+        `players` are the prefixes of each one's actions, the host's first. The host's `delay` is
+        how many ticks input waits, which makes rollbacks shorter.
+        """
+        from glengine.app.match import Match
+
+        self._check_usable()
+        match = Match(self, as_scene(scene), connection, players, delay)
+        if self._match is not None:
+            self._match.cancel()
+        self._match = match
+        return match
+
+    def when_final(self, callback: Callable[..., object], *arguments: Any) -> None:
+        """Call it once, when this tick can no longer be rolled back. Offline, that is now."""
+        action = partial(callback, *arguments)
+        if not (self._outside.again or (self._match is not None and self._match._defer(action))):
+            action()
 
     def step(self, ticks: int = 1) -> None:
         """Run that many ticks, at once and without drawing. None run while paused."""
         self._check_idle("step")
-        stack = self._stack
+        stack, tape = self._stack, self._tape
         for _ in range(whole_number(ticks, "ticks")):
+            tape.cue(self)
             if stack.paused or self._over():
                 break
-            with stack:
-                self.scene._tick()
-                if self._audio is not None:
-                    self._tend(self._audio)
-            stack.settle()
+            try:
+                with stack:
+                    self._tick()
+                stack.settle()
+            except BaseException:
+                tape.abandon(self)
+                raise
+            tape.end_tick(self)
 
     def draw(self) -> None:
         """Take the window's events and show a frame, for a loop of your own around `step`."""
@@ -212,16 +262,17 @@ class App:
         """
         self._check_idle("run")
         left = float("inf") if frames is None else whole_number(frames, "frames")
-        last = time.perf_counter()
+        last, window = time.perf_counter(), self._window
         pacer = Pacer(self._tick_rate, last)
         while left > 0 and not self._over():
-            self._poll(IDLE_WAIT if self.paused else 0)
+            self._poll(IDLE_WAIT if self.paused or (window and window.minimized) else 0)
             now = time.perf_counter()
             if self.paused:
                 pacer.skip_to(now)
-            self.step(1 if self.headless else pacer.ticks_due(now))
-            if not self._minimized:
-                self._show(0.0 if self.headless else pacer.lag)
+                self._outside.do(self._outside.upkeep)
+            self.step(1 if window is None else pacer.ticks_due(now))
+            if window is None or not window.minimized:
+                self._show(0.0 if window is None else pacer.lag)
                 left -= 1
             took, last = time.perf_counter() - last, time.perf_counter()
             self._frame_time += (took - self._frame_time) * (0.1 if self._frame_time else 1)
@@ -232,15 +283,19 @@ class App:
             return
         self._check_idle("close", hint=": call app.quit()")
         try:
+            if self._match is not None:
+                self._match.cancel()
             self._stack.close()
         finally:
             self._closed = self._assets.closed = True
+            self._outside.close()
             if self._audio is not None:
                 self._audio.close()
             if self._window is not None:
                 self._window.close()
             elif self._display is not None:
                 self._display.context.close()
+            self._tape.close()
 
     def __enter__(self) -> Self:
         return self
@@ -261,16 +316,59 @@ class App:
 
     def _over(self) -> bool:
         closing = self._window is not None and self._window.closing
-        return self._quitting or self._stack.finished or closing
+        return self._quitting or self._stack.finished or closing or self._tape.is_over
+
+    def _tick(self) -> None:
+        if self._outside.chores:
+            self._outside.do(self._outside.chores)
+        match, scene = self._match, self.scene
+        if match is not None and match._has_ended():
+            match = self._match = None
+        if match is not None and match._tick():
+            pass
+        elif self._check:
+            from glengine.app.check import checked_tick
+
+            checked_tick(self, scene)
+        else:
+            self._input._take(scene.camera, scene.touch_controls)
+            scene._simulate(self._input._tell)
+        if self._audio is not None:
+            self._tend(self._audio)
+
+    def _change(self, remove: bool, add: Scene | type[Scene] | None) -> None:
+        self._check_usable()
+        scene = None if add is None else as_scene(add)
+        if remove and self._match is not None and self._match._running is not None:
+            self._steer(partial(self._stack.uncover, self._match._scene))
+        self._steer(partial(self._stack.change, remove=remove, add=scene))
+
+    def _steer(self, change: Callable[[], object]) -> None:
+        if self._match is not None and self._match._swayed:  # a rollback would not bring it back
+            change()
+        else:
+            self.when_final(change)
+
+    def _get_echoes(self) -> "Echoes":
+        if self._echoes is None:
+            from glengine.audio.echoes import Echoes
+
+            self._echoes = Echoes()
+        return self._echoes
 
     def _enter(self, scene: Scene) -> None:
+        if self._match is not None and self._match._scene is scene and self._match._muster.start:
+            self._next_seed = self._match._muster.start.seed
         world = World(seed=self._next_seed, tick_rate=self._tick_rate)
         world._events = self._events
         scene._enter(self, world)
         self._next_seed = self._seeds.randint(0, 2**63 - 1)
 
-    def _update_pause(self) -> None:
-        paused = self._held or self._minimized
+    def _set_pause(self, held: bool, minimized: bool) -> None:
+        if not self._outside.listening:
+            self._tape.note("paused", held, minimized)
+        self._held, self._minimized = held, minimized
+        paused = held or minimized
         if self._audio is not None:
             self._audio.master._hold(paused)
         self._stack.paused = paused
@@ -281,7 +379,7 @@ class App:
 
     def _tend(self, audio: "Mixer") -> None:
         self._place_listener(audio)
-        if self.headless:
+        if self._window is None:
             frames, self._owed_frames = divmod(self._owed_frames + audio.rate / self._tick_rate, 1)
             audio.render(int(frames))
         else:
@@ -292,16 +390,19 @@ class App:
         if window is None:
             return
         window.poll(wait)
-        if window.minimized != self._minimized:
-            self._minimized = window.minimized
-            self._update_pause()
-        if self._expand and not self._minimized:
+        if self._outside.replaying:
+            return
+        minimized = window.minimized and self._match is None  # the other players would have to wait
+        if minimized != self._minimized:
+            self._set_pause(self._held, minimized)
+        if self._expand and not window.minimized:
             width, height = (max(round(side / window.scale), 1) for side in window.pixels)
             self._resize((width, height))
 
     def _resize(self, size: tuple[int, int]) -> None:
         if size != self._size:
             self._size = size
+            self._tape.note("size", *size)
             with self._stack:
                 for scene in self._stack.scenes:
                     scene.camera._middle = Vec2(*size) / 2
@@ -322,7 +423,9 @@ class App:
 
     def _paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
         scenes = self._stack.visible()
+        listening = self._outside.listening
         with self._stack:
+            self._outside.listen(listening)  # a frame is no part of a recording
             renderer.begin(target, scenes[0].background)
             for scene in scenes:
                 scene._render(renderer, lag if scene is scenes[-1] else 0.0)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from glengine import outside
 from glengine.errors import FileError
 from glengine.files import PathLike, locate
 from glengine.image import Image, check_drawable, read_image
@@ -132,14 +133,20 @@ class Loading:
     @property
     def progress(self) -> float:
         """From 0 to 1, by the files' sizes."""
-        return sum(self._sizes[: self._finished]) / sum(self._sizes) if self._sizes else 1.0
+        return sum(self._sizes[: self._count()]) / sum(self._sizes) if self._sizes else 1.0
 
     @property
     def done(self) -> bool:
         """Whether all are ready. If one could not be read, asking raises its FileError."""
-        if self._error is not None:
-            raise self._error
-        return self._finished == len(self._sizes)
+        return self._count(strict=True) == len(self._sizes)
+
+    def _count(self, *, strict: bool = False) -> int:
+        def look() -> int:
+            if strict and self._error is not None:
+                raise self._error
+            return self._finished
+
+        return outside.ask("loading", look, int, len(self._sizes))
 
     def _work(self, cache: Cache, jobs: list[tuple[Callable[[Path], object], Path]]) -> None:
         try:

@@ -1,7 +1,7 @@
 """The keyboard, the pointer and gamepads, as each tick sees them."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
@@ -23,6 +23,7 @@ STILL = Vec2()
 
 # What happened, as data: ("set", control, value), ("stick", its name, Vec2), ("pointer", "", Vec2),
 # ("wheel", "", Vec2), ("text", text, None), ("pad", its name or "", number), ("focus", "", bool).
+# A recording also has ("at", "", Vec2), for a pointer that was assigned.
 Happening = tuple[str, str, Any]
 
 
@@ -56,32 +57,41 @@ class Input:
         self._camera: Camera | None = None
         self.pointer, self.dead_zone = (0, 0), 0.2
         self.text, self.wheel = "", STILL
+        self._taken: list[Happening] = []  # for the recording
+        self._left_at = self.pointer
+        self._shared: Callable[[str, str, Any], Any] | None = None  # an online match's answers
 
     def held(self, name: str) -> bool:
         """Whether a key, a button or an action is down in this tick."""
-        meaning = self._bindings.meaning_of(name)
-        return not (meaning.isdisjoint(self._down) and meaning.isdisjoint(self._pressed))
+        return (
+            self._is_held(name)
+            if self._shared is None
+            else bool(self._shared(name, "held", self._is_held))
+        )
 
     def pressed(self, name: str) -> bool:
         """Whether it went down just before this tick. Auto-repeat does not count."""
-        meaning = self._bindings.meaning_of(name)
         return (
-            not meaning.isdisjoint(self._pressed) and meaning & self._down <= self._pressed.keys()
+            self._is_pressed(name)
+            if self._shared is None
+            else bool(self._shared(name, "pressed", self._is_pressed))
         )
 
     def released(self, name: str) -> bool:
         """Whether it came up just before this tick."""
-        meaning = self._bindings.meaning_of(name)
         return (
-            not meaning.isdisjoint(self._released) and meaning & self._down <= self._pressed.keys()
+            self._is_released(name)
+            if self._shared is None
+            else bool(self._shared(name, "released", self._is_released))
         )
 
     def value(self, name: str) -> float:
         """How far down it is, from 0 to 1. Only sticks and triggers are ever in between."""
-        meaning = self._bindings.meaning_of(name)
-        if not (meaning & self._pressed.keys() <= self._values.keys()):
-            return 1.0  # a tap
-        return max((self._values[each] for each in meaning & self._values.keys()), default=0.0)
+        return (
+            self._value_of(name)
+            if self._shared is None
+            else float(self._shared(name, "value", self._value_of))
+        )
 
     def direction(self, prefix: str = "move") -> Vec2:
         """Where `prefix` + "_left", "_right", "_up" and "_down" point, with a length of at most 1.
@@ -144,13 +154,37 @@ class Input:
         """Turn the wheel before the next tick, as the player would."""
         self._add("wheel", "", finite_vector(amount, "amount"))
 
+    def _is_held(self, name: str) -> bool:
+        meaning = self._bindings.meaning_of(name)
+        return not (meaning.isdisjoint(self._down) and meaning.isdisjoint(self._pressed))
+
+    def _is_pressed(self, name: str) -> bool:
+        meaning = self._bindings.meaning_of(name)
+        return (
+            not meaning.isdisjoint(self._pressed) and meaning & self._down <= self._pressed.keys()
+        )
+
+    def _is_released(self, name: str) -> bool:
+        meaning = self._bindings.meaning_of(name)
+        return (
+            not meaning.isdisjoint(self._released) and meaning & self._down <= self._pressed.keys()
+        )
+
+    def _value_of(self, name: str) -> float:
+        meaning = self._bindings.meaning_of(name)
+        if not (meaning & self._pressed.keys() <= self._values.keys()):
+            return 1.0  # a tap
+        return max((self._values[each] for each in meaning & self._values.keys()), default=0.0)
+
     def _add(self, kind: str, name: str, value: Any) -> None:
         if kind in ("pointer", "stick") and self._queue and self._queue[-1][:2] == (kind, name):
             self._queue.pop()
         self._queue.append((kind, name, value))
 
-    def _advance(self, camera: "Camera", touch_controls: Iterable[TouchControl]) -> None:
-        """Take what has happened since the last tick, and send its events."""
+    def _take(self, camera: "Camera", touch_controls: Iterable[TouchControl]) -> None:
+        """Take what has happened since the last tick."""
+        if self.pointer != self._left_at:
+            self._taken.append(("at", "", self.pointer))
         self._pressed.clear()
         self._released.clear()
         self._camera, self.text, self.wheel = camera, "", STILL
@@ -163,15 +197,22 @@ class Input:
                 kind == "set" and value > DOWN and name in self._pressed and name not in self._down
             ) or (clicked and (kind == "pointer" or (name in BUTTONS and value))):
                 break
-            self._queue.popleft()
+            self._taken.append(self._queue.popleft())
             clicked |= kind == "set" and name in BUTTONS
             self._apply(kind, name, value)
         self._finger.follow(self.pointer)
         self._gestures.follow(
             self.pointer, "mouse_left" in self._pressed, "mouse_left" in self._down
         )
-        if self._news:
-            self._tell()
+        self._left_at = self.pointer
+
+    def _save(self) -> tuple[Any, ...]:
+        """What a tick can change, for `_load` to put back."""
+        parts = self._values, self._down, self._pressed, self._released, self._queue, self._news
+        return tuple(part.copy() for part in parts)
+
+    def _load(self, saved: tuple[Any, ...]) -> None:
+        self._values, self._down, self._pressed, self._released, self._queue, self._news[:] = saved
 
     def _apply(self, kind: str, name: str, value: Any) -> None:
         if kind == "set":
@@ -184,6 +225,8 @@ class Input:
         elif kind == "pointer":
             self.pointer = value
             self._news.append(("PointerMoved", value))
+        elif kind == "at":
+            self.pointer = value
         elif kind == "wheel":
             self.wheel += value
             self._news.append(("Scrolled", value))
@@ -229,6 +272,7 @@ class Input:
         self._news.append(("FocusChanged", focused))
 
     def _tell(self) -> None:
+        """Send the events of what was taken."""
         news = self._news.copy()
         self._news.clear()
         for name, *parameters in news:

@@ -7,6 +7,8 @@ from typing import TypedDict, Unpack
 
 from glengine.app.app import App
 from glengine.app.scene import Scene
+from glengine.errors import DesyncError, DeviceError, FileError
+from glengine.files import PathLike
 from glengine.image import Image
 
 
@@ -20,6 +22,9 @@ class Options(TypedDict, total=False):
     fullscreen: bool
     vsync: bool
     pixel_art: bool
+    record: PathLike | None
+    replay: PathLike | None
+    check: bool
 
 
 @dataclass
@@ -30,16 +35,26 @@ class Overrides:
     frames: int | None = None
     screenshot: Path | None = None
     used: bool = False
+    outcome: str = ""  # of a recording or a replay
 
 
 overrides: ContextVar[Overrides] = ContextVar("overrides")
 
 
 def run(scene: Scene | type[Scene], **options: Unpack[Options]) -> None:
-    """Open a window and play from `scene` until the game quits. The options are those of App."""
+    """Open a window and play from `scene` until the game quits. The options are those of App.
+
+    If the game raises an exception, a replay of its run is kept, and a note on it says where.
+    """
     asked = overrides.get(Overrides())
     asked.used = True
     with App(scene, **(options | asked.options)) as app:
-        app.run(asked.frames)
+        try:
+            app.run(asked.frames)
+        except Exception as error:
+            if not isinstance(error, DesyncError | DeviceError | FileError):
+                error.add_note(app._tape.keep_crash())
+            raise
+        asked.outcome = app._tape.outcome()
         if asked.screenshot is not None:
             Image(app.screenshot()).save(asked.screenshot)

@@ -1,15 +1,16 @@
 """One screen of a game."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from glengine._ext.field import Field
+from glengine._ext.vec2 import finite_vector
 from glengine.app.assets import Assets
 from glengine.app.input import Input
 from glengine.app.touch import TouchControl
-from glengine.color import ColorLike
+from glengine.color import ColorLike, as_color
 from glengine.errors import FileError, suggestion
 from glengine.events.bus import Bus
 from glengine.files import PathLike, calling_folder
@@ -35,6 +36,7 @@ class Scene:
     The attributes from `app` on, and `audio`, exist from `start` on. `background` is the colour
     behind everything. With `overlay`, the scene beneath on the stack shows through.
     `show_physics` draws shapes, contacts and joints over the layers, and can change at any time.
+    An attribute that a subclass annotates is a declared field, which its world's snapshots hold.
     """
 
     background: ColorLike = (16, 18, 27)
@@ -55,10 +57,17 @@ class Scene:
     _layers: dict[str, Layer]
     _map_layers: list[TileLayer]
     _folders: ClassVar[tuple[Path, ...]] = ()
+    _fields: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._folders = tuple(dict.fromkeys([calling_folder(cls.__module__), *cls._folders]))
+        cls._fields = frozenset(
+            name
+            for base in cls.__mro__
+            for name, annotation in getattr(base, "__annotations__", {}).items()
+            if name not in Scene.__annotations__ and "ClassVar" not in str(annotation)
+        )
 
     @property
     def audio(self) -> "Mixer":
@@ -144,7 +153,7 @@ class Scene:
         self._layers = {MAIN_LAYER: Layer(MAIN_LAYER)}
         self.layers = MappingProxyType(self._layers)
         self._map_layers = []
-        world._store.check_name = self._check_name
+        world._store.check_name, world._stage = self._check_name, self
         world._listeners += find_listeners(self)
 
     def _check_name(self, field: Field, name: Any) -> None:
@@ -163,11 +172,35 @@ class Scene:
             raise ValueError(f"the scene has no layer called {name!r}{hint}")
         return self._layers[name]
 
-    def _tick(self) -> None:
+    def _simulate(self, send_events: Callable[[], None]) -> None:
         self.world._store.remember()
         self.camera._remember()
-        self.input._advance(self.camera, self.touch_controls)
+        send_events()
         self.world._run(1, self.update)
+
+    # What its world's snapshots ask of it.
+
+    def _surroundings(self) -> dict[str, Any]:
+        return {"scene": self} | {n: getattr(self, n) for n in ("app", "camera", "input", "assets")}
+
+    def _own_attributes(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in vars(self).items() if name not in Scene.__annotations__
+        }
+
+    def _view(self) -> tuple[Any, ...]:
+        return self.camera._position, self.camera.zoom, self.background, tuple(self._map_layers)
+
+    def _check_view(self, view: Any) -> tuple[Any, ...]:
+        position, zoom, background = view[:3]
+        Camera((1, 1)).zoom = zoom
+        as_color(background, "background")
+        place = None if position is None else finite_vector(position, "the camera's position")
+        return place, zoom, background, self._map_layers
+
+    def _set_view(self, view: tuple[Any, ...]) -> None:
+        self.camera._position, self.camera.zoom, self.background, layers = view
+        self.camera._last, self._map_layers = None, list(layers)
 
     def _render(self, renderer: "Renderer", lag: float) -> None:
         camera = self.camera._blend(lag)

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from glengine.app.scene import Scene
 from glengine.errors import Error
 from glengine.events.bus import Bus
+from glengine.outside import Outside
 
 MAX_CHANGES = 1000  # in a row, with no tick between them
 
@@ -22,8 +23,8 @@ def as_scene(scene: Scene | type[Scene]) -> Scene:
 class SceneStack:
     """Changes wait while a scene's code is running, so that it always finishes on its own scene."""
 
-    def __init__(self, enter: Callable[[Scene], None], events: Bus) -> None:
-        self._events = events
+    def __init__(self, enter: Callable[[Scene], None], events: Bus, outside: Outside) -> None:
+        self._events, self._outside = events, outside
         self.scenes: list[Scene] = []
         self.busy = 0
         self.finished = False  # the last scene was popped
@@ -47,6 +48,11 @@ class SceneStack:
         self._changes.append((remove, add))
         self.settle()
 
+    def uncover(self, scene: Scene) -> None:
+        """Remove all that are over a scene."""
+        for _ in self.scenes[self.scenes.index(scene) + 1 :]:
+            self.change(remove=True, add=None)
+
     def visible(self) -> list[Scene]:
         first = len(self.scenes) - 1
         while first > 0 and self.scenes[first].overlay:
@@ -56,9 +62,13 @@ class SceneStack:
     def __enter__(self) -> None:
         """Around calls into scenes. Changes asked for meanwhile wait for `settle`."""
         self.busy += 1
+        if self.busy == 1:
+            self._outside.listen(True)
 
     def __exit__(self, *_: object) -> None:
         self.busy -= 1
+        if not self.busy:
+            self._outside.listen(False)
 
     def settle(self) -> None:
         if self.busy or not (self._changes or self._resting or self._paused):

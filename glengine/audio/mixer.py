@@ -21,6 +21,7 @@ from glengine._ext.vec2 import (
 )
 from glengine.audio.bus import Bus, check_range
 from glengine.audio.device import Device
+from glengine.audio.echoes import Echoes
 from glengine.audio.playlist import Playlist
 from glengine.audio.sources import Music, Sound, check_source
 from glengine.audio.stream import Feeder, Stream, frames_in
@@ -61,6 +62,7 @@ class Mixer:
         self._buses: dict[str, Bus] = {}
         self._thread, self._closed = threading.get_ident(), False
         self._feeder: Feeder | None = None
+        self._echoes = Echoes()
         self._device = None if offline else self._open(buffer)
         self.listener, self.reach = (0, 0), 400
 
@@ -116,16 +118,7 @@ class Mixer:
         frames = self._frames(fade, "fade")
         if not (replace is None or isinstance(replace, Voice)):
             raise TypeError(f"replace must be a voice or None, not {replace!r}")
-        crossing = replace is not None and replace.active
-        if self._load(voice, bus, making_way=replace) and voice._slot is not None:
-            if frames:
-                self._desk.fade(voice._slot, 0, 0, crossing)
-                self._desk.fade(voice._slot, 1, frames, crossing)
-            if replace is not None:
-                replace._stop(frames, curved=True)
-                replace._on_end = None
-            self._desk.start(voice._slot)
-        return voice
+        return self._echoes.once(source, partial(self._start, voice, bus, frames, replace))
 
     def playlist(
         self,
@@ -141,9 +134,13 @@ class Mixer:
 
         `repeat` is "off", "one" or "all". Without a `seed`, each shuffle is a new one.
         """
-        playlist = Playlist(self, tracks, repeat, shuffle, crossfade, bus, seed)
-        self._playlists.append(playlist)
-        return playlist
+        listed = tuple(tracks)
+
+        def start() -> Playlist:
+            self._playlists.append(Playlist(self, listed, repeat, shuffle, crossfade, bus, seed))
+            return self._playlists[-1]
+
+        return self._echoes.once(listed, start)
 
     def stop(self, *, fade: float = 0) -> None:
         """Stop every voice and playlist."""
@@ -211,6 +208,18 @@ class Mixer:
         self._check_usable()
         rank = isinstance(check_source(source), Music) if priority is None else priority
         return Voice(self, source, repeats(times), finite_number(rank, "priority"))
+
+    def _start(self, voice: Voice, bus: str | None, frames: int, replace: Voice | None) -> Voice:
+        crossing = replace is not None and replace.active
+        if self._load(voice, bus, making_way=replace) and voice._slot is not None:
+            if frames:
+                self._desk.fade(voice._slot, 0, 0, crossing)
+                self._desk.fade(voice._slot, 1, frames, crossing)
+            if replace is not None:
+                replace._stop(frames, curved=True)
+                replace._on_end = None
+            self._desk.start(voice._slot)
+        return voice
 
     def _load(self, voice: Voice, bus: str | None, making_way: Voice | None = None) -> bool:
         """Gives a voice a slot, ready to start. False if it has ended for want of one."""

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from glengine.cli import doctor, map, play
-from glengine.errors import DeviceError, FileError
+from glengine.errors import DesyncError, DeviceError, FileError
 
 __all__: list[str] = []
 
@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     try:
         return int(options.run(options))
-    except (FileError, DeviceError) as error:  # anything else is a bug, and keeps its traceback
+    except (FileError, DeviceError, DesyncError) as error:  # a bug keeps its traceback
         print(f"glengine: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -24,6 +24,10 @@ def register(add_parser: AddParser) -> None:
     )
     parser.add_argument("--seed", type=int, metavar="N", help="seed the game's chance")
     parser.add_argument("--screenshot", metavar="F.png", help="save the last frame")
+    tape = parser.add_mutually_exclusive_group()
+    tape.add_argument("--record", metavar="F", help="write a replay")
+    tape.add_argument("--replay", metavar="F", help="play a replay, and compare its checksums")
+    parser.add_argument("--check", action="store_true", help="run each tick twice, and compare")
     parser.set_defaults(run=play)
 
 
@@ -54,7 +58,14 @@ def play(options: argparse.Namespace) -> int:
         asked.options["seed"] = options.seed
     if options.headless:
         asked.options["headless"] = True
-        asked.frames = HEADLESS_FRAMES if options.frames is None else options.frames
+        if options.frames is None and options.replay is None:
+            asked.frames = HEADLESS_FRAMES
+    if options.record is not None:
+        asked.options["record"] = Path(options.record).absolute()
+    if options.replay is not None:
+        asked.options["replay"] = locate(options.replay, Path.cwd())
+    if options.check:
+        asked.options["check"] = True
     token = overrides.set(asked)
     before = sys.argv, sys.path[:]
     sys.argv = [str(path)]
@@ -67,9 +78,14 @@ def play(options: argparse.Namespace) -> int:
     finally:
         sys.argv, sys.path[:] = before
         overrides.reset(token)
+    for wanted in ("screenshot", "record", "replay", "check"):
+        if getattr(options, wanted) and not asked.used:
+            raise FileError(f"{path} never called ge.run, so there is no {wanted}")
+    if asked.outcome:
+        print(asked.outcome)
+    if options.check:
+        print("Every tick came out the same twice")
     if asked.screenshot is not None:
-        if not asked.used:
-            raise FileError(f"{path} never called ge.run, so there is no screenshot")
         print(f"Saved a screenshot: {asked.screenshot}")
     return 0
 

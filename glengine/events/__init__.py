@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         InputEvent,
         LongPress,
         PadChanged,
+        PlayerLeft,
         PointerMoved,
         Pressed,
         Released,
@@ -31,8 +32,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Bus", "DoubleTap", "Drag", "Event", "FocusChanged", "Gesture", "InputEvent", "LongPress",
-    "PadChanged", "PointerMoved", "Pressed", "Released", "Resized", "SceneExited", "ScenePaused",
-    "SceneResumed", "SceneStarted", "Scrolled", "Subscription", "Swipe", "Tap", "Typed", "on",
+    "PadChanged", "PlayerLeft", "PointerMoved", "Pressed", "Released", "Resized", "SceneExited",
+    "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled", "Subscription", "Swipe", "Tap",
+    "Typed", "on",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

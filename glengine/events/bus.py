@@ -36,7 +36,9 @@ def on(kind: type["Event"], *, priority: float = 0) -> Callable[[Handler], Handl
 class Subscription:
     """What `Bus.subscribe` returns."""
 
-    __slots__ = ("_cancelled", "_handler", "_home", "_kind", "_order", "_owner", "_shared")
+    __slots__ = (
+        "_cancelled", "_handler", "_home", "_kind", "_marked", "_order", "_owner", "_shared",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -50,7 +52,7 @@ class Subscription:
         self._kind, self._handler, self._order = kind, handler, order
         self._owner, self._home = owner, home
         self._shared = shared  # its owner is an entity class, and it stands for each in `home`
-        self._cancelled = False
+        self._cancelled = self._marked = False
 
     @property
     def active(self) -> bool:
@@ -162,19 +164,22 @@ class Bus:
         home: "World | None",
         shared: bool = False,
     ) -> Subscription:
+        return self._take_up(Subscription(kind, handler, (-priority, 0), owner, home, shared))
+
+    def _take_up(self, added: Subscription) -> Subscription:
         if len(self._all) >= self._clutter:
             self._tidy()
         self._serial += 1
-        added = Subscription(kind, handler, (-priority, self._serial), owner, home, shared)
+        added._order, added._cancelled = (added._order[0], self._serial), False
         self._all.append(added)
-        self._by_owner.setdefault(id(owner), []).append(added)
+        self._by_owner.setdefault(id(added._owner), []).append(added)
         self._by_kind.clear()
         return added
 
     def _add_marked(self, owner: object, home: "World", *, shared: bool = False) -> None:
         for handler in marked_methods(owner, "_hears"):
             for kind, priority in handler._hears:
-                self._add(kind, handler, priority, owner, home, shared)
+                self._add(kind, handler, priority, owner, home, shared)._marked = True
 
     def _enter(self, scene: object, world: "World") -> None:
         self._scenes[id(scene)] = self._top = world
@@ -188,7 +193,26 @@ class Bus:
                 each.cancel()
         self._tidy()
 
+    def _at_home(self, world: "World") -> list[Subscription]:
+        """Those of a world's entities and scene, oldest first."""
+        return [each for each in self._all if each._home is world and each.active]
+
+    def _resume(self, world: "World", subscriptions: list[Subscription]) -> None:
+        """Undo `_at_home`."""
+        if subscriptions == [each for each in self._all if each._home is world] and not any(
+            each._cancelled for each in subscriptions
+        ):
+            return
+        for each in self._all:
+            each._cancelled |= each._home is world
+        self._all = [each for each in self._all if not each._cancelled] + subscriptions
+        for each in subscriptions:
+            each._cancelled = False
+        self._tidy()
+
     def _tidy(self) -> None:
+        for each in self._all:
+            each._cancelled = not each.active
         self._all = [each for each in self._all if each.active]
         self._clutter = 2 * len(self._all) + 64
         self._by_kind, self._by_owner = {}, {}

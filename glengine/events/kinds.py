@@ -113,6 +113,12 @@ class FocusChanged(Event):
     focused: bool
 
 
+class PlayerLeft(Event):
+    """A player of an online match has gone. All who remain hear it in the same tick."""
+
+    player: str
+
+
 class Resized(Event):
     """`app.size` changed."""
 

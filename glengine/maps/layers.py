@@ -1,5 +1,6 @@
 """Layers: what is drawn over what, and grids of tiles."""
 
+import zlib
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -91,6 +92,9 @@ class TileLayer(Layer):
             raise TypeError(f"tileset must be a ge.Tileset, not {tileset!r}")
         self._tileset = tileset
         self._cells = _check_cells(cells, tileset)
+        self._original: NDArray[np.uint32] | None = None  # copied before anything can write
+        self._original_digest: int | None = None
+        self._from_file = False
         self._grid = TileGrid(self._cells, *tileset.tile_size, tileset._moulds)
         self._leftward = self._upward = False  # the order in which overlapping tiles are drawn
         self._one_way: frozenset[int] = frozenset()
@@ -109,6 +113,8 @@ class TileLayer(Layer):
     @property
     def cells(self) -> NDArray[np.uint32]:
         """Ids and flags [y, x]. Writes show at once; an id with no tile counts as empty."""
+        if self._original is None:
+            self._original = self._cells.copy()
         return self._cells
 
     @property
@@ -148,7 +154,29 @@ class TileLayer(Layer):
         tile = whole_number(tile, "a tile", 0, 0xFFFFFFFF)
         if tile & ID_BITS and tile & ID_BITS not in self._tileset:
             raise ValueError(self._tileset._unknown(tile & ID_BITS))
-        self._cells[self._index(cell)] = tile
+        self.cells[self._index(cell)] = tile
+
+    def _digest(self) -> int:
+        return self._digest_as_made() if self._original is None else zlib.crc32(self._cells.data)
+
+    def _digest_as_made(self) -> int:
+        if self._original_digest is None:
+            cells = self._cells if self._original is None else self._original
+            self._original_digest = zlib.crc32(cells.data)
+        return self._original_digest
+
+    def _changes(self) -> NDArray[np.uint32]:
+        """A row (index, id and flags) for each cell that is not as it was made."""
+        if self._original is None:
+            return np.zeros((0, 2), np.uint32)
+        places = np.flatnonzero(self._cells != self._original)
+        return np.column_stack([places.astype(np.uint32), self._cells.take(places)])
+
+    def _set_changes(self, changes: NDArray[np.uint32]) -> None:
+        if self._original is not None:
+            self._cells[...] = self._original
+        if len(changes):
+            self.cells.put(changes[:, 0], changes[:, 1])
 
     def _choose(self, value: bool | Iterable[int], name: str) -> frozenset[int]:
         if isinstance(value, bool | np.bool_):

@@ -122,6 +122,7 @@ class TmxReader:
         except ValueError as error:
             raise element.error(f'layer "{written}": {error}') from None
         layer._leftward, layer._upward = "left" in self.order, "up" in self.order
+        layer._from_file = True
         self.layers[name] = layer
 
 

@@ -79,7 +79,7 @@ class Joint(Link):
     one is dynamic, and StaleEntityError for one that was destroyed.
     """
 
-    __slots__ = ("_anchors", "_angle", "_axis", "_bodies", "_made", "_settings")
+    __slots__ = ("_anchors", "_angle", "_axis", "_bodies", "_made", "_settings", "_world")
     _kind: ClassVar[str]
 
     collide = Setting(lambda value, _: bool(value))
@@ -93,8 +93,9 @@ class Joint(Link):
         **settings: Any,
     ) -> None:
         name = type(self).__name__
-        world = _check_bodies(name, first, second)
-        self._bodies, self._made = (first, second), False
+        self._made = False
+        self._world = world = _check_bodies(name, first, second)
+        self._bodies = (first, second)
         self._settings: dict[str, Any] = {}
         self._anchors = [
             _local_anchor(name, body, anchor)

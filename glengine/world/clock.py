@@ -110,11 +110,16 @@ class Clock:
         """
         from glengine.world import tweens
 
-        if self._tweens is None:
-            self._tweens = tweens.Tweens(self._store, self._timers)
-        return tweens.Tween(self._tweens).then(
+        return tweens.Tween(self._get_tweens()).then(
             target, seconds, ease=ease, delay=delay, times=times, yoyo=yoyo, on_end=on_end, **values
         )
+
+    def _get_tweens(self) -> "Tweens":
+        if self._tweens is None:
+            from glengine.world import tweens
+
+            self._tweens = tweens.Tweens(self._store, self._timers)
+        return self._tweens
 
     def _end_of_tick(self) -> float:
         """The time at which the coming tick ends. It is never a running sum, which would drift."""

@@ -28,6 +28,9 @@ class Choice:
     def __init__(self, *options: str) -> None:
         self._options = (None, *options)
 
+    def __len__(self) -> int:
+        return len(self._options)
+
     def encode(self, value: object, label: str) -> int:
         if not (value is None or isinstance(value, str)):
             raise TypeError(f"{label} must be one of {self._options}, not {value!r}")

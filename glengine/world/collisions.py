@@ -65,8 +65,8 @@ def resolve(store: Store, layers: tuple[TileLayer, ...], kind: int, identity: in
     if identity >> 32 >= len(layers):
         return None
     layer = layers[identity >> 32]
-    row, column = divmod(identity & 0xFFFFFFFF, layer.cells.shape[1])
-    there = row < len(layer.cells) and layer._stops(layer[column, row])
+    row, column = divmod(identity & 0xFFFFFFFF, layer._cells.shape[1])
+    there = row < len(layer._cells) and layer._stops(layer[column, row])
     return Tile(layer, (column, row)) if there else None
 
 

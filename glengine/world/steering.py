@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from glengine._ext.steering import Rule, Steering
-from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number, positive_number
+from glengine._ext.vec2 import finite_vector, non_negative_number, positive_number
 from glengine.ai.paths import FlowField, Path
 from glengine.errors import StaleEntityError
 from glengine.geometry.types import VecLike
@@ -13,45 +13,62 @@ from glengine.world.entity import Entity, EntityType
 if TYPE_CHECKING:
     from glengine.world.world import World
 
+TARGETS = ("seek", "arrive", "flee")
 
-class Orders:
-    def __init__(self, world: "World") -> None:
-        self._world = world
-        self._steering = Steering(world._store)
-        self._classes: dict[Any, Rule] = {}
-        self._entities: dict[int, Rule] = {}  # by id(), since a class may define its own equality
 
-    def give(
+class Order:
+    """What one call of `World.steer` asked for. It never changes."""
+
+    def __init__(
         self,
         who: Entity | type[Entity],
-        *,
         speed: float,
         acceleration: float | None,
-        targets: dict[str, Entity | VecLike | None],
+        targets: tuple[Entity | VecLike | None, ...],
         flee_within: float | None,
         follow: Path | FlowField | None,
         separation: float,
     ) -> None:
-        rule = Rule()
+        self.who, self.follow = who, follow
+        self.rule = rule = Rule()
         rule.speed = positive_number(speed, "speed")
         rule.acceleration = _limit(acceleration, "acceleration")
         rule.flee_within = _limit(flee_within, "flee_within")
         rule.separation = non_negative_number(separation, "separation")
-        for name, target in targets.items():
-            setattr(rule, name, self._target(target, name))
+        for name, target in zip(TARGETS, targets, strict=True):
+            is_point = not (target is None or isinstance(target, Entity))
+            setattr(rule, name, finite_vector(target, name) if is_point else target)
         if isinstance(follow, FlowField):
             rule.follow(follow._flow, None, follow._grid.position, follow._grid.cell_size)
         elif isinstance(follow, Path):
             rule.follow(None, follow._corners(), follow._grid.position, follow._grid.cell_size)
         elif follow is not None:
             raise TypeError(f"follow must be a Path or a FlowField, not {follow!r}")
-        if isinstance(who, EntityType):
-            # A subclass's order comes later, and so wins.
-            ordered = sorted({**self._classes, who: rule}.items(), key=lambda o: len(o[0].__mro__))
-            self._classes = dict(ordered)
-        else:
-            rule.entity = self._own(who, "what is steered")
-            self._entities[id(who)] = rule
+        if isinstance(who, Entity):
+            rule.entity = who
+        elif not isinstance(who, EntityType):
+            raise TypeError(f"what is steered must be an entity or a class of them, not {who!r}")
+
+    def arguments(self) -> tuple[Any, ...]:
+        rule = self.rule
+        most, within = (None if x == math.inf else x for x in (rule.acceleration, rule.flee_within))
+        targets = tuple(getattr(rule, name) for name in TARGETS)
+        return self.who, rule.speed, most, targets, within, self.follow, rule.separation
+
+
+class Orders:
+    def __init__(self, world: "World") -> None:
+        self._world = world
+        self._steering = Steering(world._store)
+        self._classes: dict[Any, Order] = {}
+        self._entities: dict[int, Order] = {}  # by id(), since a class may define its own equality
+
+    def give(self, *arguments: Any) -> None:
+        order = Order(*arguments)
+        for name in (*TARGETS, "entity"):
+            if isinstance(entity := getattr(order.rule, name), Entity):
+                self._check_own(entity, name if name in TARGETS else "what is steered")
+        self._add(order)
 
     def cancel(self, who: Entity | type[Entity]) -> None:
         if isinstance(who, EntityType):
@@ -61,27 +78,34 @@ class Orders:
 
     def apply(self, dt: float) -> None:
         world = self._world
-        for cls, rule in self._classes.items():
-            rule.tables = world.all(cls)._tables
-        rules = [*self._classes.values(), *self._entities.values()]
+        for cls, order in self._classes.items():
+            order.rule.tables = world.all(cls)._tables
+        rules = [order.rule for order in (*self._classes.values(), *self._entities.values())]
         if self._steering.apply(rules, dt, world.tick):
-            self._entities = {
-                key: rule for key, rule in self._entities.items() if rule.entity.alive
-            }
+            self.resume(self.standing())
 
-    def _target(self, target: Entity | VecLike | None, name: str) -> Entity | Vec2 | None:
-        if isinstance(target, Entity):
-            return self._own(target, name)
-        return None if target is None else finite_vector(target, name)
+    def standing(self) -> list[Order]:
+        own = (order for order in self._entities.values() if order.rule.entity.alive)
+        return [*self._classes.values(), *own]
 
-    def _own(self, entity: object, name: str) -> Entity:
-        if not isinstance(entity, Entity):
-            raise TypeError(f"{name} must be an entity or a class of them, not {entity!r}")
+    def resume(self, orders: list[Order]) -> None:
+        self._classes, self._entities = {}, {}
+        for order in orders:
+            self._add(order)
+
+    def _add(self, order: Order) -> None:
+        if isinstance(order.who, EntityType):
+            # A subclass's order comes later, and so wins.
+            orders = {**self._classes, order.who: order}
+            self._classes = dict(sorted(orders.items(), key=lambda each: len(each[0].__mro__)))
+        else:
+            self._entities[id(order.who)] = order
+
+    def _check_own(self, entity: Entity, name: str) -> None:
         if not entity.alive:
             raise StaleEntityError(f"{name} is a {type(entity).__name__} that was destroyed")
         if entity.world is not self._world:
             raise ValueError(f"{name} is in another world")
-        return entity
 
 
 def _limit(value: float | None, name: str) -> float:

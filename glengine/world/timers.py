@@ -4,9 +4,7 @@ import heapq
 from collections.abc import Callable
 from typing import Any
 
-from glengine._ext import checksum
 from glengine._ext.store import Handle
-from glengine.world.codecs import digest_name
 
 NEARLY = 1e-9  # seconds, so that rounding never adds a tick
 SHORTEST = 1e-4  # period
@@ -58,6 +56,13 @@ class Timer:
         return self._first + self._calls * self._period
 
 
+def _lasts(timer: Timer) -> bool:
+    """If not, it is over for good, even if a restore brings its owner back without it."""
+    if not timer.active:
+        timer.cancel()
+    return timer._times > 0
+
+
 class Timers:
     """A heap by time, then by age. A tick looks only at its top."""
 
@@ -65,6 +70,7 @@ class Timers:
         self.now = 0.0
         self.tweened = 0.0  # the time that tweens have been set for, which leads it within a tick
         self.heap: list[tuple[float, int, Timer]] = []
+        self._held: list[tuple[float, int, Timer]] = []  # those that are too young for this tick
         self._serial = 0
         self._clutter = 64  # the size at which those that are over are next cleared out
 
@@ -85,7 +91,7 @@ class Timers:
         elif not isinstance(owner, Handle):
             raise TypeError(f"owner must be an entity or None, not {owner!r}")
         if len(self.heap) >= self._clutter:
-            self.heap[:] = sorted(entry for entry in self.heap if entry[2].active)
+            self.heap[:] = sorted(entry for entry in self.heap if _lasts(entry[2]))
             self._clutter = 2 * len(self.heap) + 64
         timer = Timer(self, first, period, times, callback, arguments, owner)
         self._serial += 1
@@ -95,27 +101,31 @@ class Timers:
     def run(self) -> None:
         """Call those that are due. One that a callback adds waits for the next tick."""
         heap, limit, newest = self.heap, self.now + NEARLY, self._serial
-        held = []
+        held = self._held
         try:
             while heap and heap[0][0] <= limit:
                 _, serial, timer = entry = heapq.heappop(heap)
                 if serial > newest:
                     held.append(entry)
-                elif timer.active:
+                elif _lasts(timer):
                     timer._calls += 1
                     if timer._calls < timer._times:
                         heapq.heappush(heap, (timer._due(), serial, timer))
                     timer._callback(*timer._arguments)
         finally:
-            for entry in held:
-                heapq.heappush(heap, entry)
+            while held:
+                heapq.heappush(heap, held.pop())
 
-    def digest(self) -> int:
-        timers = [timer for *_, timer in sorted(self.heap) if timer.active]
-        return checksum.combine(
-            digest_name(repr((t._due(), t._period, t._times - t._calls, _name(t)))) for t in timers
-        )
+    def waiting(self) -> list[Timer]:
+        """Those that are active, oldest first."""
+        entries = sorted((serial, timer) for _, serial, timer in self.heap + self._held)
+        return [timer for _, timer in entries if timer.active]
 
+    def cancel_all(self) -> None:
+        for *_, timer in self.heap:
+            timer.cancel()
 
-def _name(timer: Timer) -> str:
-    return str(getattr(timer._callback, "__qualname__", type(timer._callback).__name__))
+    def resume(self, timers: list[Timer]) -> None:
+        """Undo `waiting`."""
+        self.heap[:] = sorted((timer._due(), age, timer) for age, timer in enumerate(timers))
+        self._serial, self._clutter = len(timers), 2 * len(timers) + 64

@@ -4,22 +4,21 @@ import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
+from weakref import WeakSet
 
-from glengine._ext import checksum
 from glengine._ext.easing import ease as ease_at
 from glengine._ext.store import Handle, Store
 from glengine._ext.tracks import Tracks, fraction
 from glengine._ext.vec2 import non_negative_number, positive_number
 from glengine.checked import repeats
 from glengine.errors import Error
-from glengine.world.codecs import digest_name
 from glengine.world.goals import AttributeGoal, ColumnGoal, Goal, blend, read_goals, start_of
 from glengine.world.timers import NEARLY, Timer, Timers
 
 Timing = tuple[float, float, float, str, bool]  # start, seconds, times, easing, yoyo
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Step:
     timing: Timing
     goals: list[Goal]  # until it starts
@@ -28,16 +27,21 @@ class Step:
     cancelled: bool = False
 
 
+# The last serial, the steps that wait with their ages, and the attributes that are moving.
+Pending = tuple[int, list[tuple[int, Step]], list[tuple[Step, AttributeGoal, Any]]]
+
+
 class Tween:
     """What `World.tween` returns: one or more steps, in sequence or together."""
 
-    __slots__ = ("_cancelled", "_end", "_last_start", "_steps", "_tweens")
+    __slots__ = ("__weakref__", "_cancelled", "_end", "_last_start", "_steps", "_tweens")
 
     def __init__(self, tweens: "Tweens") -> None:
         self._tweens = tweens
         self._steps: list[Step] = []
         self._cancelled = False
         self._last_start = self._end = tweens.timers.tweened
+        tweens.held.add(self)
 
     @property
     def active(self) -> bool:
@@ -105,6 +109,7 @@ class Tweens:
         self._waiting: list[tuple[float, int, Step]] = []
         self._attributes: list[tuple[Step, AttributeGoal, Any]] = []  # each with its start value
         self._serial = 0
+        self.held: WeakSet[Tween] = WeakSet()  # by the game, and so for a restore to mend
 
     def add(self, step: Step) -> None:
         self._serial += 1
@@ -120,10 +125,20 @@ class Tweens:
             if not step.cancelled:
                 self._start(step, now)
 
-    def digest(self) -> int:
-        steps = [step for *_, step in sorted(self._waiting)] + [s for s, *_ in self._attributes]
-        timings = (digest_name(repr(step.timing)) for step in steps if not step.cancelled)
-        return checksum.combine([self.tracks.digest(), *timings])
+    def pending(self) -> Pending:
+        """All that is still to do, apart from the tracks."""
+        waiting = [(age, step) for _, age, step in sorted(self._waiting) if not step.cancelled]
+        going = [entry for entry in self._attributes if not entry[0].cancelled]
+        return self._serial, waiting, going
+
+    def cancel_all(self) -> None:
+        for tween in list(self.held):
+            tween._cancelled, tween._steps = True, []
+
+    def resume(self, pending: Pending, tracks: Tracks) -> None:
+        self._serial, waiting, going = pending
+        self._waiting = sorted((step.timing[0], age, step) for age, step in waiting)
+        self._attributes, self.tracks = list(going), tracks
 
     def _start(self, step: Step, now: float) -> None:
         self._serial += 1

@@ -1,13 +1,10 @@
 """The simulation."""
 
 import math
-import zlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
-from glengine._ext import checksum, field, motion
+from glengine._ext import field, motion
 from glengine._ext.arena import Arena
 from glengine._ext.overlaps import Overlaps
 from glengine._ext.rect import Rect, as_rect
@@ -24,7 +21,6 @@ from glengine.maps.layers import TileLayer
 from glengine.world.cells import to_cells
 from glengine.world.character import Character
 from glengine.world.clock import Clock
-from glengine.world.codecs import digest_name
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.entity import Entity, check_entity_class
 from glengine.world.group import Group, Spawned
@@ -36,6 +32,7 @@ if TYPE_CHECKING:
     from glengine._ext.solver import Solver
     from glengine.ai.paths import FlowField, Path
     from glengine.physics import Joint
+    from glengine.world.snapshots.state import Stage
     from glengine.world.steering import Orders
 
 E = TypeVar("E", bound=Entity)
@@ -78,6 +75,9 @@ class World(Clock, Queries):
         self._listeners: tuple[Listener, ...] = ()
         self._tile_layers: tuple[TileLayer, ...] = ()
         self._orders: Orders | None = None
+        self._stage: Stage | None = None  # its scene
+        self._latest: bytes | None = None  # snapshot, which keeps what it refers to alive
+        self._restoring: bytes | None = None
         self._stepping = False
         self._substeps = math.ceil(SUBSTEP_RATE / self._tick_rate)
         self.sleep = sleep
@@ -229,19 +229,8 @@ class World(Clock, Queries):
         `acceleration` how fast velocity may change. It replaces the last order to `who`, and an
         entity's own order outranks its class's.
         """
-        if self._orders is None:
-            from glengine.world import steering
-
-            self._orders = steering.Orders(self)
-        self._orders.give(
-            who,
-            speed=speed,
-            acceleration=acceleration,
-            targets={"seek": seek, "arrive": arrive, "flee": flee},
-            flee_within=flee_within,
-            follow=follow,
-            separation=separation,
-        )
+        targets = (seek, arrive, flee)
+        self._get_orders().give(who, speed, acceleration, targets, flee_within, follow, separation)
 
     def stop_steering(self, who: Entity | type[Entity]) -> None:
         """Withdraw the order that `steer` gave to `who`. The velocity stays as it is."""
@@ -256,47 +245,50 @@ class World(Clock, Queries):
         """
         self._run(whole_number(ticks, "ticks"), None)
 
+    def snapshot(self) -> bytes:
+        """All that decides the future, as bytes that any process on any CPU can restore.
+
+        docs/snapshots.md says what that is. Taken inside a tick, it leaves out the rest of it.
+        """
+        from glengine.world import snapshots
+
+        return snapshots.take(self)
+
+    def restore(self, data: bytes) -> None:
+        """Go back, or forward, to a snapshot. Inside a tick, that waits for the tick to finish.
+
+        Handles to what is in the snapshot work again, and all others are as if destroyed. No
+        `on_spawn` or `on_destroy` is called. Raises SnapshotError, and changes nothing, if the
+        data is broken or does not fit this game.
+        """
+        from glengine.world import snapshots
+
+        snapshots.restore(self, data)
+
     def checksum(self) -> int:
-        """A 64-bit digest of the entities, physics, timers, tiles, generator and settings."""
-        names = np.array([digest_name(name) for name in self._store.names], np.uint64)
-        numbers = [
-            self._tick_rate,
-            self.time,
-            self._time_scale,
-            self._substeps,
-            bool(self.sleep),
-            *self._gravity,
-            *(self._bounds or ()),
-        ]
-        words = [self._tick, *self._random._state, checksum.digest_free_ids(self._store)]
-        for table in self._store.tables:
-            words.append(digest_name(table.entity_class.__name__))
-            words.append(checksum.digest_table(self._store, table, names))
-        for layer in self._tile_layers:
-            numbers += [*layer.position, *layer.tile_size, *sorted(layer.solid)]
-            numbers += [-1, *sorted(layer.one_way)]
-            words += [zlib.crc32(layer.cells.data), *layer.cells.shape]
-        words += [listener.watch.checksum for listener in self._listeners]
-        words.append(0 if self._solver is None else self._solver.digest())
-        words += [self._timers.digest(), 0 if self._tweens is None else self._tweens.digest()]
-        words += (np.array(numbers) + 0.0).view(np.uint64).tolist()
-        return checksum.combine(words)
+        """A 64-bit digest of what a snapshot holds, apart from the view."""
+        from glengine.world import snapshots
+
+        return snapshots.checksum(self)
 
     def _table_for(self, cls: type[Entity]) -> Table:
         check_entity_class(cls)
         table = self._tables.get(cls)
-        if table is None:
-            on_destroy = None if cls.on_destroy is Entity.on_destroy else cls.on_destroy
-            table = field.new_table(self._store, cls, cls._schema.columns, on_destroy)
-        return table
+        return self._new_table(cls) if table is None else table
+
+    def _new_table(self, cls: type[Entity]) -> Table:
+        on_destroy = None if cls.on_destroy is Entity.on_destroy else cls.on_destroy
+        return field.new_table(self._store, cls, cls._schema.columns, on_destroy)
 
     def _adopt(self, table: Table) -> None:
         # Only after a spawn has worked, so that a refused one leaves no trace.
-        self._tables[table.entity_class] = table
-        if table.entity_class.update is not Entity.update:
-            self._updated += (table,)
         self._events._add_marked(table.entity_class, self, shared=True)
-        if self._characters is None and issubclass(table.entity_class, Character):
+        self._index_tables()
+
+    def _index_tables(self) -> None:
+        self._tables = tables = {table.entity_class: table for table in self._store.tables}
+        self._updated = tuple(tables[cls] for cls in tables if cls.update is not Entity.update)
+        if self._characters is None and any(issubclass(cls, Character) for cls in tables):
             from glengine._ext import characters
 
             self._characters = characters.Characters(self._store, self._arena)
@@ -330,16 +322,26 @@ class World(Clock, Queries):
             self._solver = solver.Solver(self._store, self._arena)
         return self._solver
 
+    def _get_orders(self) -> "Orders":
+        if self._orders is None:
+            from glengine.world import steering
+
+            self._orders = steering.Orders(self)
+        return self._orders
+
     def _run(self, ticks: int, first: Callable[[float], object] | None) -> None:
         held = self._store.hold()
         if self._stepping:
             raise Error("a world cannot be stepped from inside its own tick")
         try:
-            self._stepping = True
             for _ in range(ticks):
+                self._stepping = True
                 self._run_tick(first)
+                self._stepping = False
+                if self._restoring is not None:
+                    self.restore(self._restoring)
         finally:
-            self._stepping = False
+            self._stepping, self._restoring = False, None
             self._store.release(held)
 
     def _run_tick(self, first: Callable[[float], object] | None) -> None:

@@ -1,7 +1,7 @@
 """The playground, and its controls."""
 
 import glengine as ge
-from glengine.physics import MouseJoint
+from glengine.physics import DistanceJoint, MouseJoint
 
 from . import toys
 
@@ -20,6 +20,9 @@ LAND = [
 
 class Sandbox(ge.Scene):
     background = "#161a29"
+    ropes: list[DistanceJoint]
+    car: toys.Car
+    grip: MouseJoint | None = None
 
     def start(self) -> None:
         world = self.world
@@ -38,7 +41,6 @@ class Sandbox(ge.Scene):
             toys.hang(wrecker, ge.Vec2(860, BAR), wrecker.position - ge.Vec2(0, 26)),
         ]
         self.car = toys.Car(world, 90, 436)
-        self.grip: MouseJoint | None = None
 
     def update(self, dt: float) -> None:
         keys, pointer = self.input, self.reachable_pointer()

@@ -30,6 +30,13 @@ MOST_GUNS = 4
 class Battle(ge.Scene):
     """The camera scrolls over the map, and everything else is on layers fixed to the screen."""
 
+    player: Player
+    score: int = 0
+    lives: int = 3
+    wave: int = 0
+    next_wave: float = 0.5
+    show_routes: bool = False
+
     def start(self) -> None:
         self.load_map("art/islands.tmx")
         self.add_layer(ge.Layer("shadows", parallax=0), below="main")
@@ -46,9 +53,6 @@ class Battle(ge.Scene):
             velocity=random.uniform((0, 95), (0, 135), (4, 2)),
             scale=random.uniform(1, 1.6, 4),
         )
-        self.score, self.lives, self.wave = 0, 3, 0
-        self.next_wave = 0.5
-        self.show_routes = False
         self.respawn()
 
     def respawn(self) -> None:

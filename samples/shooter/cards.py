@@ -2,7 +2,7 @@
 
 import glengine as ge
 
-from .records import PLACES, Entry, Records
+from .records import PLACES, Entry
 from .things import WIDTH
 
 INK, PAPER, GOLD, MUTED = "#10162a", "#f4f7ff", "#ffd166", "#b4c2de"
@@ -25,11 +25,17 @@ def card(canvas: ge.Canvas, top: float, heading: str, lead: str, keys: dict[str,
         canvas.text(action, (MIDDLE + 30, y), size=18, color=MUTED, anchor="left")
 
 
-def table(canvas: ge.Canvas, top: float, records: Records, mine: Entry | None = None) -> None:
+def table(
+    canvas: ge.Canvas,
+    top: float,
+    entries: list[Entry],
+    title: str = "HIGH SCORES",
+    mine: Entry | None = None,
+) -> None:
     panel(canvas, top, 68 + 30 * PLACES)
-    canvas.text("HIGH SCORES", (MIDDLE, top + 32), size=20, color=GOLD, anchor="center")
+    canvas.text(title, (MIDDLE, top + 32), size=20, color=GOLD, anchor="center")
     for row in range(PLACES):
-        y, entry = top + 70 + 30 * row, records.table[row] if row < len(records.table) else None
+        y, entry = top + 70 + 30 * row, entries[row] if row < len(entries) else None
         color = PAPER + "50" if entry is None else GOLD if entry is mine else PAPER
         canvas.text(row + 1, (MIDDLE - 190, y), size=18, color=MUTED, anchor="left")
         name = "-" if entry is None else entry.name + "_" * (entry is mine)

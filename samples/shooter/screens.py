@@ -6,9 +6,10 @@ import string
 import glengine as ge
 from glengine.events import Tap, Typed
 
+from . import board
 from .battle import Battle
 from .cards import GOLD, INK, MUTED, card, table
-from .records import Records, load_records
+from .records import Entry, Records, load_records
 from .things import HEIGHT, WIDTH, Noise
 
 ACTIONS = {
@@ -42,12 +43,18 @@ class Screen(ge.Scene):
 
 
 class Title(Battle, Screen):
+    everyones: tuple[Entry, ...] = ()
+
     def start(self) -> None:
         super().start()
         self.records = load_records()
         self.input.bind_all(ACTIONS)
         self.audio.master.volume = not self.records.muted
         self.play_theme("title")
+        self.world.after(0.5, board.look, self.show_board)
+
+    def show_board(self, entries: list[Entry]) -> None:
+        self.everyones = tuple(entries)
 
     def update(self, dt: float) -> None:
         super().update(dt)
@@ -74,7 +81,10 @@ class Title(Battle, Screen):
             "Esc": "quit",
         }
         card(canvas, 80, "ISLAND PATROL", "Press Space, or tap, to take off", keys)
-        table(canvas, 446, self.records)
+        if self.everyones and self.world.time % 8 < 4:
+            table(canvas, 446, list(self.everyones), "LEADERBOARD")
+        else:
+            table(canvas, 446, self.records.table)
 
 
 class Play(Battle, Screen):
@@ -82,6 +92,8 @@ class Play(Battle, Screen):
 
     By `touch`, the guns fire by themselves, since there is only one pointer.
     """
+
+    demo: bool
 
     def __init__(self, kept: Records, *, demo: bool = False, touch: bool = False) -> None:
         self.records, self.demo, self.touch = kept, demo, touch
@@ -185,18 +197,22 @@ class Pause(Menu):
 
 
 class GameOver(Menu):
+    entry: Entry | None
+    renamed: bool = False
+
     def start(self) -> None:
         super().start()
         game = self.game
         self.entry = None if game.demo else self.records.enter(game.score, game.wave)
         self.problem = self.records.save() if self.entry else ""
-        self.renamed = False
 
     def exit(self) -> None:
         super().exit()
         if self.renamed and self.entry:
             self.entry.name = self.records.pilot = self.entry.name.strip() or self.records.pilot
             self.records.save()
+        if self.game.score and not self.game.demo:
+            board.post(Entry(self.records.pilot, self.game.score, self.game.wave))
 
     @property
     def ready(self) -> bool:
@@ -229,4 +245,4 @@ class GameOver(Menu):
         keys = {"Type": "your name"} if self.entry else {}
         keys |= {"Enter, Start or tap": "fly again", "Esc or B": "title"}
         card(canvas, 130, "GAME OVER", self.problem or f"Score {self.game.score:,}", keys)
-        table(canvas, 316 + 30 * len(keys), self.records, self.entry)
+        table(canvas, 316 + 30 * len(keys), self.records.table, mine=self.entry)

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from scripts.art import islands, sprites
+from scripts.art import islands, sky, sprites
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 
@@ -8,4 +8,6 @@ if __name__ == "__main__":
     sprites.bunny().save(SAMPLES / "bunnymark/art/bunny.png", optimize=True)
     for name, image in sprites.shooter().items():
         image.save(SAMPLES / f"shooter/art/{name}.png", optimize=True)
+    for name, image in sky.versus().items():
+        image.save(SAMPLES / f"versus/art/{name}.png", optimize=True)
     islands.write(SAMPLES / "shooter/art")

@@ -1,0 +1,30 @@
+"""Whole frames with no window, through EGL, beside the peers that can do without one."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks.peers import run_ours, run_peer
+from benchmarks.table import Row, faster, in_turns
+
+PEERS = ("arcade-numpy", "arcade", "pyglet")
+NO_WINDOW = {"ARCADE_HEADLESS": "True", "PYGLET_HEADLESS": "True"}
+PASS = "26x37"
+
+
+def peer(name: str, count: int) -> float:
+    report = run_peer("graphics", "sprites.py", name, count, "--only", PASS, **NO_WINDOW)
+    return float(report[PASS]["wall_ms"])
+
+
+def ours(count: int) -> float:
+    return float(run_ours("sprite_scenes", "offscreen", count, PASS)["wall_ms"])
+
+
+def rows() -> Iterator[Row]:
+    for count, names in ((20_000, PEERS), (200_000, PEERS[:1])):
+        peers = {name: partial(peer, name, count) for name in names}
+        times = in_turns(ours=partial(ours, count), **peers)
+        for name in names:
+            yield faster(
+                f"{count:,} moving sprites, whole frame", times["ours"], name, times[name], 1
+            )

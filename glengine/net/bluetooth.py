@@ -1,0 +1,145 @@
+"""RFCOMM, through the system's sockets or an adapter of the game's own."""
+
+import re
+import shutil
+import socket
+import subprocess
+import threading
+from contextlib import ExitStack
+from types import ModuleType
+
+from glengine.checked import whole_number
+from glengine.errors import DeviceError, NetError
+from glengine.net.sockets import Dialling, Listening, cause_of
+from glengine.net.transport import Notice, Port, Scanner, Transport, printable
+
+ADDRESS = r"(?:[0-9A-F]{2}:){5}[0-9A-F]{2}"
+ANY = "00:00:00:00:00:00"
+CHANNEL = 23
+PATIENCE = 20  # seconds for a host to pick up
+ROUND = 6  # seconds of a scan
+
+
+class Bluetooth(Transport):
+    """Both ends need the same RFCOMM `channel`. All messages are reliable on it.
+
+    By default it goes through the system. With an `adapter`, such as "usb:0" or "hci-socket:0",
+    bumble drives that one itself, which needs `pip install glengine[bluetooth]`.
+    """
+
+    def __init__(self, adapter: str | None = None, *, channel: int = CHANNEL) -> None:
+        if not isinstance(adapter, str | None):
+            raise TypeError(f'adapter must be a name such as "usb:0", not {adapter!r}')
+        self._adapter, self._channel = adapter, whole_number(channel, "channel", 1, 30)
+
+    def _listen(self, notice: Notice) -> Port:
+        if self._adapter is not None:
+            port: Port = _radio().Host(self._adapter, self._channel, notice)
+            return port
+        with ExitStack() as owned:
+            listener = owned.enter_context(_socket())
+            try:
+                listener.bind((ANY, self._channel))
+                port = Listening(listener)
+            except OSError as error:
+                raise DeviceError(
+                    f"cannot listen on Bluetooth's channel {self._channel}: {cause_of(error)}"
+                ) from None
+            owned.pop_all()
+        threading.Thread(
+            target=_be_seen, args=(port, listener.getsockname()[0]), daemon=True
+        ).start()
+        return port
+
+    def _dial(self, address: str) -> Port:
+        wanted = address.strip().upper().replace("-", ":")
+        if not re.fullmatch(ADDRESS, wanted):
+            raise NetError(f'{address!r} is no address: expected one such as "B8:27:EB:12:34:56"')
+        if self._adapter is not None:
+            port: Port = _radio().Guest(self._adapter, self._channel, wanted)
+            return port
+        handle = _socket()
+
+        def connect() -> socket.socket:
+            with ExitStack() as owned:
+                owned.enter_context(handle).settimeout(PATIENCE)
+                handle.connect((wanted, self._channel))
+                owned.pop_all()
+            return handle
+
+        return Dialling(wanted, connect)
+
+    def _scan(self, game: str) -> Scanner:
+        scanner: Scanner = (
+            SystemScan() if self._adapter is None else _radio().Inquiry(self._adapter)
+        )
+        return scanner
+
+
+def _radio() -> ModuleType:
+    try:
+        from glengine.net import radio
+    except ImportError:
+        raise DeviceError(
+            'a Bluetooth adapter needs bumble: pip install "glengine[bluetooth]"'
+        ) from None
+    return radio
+
+
+def _socket() -> socket.socket:
+    family, protocol = (getattr(socket, n, None) for n in ("AF_BLUETOOTH", "BTPROTO_RFCOMM"))
+    remedy = 'give an adapter, as in Bluetooth("usb:0")'
+    if family is None or protocol is None:
+        raise DeviceError(f"this Python has no Bluetooth sockets: {remedy}")
+    try:
+        return socket.socket(family, socket.SOCK_STREAM, protocol)
+    except OSError as error:
+        raise DeviceError(f"the system has no Bluetooth ({cause_of(error)}): {remedy}") from None
+
+
+def _bluez(*arguments: str) -> str:
+    """What BlueZ's own tool prints, since Python's sockets cannot scan. Raises DeviceError."""
+    if (tool := shutil.which("bluetoothctl")) is None:
+        raise DeviceError("scanning needs BlueZ's bluetoothctl, or an adapter: give the address")
+    try:
+        done = subprocess.run(
+            [tool, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=ROUND + 5
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        raise DeviceError(
+            "bluetoothctl does not answer: is the bluetooth service running?"
+        ) from None
+    text = done.stdout.decode(errors="replace")
+    if done.returncode or "No default controller" in text:
+        raise DeviceError(
+            f"bluetoothctl says: {printable(text.strip().rpartition(chr(10))[2], 200)}"
+        )
+    return text
+
+
+def _be_seen(port: Port, bound: str) -> None:
+    try:
+        found = re.search(f"Controller ({ADDRESS})", _bluez("show"))
+        bound = found[1] if found else bound
+        _bluez("discoverable", "on")  # which BlueZ ends by itself, by default after three minutes
+    except DeviceError:
+        pass  # a guest that is paired, or has the address, can join all the same
+    port.address = bound
+
+
+class SystemScan(Scanner):
+    def __init__(self) -> None:
+        self._closing = threading.Event()
+        threading.Thread(target=self._run, name="glengine scan", daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _run(self) -> None:
+        try:
+            while not self._closing.wait(0.1):
+                found = re.findall(f"^Device ({ADDRESS}) (.*)$", _bluez("devices"), re.M)[:64]
+                self.hosts = tuple((at, printable(name.strip()), False) for at, name in found)
+                _bluez("--timeout", str(ROUND), "scan", "on")
+        except DeviceError as error:
+            self.problem = str(error)

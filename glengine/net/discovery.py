@@ -1,0 +1,122 @@
+"""Hosts on a LAN announce themselves by zeroconf, which runs on threads of its own."""
+
+import os
+import threading
+import warnings
+from ipaddress import IPv4Address, IPv4Interface
+from typing import TYPE_CHECKING, Any
+
+import ifaddr
+
+from glengine.net.sockets import cause_of
+from glengine.net.transport import Notice, Scanner, printable
+
+if TYPE_CHECKING:
+    from zeroconf import Zeroconf
+
+SERVICE = "_glengine._tcp.local."
+MAX_HOSTS = 64
+
+
+def own_addresses(interface: str) -> list[IPv4Interface]:
+    """Loopback counts only if it is asked for, or is all that there is."""
+    found = [
+        IPv4Interface((each.ip, each.network_prefix))
+        for adapter in ifaddr.get_adapters()
+        for each in adapter.ips
+        if each.is_IPv4
+    ]
+    if not IPv4Address(interface).is_unspecified:
+        return [each for each in found if str(each.ip) == interface] or [IPv4Interface(interface)]
+    return [each for each in found if not each.ip.is_loopback] or [IPv4Interface("127.0.0.1")]
+
+
+class Service:
+    """Has a Zeroconf for as long as it is open."""
+
+    def __init__(self, interface: str) -> None:
+        self._own, self._closing = own_addresses(interface), threading.Event()
+        threading.Thread(target=self._run, name="glengine zeroconf", daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _run(self) -> None:
+        import zeroconf
+
+        try:
+            with zeroconf.Zeroconf(interfaces=[str(each.ip) for each in self._own]) as responder:
+                self._start(responder)
+                self._closing.wait()
+        except (OSError, RuntimeError, zeroconf.Error) as error:
+            self._fail(cause_of(error))
+
+    def _start(self, responder: "Zeroconf") -> None:
+        raise NotImplementedError
+
+    def _fail(self, cause: str) -> None:
+        raise NotImplementedError
+
+
+class Announcer(Service):
+    def __init__(self, interface: str, port: int, notice: Notice) -> None:
+        self._port, self._notice = port, notice
+        super().__init__(interface)
+
+    def _start(self, responder: "Zeroconf") -> None:
+        from zeroconf import ServiceInfo
+
+        label, (game, name, locked) = os.urandom(8).hex(), self._notice
+        about = {"game": game, "name": name, "code": str(int(locked))}
+        info = ServiceInfo(
+            SERVICE,
+            f"{label}.{SERVICE}",
+            port=self._port,
+            properties=about,
+            server=f"{label}.local.",
+            addresses=[each.ip.packed for each in self._own],
+        )
+        responder.register_service(info, cooperating_responders=True)  # its name needs no probing
+
+    def _fail(self, cause: str) -> None:
+        message = f"the host cannot be announced, so guests need its address: {cause}"
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
+
+
+class Browser(Service, Scanner):
+    def __init__(self, interface: str, game: str) -> None:
+        self._game = game
+        self._found: dict[str, tuple[str, str, bool]] = {}
+        super().__init__(interface)
+
+    def _start(self, responder: "Zeroconf") -> None:
+        responder.add_service_listener(SERVICE, self)  # type: ignore[arg-type]
+
+    def _fail(self, cause: str) -> None:
+        self.problem = f"cannot search the network: {cause}"
+
+    def add_service(self, responder: "Zeroconf", kind: str, label: str) -> None:
+        from zeroconf import Error, IPVersion
+
+        info = None
+        try:
+            for _ in range(3):  # answers get lost
+                if info is None and not self._closing.is_set():
+                    info = responder.get_service_info(kind, label, 1500)
+        except Error:
+            return
+        if info is None or info.properties.get(b"game") != self._game.encode():
+            return
+        addresses = [IPv4Address(each) for each in info.addresses_by_version(IPVersion.V4Only)]
+        near = [each for each in addresses if any(each in own.network for own in self._own)]
+        if addresses and len(self._found) < MAX_HOSTS:
+            name = printable((info.properties.get(b"name") or b"").decode(errors="replace"))
+            locked = info.properties.get(b"code") == b"1"
+            self._found[label] = (f"{(near or addresses)[0]}:{info.port}", name, locked)
+            self.hosts = tuple(self._found.values())
+
+    update_service = add_service
+
+    def remove_service(self, responder: Any, kind: str, label: str) -> None:
+        self._found.pop(label, None)
+        self.hosts = tuple(self._found.values())

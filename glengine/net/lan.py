@@ -1,0 +1,121 @@
+"""TCP and UDP, on one port number, over IPv4."""
+
+import errno
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from ipaddress import IPv4Address
+from typing import Any
+
+from glengine.checked import whole_number
+from glengine.errors import NetError
+from glengine.net.sockets import Dialling, Listening, cause_of
+from glengine.net.transport import Notice, Port, Scanner, Transport
+
+PORT = 47474
+ANYWHERE = "0.0.0.0"
+PATIENCE = 10  # seconds for a host to pick up
+TRIES = 256  # at the UDP socket, in one go
+
+
+class Lan(Transport):
+    """A host listens on `port`, where 0 is any that is free, and a guest assumes it.
+
+    `interface` is the address of the one network to use, such as "127.0.0.1"; by default it is
+    all of them. With `announce`, `find` sees the host, through zeroconf.
+    """
+
+    def __init__(
+        self, *, port: int = PORT, interface: str | None = None, announce: bool = True
+    ) -> None:
+        self._port, self._announce = whole_number(port, "port", 0, 65535), announce
+        try:
+            self._interface = ANYWHERE if interface is None else str(IPv4Address(str(interface)))
+        except ValueError:
+            raise ValueError(f"interface must be an IPv4 address, not {interface!r}") from None
+
+    def _listen(self, notice: Notice) -> Port:
+        for attempt in range(8):  # a port that is free for TCP may be taken for UDP
+            try:
+                return Host(self._interface, self._port, notice if self._announce else None)
+            except OSError as error:
+                if self._port or error.errno != errno.EADDRINUSE or attempt == 7:
+                    where = f"{self._interface}:{self._port}"
+                    raise NetError(f"cannot listen on {where}: {cause_of(error)}") from None
+        raise AssertionError
+
+    def _dial(self, address: str) -> Port:
+        name, colon, digits = address.strip().partition(":")
+        port = int(digits) if digits.isdecimal() and len(digits) < 6 else 0 if colon else self._port
+        if not (name and name.isprintable() and 0 < port < 65536):
+            raise NetError(f'{address!r} is no address: expected one such as "192.168.1.7:{PORT}"')
+        try:
+            return Guest(self._interface, name, port)
+        except OSError as error:
+            raise NetError(f"cannot use {self._interface}: {cause_of(error)}") from None
+
+    def _scan(self, game: str) -> Scanner:
+        from glengine.net.discovery import Browser
+
+        return Browser(self._interface, game)
+
+
+class Datagrams(Port):
+    _udp: socket.socket
+
+    def _bind(self, owned: ExitStack, interface: str, port: int) -> None:
+        self._udp = owned.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        self._udp.bind((interface, port))
+        self._udp.setblocking(False)
+
+    def datagrams(self) -> Iterator[tuple[bytes, Any]]:
+        for _ in range(TRIES):
+            try:
+                yield self._udp.recvfrom(2048)
+            except BlockingIOError:
+                return
+            except OSError:  # on Windows: too long, or an earlier one was not delivered
+                continue
+
+    def send_datagram(self, data: bytes, to: Any) -> None:
+        with suppress(OSError):
+            self._udp.sendto(data, to)
+
+
+class Host(Listening, Datagrams):
+    def __init__(self, interface: str, port: int, notice: Notice | None) -> None:
+        from glengine.net.discovery import Announcer, own_addresses
+
+        with ExitStack() as owned:
+            listener = owned.enter_context(socket.socket())
+            if os.name == "posix":  # on Windows this would let another program take the port
+                listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind((interface, port))
+            port = listener.getsockname()[1]
+            self._bind(owned, interface, port)
+            super().__init__(listener)
+            self.address = f"{own_addresses(interface)[0].ip}:{port}"
+            if notice is not None:
+                owned.callback(Announcer(interface, port, notice).close)
+            self._owned = owned.pop_all()
+
+    def close(self) -> None:
+        self._owned.close()
+
+
+class Guest(Dialling, Datagrams):
+    def __init__(self, interface: str, name: str, port: int) -> None:
+        with ExitStack() as owned:
+            self._bind(owned, interface, 0)
+            owned.pop_all()
+
+        def connect() -> socket.socket:
+            self.target = (socket.gethostbyname(name), port)
+            return socket.create_connection(self.target, PATIENCE, (interface, 0))
+
+        super().__init__(f"{name}:{port}", connect)
+
+    def close(self) -> None:
+        super().close()
+        self._udp.close()

@@ -1,0 +1,71 @@
+"""Looking for hosts."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from glengine import outside
+from glengine.net.transport import Transport, check_text, choose
+
+Seen = tuple[list[tuple[str, str, bool]], str]
+
+
+@dataclass(frozen=True)
+class Found:
+    """A host, as it describes itself. If it is `locked`, it wants a join code."""
+
+    address: str
+    name: str
+    locked: bool
+
+
+def find(game: str, *, via: Transport | None = None) -> "Search":
+    """Start to look for the hosts of a game, by default on the LAN."""
+    return Search(check_text(game, "game", 1), choose(via))
+
+
+class Search:
+    """What `find` returns. It goes on until it is closed."""
+
+    def __init__(self, game: str, via: Transport) -> None:
+        self._scanner = outside.act("find", lambda: via._scan(game))
+        self._seen: Seen = ([], "")
+        self._closed = False
+        self._app = outside.current()
+        if self._app is not None:
+            self._app.chores.append(self._refresh)
+            self._app.closers.append(self.close)
+
+    @property
+    def hosts(self) -> list[Found]:
+        """Those that are there now, oldest first."""
+        return [Found(*each) for each in self._latest()[0]]
+
+    @property
+    def problem(self) -> str:
+        """Why it cannot search, if it cannot."""
+        return self._latest()[1]
+
+    def close(self) -> None:
+        self._closed = True
+        if self._scanner is not None:
+            self._scanner.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _latest(self) -> Seen:
+        if self._app is None:  # in an app, it changes only between ticks
+            self._refresh()
+        return self._seen
+
+    def _refresh(self) -> bool:
+        def look() -> Seen:
+            scanner = self._scanner
+            return self._seen if scanner is None else (list(scanner.hosts), scanner.problem)
+
+        if not self._closed:
+            self._seen = outside.ask("hosts", look, Seen, self._seen)
+        return not self._closed

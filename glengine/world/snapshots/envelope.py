@@ -1,0 +1,75 @@
+"""The layout of a snapshot's bytes: a header, then one MessagePack document."""
+
+import struct
+from typing import Any
+
+import msgspec
+
+from glengine._ext.checksum import digest_bytes
+from glengine.errors import SnapshotError
+
+MAGIC = b"GLESNAP\n"
+FORMAT = 1
+HEADER = struct.Struct("<8sIQQ")  # the magic, the format, and the document's length and digest
+MAX_BYTES = 4 << 30
+
+
+class Table(msgspec.Struct):
+    """As ext/draft.pyx describes."""
+
+    slots: memoryview
+    columns: dict[str, memoryview]
+
+
+class Natives(msgspec.Struct):
+    """The parts that native code writes and reads."""
+
+    generations: memoryview
+    free: memoryview
+    tables: list[Table]
+    solver: tuple[memoryview, memoryview, memoryview, float, int, bool] | None
+    tracks: tuple[memoryview, memoryview, list[tuple[int, str]]] | None
+    watches: list[memoryview]
+
+
+class Document(msgspec.Struct):
+    """`parts` are values as `writer` encodes them, which may refer to `things` by number."""
+
+    natives: Natives
+    parts: dict[str, Any]
+    things: list[tuple[str, bool, Any]]
+
+
+def seal(document: Document) -> tuple[int, bytearray]:
+    data = bytearray(HEADER.size)
+    msgspec.msgpack.Encoder().encode_into(document, data, -1)
+    digest = digest_bytes(memoryview(data)[HEADER.size :])
+    HEADER.pack_into(data, 0, MAGIC, FORMAT, len(data) - HEADER.size, digest)
+    return digest, data
+
+
+def unseal(data: bytes) -> tuple[int, Document]:
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TypeError(f"a snapshot is bytes, not {type(data).__name__}")
+    view = memoryview(data if isinstance(data, bytes) else bytes(data))
+    if not view or not MAGIC.startswith(view[: len(MAGIC)].tobytes()):
+        raise SnapshotError(f"this is not a snapshot{'' if view else ': it is empty'}")
+    if len(view) < HEADER.size:
+        raise SnapshotError(f"the snapshot is cut short, after {len(view)} bytes")
+    _, version, length, digest = HEADER.unpack_from(view)
+    body = view[HEADER.size :]
+    if version > FORMAT:
+        raise SnapshotError(f"the snapshot is of format {version}, from a newer glengine")
+    if len(body) > MAX_BYTES:
+        raise SnapshotError(f"the snapshot is larger than the limit of {MAX_BYTES >> 30} GB")
+    if len(body) < length:
+        raise SnapshotError(f"the snapshot is cut short: it has {len(body):,} of {length:,} bytes")
+    if version != FORMAT or len(body) != length or digest_bytes(body) != digest:
+        raise SnapshotError("the snapshot is corrupt: its checksum is wrong")
+    try:
+        return digest, _decoder.decode(body)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, TypeError) as error:
+        raise SnapshotError(f"the snapshot is corrupt: {error}") from None
+
+
+_decoder = msgspec.msgpack.Decoder(Document)

@@ -1,0 +1,265 @@
+"""Python's containers and functions, numpy's arrays, and a game's own objects."""
+
+import inspect
+from collections import Counter, OrderedDict, defaultdict, deque
+from itertools import chain
+from types import CellType, FunctionType, MemberDescriptorType, SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import numpy as np
+
+from glengine.world.snapshots import code
+from glengine.world.snapshots.kind import Kind, Missing, of
+
+if TYPE_CHECKING:
+    from glengine.world.snapshots.reader import Reader
+    from glengine.world.world import World
+
+DICTS = {cls.__name__: cls for cls in (dict, OrderedDict, Counter, defaultdict)}
+NUMBERS = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
+DTYPES = {np.dtype(name).str: np.dtype(name) for name in NUMBERS}
+
+
+def pairs(values: list[Any]) -> dict[Any, Any]:
+    return dict(zip(values[::2], values[1::2], strict=True))
+
+
+def flat(state: dict[Any, Any]) -> tuple[Any, ...]:
+    return tuple(chain.from_iterable(state.items()))
+
+
+class Lists(Kind):
+    name = "list"
+
+    def read(self, thing: Any) -> Any:
+        return tuple(thing)
+
+    def write(self, thing: Any, state: Any) -> None:
+        thing.clear()
+        thing.extend(state)
+
+    def blank(self, head: Any, world: "World") -> Any:
+        return []
+
+
+class Deques(Lists):
+    name = "deque"
+
+    def head(self, thing: Any) -> object:
+        return thing.maxlen
+
+    def blank(self, head: Any, world: "World") -> Any:
+        return deque(maxlen=head)
+
+
+class Bytearrays(Lists):
+    name = "bytearray"
+
+    def blank(self, head: Any, world: "World") -> Any:
+        return bytearray()
+
+
+class Sets(Kind):
+    name, keyed = "set", True
+
+    def read(self, thing: Any) -> Any:
+        return frozenset(thing)
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        return (state,)
+
+    def write(self, thing: Any, state: Any) -> None:
+        if thing != state:
+            thing.clear()
+            thing.update(state)
+
+    def blank(self, head: Any, world: "World") -> Any:
+        return set()
+
+    def fill(self, thing: Any, values: list[Any], reader: "Reader") -> None:
+        thing.update(of(frozenset, reader.value(*values)))
+
+
+class Dicts(Kind):
+    name, keyed = "dict", True
+
+    def read(self, thing: Any) -> Any:
+        return flat(thing)
+
+    def write(self, thing: Any, state: Any) -> None:
+        thing.clear()
+        for key, value in zip(state[::2], state[1::2], strict=True):
+            thing[key] = value
+
+    def head(self, thing: Any) -> object:
+        return type(thing).__name__, getattr(thing, "default_factory", None)
+
+    def blank(self, head: Any, world: "World") -> Any:
+        name, factory = head
+        return defaultdict(factory) if name == "defaultdict" else DICTS[name]()
+
+
+class Arrays(Kind):
+    name = "array"
+
+    def claims(self, thing: Any, world: "World") -> bool:
+        return thing.dtype.str in DTYPES
+
+    def read(self, thing: Any) -> Any:
+        return thing.dtype.str, thing.shape, thing.tobytes()
+
+    def write(self, thing: Any, state: Any) -> None:
+        if thing.flags.writeable and (thing.dtype.str, thing.shape) == state[:2]:
+            thing[...] = np.frombuffer(state[2], thing.dtype).reshape(thing.shape)
+
+    def build(self, values: list[Any], reader: "Reader") -> Any:
+        dtype, shape, data = map(reader.value, values)
+        return np.frombuffer(of(bytes, data), DTYPES[dtype]).reshape(shape).copy()
+
+
+class Objects(Kind):
+    """Of a game's own classes. They are made again without `__init__`."""
+
+    name = "object"
+
+    def read(self, thing: Any) -> Any:
+        slots = {name: getattr(thing, name) for name in _slots(type(thing)) if hasattr(thing, name)}
+        return flat(slots | getattr(thing, "__dict__", {}))
+
+    def write(self, thing: Any, state: Any) -> None:
+        values = pairs(state)
+        for name, slot in _slots(type(thing)).items():
+            if name in values:
+                slot.__set__(thing, values.pop(name))
+            elif hasattr(thing, name):
+                slot.__delete__(thing)
+        if values or hasattr(thing, "__dict__"):
+            vars(thing).clear()
+            vars(thing).update({of(str, name): value for name, value in values.items()})
+
+    def head(self, thing: Any) -> object:
+        return None if type(thing) is SimpleNamespace else type(thing)
+
+    def blank(self, head: Any, world: "World") -> Any:
+        if head is not None and not is_plain(of(type, head)):
+            raise TypeError(f"{head.__name__} is no plain class")
+        return SimpleNamespace() if head is None else object.__new__(head)
+
+
+class Structs(Kind):
+    """Events, and a game's other msgspec data."""
+
+    name = "struct"
+
+    def read(self, thing: Any) -> Any:
+        return type(thing), *flat(msgspec.structs.asdict(thing))
+
+    def write(self, thing: Any, state: Any) -> None:
+        if not thing.__struct_config__.frozen:
+            for name, value in pairs(state[1:]).items():
+                setattr(thing, name, value)
+
+    def build(self, values: list[Any], reader: "Reader") -> Any:
+        cls, *fields = map(reader.value, values)
+        if not issubclass(cls, msgspec.Struct):
+            raise TypeError(f"{cls.__name__} is no struct")
+        return cls(**pairs(fields))
+
+
+class Classes(Kind):
+    name, fixed = "class", True
+
+    def label(self, thing: Any) -> object:
+        return thing.__qualname__
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        is_public = not code.is_game(state.__module__) and state in code.public_classes().values()
+        return "glengine" if is_public else state.__module__, state.__qualname__
+
+    def build(self, values: list[Any], reader: "Reader") -> Any:
+        return reader.original() or reader.finder.find_class(*(of(str, each) for each in values))
+
+
+class Functions(Kind):
+    name, fixed = "function", True
+
+    def claims(self, thing: Any, world: "World") -> bool:
+        return code.is_game(thing.__globals__.get("__name__"))
+
+    def label(self, thing: Any) -> object:
+        return code.name_of(thing.__code__)
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        text = state.__code__
+        cells = dict(zip(text.co_freevars, state.__closure__ or (), strict=True))
+        where = state.__globals__["__name__"], code.name_of(text), code.marks_of(text)
+        return *where, flat(cells), state.__defaults__, flat(state.__kwdefaults__ or {})
+
+    def build(self, values: list[Any], reader: "Reader") -> Any:
+        module, name, marks, closure, defaults, keywords = map(reader.value, values)
+        if (original := reader.original()) is not None:
+            if not (closure or defaults or keywords):
+                return original
+            text, names = original.__code__, original.__globals__
+        else:
+            text, names = reader.finder.find_code(module, name, marks)
+        cells = pairs(closure)
+        if cells.keys() != set(text.co_freevars):
+            raise ValueError(f"it calls {name}, which has changed")
+        named = names.get(name)
+        if getattr(named, "__code__", None) is text and not cells:
+            return named
+        function = FunctionType(
+            text, names, None, defaults, tuple(cells[each] for each in text.co_freevars)
+        )
+        function.__kwdefaults__ = pairs(keywords) or None
+        return function
+
+
+class Cells(Kind):
+    """The variables that a function has captured."""
+
+    name = "cell"
+
+    def read(self, thing: Any) -> Any:
+        try:
+            return (thing.cell_contents,)
+        except ValueError:
+            return ()
+
+    def write(self, thing: Any, state: Any) -> None:
+        for thing.cell_contents in state:
+            pass
+
+    def blank(self, head: Any, world: "World") -> Any:
+        return CellType()
+
+
+class Others(Kind):
+    """What cannot be described, such as a sound or a socket. Only its own process has it."""
+
+    name, fixed = "other", True
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        return type(state).__module__, getattr(state, "__qualname__", type(state).__qualname__)
+
+    def build(self, values: list[Any], reader: "Reader") -> Any:
+        if (original := reader.original()) is not None:
+            return original
+        module, name = values
+        raise Missing(f"it holds {name} from {module}, which only its own process can restore")
+
+
+def is_plain(cls: Any) -> bool:
+    """Whether all that an instance is lies in its attributes."""
+    return code.is_game(cls.__module__) and all(
+        code.is_game(base.__module__) or base.__module__ in ("abc", "typing", "collections.abc")
+        for base in cls.__mro__[:-1]
+    ) and (cls.__new__ is object.__new__ or inspect.isfunction(cls.__new__))  # fmt: skip
+
+
+def _slots(cls: type) -> dict[str, Any]:
+    bases = cls.__mro__[:-1] if hasattr(cls, "__slots__") else ()
+    members = (each for base in bases for each in vars(base).items())
+    return {name: each for name, each in members if isinstance(each, MemberDescriptorType)}

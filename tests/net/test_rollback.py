@@ -1,0 +1,270 @@
+import time
+from contextlib import ExitStack
+from random import Random
+
+import msgspec
+import numpy as np
+import pytest
+from tampering import ROUNDS, damage_tree
+
+import glengine as ge
+from benchmarks.duels import Clock, Logged, hold, offline, online, script
+from glengine.events import PlayerLeft
+from glengine.net import Lan, Link
+from glengine.net.muster import Inputs, Muster
+from glengine.net.rollback import Session
+
+BAD = {"delay": 0.075, "jitter": 0.03, "loss": 0.1, "duplication": 0.05, "reordering": 0.05}
+BEEP = ge.audio.Sound(np.zeros((96_000, 1), np.float32), 48000)
+
+
+class Table:
+    """Machines on one link, with a clock that moves a tick in each round."""
+
+    def __init__(self, owned, count, via=None, timeout=10, **quality):
+        self.clock = Clock()
+        self.link = via or Link(clock=self.clock, **quality)
+        self.lines = [owned.enter_context(ge.net.host("game", via=self.link, timeout=timeout))]
+        for _ in range(count - 1):
+            guest = ge.net.join("game", self.lines[0].address, via=self.link, timeout=timeout)
+            self.lines.append(owned.enter_context(guest))
+        self.apps = [
+            owned.enter_context(ge.App(ge.Scene, headless=True, seed=10 + n)) for n in range(count)
+        ]
+
+    def advance(self):
+        self.clock.advance()
+
+    def play(self, scene, **options):
+        players = [f"p{n + 1}" for n in range(len(self.apps))]
+        pairs = zip(self.apps, self.lines, strict=True)
+        self.matches = [app.play_online(scene, c, players=players, **options) for app, c in pairs]
+        while not all(match._session for match in self.matches):
+            self.run(1)
+
+    def run(self, rounds, only=None, random=None):
+        for _ in range(rounds):
+            self.advance()
+            for app in self.apps if only is None else [self.apps[n] for n in only]:
+                if random and random.random() < 0.1:
+                    random.choice([app.input.press, app.input.release])("space")
+                app.step()
+
+
+@pytest.fixture
+def table():
+    with ExitStack() as owned:
+        yield lambda *arguments, **options: Table(owned, *arguments, **options)
+
+
+class Race(ge.Scene):
+    """Space moves a player on. What is final is logged."""
+
+    places: list
+    goal = 1e9
+
+    def start(self):
+        self.players = self.app._match._players
+        self.input.bind_all({f"{player}_go": ["space"] for player in self.players})
+        self.places, self._log, self._left, self._presses = [0.0] * 4, [], [], 0
+
+    def update(self, dt):
+        for number, player in enumerate(self.players):
+            self.places[number] += self.input.value(f"{player}_go") * self.world.random.random()
+            if self.input.pressed(f"{player}_go"):
+                self.audio.play(BEEP)
+                self.app.when_final(self.count)
+        self.app.when_final(self._log.append, tuple(self.places))
+        if self.input.pressed("escape") or self.places[1] > self.goal:
+            self.app.switch(ge.Scene)
+
+    def count(self):
+        self._presses += 1
+
+    @ge.on(PlayerLeft)
+    def left(self, event):
+        self.app.when_final(self._left.append, (event.player, self.world.tick))
+
+
+class Sprint(Race):
+    goal = 20
+
+
+def agree(*scenes):
+    shortest = min(len(scene._log) for scene in scenes)
+    return shortest if all(s._log[:shortest] == scenes[0]._log[:shortest] for s in scenes) else 0
+
+
+def test_versus_on_a_bad_line_is_the_game_that_it_would_be_on_one_keyboard(table):
+    room, scripts = table(2, **BAD), [script(player, 2100) for player in ("p1", "p2")]
+    matches = online(room.apps, room.lines, scripts, 2000, room.advance)
+    expected = offline(scripts, 2000, matches[0])
+    assert [app.scene._log for app in room.apps] == [expected] * 2
+    assert room.clock.now < 2000 / 60 * 1.05 + 2 and len(set(expected.values())) == 41
+    assert all(line._exchange.port.sent / room.clock.now < 10_000 for line in room.lines)
+
+
+def test_a_match_over_loopback(table):
+    room = table(2, via=Lan(interface="127.0.0.1", port=0, announce=False))
+    scripts = [script(player, 700) for player in ("p1", "p2")]
+    matches = online(room.apps, room.lines, scripts, 600, lambda: time.sleep(0.0005))
+    expected = offline(scripts, 600, matches[0])
+    assert [app.scene._log for app in room.apps] == [expected] * 2
+    assert [match.player for match in matches] == ["p1", "p2"]
+
+
+@pytest.mark.parametrize(("count", "delay"), [(3, 0), (4, 3)])
+def test_more_players_agree_and_play_on_when_one_is_lost(table, count, delay):
+    room, random = table(count, timeout=2, **BAD), Random(count)
+    room.play(Race, delay=delay)
+    room.run(300, random=random)
+    scenes = [app.scene for app in room.apps]
+    assert agree(*scenes) > 200 and all(scenes[0].places[:count])
+    room.run(60, only=range(count - 1), random=random)
+    assert room.matches[0].waiting
+    room.run(400, only=range(count - 1), random=random)
+    assert agree(*scenes[:-1]) > 500 and not room.matches[0].waiting
+    assert scenes[0]._left == scenes[1]._left and [p for p, _ in scenes[0]._left] == [
+        room.matches[-1].player
+    ]
+
+
+def test_a_guest_plays_on_without_its_host(table):
+    room = table(2, timeout=1)
+    room.play(Race)
+    room.run(50)
+    room.run(200, only=[1])
+    assert [player for player, _ in room.apps[1].scene._left] == ["p1"]
+    assert room.matches[1].problem == "the host lost the connection"
+
+
+def test_sounds_do_not_repeat(table, monkeypatch):
+    started, start = [], ge.audio.Mixer._start
+    monkeypatch.setattr(ge.audio.Mixer, "_start", lambda *a: started.append(a[0]) or start(*a))
+    rolled, roll = [], Session._roll_back
+    monkeypatch.setattr(Session, "_roll_back", lambda *a: rolled.append(a) or roll(*a))
+    room = table(2, **BAD)
+    room.play(Race)
+    room.run(700, random=Random(1))
+    room.run(60)
+    for app in room.apps:
+        assert started.count(app.audio) == app.scene._presses > 20
+    assert len(rolled) > 20
+
+
+def test_a_sound_from_a_wrong_guess_is_stopped(table):
+    class Alarm(Race):
+        def update(self, dt):
+            if self.world.tick == 100 and not self.input.held("p2_go"):
+                self._voice = self.audio.play(BEEP)
+
+    room = table(2, delay=0.1)
+    room.play(Alarm, delay=0)
+    while room.apps[1].scene.world.tick < 100:
+        room.run(1)
+    room.apps[1].input.press("space")
+    room.run(30)
+    assert not room.apps[0].scene._voice.active and not hasattr(room.apps[1].scene, "_voice")
+
+
+def test_a_scene_ends_on_the_same_tick_everywhere_and_a_rematch_follows(table):
+    room = table(2, **BAD)
+    for _ in range(2):
+        room.play(Sprint)
+        scenes = [app.scene for app in room.apps]
+        room.run(600, random=Random(2))
+        assert [type(app.scene) for app in room.apps] == [ge.Scene] * 2
+        ends = [next(n for n, at in enumerate(scene._log) if at[1] > 20) for scene in scenes]
+        assert ends[0] == ends[1] < agree(*scenes)
+
+
+def test_a_players_own_key_leaves_at_once_and_a_menu_does_not_stop_the_match(table):
+    room = table(2, **BAD)
+    room.play(Race)
+    covered = room.apps[0].scene
+    room.apps[0].push(ge.Scene)
+    room.run(100, random=Random(3))
+    assert agree(covered, room.apps[1].scene) > 60 and covered.places[0] == 0
+    room.apps[1].input.press("escape")
+    room.run(2)
+    assert type(room.apps[1].scene) is ge.Scene
+    room.run(90)
+    assert room.matches[0].problem == "a guest left the match" and covered._left
+
+
+def test_a_desync_is_noticed_on_both_sides(table):
+    class Drifting(Race):
+        def update(self, dt):
+            self.places[0] += self.app.seed * (self.world.tick == 70)
+
+    room = table(2, **BAD)
+    room.play(Drifting)
+    room.run(200)
+    assert all("different game by tick 90" in match.problem for match in room.matches)
+
+
+def test_the_faster_clock_gives_way(table):
+    room, stalls = table(2, delay=0.05), 0
+    room.play(Race)
+    for turn in range(1500):
+        room.run(1)
+        if turn % 20 == 0:
+            room.apps[0].step()
+        stalls += room.matches[0].waiting
+    ticks = [app.scene.world.tick for app in room.apps]
+    assert abs(ticks[0] - ticks[1]) <= 3 and not stalls and ticks[1] > 1490
+
+
+def test_a_guest_that_asks_for_another_scene_is_told(table):
+    room = table(2)
+    room.apps[0].play_online(Race, room.lines[0])
+    match = room.apps[1].play_online(Logged, room.lines[1])
+    room.run(20)
+    assert match.problem.startswith("the host plays Race for p1, p2 at 60 Hz, not Logged")
+    with pytest.raises(ValueError, match="two to four"):
+        room.apps[1].play_online(Race, room.lines[1], players=["p1"])
+
+
+@pytest.mark.parametrize("forger", [0, 2])
+def test_forged_inputs_never_stop_the_others(table, monkeypatch, forger):
+    random, send, rooms = Random(forger), Muster.send, []
+
+    def forge(self, message, to, reliable):
+        if isinstance(message, Inputs) and self.connection is rooms[-1].lines[forger]:
+            message = msgspec.msgpack.decode(msgspec.msgpack.encode(message))
+            if random.random() < 0.3:
+                damage_tree(message, random)
+        send(self, message, to, reliable)
+
+    monkeypatch.setattr(Muster, "send", forge)
+    for _ in range(25 * ROUNDS):
+        rooms.append(room := table(3, timeout=0.3))
+        room.play(Race)
+        room.run(110, random=random)
+        assert len(room.apps[1].scene._log) > 30
+        assert forger == 0 or agree(room.apps[0].scene, room.apps[1].scene) > 30
+
+
+def test_a_networked_run_replays_with_no_network(tmp_path):
+    clock = Clock()
+    link = Link(clock=clock, **BAD)
+
+    class Lobby(ge.Scene):
+        def start(self):
+            self._line = ge.net.host("game", via=link)
+            self.app.play_online(Logged, self._line)
+
+    scripts = [script(player, 600) for player in ("p1", "p2")]
+    with ge.App(Lobby, headless=True, record=tmp_path / "a") as host:
+        address = host.scene._line.address
+        with ge.App(ge.Scene, headless=True) as guest:
+            guest.play_online(Logged, ge.net.join("game", address, via=link))
+            for turn in range(600):
+                clock.now += 1 / 60
+                for app, held in zip((host, guest), scripts, strict=True):
+                    hold(app, held[turn]) if isinstance(app.scene, Logged) else None
+                    app.step()
+        log = host.scene._log
+    with ge.App(Lobby, headless=True, replay=tmp_path / "a") as again:
+        again.step(1000)
+        assert again.scene._log == log and len(log) > 8 and not link._hosts

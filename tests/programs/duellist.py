@@ -1,0 +1,57 @@
+"""Goes through the lobby of `versus` by its keys, and flies a match: duellist.py host|join CODE"""
+
+import sys
+import time
+
+import glengine as ge
+from glengine.samples.versus import lobby, things
+from glengine.samples.versus.duel import PLAYERS
+
+lobby.os.urandom, urandom = (
+    lambda n: int(sys.argv[2]).to_bytes(4) if n == 4 else urandom(n),
+    lobby.os.urandom,
+)
+lobby.Online.update, update = lambda self, dt: report(self, dt), lobby.Online.update
+
+
+def report(duel, dt):
+    update(duel, dt)
+    if duel.winner is not None and duel.won_at == duel.world.time:
+        outcome = duel.world.tick, duel.scores[:], duel.alone, duel.world.checksum()
+        duel.app.when_final(print, *outcome)
+        duel.app.quit()
+
+
+def tap(key):
+    app.input.press(key)
+    app.input.release(key)
+    app.step()
+
+
+def fly(duel):
+    side = PLAYERS.index(duel._match.player)
+    for plane in (each for each in duel.world.all(things.Plane) if each.side == side):
+        turn, boost, fire = things.autopilot(plane)
+        keys = {"left": turn < -0.3, "right": turn > 0.3, "up": boost, "space": fire and side == 0}
+        for key, down in keys.items():
+            (app.input.press if down else app.input.release)(key)
+
+
+with ge.App(lobby.Menu, headless=True) as app:
+    for _ in range(2 if sys.argv[1] == "host" else 3):
+        tap("down")
+    tap("enter")
+    while isinstance(app.scene, lobby.Joining) and not app.scene._search.hosts:
+        app.step()
+        time.sleep(0.02)
+    if isinstance(app.scene, lobby.Joining):
+        tap("enter")
+        app.input.type(sys.argv[2])
+        app.step()
+        tap("enter")
+    while not app._over():
+        assert not getattr(app.scene, "notice", ""), app.scene.notice
+        if isinstance(app.scene, lobby.Online):
+            fly(app.scene)
+        app.step()
+        time.sleep(0.004)
