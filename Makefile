@@ -35,7 +35,7 @@ sanitize: setup
 	    --build-lib build/sanitize/lib
 	GLENGINE_SANITIZE=1 PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
-	    $(BIN)/pytest --capture=sys -o pythonpath="build/sanitize/lib tests" $(SANITIZED)
+	    $(BIN)/pytest --capture=sys -o pythonpath="build/sanitize/lib tests ." $(SANITIZED)
 
 bench: test-setup
 	$(XVFB) $(BIN)/python -m benchmarks $(ONLY)

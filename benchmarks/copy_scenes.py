@@ -3,7 +3,6 @@
 import json
 import sys
 from argparse import Namespace
-from statistics import median
 from typing import Any
 
 from benchmarks.peers import load_script
@@ -44,4 +43,4 @@ if __name__ == "__main__":
     if engine == "glengine":
         print(json.dumps(ours(made[0].world)))
     else:
-        print(json.dumps({"copy": median(cpu_time(made[0].space.copy) for _ in range(3))}))
+        print(json.dumps({"copy": cpu_time(made[0].space.copy)}))

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import glengine as ge
 from benchmarks import duels
 from benchmarks.peers import output_of, python_for, run_ours
 from benchmarks.table import Row, faster, figure
+from glengine.net.rollback import Session
 
 BODIES, TICKS, BACK = 10_000, 10_000, 8
 QUARTER_FRAME = 1000 / 60 / 4
@@ -20,6 +22,7 @@ def rows() -> Iterator[Row]:
     for scene in ("gas", "pile"):
         yield from copying(scene)
     yield from playing()
+    yield rolling_back()
 
 
 def copying(scene: str) -> Iterator[Row]:
@@ -35,48 +38,55 @@ def copying(scene: str) -> Iterator[Row]:
         )
 
 
-def playing() -> Iterator[Row]:
-    clock, rollbacks = duels.Clock(), []
-    link = ge.net.Link(delay=0.075, jitter=0.03, loss=0.1, clock=clock)
-    scripts = [duels.script(player, TICKS + 100) for player in ("p1", "p2")]
+def play(delay: float, ticks: int) -> tuple[bool, float, float]:
+    """Whether both ended as the game does offline, ticks a second, and the most kB a second."""
+    clock = duels.Clock()
+    link = ge.net.Link(delay=delay, jitter=0.03, loss=0.1, clock=clock)
+    scripts = [duels.script(player, ticks + 100) for player in ("p1", "p2")]
     with ExitStack() as owned:
         host = owned.enter_context(ge.net.host("versus", via=link))
-        lines: list[Any] = [
-            host,
-            owned.enter_context(ge.net.join("versus", host.address, via=link)),
-        ]
+        guest = owned.enter_context(ge.net.join("versus", host.address, via=link))
+        lines: list[Any] = [host, guest]
         apps = [owned.enter_context(ge.App(ge.Scene, headless=True)) for _ in lines]
-
-        def between() -> None:
-            """Times a rollback of just that length, whenever one is possible."""
-            clock.advance()
-            session = apps[0]._match and apps[0]._match._session
-            if session and session.tick - BACK in session._saved:
-                start = time.process_time()
-                session._roll_back(session.tick - BACK)
-                rollbacks.append((time.process_time() - start) * 1e3)
-
-        matches = duels.online(apps, lines, scripts, TICKS, between)
-        finals = [vars(app.scene)["_log"][TICKS] for app in apps]
+        matches = duels.online(apps, lines, scripts, ticks, clock.advance)
+        finals = [vars(app.scene)["_log"][ticks] for app in apps]
         traffic = max(line._exchange.port.sent for line in lines) / clock.now / 1000
-    expected = duels.offline(scripts, TICKS, matches[0])[TICKS]
-    agrees = finals == [expected] * 2
+    expected = duels.offline(scripts, ticks, matches[0])[ticks]
+    return finals == [expected] * 2, ticks / clock.now, traffic
+
+
+def playing() -> Iterator[Row]:
+    agrees, rate, traffic = play(0.075, TICKS)
     yield Row(
-        f"`versus`, {TICKS:,} ticks at 150 ms, 30 ms of jitter each way and 10% loss",
-        f"no desync, at {TICKS / clock.now:.1f} ticks a second",
+        f"`versus`, {TICKS:,} ticks at a round trip of 150 ms, 30 ms of jitter and 10% loss",
+        f"no desync, {rate:.1f} ticks a second",
         "the same inputs offline",
         "same checksum" if agrees else "another checksum",
         "same",
         agrees,
     )
-    usual, slow = median(rollbacks), sorted(rollbacks)[len(rollbacks) * 99 // 100]
-    yield Row(
-        f"Rolling back {BACK} ticks of it",
-        f"{figure(usual)} ms",
+    sent = "What a peer sends in it, with IP and UDP headers"
+    yield Row(sent, f"{figure(traffic)} kB/s", "", "", "under 10 kB/s", traffic < 10)
+
+
+def rolling_back() -> Row:
+    """Those of just that length, in a match on a line that is slow enough to have many."""
+    times, roll_back = [], Session._roll_back
+
+    def timed(session: Session, wrong: int) -> None:
+        first, start = max(tick for tick in session._saved if tick <= wrong), time.thread_time()
+        roll_back(session, wrong)
+        if session.tick - first == BACK:
+            times.append((time.thread_time() - start) * 1e3)
+
+    with patch.object(Session, "_roll_back", timed):
+        play(0.15, TICKS // 2)
+    slow = sorted(times)[len(times) * 99 // 100]
+    return Row(
+        f"Rolling back {BACK} ticks of `versus`",
+        f"{figure(median(times))} ms",
         "",
-        f"99th percentile of {len(rollbacks):,}: {figure(slow)} ms",
+        f"99th percentile of {len(times):,}: {figure(slow)} ms",
         f"under {QUARTER_FRAME:.2f} ms",
         slow < QUARTER_FRAME,
     )
-    sent = "What a peer sends, with its IP and UDP headers"
-    yield Row(sent, f"{figure(traffic)} kB/s", "", "", "under 10 kB/s", traffic < 10)

@@ -130,7 +130,7 @@ cdef class Store:
             return self.handles[slot]
         cdef Handle handle = self.new_handle(self.tables[self.slots[slot].table], identity)
         # Allocating can run a finalizer, which can do anything.
-        if is_live(self, identity) and handle.table.number == self.slots[slot].table:
+        if is_live(self, identity) and handle.table.number == <int>self.slots[slot].table:
             if self.handles[slot] is not None:
                 return self.handles[slot]
             handle.generation = handle.born

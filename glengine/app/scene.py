@@ -57,12 +57,12 @@ class Scene:
     _layers: dict[str, Layer]
     _map_layers: list[TileLayer]
     _folders: ClassVar[tuple[Path, ...]] = ()
-    _fields: ClassVar[frozenset[str]] = frozenset()
+    _declared_fields: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._folders = tuple(dict.fromkeys([calling_folder(cls.__module__), *cls._folders]))
-        cls._fields = frozenset(
+        cls._declared_fields = frozenset(
             name
             for base in cls.__mro__
             for name, annotation in getattr(base, "__annotations__", {}).items()
@@ -188,7 +188,7 @@ class Scene:
             name: value for name, value in vars(self).items() if name not in Scene.__annotations__
         }
 
-    def _view(self) -> tuple[Any, ...]:
+    def _view_state(self) -> tuple[Any, ...]:
         return self.camera._position, self.camera.zoom, self.background, tuple(self._map_layers)
 
     def _check_view(self, view: Any) -> tuple[Any, ...]:

@@ -46,7 +46,7 @@ class Sky(ge.Scene):
         self.add_layer(ge.Layer("sea"), below="main")
         self.add_layer(ge.Layer("smoke"), below="main")
         self.add_layer(ge.Layer("clouds"))
-        world.bounds = (0, 0, WIDTH, HEIGHT)
+        world.bounds = (0, 30, WIDTH, HEIGHT - 50)
         world.spawn(things.Sea, position=(WIDTH / 2, HEIGHT / 2))
         for y in (150, 340, 520):
             place, wind = (random.uniform(0, WIDTH), y), (random.uniform(10, 26), 0)
@@ -70,7 +70,7 @@ class Sky(ge.Scene):
         if len(self.world.all(Balloon)) < 3:
             random = self.world.random
             place, drift = (
-                (random.uniform(200, WIDTH - 200), HEIGHT + 20),
+                (random.uniform(200, WIDTH - 200), HEIGHT - 5),
                 (random.uniform(-9, 9), -22),
             )
             self.world.spawn(Balloon, position=place, velocity=drift)

@@ -165,7 +165,9 @@ class Hosting(Waiting):
                 )
             )
         except ge.Error as error:
-            self.app.switch(Menu(str(error)))
+            self.app.switch(
+                Menu(str(error).replace('Bluetooth("usb:0")', "GLENGINE_BLUETOOTH=usb:0"))
+            )
 
     def rows(self) -> list[str]:
         address = self._duel._connection.address if self._duel else ""

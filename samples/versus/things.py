@@ -88,7 +88,7 @@ class Plane(ge.Entity):
             self.world.spawn(
                 Shot, position=nose, velocity=velocity, angle=self.angle, side=self.side
             )
-        self.heat = min(max(self.heat + (0.75 * boosting - 0.4) * dt + 0.15 * firing, 0), 1)
+        self.heat = min(max(self.heat + (0.75 * boosting - 0.4) * dt + 0.115 * firing, 0), 1)
         self.jammed = self.heat == 1 or (self.jammed and self.heat > 0.4)
         if self.world.tick % 3 == 0:
             color = "#3a4056" if self.health == 1 else "#ffb347" if boosting else PAPER

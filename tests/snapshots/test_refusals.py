@@ -11,6 +11,7 @@ from tampering import ROUNDS, damage_tree, damaged_bytes, places_in
 import glengine as ge
 from glengine._ext.checksum import digest_bytes
 from glengine.world import snapshots
+from glengine.world.snapshots.code import Finder
 from glengine.world.snapshots.envelope import HEADER, MAGIC
 
 
@@ -51,7 +52,9 @@ def test_cut_or_corrupt_bytes_leave_the_world_as_it_was(app):
 
 @pytest.mark.parametrize("part", ["natives", "parts", "things"])
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_a_forgery_is_refused_whole_or_runs_without_a_crash(app, part):
+def test_a_forgery_is_refused_whole_or_runs_without_a_crash(app, part, monkeypatch):
+    monkeypatch.setattr(Finder, "_codes", Finder([])._codes)  # the search is most of a restore
+
     world, random = app.scene.world, Random(part)
     good, refused = world.snapshot(), 0
     checksum, cases = world.checksum(), (500 if part == "natives" else 150) * ROUNDS

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from glengine._ext.field import check_columns
+from glengine.errors import SnapshotError
 from glengine.world.snapshots import envelope, portable
 from glengine.world.snapshots.moment import Moment, checksum
 
@@ -54,6 +55,13 @@ def restore(world: "World", data: bytes) -> None:
         elif commit is not None:
             commit()
         elif moment is not None:
-            moment.restore(document.natives)
+            _go_back(moment, document.natives, trusted=isinstance(data, Snapshot))
     finally:
         world._store.release(held)
+
+
+def _go_back(moment: Moment, natives: envelope.Natives, *, trusted: bool) -> None:
+    try:  # plain bytes can be forged to have the seal of another snapshot
+        moment.restore(natives, trusted=trusted)
+    except ValueError as error:
+        raise SnapshotError(f"the snapshot cannot be restored: {error}") from None

@@ -1,6 +1,7 @@
 """Which kind each Python object is."""
 
 from collections import deque
+from pathlib import PurePath
 from types import CellType, FunctionType, SimpleNamespace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -42,6 +43,7 @@ EXACT: dict[type, Kind] = {
 }  # fmt: skip
 FAMILIES: dict[type, Kind] = {
     type: python.Classes(),
+    PurePath: python.Files(),
     Joint: engine.Joints(),
     Shape: engine.Shapes(),
 }

@@ -120,7 +120,7 @@ class Moment(Survey):
         self.classes: list[type[Entity]] = list(world._tables)
         owners = [entity for entity, _ in self.entities]
         if (stage := world._stage) is not None:
-            self.view, self.order = stage._view(), dict(stage._layers)
+            self.view, self.order = stage._view_state(), dict(stage._layers)
             owners.append(stage)
         self.former = {id(owner): dict(vars(owner)) for owner in owners}
         # Tweens that the game holds where no snapshot looks.
@@ -140,11 +140,11 @@ class Moment(Survey):
         )
         self.natives: Natives | None = Natives(*parts)
 
-    def restore(self, natives: Natives | None = None) -> None:
+    def restore(self, natives: Natives | None = None, *, trusted: bool = True) -> None:
         world, store = self.world, self.world._store
         natives = natives or self.natives
         assert natives is not None
-        draft = Draft(store, natives.generations, natives.free, True)
+        draft = Draft(store, natives.generations, natives.free, trusted)
         for cls, table, palettes in zip(self.classes, natives.tables, self.palettes, strict=True):
             cells = {
                 name: b"".join(_cell(world, cls, name, each) for each in palette)
@@ -152,6 +152,8 @@ class Moment(Survey):
             }
             draft.add(world._new_table(cls), table.slots, table.columns, cells)
         draft.finish(self.handles)
+        if natives.solver is not None and not trusted:
+            solver_dump.check(natives.solver, draft.slot_count)
         tracks = load_tracks(world, draft, natives)
         listeners = tuple(
             listener._replace(watch=listener.watch.loaded(data))

@@ -144,7 +144,9 @@ class Arrival:
         for entity, values in self.attributes:
             vars(entity).update(values)
         if stage is not None:
-            set_covered(stage, self.scene, dict.fromkeys(covered(stage).keys() - stage._fields))
+            set_covered(
+                stage, self.scene, dict.fromkeys(covered(stage).keys() - stage._declared_fields)
+            )
             if self.view is not None:
                 stage._set_view(self.view)
         del former

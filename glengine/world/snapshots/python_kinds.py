@@ -3,6 +3,7 @@
 import inspect
 from collections import Counter, OrderedDict, defaultdict, deque
 from itertools import chain
+from pathlib import Path
 from types import CellType, FunctionType, MemberDescriptorType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -234,6 +235,21 @@ class Cells(Kind):
 
     def blank(self, head: Any, world: "World") -> Any:
         return CellType()
+
+
+class Files(Kind):
+    """A path counts by its last part, so that it does not matter where a game is kept."""
+
+    name, fixed = "file", True
+
+    def label(self, thing: Any) -> object:
+        return ascii(thing.name)
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        return (state.as_posix(),)
+
+    def build(self, values: list[Any], reader: "Reader") -> Any:
+        return Path(*map(reader.value, values))
 
 
 class Others(Kind):

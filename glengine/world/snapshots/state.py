@@ -22,7 +22,7 @@ MINDS = (StateMachine, Pilot)  # these count even in an attribute that is not de
 class Stage(Protocol):
     """What a world needs of its scene."""
 
-    _fields: ClassVar[frozenset[str]]  # the names that its class declares
+    _declared_fields: ClassVar[frozenset[str]]  # the names that its class declares
     _layers: dict[str, Layer]
 
     def _surroundings(self) -> dict[str, Any]:
@@ -31,7 +31,7 @@ class Stage(Protocol):
     def _own_attributes(self) -> dict[str, Any]:
         """Those that the game has set."""
 
-    def _view(self) -> tuple[Any, ...]:
+    def _view_state(self) -> tuple[Any, ...]:
         """What is restored but no part of a checksum, since each player may have their own."""
 
     def _check_view(self, view: Any) -> tuple[Any, ...]: ...
@@ -40,7 +40,9 @@ class Stage(Protocol):
 
 
 def is_covered(owner: Any, name: str, value: object) -> bool:
-    declared = type(owner)._schema.attributes if isinstance(owner, Entity) else owner._fields
+    declared = (
+        type(owner)._schema.attributes if isinstance(owner, Entity) else owner._declared_fields
+    )
     return name in declared or type(value) in MINDS
 
 
@@ -48,7 +50,9 @@ def covered(owner: Any) -> dict[str, Any]:
     """The attributes of an entity or a scene that a snapshot covers, sorted by name."""
     values = vars(owner)
     if not isinstance(owner, Entity):  # a default, such as a list, may be changed in place
-        values = {name: getattr(owner, name) for name in owner._fields if hasattr(owner, name)}
+        values = {
+            name: getattr(owner, name) for name in owner._declared_fields if hasattr(owner, name)
+        }
         values = vars(owner) | values
     return {name: values[name] for name in sorted(values) if is_covered(owner, name, values[name])}
 
