@@ -88,6 +88,8 @@ cdef class Link:
             raise ValueError("a joint cannot move to another world")
         joint.terms, self.owner = terms, owner
         joint.first, joint.second, numbers, joint.edited, self.removed = dumped
+        if len(numbers) != IMPULSES + 5:
+            raise ValueError("a joint has the wrong number of impulses")
         joint.impulses = numbers[:IMPULSES]
         joint.applied = numbers[IMPULSES:IMPULSES + 4]
         joint.step = numbers[IMPULSES + 4]

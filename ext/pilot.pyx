@@ -86,7 +86,7 @@ cdef class Planner:
         """Take up a dump. Raises ValueError."""
         cdef bytes genes
         cdef int i
-        if sorted([plan[0] for plan in plans]) != list(range(PARENTS + BROOD)):
+        if sorted([index for index, _, _ in plans]) != list(range(PARENTS + BROOD)):
             raise ValueError("a pilot's plans are out of order")
         for i, (index, genes, safe) in enumerate(plans):
             if len(genes) != self.frames or max(genes) > STILL or not 0 <= safe <= self.frames:

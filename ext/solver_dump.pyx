@@ -135,9 +135,10 @@ cdef int load_records(Roster roster, Borrowed bodies) except -1:
 def load(Solver solver not None, tuple dumped not None):
     """Take a dump that has passed `check` for its store as that is now."""
     check_thread(solver.store)
-    cdef Borrowed recent = Borrowed(dumped[1], sizeof(Memory))
-    cdef Borrowed dormant = Borrowed(dumped[2], sizeof(Memory))
+    resting, recent_data, dormant_data = dumped[:3]
+    cdef Borrowed recent = Borrowed(recent_data, sizeof(Memory))
+    cdef Borrowed dormant = Borrowed(dormant_data, sizeof(Memory))
     solver.narrow.count = 0
     solver.cache.load(recent.data, recent.count, dormant.data, dormant.count)
-    load_records(solver.roster, Borrowed(dumped[0], sizeof(Resting)))
+    load_records(solver.roster, Borrowed(resting, sizeof(Resting)))
     solver.step, solver.roster.setting_print, solver.roster.stirring = dumped[3:]

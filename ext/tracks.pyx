@@ -49,7 +49,8 @@ cdef packed struct Packed:
 
 
 cdef Run timed(tuple timing) except *:
-    return Run(timing[0], timing[1], timing[2], NULL, 0, 0, easing_of(timing[3]), timing[4], 0, 0)
+    start, seconds, times, easing, yoyo = timing
+    return Run(start, seconds, times, NULL, 0, 0, easing_of(easing), yoyo, 0, 0)
 
 
 cdef inline double progress(const Run* run, double now, bint* over) noexcept nogil:
@@ -142,6 +143,8 @@ cdef class Tracks:
         `timing` is (start, seconds, times, easing, yoyo). `ends` holds float64s for `parts` of a
         cell: a row for each entity, or one for all. Serials must not fall.
         """
+        if not parts:
+            raise ValueError(f"{name}: a tween needs a part of the field to change")
         cdef Run run = timed(timing)
         cdef Borrowed who = Borrowed(ids, 8), goals = Borrowed(ends, 8 * len(parts))
         cdef const double* goal = <const double*>goals.data

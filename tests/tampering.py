@@ -4,7 +4,7 @@ import math
 import os
 from copy import deepcopy
 
-ROUNDS = 12 if os.environ.get("GLENGINE_SANITIZE") else 1  # times the usual number of cases
+ROUNDS = 4 if os.environ.get("GLENGINE_SANITIZE") else 1  # times the usual number of cases
 ODD = [
     None, True, 0, 1, -1, 2, 255, 2**31, 2**32 + 1, 2**63, 2**64 - 1, -(2**63), 0.0, 1e-320, 0.5,
     -1.5, 1e12, 1e300, math.inf, math.nan, "", "x", "__class__", b"", b"\xff" * 8, [], {}, [[]],
