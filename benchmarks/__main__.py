@@ -15,6 +15,7 @@ GROUPS = (
     "paths",
     "agents",
     "services",
+    "maps",
     "network",
     "gpu",
 )

@@ -29,6 +29,7 @@ ENVIRONMENTS = {
     ),
     "physics": ("pymunk==7.4.*", "numpy"),
     "box2d": ("box2d-python==0.1.2", "numpy"),
+    "maps": ("pytmx==3.32",),
 }
 
 

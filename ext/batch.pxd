@@ -32,7 +32,7 @@ cdef struct Region:
     # Where an image is in the atlas.
     Area area
     int page                # counted from 1; 0 until it is looked up
-    float offset_x, offset_y  # for a tile
+    float offset_x, offset_y, width, height  # how a tile is drawn
 
 
 cdef struct View:
@@ -47,7 +47,7 @@ cdef class Regions:
     cdef Region* items
     cdef uint32_t count
 
-    # Fills in an item with `locate(number)`, which gives (page, x, y, width, height, dx, dy).
+    # Fills in an item with `locate(number)`, which gives those in that order, page first.
     cdef int look_up(self, uint32_t number, object locate) except -1
 
 

@@ -17,7 +17,7 @@ cdef class Regions:
         cdef Region region
         (
             region.page, region.area.x, region.area.y, region.area.width, region.area.height,
-            region.offset_x, region.offset_y,
+            region.offset_x, region.offset_y, region.width, region.height,
         ) = locate(number)
         if region.page == 0:
             raise ValueError("atlas pages are counted from 1")

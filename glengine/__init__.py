@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     )
     from glengine.graphics import Camera, Canvas
     from glengine.image import Image
-    from glengine.maps import Layer, Map, TileLayer, Tileset
+    from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
     from glengine.saves import Saves
     from glengine.world import (
         Character,
@@ -51,16 +51,18 @@ if TYPE_CHECKING:
         on_collision,
         on_separation,
     )
+    from glengine.world.placing import Prop
     from glengine.world.tweens import Tween
 
 __all__ = [
     "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions",
     "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error", "Event",
-    "FileError", "Group", "Hit", "Hits", "Image", "Input", "Layer", "Loading", "Map", "Match",
-    "NetError", "Polygon", "Random", "Rect", "Saves", "Scene", "Segment", "Shape", "SnapshotError",
-    "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick",
-    "Tween", "Vec2", "Wall", "World", "ai", "audio", "ease", "events", "net", "on", "on_collision",
-    "on_separation", "physics", "run", "trace_shape",
+    "FileError", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input", "Layer", "Loading", "Map",
+    "MapObject", "Match", "NetError", "ObjectLayer", "Polygon", "Prop", "Random", "Rect", "Saves",
+    "Scene", "Segment", "Shape", "SnapshotError", "StaleEntityError", "Tile", "TileLayer",
+    "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World", "ai",
+    "audio", "ease", "events", "net", "on", "on_collision", "on_separation", "physics", "run",
+    "trace_shape",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -81,7 +83,7 @@ _HOMES = {
     ),
     "graphics": ("Camera", "Canvas"),
     "image": ("Image",),
-    "maps": ("Layer", "Map", "TileLayer", "Tileset"),
+    "maps": ("ImageLayer", "Layer", "Map", "MapObject", "ObjectLayer", "TileLayer", "Tileset"),
     "net": (),
     "physics": (),
     "saves": ("Saves",),
@@ -89,6 +91,7 @@ _HOMES = {
         "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Tile", "Timer",
         "Wall", "World", "on_collision", "on_separation",
     ),
+    "world.placing": ("Prop",),
     "world.tweens": ("Tween",),
 }  # fmt: skip
 

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from glengine import aseprite
 from glengine.checked import whole_number
 from glengine.errors import FileError
 from glengine.files import PathLike, calling_folder, locate, read_file, write_file
@@ -42,7 +43,7 @@ class Image:
 
     @staticmethod
     def load(path: PathLike) -> "Image":
-        """Read a PNG, JPEG, BMP, GIF, WebP or TGA file of up to 67 million pixels.
+        """Read a PNG, JPEG, BMP, GIF, WebP, TGA or Aseprite file of up to 67 million pixels.
 
         A relative path is looked for beside the calling file, then in the working directory.
         Raises FileError.
@@ -101,9 +102,20 @@ def check_drawable(image: Image) -> Image:
 
 
 def read_image(path: Path) -> Image:
+    return decode_image(read_file(path), path)
+
+
+def decode_image(data: bytes, path: Path | str) -> Image:
+    """`path` is what messages call it."""
     import PIL.Image
 
-    data = read_file(path)
+    if aseprite.is_aseprite(data):
+        try:
+            image = Image(aseprite.first_frame(data, MAX_PIXELS))
+        except ValueError as error:
+            raise FileError(f"{path} is an Aseprite file that cannot be read: {error}") from None
+        image._name = str(path)
+        return image
     too_large = f"{path} has more than the limit of {MAX_PIXELS:,} pixels"
     try:
         # Filters are shared, so only the main thread may change them.

@@ -2,6 +2,7 @@
 // lanes of a software rasteriser, which makes its vertex work twice as fast.
 
 uniform vec4 view;   // scale and offset from the batch's coordinates to clip space
+uniform vec4 wash;   // a layer's tint
 uniform vec3 units;  // a texel's width and height in the page; a screen pixel's size
 
 #ifdef ALIKE
@@ -69,7 +70,7 @@ void main() {
         offset = vec2(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
     }
 
-    vec4 color = vec4((uvec4(look.y) >> uvec4(0u, 8u, 16u, 24u)) & 0xFFu) / 255.0;
+    vec4 color = vec4((uvec4(look.y) >> uvec4(0u, 8u, 16u, 24u)) & 0xFFu) / 255.0 * wash;
     tint = vec4(color.rgb * color.a, color.a);
     gl_Position = vec4((box.xy + offset) * view.xy + view.zw, 0.0, 1.0);
 }

@@ -17,7 +17,8 @@ EXAMPLES = {
 
 @pytest.mark.gl
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_runs(name):
+def test_an_example_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     exec(compile(EXAMPLES[name], name, "exec"), names)
     if name.startswith("README"):

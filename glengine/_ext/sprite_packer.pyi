@@ -8,7 +8,7 @@ def pack_sprites(
     store: Store,
     layer: int,
     regions: Regions,
-    locate: Callable[[int], tuple[int, ...]],
+    locate: Callable[[int], tuple[float, ...]],
     lag: float,
     opacity: float,
 ) -> None: ...

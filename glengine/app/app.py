@@ -426,8 +426,9 @@ class App:
         listening = self._outside.listening
         with self._stack:
             self._outside.listen(listening)  # a frame is no part of a recording
-            renderer.begin(target, scenes[0].background)
+            layers = (layer for scene in scenes for layer in scene._layers.values())
+            renderer.begin(target, scenes[0].background, layers)
             for scene in scenes:
                 scene._render(renderer, lag if scene is scenes[-1] else 0.0)
-            renderer.batch.flush()
+            renderer.end()
         self._stack.settle()

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga")
+IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".ase", ".aseprite")
+MAPS = (".tmx", ".tmj", ".json", ".world", ".ldtk")
 SOUNDS = (".wav", ".wave", ".ogg", ".oga", ".mp3", ".flac")
 
 
@@ -105,13 +106,15 @@ class Assets:
         jobs = [(_reader_for(path), path) for path in paths]
         return Loading(self._cache, jobs + [(_read_music, self.path(name)) for name in music])
 
-    def _map(self, name: PathLike) -> Map:
+    def _map(self, name: PathLike, level: str | None) -> Map:
+        if level is not None:
+            return Map.load(self.path(name), level)
         return self._cache.get(Map.load, self.path(name), keep=False)  # a game changes its tiles
 
 
 def _reader_for(path: Path) -> Callable[[Path], object]:
     ending = path.suffix.lower()
-    if ending not in (*IMAGES, *SOUNDS, ".tmx"):
+    if ending not in (*IMAGES, *SOUNDS, *MAPS):
         raise FileError(
             f"{path} cannot be preloaded: it is not named as an image, a sound or a map"
         )

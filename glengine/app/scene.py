@@ -16,9 +16,12 @@ from glengine.events.bus import Bus
 from glengine.files import PathLike, calling_folder
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
+from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer, TileLayer
 from glengine.maps.map import Map
+from glengine.maps.objects import ObjectLayer
 from glengine.world.codecs import MAIN_LAYER
+from glengine.world.entity import Entity
 from glengine.world.listeners import find_listeners
 from glengine.world.world import World
 
@@ -55,7 +58,7 @@ class Scene:
     """By name, lowest first. Entities are on "main" unless they name another."""
 
     _layers: dict[str, Layer]
-    _map_layers: list[TileLayer]
+    _map_layers: list[Layer]
     _folders: ClassVar[tuple[Path, ...]] = ()
     _declared_fields: ClassVar[frozenset[str]] = frozenset()
 
@@ -96,7 +99,7 @@ class Scene:
         """Called once, when it leaves the stack or the app closes."""
 
     def add_layer(self, layer: L, *, below: str | None = None, above: str | None = None) -> L:
-        """Add a layer, and return it. By default tiles go just below "main", and others on top."""
+        """Add a layer, and return it. Tiles and pictures go just below "main", others on top."""
         if not isinstance(layer, Layer):
             raise TypeError(f"expected a ge.Layer or ge.TileLayer, not {layer!r}")
         if layer.name in self._layers:
@@ -106,7 +109,7 @@ class Scene:
         order = list(self._layers.values())
         if above is not None:
             place = order.index(self._layer(above)) + 1
-        elif below is not None or isinstance(layer, TileLayer):
+        elif below is not None or isinstance(layer, TileLayer | ImageLayer):
             place = order.index(self._layer(MAIN_LAYER if below is None else below))
         else:
             place = len(order)
@@ -126,23 +129,35 @@ class Scene:
         if isinstance(layer, TileLayer):
             self.world.remove_tiles(layer)
 
-    def load_map(self, path: PathLike) -> Map:
-        """Show a Tiled map below "main", in place of the last one, and collide with its solids.
+    def load_map(
+        self, path: PathLike | Map, *classes: type[Entity], level: str | None = None
+    ) -> Map:
+        """Show a map below "main" in place of the last one, with its solids and its objects.
 
-        The path is relative to the file that defines the scene. A layer whose name the scene
-        already uses gets " (map)" added to it. On a FileError the scene stays as it was.
+        An object whose class has the name of one of `classes` is spawned as that, and its
+        properties fill the fields. The path is relative to the file that defines the scene, and
+        `level` is as for `Map.load`. A layer whose name the scene already uses gets " (map)" added
+        to it. On a FileError the scene stays as it was.
         """
-        tile_map = self.assets._map(path)
-        for layer in self._map_layers:
-            if self._layers.get(layer.name) is layer:
-                self.remove_layer(layer.name)
+        from glengine.world import placing
+
+        tile_map = path if isinstance(path, Map) else self.assets._map(path, level)
+        plans = placing.plan(self.world, tile_map, classes)
+        old = [layer for layer in self._map_layers if self._layers.get(layer.name) is layer]
+        if peopled := {layer.name for layer in old if isinstance(layer, ObjectLayer)}:
+            for entity in self.world.all(Entity):
+                if entity.layer in peopled:
+                    entity.destroy()
+        for layer in old:
+            self.remove_layer(layer.name)
         self._map_layers = list(tile_map.layers.values())
         for layer in self._map_layers:
             while layer.name in self._layers:
                 layer._name += " (map)"
-            self.add_layer(layer)
+            self.add_layer(layer, below=MAIN_LAYER)
         if tile_map.background is not None:
             self.background = tile_map.background
+        placing.place(self.world, plans)
         return tile_map
 
     def _enter(self, app: "App", world: World) -> None:
@@ -207,8 +222,7 @@ class Scene:
         for layer in self._layers.values():
             if layer.visible:
                 renderer.aim(layer, *camera)
-                if isinstance(layer, TileLayer):
-                    renderer.draw_tiles(layer)
+                renderer.draw_layer(layer, self.world.time)
                 renderer.draw_entities(self.world, layer, lag, self.app._assets.image)
                 renderer.finish_layer(layer)
         if self.show_physics:

@@ -1,4 +1,4 @@
-"""Between the cells of a grid and the world. Tile layers and path grids must agree on this."""
+"""Between the cells of a path grid and the world."""
 
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.geometry.types import VecLike

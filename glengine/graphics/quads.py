@@ -46,6 +46,7 @@ class QuadDrawer:
         self._pipelines: dict[tuple[int, bool, bool], Pipeline] = {}
         self.view = (1.0, 1.0, 0.0, 0.0)
         self.pixel = 1.0
+        self.wash = (1.0, 1.0, 1.0, 1.0)
         self.calls = 0
 
     def draw(
@@ -55,11 +56,12 @@ class QuadDrawer:
         buffer, vertices, program = self._pipelines.get(key) or self._prepare(*key)
         texture = self._atlas.pages[page - 1].texture if page else self._blank
         texture.use(0)
-        settings = (self.view, self.pixel, texture, model)
+        settings = (self.view, self.pixel, self.wash, texture, model)
         if program.extra != settings:
             program.extra = settings
             uniforms: Any = program
             uniforms["view"].write(PACK_VIEW(*self.view))
+            uniforms["wash"].write(PACK_VIEW(*self.wash))
             uniforms["units"].write(PACK_UNITS(1 / texture.width, 1 / texture.height, self.pixel))
             if model is not None:
                 uniforms["size"].write(model[:8])

@@ -1,7 +1,7 @@
 """Layers: what is drawn over what, and grids of tiles."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,12 +10,25 @@ from numpy.typing import ArrayLike, NDArray
 from glengine._ext.tile_grid import TileGrid
 from glengine._ext.vec2 import Vec2, finite_factors, finite_number, finite_vector
 from glengine.checked import Checked, whole_number
-from glengine.geometry.cells import cell_at, center_of
+from glengine.color import Color, ColorLike, as_color
+from glengine.errors import suggestion
 from glengine.geometry.types import VecLike
+from glengine.maps.lattice import Lattice
 from glengine.maps.tileset import Tileset
 
 MAX_CELLS = 1 << 26
 ID_BITS = 0x0FFFFFFF
+BLENDS = (
+    "normal", "add", "multiply", "screen", "overlay", "darken", "lighten", "color-dodge",
+    "color-burn", "hard-light", "soft-light", "difference", "exclusion",
+)  # fmt: skip
+
+
+def _blend(value: str, name: str) -> str:
+    if value not in BLENDS:
+        hint = suggestion(value, BLENDS) or f": use one of {', '.join(BLENDS)}"
+        raise ValueError(f"{name} cannot be {value!r:.40}{hint}")
+    return value
 
 
 def _size(value: VecLike | None, name: str) -> Vec2 | None:
@@ -30,13 +43,16 @@ class Layer:
 
     `position` shifts what is drawn on it, and `size` clips that to a rectangle from there.
     `parallax` is how much it follows the camera: 1 is the world, 0.5 a far background, and 0 is
-    fixed to the screen, without zoom. All but the name can be changed at any time.
+    fixed to the screen, without zoom. `tint` multiplies its colours, and `blend` says how it is
+    mixed with what is beneath. All but the name can be changed at any time.
     """
 
     position: Checked[VecLike, Vec2] = Checked(finite_vector)
     size: Checked[VecLike | None, Vec2 | None] = Checked(_size)
     opacity: Checked[float, float] = Checked(finite_number)
     parallax: Checked[VecLike | float, Vec2] = Checked(finite_factors)
+    tint: Checked[ColorLike, Color] = Checked(as_color)
+    blend: Checked[str, str] = Checked(_blend)
 
     def __init__(
         self,
@@ -47,6 +63,9 @@ class Layer:
         visible: bool = True,
         opacity: float = 1.0,
         parallax: VecLike | float = 1.0,
+        tint: ColorLike = (255, 255, 255),
+        blend: str = "normal",
+        properties: Mapping[str, Any] | None = None,
     ) -> None:
         if not isinstance(name, str):
             raise TypeError(f"a layer's name must be a string, not {name!r}")
@@ -56,6 +75,9 @@ class Layer:
         self.visible = visible
         self.opacity = opacity
         self.parallax = parallax
+        self.tint, self.blend, self.properties = tint, blend, dict(properties or {})
+        self._focus: Vec2 | None = None  # the camera's place at which parallax shifts nothing
+        self._offset = Vec2()  # as a map's file gave it
 
     @property
     def name(self) -> str:
@@ -96,7 +118,8 @@ class TileLayer(Layer):
         self._original_digest: int | None = None
         self._from_file = False
         self._grid = TileGrid(self._cells, *tileset.tile_size, tileset._moulds)
-        self._leftward = self._upward = False  # the order in which overlapping tiles are drawn
+        self._lattice = Lattice(tileset.tile_size)
+        self._extras = np.zeros((0, 4))  # only drawn: (x, y of the bottom, cell, opacity)
         self._one_way: frozenset[int] = frozenset()
         self.solid = solid
         if one_way is not False:
@@ -140,11 +163,12 @@ class TileLayer(Layer):
     def cell_at(self, point: VecLike) -> tuple[int, int] | None:
         """The (x, y) of the cell at a point in the world, or None outside the layer."""
         rows, columns = self._cells.shape
-        return cell_at(point, self.position, self.tile_size, (columns, rows))
+        x, y = self._lattice.cell_at(finite_vector(point, "point") - self.position)
+        return (x, y) if 0 <= x < columns and 0 <= y < rows else None
 
     def center_of(self, cell: tuple[int, int]) -> Vec2:
         """The middle of a cell, in the world."""
-        return center_of(cell, self.position, self.tile_size)
+        return self.position + self._lattice.center_of(*cell)
 
     def __getitem__(self, cell: tuple[int, int]) -> int:
         """`layer[x, y]` is the id there, without its flags."""
@@ -179,6 +203,12 @@ class TileLayer(Layer):
             self.cells.put(changes[:, 0], changes[:, 1])
 
     def _choose(self, value: bool | Iterable[int], name: str) -> frozenset[int]:
+        ids = self._listed(value, name)
+        if ids and self._lattice.orientation != "orthogonal":
+            raise ValueError(f"only orthogonal tiles can be {name}: draw shapes on an object layer")
+        return ids
+
+    def _listed(self, value: bool | Iterable[int], name: str) -> frozenset[int]:
         if isinstance(value, bool | np.bool_):
             return self._tileset._ids if value else frozenset()
         ids = frozenset(whole_number(tile, f"a {name} tile's id") for tile in value)

@@ -1,66 +1,95 @@
-"""Reads the collision shapes that Tiled lets a map's author draw on a tile."""
+"""Reads the shapes that Tiled lets a map's author draw, on a tile or on the map."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
-from glengine._ext.vec2 import Vec2
+from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.geometry.shapes import Box, Capsule, Circle, Compound, Polygon, Segment, Shape
+from glengine.maps.sources import Sources
 from glengine.maps.xml_tree import Element
 
 MAX_TILE_POINTS = 256  # of one polygon or line
-MAX_MAP_POINTS = 200_000  # in all the tile shapes of one map
 ELLIPSE_POINTS = 16
 
 
-class ShapeReader:
-    def __init__(self) -> None:
-        self._points = 0
+def read_tile_shape(tile: Element, size: tuple[int, int], sources: Sources) -> Shape | None:
+    """About the centre of the tile's picture, which is of `size`. None if it has no shapes."""
+    parts = []
+    try:
+        for group in tile.all("objectgroup"):
+            for item in group.all("object"):
+                corner = Vec2(item.number("x", 0), item.number("y", 0)) - Vec2(*size) / 2
+                points = read_points(item, MAX_TILE_POINTS, sources)
+                if points:
+                    shape = Polygon(points) if item.first("polygon") else chain(points)
+                elif shape := read_outline(item, sources):
+                    shape = shape.at(size_of(item) / 2)
+                if shape:
+                    parts.append(shape.at(corner, angle=item.number("rotation", 0)))
+        return Compound(*parts) if parts else None
+    except ValueError as error:
+        raise item.error(f"a collision shape of tile {tile.text('id')}: {error}") from None
 
-    def read(self, tile: Element, size: tuple[int, int]) -> Shape | None:
-        """About the centre of the tile's picture, which is of `size`. None if it has no shapes."""
-        parts = []
-        try:
-            for group in tile.all("objectgroup"):
-                for item in group.all("object"):
-                    corner = Vec2(item.number("x", 0), item.number("y", 0)) - Vec2(*size) / 2
-                    shapes = self._read_object(item)
-                    if shapes:
-                        parts.append(
-                            Compound(*shapes, offset=corner, angle=item.number("rotation", 0))
-                        )
-            return Compound(*parts) if parts else None
-        except ValueError as error:
-            raise item.error(f"a collision shape of tile {tile.text('id')}: {error}") from None
 
-    def _read_object(self, item: Element) -> list[Shape]:
-        """Its shapes, about its own origin. A point, or anything else with no size, has none."""
-        if outline := item.first("polygon"):
-            return [Polygon(self._read_points(outline))]
-        if line := item.first("polyline"):
-            return [Segment(a, b) for a, b in pairwise(self._read_points(line)) if a != b]
-        width, height = item.number("width", 0), item.number("height", 0)
-        if width <= 0 or height <= 0 or item.first("text"):
-            return []
-        shape: Shape = (Capsule if item.first("capsule") else Box)(width, height)
-        if item.first("ellipse"):
-            spokes = (Vec2.from_angle(360 * i / ELLIPSE_POINTS) for i in range(ELLIPSE_POINTS))
-            points = ((x * width / 2, y * height / 2) for x, y in spokes)
-            shape = Circle(width / 2) if width == height else Polygon(points)
-        self._count(ELLIPSE_POINTS if isinstance(shape, Polygon) else 4)
-        return [shape.at((width / 2, height / 2))]
+def size_of(item: Element) -> Vec2:
+    return Vec2(max(item.number("width", 0), 0), max(item.number("height", 0), 0))
 
-    def _read_points(self, element: Element) -> list[Vec2]:
-        words = element.text("points", "").split(maxsplit=MAX_TILE_POINTS)
-        if len(words) > MAX_TILE_POINTS:
-            raise ValueError(f"it has more than the limit of {MAX_TILE_POINTS} points")
-        self._count(len(words))
-        try:
-            return [Vec2(float(x), float(y)) for x, y in (word.split(",") for word in words)]
-        except ValueError:
-            raise ValueError(
-                f"its points must be like '0,0 16,8', not {' '.join(words)[:40]!r}"
-            ) from None
 
-    def _count(self, points: int) -> None:
-        self._points += points
-        if self._points > MAX_MAP_POINTS:
-            raise ValueError(f"the map's tile shapes pass the limit of {MAX_MAP_POINTS:,} points")
+def read_points(item: Element, most: int, sources: Sources) -> list[Vec2]:
+    """Of a polygon or a line, about its origin. Raises ValueError."""
+    element = item.first("polygon") or item.first("polyline")
+    words = [] if element is None else element.text("points", "").split(maxsplit=most)
+    if len(words) > most:
+        raise ValueError(f"it has more than the limit of {most:,} points")
+    sources.count("points of shapes", len(words))
+    try:
+        pairs = (word.split(",") for word in words)
+        return [finite_vector((float(x), float(y)), "a point") for x, y in pairs]
+    except ValueError:
+        raise ValueError(
+            f"its points must be like '0,0 16,8', not {' '.join(words)[:40]!r}"
+        ) from None
+
+
+def read_outline(item: Element, sources: Sources) -> Shape | None:
+    """A box, an ellipse or a capsule, about its middle. What has no size has none."""
+    width, height = size_of(item)
+    if min(width, height) < 1e-3 or item.first("text"):
+        return None
+    if not item.first("ellipse"):
+        return (Capsule if item.first("capsule") else Box)(width, height)
+    sources.count("points of shapes", ELLIPSE_POINTS * (width != height))
+    return reshaped(Circle(width / 2), lambda point: Vec2(point.x, point.y * height / width))
+
+
+def chain(points: list[Vec2]) -> Shape | None:
+    segments = [Segment(a, b) for a, b in pairwise(points) if (a - b).length > 1e-3]
+    return Compound(*segments) if segments else None
+
+
+def reshaped(shape: Shape, change: Callable[[Vec2], Vec2]) -> Shape:
+    """Through a linear map. A curve that it would squash becomes a polygon."""
+    x, y = change(Vec2(1, 0)), change(Vec2(0, 1))
+    if (x, y) == (Vec2(1, 0), Vec2(0, 1)):
+        return shape
+    is_even = abs(x.length - y.length) + abs(x.dot(y)) < 1e-9
+    parts: list[Shape] = []
+    for corners, radius, _ in shape._pieces:
+        start, end = Vec2(*corners[0]), Vec2(*corners[-1])
+        if not radius:
+            points = [change(Vec2(*corner)) for corner in corners]
+            parts.append(Polygon(points) if len(points) > 2 else Segment(*points))
+        elif is_even:
+            way, thickness = change(end - start), 2 * radius * x.length
+            parts.append(
+                Capsule(way.length + thickness, thickness).at(
+                    change(start) + way / 2, angle=way.angle
+                )
+            )
+        else:
+            turns = ((end - start).angle + 360 * i / ELLIPSE_POINTS for i in range(ELLIPSE_POINTS))
+            spokes = [Vec2.from_angle(turn, radius) for turn in turns]
+            parts.append(
+                Polygon(change((end if s.dot(end - start) > 1e-9 else start) + s) for s in spokes)
+            )
+    return parts[0] if len(parts) == 1 else Compound(*parts)

@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +59,14 @@ class Run:
     sheet: Sheet | None = None
     images: Mapping[int, Image] = field(default_factory=dict)
     offset: tuple[int, int] = (0, 0)
+    fills_cell: bool = False  # its tiles are drawn at the size of a cell
+    keeps_aspect: bool = False
+
+    def fit(self, size: tuple[int, int], box: Iterable[float]) -> tuple[float, float]:
+        """The size at which a tile is drawn in a box."""
+        width, height = box
+        scale = min(width / size[0], height / size[1])
+        return (size[0] * scale, size[1] * scale) if self.keeps_aspect else (width, height)
 
     def numbers(self) -> Iterable[int]:
         return self.images if self.sheet is None else range(len(self.sheet))
@@ -109,6 +119,9 @@ class Tileset:
         self._runs = sorted(runs, key=lambda run: run.first_id)
         self._first_ids = [run.first_id for run in self._runs]
         self._cut: dict[int, Image] = {}
+        self._properties: dict[int, Mapping[str, Any]] = {}
+        self._animations: dict[int, tuple[list[int], list[float]]] = {}  # frames, and their ends
+        self._frames, self._frames_time = np.zeros(0, np.uint32), -1.0
         self._ids = frozenset(
             run.first_id + number
             for run, end in zip(self._runs, [*self._first_ids[1:], MAX_TILE_ID + 1], strict=False)
@@ -130,6 +143,7 @@ class Tileset:
 
     def _overhang_of(self, run: Run) -> int:
         sizes = [run.sheet.tile_size] if run.sheet else [im.size for im in run.images.values()]
+        sizes = [self._tile_size] if run.fills_cell else sizes
         longest = max(map(max, sizes), default=0)  # either side, since a tile can be turned
         return max(longest - min(self._tile_size), 0) + max(map(abs, run.offset))
 
@@ -153,6 +167,36 @@ class Tileset:
             number = tile - run.first_id
             self._cut[tile] = run.sheet.cut(number) if run.sheet else run.images[number]
         return self._cut[tile]
+
+    def properties(self, tile: int) -> Mapping[str, Any]:
+        """Those that a map's editor gave a tile."""
+        if tile not in self._ids:
+            raise ValueError(self._unknown(tile))
+        return self._properties.get(tile, {})
+
+    def _animate(self, tile: int, frames: list[tuple[int, float]]) -> None:
+        if sum(seconds for _, seconds in frames):
+            ends = list(accumulate(seconds for _, seconds in frames))
+            self._animations[tile] = [shown for shown, _ in frames], ends
+
+    def _frames_at(self, time: float) -> NDArray[np.uint32]:
+        """The id that each shows then, as far as the last that is animated."""
+        if self._animations and time != self._frames_time:
+            if not len(self._frames):
+                self._frames = np.arange(max(self._animations) + 1, dtype=np.uint32)
+            for tile, (shown, ends) in self._animations.items():
+                self._frames[tile] = shown[bisect_right(ends, (time + 1e-9) % ends[-1])]
+            self._frames_time = time
+        return self._frames
+
+    def _placing(self, tile: int) -> tuple[float, float, float, float]:
+        """How far a tile is shifted, and the size that it is drawn at."""
+        run = self._run_of(tile)
+        size, (x, y) = run.size_of(tile - run.first_id), run.offset
+        box = self._tile_size if run.fills_cell else size
+        width, height = run.fit(size, box)
+        x, y = x * width / size[0], y * height / size[1]  # type: ignore[assignment]
+        return x + (box[0] - width) / 2, y - (box[1] - height) / 2, width, height
 
     def _run_of(self, tile: int) -> Run:
         return self._runs[bisect_right(self._first_ids, tile) - 1]

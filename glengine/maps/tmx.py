@@ -1,26 +1,33 @@
-"""Reads orthogonal Tiled maps in the TMX format."""
+"""Reads a Tiled map, from XML or JSON."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.vec2 import Vec2
+from glengine.color import Color
+from glengine.maps.image_layer import ImageLayer
+from glengine.maps.lattice import ORIENTATIONS, RENDER_ORDERS, Lattice
 from glengine.maps.layer_data import check_count, decode_cells
-from glengine.maps.layers import MAX_CELLS, TileLayer
-from glengine.maps.map import Map
+from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.map import Map, add_uniquely
+from glengine.maps.objects import ObjectLayer
+from glengine.maps.properties import read_color, read_properties
+from glengine.maps.sources import MAX_SIDE, Sources
+from glengine.maps.tiled_objects import ObjectReader
 from glengine.maps.tileset import Tileset
-from glengine.maps.tsx import TilesetReader, read_color, read_flag, read_tile_size
-from glengine.maps.xml_tree import Element, read_xml
+from glengine.maps.tsx import Catalogue, TiledTileset, read_picture, read_tile_size
+from glengine.maps.xml_tree import Element
 
-MAX_SIDE = 1 << 16
-MAX_LAYERS = 1024
-MAX_MAP_CELLS = 2 * MAX_CELLS  # in all layers together
-
-RENDER_ORDERS = ("right-down", "right-up", "left-down", "left-up")
 NOT_LAYERS = ("properties", "tileset", "editorsettings")
-SKIPPED = {"objectgroup": "object layer", "imagelayer": "image layer"}
+LAYERS = ("layer", "objectgroup", "imagelayer")
+CHUNK = 16  # cells, to which Tiled rounds an infinite map's edges
+FAR = 1 << 24  # cells from the origin
+WHITE = Color(255, 255, 255)
+
+Block = tuple[int, int, NDArray[np.uint32]]  # the first cell's x and y, and the cells
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,11 @@ class Inherited:
     parallax: Vec2
     opacity: float = 1.0
     visible: bool = True
+    tint: Color = WHITE
 
     def under(self, element: Element) -> "Inherited":
+        is_tinted = element.text("tintcolor", "").startswith("#")  # Tiled ignores any other
+        tint = (is_tinted and read_color(element, "tintcolor")) or WHITE
         return Inherited(
             self.position + Vec2(element.number("offsetx", 0), element.number("offsety", 0)),
             Vec2(
@@ -41,96 +51,204 @@ class Inherited:
             ),
             self.opacity * element.number("opacity", 1),
             self.visible and element.number("visible", 1) != 0,
+            Color(*(round(a * b / 255) for a, b in zip(self.tint, tint, strict=True))),
         )
-
-
-def read_tmx(path: Path) -> Map:
-    return TmxReader(read_xml(path, "map")).read()
 
 
 class TmxReader:
-    def __init__(self, root: Element) -> None:
-        orientation = root.text("orientation", "orthogonal")
-        if orientation != "orthogonal":
-            raise root.error(f"the map is {orientation}, and only orthogonal maps are read so far")
-        if root.number("infinite", 0):
-            raise root.error('infinite maps are not read yet: untick "Infinite" in Tiled')
-        self.root = root
-        self.columns = root.whole("width", 1, MAX_SIDE)
-        self.rows = root.whole("height", 1, MAX_SIDE)
-        self.order = root.text("renderorder", RENDER_ORDERS[0])
-        if self.order not in RENDER_ORDERS:
-            raise root.error(f"renderorder must be one of {RENDER_ORDERS}, not {self.order!r}")
-        tilesets = TilesetReader()
-        for element in root.all("tileset"):
-            tilesets.read(element)
-        self.tileset = Tileset._from_runs(read_tile_size(root), tilesets.runs, tilesets.shapes)
-        self.solid = tilesets.solid & self.tileset._ids
-        self.one_way = tilesets.one_way & self.tileset._ids
-        self.layers: dict[str, TileLayer] = {}
-        self.skipped: list[str] = []
-        self.cell_count = 0
+    """A map of a world has its `place` there, and a `prefix` for its names."""
+
+    def __init__(self, root: Element, sources: Sources, place: Vec2, prefix: str = "") -> None:
+        self._root, self._sources, self._place, self._prefix = root, sources, place, prefix
+        self._is_infinite = bool(root.number("infinite", 0))
+        least = 0 if self._is_infinite else 1
+        self._size = root.whole("width", least, MAX_SIDE), root.whole("height", least, MAX_SIDE)
+        self._lattice = self._read_lattice()
+        tilesets: dict[int, TiledTileset] = {}
+        self._catalogue = Catalogue(root, sources, tilesets)
+        self._objects = ObjectReader(self._lattice, self._catalogue, sources, tilesets, prefix)
+        self._join_tilesets()
+        self._found: list[tuple[Element, Inherited]] = []
+        self._blocks: dict[Element, list[Block]] = {}
 
     def read(self) -> Map:
-        self.read_group(self.root, Inherited(Vec2(), Vec2(1, 1)))
-        width, height = self.tileset.tile_size
+        root, layers = self._root, dict[str, Layer]()
+        self._find_layers(root, Inherited(Vec2(), Vec2(1, 1)))
+        area = self._area()
+        focus = Vec2(root.number("parallaxoriginx", 0), root.number("parallaxoriginy", 0))
+        for element, inherited in self._found:
+            try:
+                layer = self._read_layer(element, inherited, area)
+            except ValueError as error:
+                raise element.error(f'layer "{element.text("name", "")}": {error}') from None
+            layer._focus, layer._offset = focus + self._place, inherited.position
+            add_uniquely(layers, layer)
         return Map(
-            size=(self.columns * width, self.rows * height),
-            tile_size=(width, height),
-            layers=self.layers,
-            background=read_color(self.root, "backgroundcolor"),
-            skipped=tuple(self.skipped),
+            bounds=self._lattice.bounds(*area).move(self._place),
+            tile_size=self._lattice.size,
+            layers=layers,
+            orientation=self._lattice.orientation,
+            origin=area[:2],
+            background=read_color(root, "backgroundcolor"),
+            properties=read_properties(root),
         )
 
-    def read_group(self, group: Element, inherited: Inherited) -> None:
+    def _choice(self, name: str, options: tuple[str, ...]) -> str:
+        if (value := self._root.text(name, options[0])) not in options:
+            raise self._root.error(f"{name} must be one of {options}, not {value!r:.40}")
+        return value
+
+    def _read_lattice(self) -> Lattice:
+        root, orientation = self._root, self._choice("orientation", ORIENTATIONS)
+        lattice = Lattice(read_tile_size(root), orientation)
+        if orientation == "isometric":
+            return replace(lattice, rows=self._size[1])
+        if lattice.is_staggered:
+            along_x = self._choice("staggeraxis", ("y", "x")) == "x"
+            side = root.whole("hexsidelength", 0, 4096, 0) if orientation == "hexagonal" else 0
+            even = self._choice("staggerindex", ("odd", "even")) == "even"
+            lattice = replace(lattice, side=side, staggers_x=along_x, staggers_even=even)
+        else:
+            x, y = (
+                root.whole(f"skew{a}", -4096, 4096, 0) * (orientation == "oblique") for a in "xy"
+            )
+            lattice = replace(
+                lattice, order=self._choice("renderorder", RENDER_ORDERS), skew=(x, y)
+            )
+        if not lattice.steps[1].cross(lattice.steps[2]):
+            raise root.error("its cells have no area")
+        return lattice
+
+    def _join_tilesets(self) -> None:
+        entries = self._catalogue.entries
+        runs = [replace(tileset.run, first_id=first) for first, tileset in entries]
+        try:
+            self._sources.count("tiles in tilesets", sum(tileset.span for _, tileset in entries))
+        except ValueError as error:
+            raise self._root.error(str(error)) from None
+        details = {
+            first + n: (first, each) for first, t in entries for n, each in t.details.items()
+        }
+        shapes = {tile: each.shape for tile, (_, each) in details.items() if each.shape}
+        self._tileset = tileset = Tileset._from_runs(self._lattice.size, runs, shapes)
+        self._solid, self._one_way = set[int](), set[int]()
+        for tile, (first, each) in details.items():
+            if tile not in tileset:
+                continue
+            tileset._properties[tile] = each.properties
+            tileset._animate(tile, [(first + number, seconds) for number, seconds in each.frames])
+            if each.properties.get("solid", each.shape is not None) in (True, "true"):
+                self._solid.add(tile)
+            if each.properties.get("one_way") in (True, "true"):
+                self._one_way.add(tile)
+
+    def _find_layers(self, group: Element, inherited: Inherited) -> None:
         for element in group.children:
             if element.tag == "group":
-                self.read_group(element, inherited.under(element))
-            elif element.tag == "layer":
-                self.read_layer(element, inherited.under(element))
-            elif element.tag in SKIPPED:
-                self.skipped.append(f'{SKIPPED[element.tag]} "{element.text("name", "")}"')
+                self._find_layers(element, inherited.under(element))
+            elif element.tag in LAYERS:
+                try:
+                    self._sources.count("layers", 1)
+                    if element.tag == "layer":
+                        self._blocks[element] = self._read_blocks(element)
+                except ValueError as error:
+                    raise element.error(f'layer "{element.text("name", "")}": {error}') from None
+                self._found.append((element, inherited.under(element)))
             elif element.tag not in NOT_LAYERS:
                 raise element.error(f"<{element.tag}> is not a kind of layer that Tiled has")
 
-    def read_layer(self, element: Element, inherited: Inherited) -> None:
-        name = written = element.text("name", "")
-        copies = 1
-        while name in self.layers:  # Tiled lets layers share a name
-            copies += 1
-            name = f"{written} {copies}"
-        columns = element.whole("width", 1, MAX_SIDE, self.columns)
-        rows = element.whole("height", 1, MAX_SIDE, self.rows)
-        self.cell_count += columns * rows
-        if columns * rows > MAX_CELLS or self.cell_count > MAX_MAP_CELLS:
-            raise element.error(
-                f'layer "{written}" is {columns:,} by {rows:,} cells, past the limit of '
-                f"{MAX_CELLS:,} in a layer and {MAX_MAP_CELLS:,} in a map"
+    def _read_blocks(self, layer: Element) -> list[Block]:
+        data = layer.first("data")
+        if data is None:
+            raise ValueError("it has no <data>")
+        if not self._is_infinite:
+            size = (
+                layer.whole(n, 1, MAX_SIDE, usual)
+                for n, usual in zip(("width", "height"), self._size, strict=True)
             )
-        if len(self.layers) == MAX_LAYERS:
-            raise element.error(f"the map has more than the limit of {MAX_LAYERS:,} layers")
-        try:
-            layer = TileLayer(
-                name,
-                self.tileset,
-                read_cells(element, columns * rows).reshape(rows, columns),
-                solid=read_flag(element, "solid")
-                or (read_flag(element, "solid", True) and self.solid),
-                one_way=read_flag(element, "one_way") or self.one_way,
-                **vars(inherited),
+            return [(0, 0, self._read_cells(data, data, *size))]
+        blocks = []
+        for chunk in data.all("chunk"):
+            size = (chunk.whole(name, 1, MAX_SIDE) for name in ("width", "height"))
+            cells = self._read_cells(data, chunk, *size)
+            if cells.any():
+                rows, columns = (np.flatnonzero(cells.any(axis=axis)) for axis in (1, 0))
+                x, y = (
+                    chunk.whole("x", -FAR, FAR) + columns[0],
+                    chunk.whole("y", -FAR, FAR) + rows[0],
+                )
+                blocks.append(
+                    (int(x), int(y), cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+                )
+        return blocks
+
+    def _read_cells(
+        self, data: Element, part: Element, columns: int, rows: int
+    ) -> NDArray[np.uint32]:
+        self._sources.count_cells(columns, rows)
+        if encoding := data.text("encoding", ""):
+            cells = decode_cells(
+                "".join(part.pieces), encoding, data.text("compression", ""), columns * rows
             )
-        except ValueError as error:
-            raise element.error(f'layer "{written}": {error}') from None
-        layer._leftward, layer._upward = "left" in self.order, "up" in self.order
-        layer._from_file = True
-        self.layers[name] = layer
+        else:
+            ids = [tile.whole("gid", 0, 0xFFFFFFFF, 0) for tile in part.all("tile")]
+            cells = check_count(np.array(ids, np.uint32), columns * rows)
+        return cells.reshape(rows, columns)
 
+    def _area(self) -> tuple[int, int, int, int]:
+        """The first cell, and how many columns and rows there are."""
+        blocks = [block for blocks in self._blocks.values() for block in blocks]
+        if not self._is_infinite or not blocks:
+            return (0, 0, 1, 1) if self._is_infinite else (0, 0, *self._size)
+        left = min(x for x, _, _ in blocks) // CHUNK * CHUNK
+        top = min(y for _, y, _ in blocks) // CHUNK * CHUNK
+        right = -(-max(x + cells.shape[1] for x, _, cells in blocks) // CHUNK) * CHUNK
+        bottom = -(-max(y + len(cells) for _, y, cells in blocks) // CHUNK) * CHUNK
+        return left, top, right - left, bottom - top
 
-def read_cells(layer: Element, count: int) -> NDArray[np.uint32]:
-    data = layer.first("data")
-    if data is None:
-        raise ValueError("it has no <data>")
-    if encoding := data.text("encoding", ""):
-        return decode_cells("".join(data.pieces), encoding, data.text("compression", ""), count)
-    ids = [tile.whole("gid", 0, 0xFFFFFFFF, 0) for tile in data.all("tile")]
-    return check_count(np.array(ids, np.uint32), count)
+    def _read_layer(
+        self, element: Element, inherited: Inherited, area: tuple[int, int, int, int]
+    ) -> Layer:
+        name, properties = self._prefix + element.text("name", ""), read_properties(element)
+        place = self._place + inherited.position
+        options: dict[str, Any] = vars(inherited) | {
+            "position": place,
+            "blend": element.text("mode", "normal"),
+            "properties": properties,
+        }
+        if element.tag == "objectgroup":
+            objects = self._objects.read_layer(element, place)
+            return ObjectLayer(name, objects, **options | {"position": Vec2()})
+        if element.tag == "imagelayer":
+            source = element.first("image")
+            has_one = source is not None and (source.text("source", "") or source.children)
+            image = (
+                read_picture(source, f'layer "{name}"', self._sources)
+                if source and has_one
+                else None
+            )
+            if "offsetx" not in element.attributes:  # as Tiled before 0.15 placed it
+                options["position"] += (element.number("x", 0), element.number("y", 0))
+            repeat_x, repeat_y = (bool(element.number(f"repeat{axis}", 0)) for axis in "xy")
+            return ImageLayer(name, image, repeat_x=repeat_x, repeat_y=repeat_y, **options)
+        _, across, down, _ = self._lattice.steps
+        options["position"] += across * area[0] + down * area[1]
+        if self._lattice.orientation == "orthogonal":
+            solid, one_way = (properties.get(each) for each in ("solid", "one_way"))
+            options["solid"] = self._solid if solid is None else solid in (True, "true")
+            options["one_way"] = one_way in (True, "true") or self._one_way
+        layer = TileLayer(name, self._tileset, self._assemble(element, *area), **options)
+        layer._lattice, layer._from_file = self._lattice, True
+        return layer
+
+    def _assemble(
+        self, layer: Element, left: int, top: int, columns: int, rows: int
+    ) -> NDArray[np.uint32]:
+        blocks = self._blocks.pop(layer)
+        if not self._is_infinite:
+            return blocks[0][2]
+        self._sources.count_cells(columns, rows)
+        whole = np.zeros((rows, columns), np.uint32)
+        for x, y, cells in blocks:
+            whole[y - top :, x - left :][: len(cells), : cells.shape[1]] = cells
+        return whole

@@ -1,140 +1,125 @@
-"""Reads Tiled's tilesets, inside a map or in TSX files."""
+"""Reads Tiled's tilesets, inside a map or in files of their own."""
 
-from pathlib import Path
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from glengine.color import Color, as_color
 from glengine.errors import FileError
-from glengine.files import locate
 from glengine.geometry.shapes import Shape
-from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable, read_image
-from glengine.maps.tile_shapes import ShapeReader
+from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable, decode_image
+from glengine.maps.properties import read_class, read_color, read_properties
+from glengine.maps.sources import Sources
+from glengine.maps.tile_shapes import read_tile_shape
 from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet
-from glengine.maps.xml_tree import Element, read_xml
+from glengine.maps.xml_tree import Element
 
-MAX_MAP_PIXELS = 1 << 28  # in all the images of one map
-
-
-def read_flag(element: Element, name: str, default: bool = False) -> bool:
-    """A custom property of a tile or layer that is true or false."""
-    for properties in element.all("properties"):
-        for item in properties.all("property"):
-            if item.text("name", "") == name:
-                return item.text("value", "") == "true"
-    return default
+# Where on its picture a tile object's coordinates are.
+ALIGNMENTS = {
+    f"{row}{column}" or "center": (x, y)
+    for row, y in (("top", 0), ("", 0.5), ("bottom", 1))
+    for column, x in (("left", 0), ("", 0.5), ("right", 1))
+}
 
 
-def read_color(element: Element, name: str) -> Color | None:
-    """Tiled writes RRGGBB or AARRGGBB, with or without a #."""
-    digits = element.text(name, "").removeprefix("#")
-    if not digits:
-        return None
-    try:
-        return as_color(f"#{digits[2:]}{digits[:2]}" if len(digits) == 8 else f"#{digits}", name)
-    except ValueError:
-        raise element.error(f"{name} must be a colour, not {digits[:40]!r}") from None
+@dataclass
+class Details:
+    """What a tileset says of one of its tiles."""
+
+    kind: str = ""
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    shape: Shape | None = None
+    frames: list[tuple[int, float]] = field(default_factory=list)  # numbers and seconds
 
 
-class TilesetReader:
-    """Collects the tilesets of one map."""
+class TiledTileset:
+    """Its tiles by their own numbers, which a map or a template then offsets."""
 
-    def __init__(self) -> None:
-        self.runs: list[Run] = []
-        self.solid: set[int] = set()
-        self.one_way: set[int] = set()
-        self.shapes: dict[int, Shape] = {}
-        self._shape_reader = ShapeReader()
-        self._images: dict[tuple[Path, Color | None], Image] = {}
-        self._files: dict[Path, Element] = {}
-        self._pixels = 0
-        self._tiles = 0
-
-    def read(self, reference: Element) -> None:
-        first_id = reference.whole("firstgid", 1, MAX_TILE_ID)
-        element = reference
-        if "source" in reference.attributes:
-            try:
-                path = locate(reference.text("source"), reference.path.parent)
-            except FileError as error:
-                raise reference.error(f"a tileset is missing: {error}") from None
-            if path not in self._files:
-                self._files[path] = read_xml(path, "tileset")
-            element = self._files[path]
-        run = self._read_run(element, first_id)
-        count = len(run.sheet) if run.sheet is not None else max(run.images, default=-1) + 1
-        self._tiles += max(count, len(element.children))
-        if max(first_id + count - 1, self._tiles) > MAX_TILE_ID:
-            raise reference.error(f"tile ids go past the limit of {MAX_TILE_ID:,}")
-        self.runs.append(run)
+    def __init__(self, element: Element, sources: Sources) -> None:
+        self._sources, self._owner = sources, f'tileset "{element.text("name", "")}"'
+        self.alignment = ALIGNMENTS.get(element.text("objectalignment", ""))
+        self.details: dict[int, Details] = {}
+        self._cut: dict[int, Image] = {}
+        try:
+            self.run = self._read_run(element)
+            sources.count("tiles in tilesets", max(self.span, len(element.children)))
+        except ValueError as error:
+            raise element.error(f"{self._owner}: {error}") from None
         for tile in element.all("tile"):
-            self._read_physics(tile, run)
+            if (number := tile.whole("id", 0, MAX_TILE_ID)) in self:
+                self.details[number] = self._read_details(tile, number)
 
-    def _read_physics(self, tile: Element, run: Run) -> None:
-        number = tile.whole("id", 0, MAX_TILE_ID)
-        if not (number < len(run.sheet) if run.sheet else number in run.images):
-            return
-        shape = self._shape_reader.read(tile, run.size_of(number))
-        if shape is not None:
-            self.shapes[run.first_id + number] = shape
-        if read_flag(tile, "solid", shape is not None):
-            self.solid.add(run.first_id + number)
-        if read_flag(tile, "one_way"):
-            self.one_way.add(run.first_id + number)
+    @property
+    def span(self) -> int:
+        run = self.run
+        return len(run.sheet) if run.sheet is not None else max(run.images, default=-1) + 1
 
-    def _read_run(self, element: Element, first_id: int) -> Run:
-        name = element.text("name", "")
+    def __contains__(self, number: int) -> bool:
+        return 0 <= number < self.span if self.run.sheet is not None else number in self.run.images
+
+    def image(self, number: int) -> Image:
+        if self.run.sheet is not None and number not in self._cut:
+            self._cut[number] = self.run.sheet.cut(number)
+        return self._cut.get(number) or self.run.images[number]
+
+    def _read_details(self, tile: Element, number: int) -> Details:
+        frames = [
+            (frame.whole("tileid", 0, MAX_TILE_ID), frame.whole("duration", 0, 10**9) / 1000)
+            for animation in tile.all("animation")
+            for frame in animation.all("frame")
+        ]
+        for shown, _ in frames:
+            if shown not in self:
+                raise tile.error(f"tile {number} is animated with tile {shown}, which there is not")
+        shape = read_tile_shape(tile, self.run.size_of(number), self._sources)
+        return Details(read_class(tile), read_properties(tile), shape, frames)
+
+    def _read_run(self, element: Element) -> Run:
         offset = (0, 0)
         if shift := element.first("tileoffset"):
             x, y = (shift.whole(axis, -MAX_DRAWN_SIDE, MAX_DRAWN_SIDE, 0) for axis in "xy")
             offset = (x, y)
+        fills, keeps = (
+            element.text("tilerendersize", "") == "grid",
+            element.text("fillmode", "") == "preserve-aspect-fit",
+        )
         if source := element.first("image"):
             sheet = Sheet(
-                self._read_image(source, name),
+                read_picture(source, self._owner, self._sources),
                 read_tile_size(element),
                 element.whole("margin", 0, MAX_DRAWN_SIDE, 0),
                 element.whole("spacing", 0, MAX_DRAWN_SIDE, 0),
             )
-            return Run(first_id, sheet, offset=offset)
+            return Run(0, sheet, {}, offset, fills, keeps)
         images = {
-            tile.whole("id", 0, MAX_TILE_ID): self._read_tile(tile, source, name)
+            tile.whole("id", 0, MAX_TILE_ID): self._read_tile(tile, source)
             for tile in element.all("tile")
             if (source := tile.first("image"))
         }
-        return Run(first_id, images=images, offset=offset)
+        return Run(0, None, images, offset, fills, keeps)
 
-    def _read_tile(self, tile: Element, source: Element, tileset: str) -> Image:
-        image = self._read_image(source, tileset)
-        if "width" in tile.attributes:
-            x, y = (
-                tile.whole("x", 0, image.size[0] - 1, 0),
-                tile.whole("y", 0, image.size[1] - 1, 0),
-            )
-            width = tile.whole("width", 1, image.size[0] - x)
-            image = self._count(
-                image.crop(x, y, width, tile.whole("height", 1, image.size[1] - y)), tile
-            )
+    def _read_tile(self, tile: Element, source: Element) -> Image:
+        image = read_picture(source, self._owner, self._sources)
+        x, y = (
+            tile.whole(axis, 0, side - 1, 0) for axis, side in zip("xy", image.size, strict=True)
+        )
+        room = image.size[0] - x, image.size[1] - y
+        size = tile.whole("width", 1, room[0], room[0]), tile.whole("height", 1, room[1], room[1])
+        if size != image.size:
+            self._sources.count("pixels of images", size[0] * size[1])
+            image = image.crop(x, y, *size)
         return check_drawable(image)
 
-    def _read_image(self, element: Element, tileset: str) -> Image:
-        key, source = read_color(element, "trans"), element.text("source")
-        try:
-            path = locate(source, element.path.parent)
-            if (path, key) in self._images:
-                return self._images[path, key]
-            image = read_image(path)
-        except FileError as error:
-            raise element.error(f'tileset "{tileset}" needs {source}, but {error}') from None
-        if key is not None:
-            pixels = image.pixels.copy()
-            pixels[(pixels[..., :3] == key[:3]).all(axis=2)] = 0
-            image = Image(pixels)
-        self._images[path, key] = self._count(image, element)
-        return image
 
-    def _count(self, image: Image, element: Element) -> Image:
-        self._pixels += image.size[0] * image.size[1]
-        if self._pixels > MAX_MAP_PIXELS:
-            raise element.error(f"the map's images pass the limit of {MAX_MAP_PIXELS:,} pixels")
-        return image
+def read_picture(element: Element, owner: str, sources: Sources) -> Image:
+    key, data = read_color(element, "trans"), element.first("data")
+    source = "the image inside it" if data else element.text("source")
+    try:
+        if data is None:
+            return sources.image(source, element.path.parent, key)
+        return sources.keyed(decode_image(base64.b64decode("".join(data.pieces)), "that"), key)
+    except (FileError, ValueError) as error:
+        raise element.error(f"{owner} needs {source}, but {error}") from None
 
 
 def read_tile_size(element: Element) -> tuple[int, int]:
@@ -142,3 +127,29 @@ def read_tile_size(element: Element) -> tuple[int, int]:
         element.whole("tilewidth", 1, MAX_DRAWN_SIDE),
         element.whole("tileheight", 1, MAX_DRAWN_SIDE),
     )
+
+
+class Catalogue:
+    """The tilesets that a map or a template lists, under its own ids."""
+
+    def __init__(self, holder: Element, sources: Sources, known: dict[int, TiledTileset]) -> None:
+        self.entries: list[tuple[int, TiledTileset]] = []
+        for reference in holder.all("tileset"):
+            first_id = reference.whole("firstgid", 1, MAX_TILE_ID)
+            is_apart = "source" in reference.attributes
+            element = sources.tree(reference, "source", "tileset") if is_apart else reference
+            tileset = known[id(element)] = known.get(id(element)) or TiledTileset(element, sources)
+            if first_id + tileset.span - 1 > MAX_TILE_ID or len(self.entries) == 1024:
+                raise reference.error(
+                    f"tile ids go past the limit of {MAX_TILE_ID:,}, or tilesets past 1,024"
+                )
+            self.entries.append((first_id, tileset))
+        self.entries.sort(key=lambda entry: entry[0])
+
+    def find(self, tile: int) -> tuple[TiledTileset, int]:
+        for first_id, tileset in reversed(self.entries):
+            if first_id <= tile:
+                if tile - first_id in tileset:
+                    return tileset, tile - first_id
+                break
+        raise ValueError(f"there is no tile {tile}")

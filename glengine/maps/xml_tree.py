@@ -6,25 +6,28 @@ from pathlib import Path
 from xml.parsers import expat
 
 from glengine.errors import FileError
-from glengine.files import read_file
 
 MAX_DEPTH = 64
 MAX_ELEMENTS = 2_000_000
 
 
 class Element:
-    __slots__ = ("attributes", "children", "line", "path", "pieces", "tag")
+    __slots__ = ("attributes", "children", "path", "pieces", "place", "tag")
 
-    def __init__(self, tag: str, attributes: dict[str, str], path: Path, line: int) -> None:
+    def __init__(self, tag: str, attributes: dict[str, str], path: Path, place: int | str) -> None:
         self.tag = tag
         self.attributes = attributes
         self.path = path
-        self.line = line
+        self.place = place  # a line, or the way to it in JSON
         self.children: list[Element] = []
         self.pieces: list[str] = []
 
+    @property
+    def source(self) -> str:
+        return f"{self.path}, {'line ' * isinstance(self.place, int)}{self.place}"
+
     def error(self, problem: str) -> FileError:
-        return FileError(f"{self.path}, line {self.line}: {problem}")
+        return FileError(f"{self.source}: {problem}")
 
     def all(self, tag: str) -> Iterator["Element"]:
         return (child for child in self.children if child.tag == tag)
@@ -59,10 +62,7 @@ class Element:
         return int(number)
 
 
-def read_xml(path: Path, root_tag: str) -> Element:
-    data = read_file(path)
-    if data[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-        raise FileError(f"{path} is JSON, which is not read yet: save it as XML (TMX or TSX)")
+def parse_xml(path: Path, data: bytes, root_tag: str) -> Element:
     parser = expat.ParserCreate()
     parser.buffer_text = True
     top = Element("", {}, path, 1)

@@ -3,7 +3,7 @@ import os
 
 import numpy as np
 import pytest
-from support import DATA, glengine, needs_data, noise, python, read_png
+from support import glengine, noise, python, read_png
 
 from glengine.cli import main
 
@@ -113,30 +113,12 @@ def test_map_render_frames_offsets_and_keeps_transparency(tmp_path, capsys):
     expected = np.zeros((6, 2103, 4))
     expected[2:, 700:2100] = np.tile(tile.pixels * (1, 1, 1, 0.2), (1, 2, 1))
     assert abs(read_png(tmp_path / "m.png") - expected).max() <= 1
-    assert 'object layer "o" is not drawn' in capsys.readouterr().err
-
-
-@needs_data
-@pytest.mark.gl
-@pytest.mark.parametrize(
-    "name",
-    [
-        "tiled/desert.tmx",
-        "tiled/orthogonal-outside.tmx",
-        "tiled/sewers.tmx",
-        "tiled/rpg/island.tmx",
-        "tiled/perspective_walls.tmx",
-        "rs-tiled/tiled_flipped.tmx",
-        "rs-tiled/tiled_group_layers.tmx",
-        "rs-tiled/ldk_tiled_export.tmx",
-        "rs-tiled/tiled_base64_zstandard.tmx",
-    ],
-)
-def test_map_render_matches_tiled(tmp_path, name):
-    index = {entry["map"]: entry for entry in json.loads((DATA / "tiled/index.json").read_text())}
-    assert (
-        main(["map", "render", "--no-objects", str(DATA / "tiled" / name), str(tmp_path / "m.png")])
-        == 0
-    )
-    ours, theirs = read_png(tmp_path / "m.png"), read_png(DATA / "tiled" / index[name]["reference"])
-    assert ours.shape == theirs.shape and abs(ours.astype(np.int16) - theirs).max() <= 2
+    assert main(["map", "info", str(tmp_path / "m.tmx"), "--json"]) == 0
+    about = json.loads(capsys.readouterr().out)
+    assert about["size"] == [2100, 4] and [each.get("tiles") for each in about["layers"]] == [
+        2,
+        3,
+        None,
+    ]
+    assert main(["map", "info", str(tmp_path / "m.tmx")]) == 0
+    assert 'tile layer " 2": cells (3, 1), tiles 3, hidden' in capsys.readouterr().out

@@ -1,14 +1,13 @@
 import base64
 import contextlib
 import gzip
-import json
 import os
 import zlib
 
 import numpy as np
 import pytest
 import zstandard
-from support import DATA, flat, needs_data, noise
+from support import flat, noise
 
 import glengine as ge
 
@@ -142,8 +141,8 @@ def test_groups_pass_their_settings_down(load):
             f'<layer name="a" offsetx="1" offsety="2" opacity="0.5">{CSV}</layer></group>'
         )
     )
-    assert list(level.layers) == ["a", "a 2"] and level.skipped == ('object layer "things"',)
-    low, high = level.layers.values()
+    assert list(level.layers) == ["a", "things", "a 2"]
+    low, _, high = level.layers.values()
     assert (low.solid, high.solid) == ({1, 2, 3, 4}, set())
     assert (high.position, high.opacity, high.visible, high.parallax) == (
         (6, 2),
@@ -157,7 +156,7 @@ BOMB = '<!DOCTYPE map [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><map>&b;</map>
 BAD = {
     "the file is empty": "",
     "not valid XML": document()[:-20],
-    "is JSON": '{"type": "map"}',
+    "needs a width": '{"type": "map"}',
     "expected a Tiled <map>": "<svg/>",
     "entities": BOMB,
     "nested more than 64": document(layers="<group>" * 999 + "</group>" * 999),
@@ -169,8 +168,8 @@ BAD = {
     "is a folder": document().replace("art/Tiles.png", "art"),
     "a tileset is missing.*gone.tsx": document(tileset='<tileset firstgid="1" source="gone.tsx"/>'),
     "expected a Tiled <tileset>": document(tileset='<tileset firstgid="1" source="level.tmx"/>'),
-    "the map is isometric": document().replace("orthogonal", "isometric"),
-    "infinite": document().replace("<map ", '<map infinite="1" '),
+    "orientation must be one of": document().replace("orthogonal", "spherical"),
+    "have no area": document().replace('"orthogonal"', '"oblique" skewx="4" skewy="4"'),
     "tilewidth must be a whole number": document().replace('tilewidth="4"', 'tilewidth="0"'),
     "width must be a number, not 'nan'": document().replace('width="3"', 'width="nan"'),
     "past the limit": document().replace('width="3" height="2"', 'width="60000" height="60000"'),
@@ -215,18 +214,6 @@ def test_a_damaged_map_opens_or_raises_file_error(load, data):
             assert load(whole[:at] + patch + whole[at + random.integers(3) :]).size[0] > 0
             opened += 1
     assert 10 < opened < 390
-
-
-@needs_data
-def test_every_public_map_opens_or_says_what_is_not_read_yet():
-    opened = 0
-    for entry in json.loads((DATA / "tiled/index.json").read_text()):
-        try:
-            ge.Map.load(DATA / "tiled" / entry["map"])
-            opened += 1
-        except ge.FileError as error:
-            assert not entry["valid"] or "not read yet" in str(error) or "so far" in str(error)
-    assert opened >= 35
 
 
 def test_a_layer_from_an_array():

@@ -1,0 +1,74 @@
+"""A picture of a whole map."""
+
+import math
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._ext.vec2 import Vec2
+from glengine.graphics.context import Context
+from glengine.graphics.offscreen import offscreen_target
+from glengine.graphics.renderer import Renderer, Target
+from glengine.image import MAX_PIXELS, check_drawable
+from glengine.maps.image_layer import ImageLayer
+from glengine.maps.map import Map
+from glengine.world import placing
+from glengine.world.world import World
+
+PIECE = 1024  # a map is drawn in squares of this size, so that it can exceed the texture limit
+
+
+def frame_of(tile_map: Map) -> tuple[int, int, int, int]:
+    """As Tiled's tmxrasterizer frames it: (x, y, width, height) in the world."""
+    area, layers = tile_map.bounds, tile_map.layers.values()
+    # The frame grows to take in the layers' offsets, but not tiles that overhang it.
+    offsets = np.array([(0, 0), *(tuple(layer._offset) for layer in layers)])
+    low = np.floor(offsets.min(axis=0)) + np.floor((area.x, area.y))
+    high = np.ceil(offsets.max(axis=0)) + np.ceil((area.right, area.bottom))
+    for layer in layers:
+        if isinstance(layer, ImageLayer) and layer.image is not None and not tile_map.levels:
+            high = np.maximum(high, np.ceil(np.add(layer.position, layer.image.size)))
+    return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
+
+
+def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
+    """A map's visible layers on a transparent ground. Raises ValueError if that is too large."""
+    left, top, width, height = frame_of(tile_map)
+    if width * height > 4 * MAX_PIXELS or math.ceil(max(width, height) / PIECE) > 4096:
+        raise ValueError(
+            f"its picture would be {width:,} by {height:,} px, past the limit of "
+            f"{4 * MAX_PIXELS:,} pixels"
+        )
+    layers, world = [layer for layer in tile_map.layers.values() if layer.visible], World()
+    if objects:
+        placing.place(world, placing.plan(world, tile_map, ()))
+    picture = np.zeros((height, width, 4), np.uint8)
+    context = Context.headless()
+    try:
+        renderer = Renderer(context.gl, pixel_art=True)
+        # Half floats, since undoing premultiplication from 8 bits would spoil faint pixels.
+        target = offscreen_target(context.gl, (PIECE, PIECE), "f2")
+        for y, x in product(range(0, height, PIECE), range(0, width, PIECE)):
+            renderer.begin(target, (0, 0, 0, 0), layers)
+            middle = Vec2(left + x + PIECE / 2, top + y + PIECE / 2)
+            for layer in layers:
+                renderer.open_layer(layer, middle - layer.position, 1)
+                renderer.draw_layer(layer, 0)
+                renderer.draw_entities(world, layer, 0, check_drawable)  # type: ignore[arg-type]
+                renderer.finish_layer(layer)
+            renderer.end()
+            piece = picture[y : y + PIECE, x : x + PIECE]
+            piece[:] = _read_straight(target, piece.shape[1], piece.shape[0])
+    finally:
+        context.close()
+    return picture
+
+
+def _read_straight(target: Target, width: int, height: int) -> NDArray[np.float32]:
+    """The top left of a target, from 0 to 255 and no longer premultiplied."""
+    data = target.framebuffer.read((0, PIECE - height, width, height), components=4, dtype="f4")
+    pixels = np.frombuffer(data, np.float32).reshape(height, width, 4)[::-1].copy()
+    pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-6)
+    np.rint(pixels.clip(0, 1) * 255, out=pixels)
+    return pixels

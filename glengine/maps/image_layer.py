@@ -1,0 +1,60 @@
+"""A layer that is one picture."""
+
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from glengine._ext.vec2 import Vec2, finite_factors
+from glengine.checked import Checked
+from glengine.files import PathLike, calling_folder, locate
+from glengine.geometry.types import VecLike
+from glengine.image import MAX_DRAWN_SIDE, Image, read_image
+from glengine.maps.layers import Layer
+
+
+def _scale(value: VecLike | float, name: str) -> Vec2:
+    if min(scale := finite_factors(value, name)) < 1e-3:
+        raise ValueError(f"{name} must be at least 0.001, not {value!r}")
+    return scale
+
+
+class ImageLayer(Layer):
+    """A picture of any size under the layer's entities, with its top left corner at `position`.
+
+    It can be scaled, and repeated for ever along either axis. Other keywords are those of Layer.
+    """
+
+    scale: Checked[VecLike | float, Vec2] = Checked(_scale)
+
+    def __init__(
+        self,
+        name: str,
+        image: PathLike | Image | None,
+        *,
+        repeat_x: bool = False,
+        repeat_y: bool = False,
+        scale: VecLike | float = 1,
+        **options: Any,
+    ) -> None:
+        super().__init__(name, **options)
+        if not (image is None or isinstance(image, Image)):
+            image = read_image(locate(image, calling_folder(), Path.cwd()))
+        self._image = image
+        self.repeat_x, self.repeat_y, self.scale = repeat_x, repeat_y, scale
+
+    @property
+    def image(self) -> Image | None:
+        return self._image
+
+    @cached_property
+    def _pieces(self) -> list[tuple[int, int, Image]]:
+        """Each fits a texture, and has its own corner."""
+        if (image := self._image) is None or max(image.size) <= MAX_DRAWN_SIDE:
+            return [] if image is None else [(0, 0, image)]
+        (width, height), side = image.size, MAX_DRAWN_SIDE
+        corners = product(range(0, width, side), range(0, height, side))
+        return [
+            (x, y, image.crop(x, y, min(side, width - x), min(side, height - y)))
+            for x, y in corners
+        ]

@@ -1,0 +1,51 @@
+"""The things that are placed freely on a map."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from glengine._ext.vec2 import Vec2
+from glengine.geometry.shapes import Shape
+from glengine.image import Image
+from glengine.maps.layers import Layer
+
+
+class Reference(str):
+    """The id of another object, as a property's value."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, eq=False)
+class MapObject:
+    """An object of Tiled's or an entity of LDtk's, placed as an entity would be.
+
+    `kind` is its class, and `position` its centre in the world. `shape` is about that, before
+    `angle` turns it, and a point has none. `image` is stretched to `size`. `points` are those of a
+    polygon or a line, in the world.
+    """
+
+    id: str
+    name: str
+    kind: str
+    position: Vec2
+    size: Vec2
+    angle: float = 0.0
+    shape: Shape | None = None
+    image: Image | None = None
+    flip_x: bool = False
+    flip_y: bool = False
+    visible: bool = True
+    opacity: float = 1.0
+    points: tuple[Vec2, ...] = ()
+    text: str | None = None
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    source: str = field(default="", repr=False)  # its file and its place there
+
+
+class ObjectLayer(Layer):
+    """A layer with a map's `objects`, lowest first. Their entities are drawn on it."""
+
+    def __init__(self, name: str, objects: Iterable[MapObject] = (), **options: Any) -> None:
+        super().__init__(name, **options)
+        self.objects = tuple(objects)

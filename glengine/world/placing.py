@@ -1,0 +1,96 @@
+"""Turns a map's objects into entities."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from glengine.errors import FileError
+from glengine.maps.map import Map
+from glengine.maps.objects import MapObject, ObjectLayer, Reference
+from glengine.world.entity import Entity, check_entity_class
+
+if TYPE_CHECKING:
+    from glengine.world.world import World
+
+
+class Prop(Entity):
+    """A map's object of no listed class. It shows only a tile, and blocks only if it is `solid`."""
+
+    name: str = ""
+
+
+Plan = tuple[MapObject, ObjectLayer, type[Entity], dict[str, Any]]
+
+
+def plan(world: "World", tile_map: Map, classes: Iterable[type[Entity]]) -> list[Plan]:
+    """What to spawn. Raises FileError, before anything is, for a property that does not fit."""
+    listed = {}
+    for cls in classes:
+        check_entity_class(cls)
+        listed[cls.__name__] = cls
+    plans = []
+    for layer in (each for each in tile_map.layers.values() if isinstance(each, ObjectLayer)):
+        for item in layer.objects:
+            cls = listed.get(item.kind, Prop)
+            if cls is not Prop or item.shape is not None:
+                plans.append((item, layer, cls, _values(world, item, layer, cls)))
+    return plans
+
+
+def place(world: "World", plans: Sequence[Plan]) -> None:
+    """A property that refers to an object gets its entity, or None, once all are there."""
+    spawned, entities = {}, []
+    for item, layer, cls, values in plans:
+        known = {name: _resolved(value, {}) for name, value in values.items()}
+        spawned[item.id] = entity = world.spawn(cls, **{"layer": layer.name} | known)
+        entities.append(entity)
+    for entity, (*_, values) in zip(entities, plans, strict=True):
+        for name, value in values.items() if entity.alive else ():
+            if _refers(value):
+                setattr(entity, name, _resolved(value, spawned))
+
+
+def _values(
+    world: "World", item: MapObject, layer: ObjectLayer, cls: type[Entity]
+) -> dict[str, Any]:
+    schema = cls._schema
+    values: dict[str, Any] = {"position": item.position, "angle": cls.angle + item.angle}
+    if item.image is not None:
+        values |= {"flip_x": item.flip_x, "flip_y": item.flip_y}
+    if item.image is not None and cls.image is None:
+        scale = (item.size.x / item.image.size[0], item.size.y / item.image.size[1])
+        values |= {"image": item.image, "scale": scale, "alpha": item.opacity}
+    if cls.shape is None and item.shape is not None:
+        values["shape"] = item.shape
+    if not item.visible or (item.image is None and cls.image is None and cls.shape is None):
+        values["visible"] = False
+    if "name" in schema.attributes:
+        values["name"] = item.name
+    properties = {**layer.properties, **item.properties}
+    if cls is Prop:
+        one_way, solid = (properties.get(name) is True for name in ("one_way", "solid"))
+        return values | ({"body": "static", "one_way": one_way} if solid or one_way else {})
+    for name, value in item.properties.items():
+        if (field := schema.fields.get(name)) is not None and value is not None:
+            if field.kind == "vector" and isinstance(value, dict):
+                value = value.get("x", 0), value.get("y", 0)
+            try:
+                if name != "layer":  # which may be one of this map's, and so not yet the scene's
+                    field.to_bytes(world._store, value)
+            except (TypeError, ValueError, FileError) as error:
+                raise FileError(f"{item.source}: the property {name!r}: {error}") from None
+        if name in schema.attributes or (field is not None and value is not None):
+            values[name] = value
+    return values
+
+
+def _refers(value: Any) -> bool:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return isinstance(value, Reference) or any(map(_refers, parts))
+
+
+def _resolved(value: Any, spawned: dict[str, Entity]) -> Any:
+    if isinstance(value, dict):
+        return {name: _resolved(each, spawned) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_resolved(each, spawned) for each in value]
+    return spawned.get(value) if isinstance(value, Reference) else value

@@ -1,0 +1,173 @@
+import json
+import struct
+import zlib
+from contextlib import suppress
+from random import Random
+
+import numpy as np
+import pytest
+from support import DATA, needs_data, noise
+from tampering import ROUNDS, damage_tree, damaged_bytes
+
+import glengine as ge
+from glengine.graphics.map_picture import render_map
+
+ART = noise(8, 4)
+
+
+def layer(kind, uid, **own):
+    usual = {"__cWid": 2, "__cHei": 1, "__gridSize": 4, "__opacity": 1, "visible": True}
+    offsets = {"__pxTotalOffsetX": 0, "__pxTotalOffsetY": 0, "gridTiles": [], "autoLayerTiles": []}
+    return {"__identifier": kind, "__type": kind, "layerDefUid": uid, **usual, **offsets, **own}
+
+
+def level(name):
+    fields = [
+        ("Int", "health", 5),
+        ("Array<Point>", "route", [{"cx": 1, "cy": 0}]),
+        ("EntityRef", "mate", {"entityIid": name}),
+    ]
+    entity = {
+        "__identifier": "Mob",
+        "iid": name,
+        "defUid": 1,
+        "px": [4, 4],
+        "__pivot": [0.5, 1],
+        "width": 2,
+        "height": 4,
+        "fieldInstances": [{"__type": t, "__identifier": n, "__value": v} for t, n, v in fields],
+    }
+    tiles = [{"px": [0, 0], "src": [4, 0], "f": 1}, {"px": [2, 0], "src": [0, 0], "f": 0, "a": 0.5}]
+    grid = layer("IntGrid", 2, intGridCsv=[0, 3], autoLayerTiles=tiles, __tilesetDefUid=9)
+    layers = [layer("Entities", 1, entityInstances=[entity]), grid]
+    return {
+        "identifier": name,
+        "pxWid": 8,
+        "pxHei": 4,
+        "__bgColor": "#102030",
+        "layerInstances": layers,
+    }
+
+
+PROJECT = {
+    "worldLayout": "LinearHorizontal",
+    "defs": {
+        "layers": [
+            {"uid": 1},
+            {"uid": 2, "intGridValues": [{"value": 3, "color": "#ff0000", "identifier": "wall"}]},
+        ],
+        "entities": [{"uid": 1}],
+        "tilesets": [
+            {"uid": 9, "relPath": "art.png", "tileGridSize": 4, "padding": 0, "spacing": 0}
+        ],
+    },
+    "levels": [
+        level("One"),
+        level("Two") | {"layerInstances": None, "externalRelPath": "two.ldtkl"},
+    ],
+}
+
+
+class Mob(ge.Entity):
+    health: int
+    route: list
+    mate: object
+
+
+@pytest.fixture
+def path(tmp_path):
+    ART.save(tmp_path / "art.png")
+    (tmp_path / "two.ldtkl").write_text(json.dumps(level("Two")))
+    (tmp_path / "game.ldtk").write_text(json.dumps(PROJECT))
+    return tmp_path / "game.ldtk"
+
+
+def test_levels_entities_and_int_grids(stage, path):
+    scene = stage().scene
+    assert scene.load_map(path, Mob).levels["Two"] == ge.Rect(8, 0, 8, 4)
+    assert [(mob.position, mob.route, mob.mate is mob) for mob in scene.world.all(Mob)] == [
+        ((4, 2), [(6, 2)], True),
+        ((12, 2), [(14, 2)], True),
+    ]
+    walls = scene.load_map(path, Mob, level="Two").layers["IntGrid"]
+    (mob,) = scene.world.all(Mob)
+    assert (mob.x, mob.health, walls.cells.tolist(), walls.visible) == (4, 5, [[0, 3]], False)
+    walls.solid = [3]
+    assert walls.tileset.properties(3) == {"name": "wall"} and scene.world.collisions(Mob, ge.Tile)
+
+
+@pytest.mark.gl
+def test_piled_shifted_and_faded_tiles(path):
+    expected = np.full((4, 8, 4), (16, 32, 48, 255), float)
+    expected[:, :4] = ART.pixels[:, :3:-1]
+    expected[:, 2:6] = (expected[:, 2:6] + ART.pixels[:, :4]) / 2
+    assert abs(render_map(ge.Map.load(path, "One"), objects=False) - expected).max() <= 1.5
+
+
+def test_a_damaged_project_opens_or_raises_file_error(stage, path):
+    random, scene, opened = Random(1), stage().scene, 0
+    for _ in range(600 * ROUNDS):
+        damage_tree(project := json.loads(json.dumps(PROJECT)), random)
+        path.write_text(json.dumps(project, default=repr))
+        with suppress(ge.FileError):
+            scene.load_map(path, Mob)
+            opened += 1
+    assert 0.05 < opened / (600 * ROUNDS) < 0.9
+
+
+@needs_data
+@pytest.mark.gl
+@pytest.mark.parametrize("project", sorted(DATA.glob("ldtk/*.ldtk")), ids=lambda path: path.stem)
+def test_a_public_project_has_every_tile_and_entity(project):
+    whole, levels = ge.Map.load(project), json.loads(project.read_bytes())["levels"]
+    files = (
+        project.parent / each["externalRelPath"] if each["externalRelPath"] else None
+        for each in levels
+    )
+    levels = [
+        json.loads(file.read_bytes()) if file else each
+        for each, file in zip(levels, files, strict=True)
+    ]
+    instances = [each for level in levels for each in level["layerInstances"]]
+    tiles = sum(
+        len(e["gridTiles"] + e["autoLayerTiles"]) for e in instances if e["__tilesetRelPath"]
+    )
+    art = [
+        e for e in whole.layers.values() if isinstance(e, ge.TileLayer) and e.tileset._runs[0].sheet
+    ]
+    assert sum(np.count_nonzero(each.cells) + len(each._extras) for each in art) == tiles
+    assert len(whole.objects) == sum(len(each["entityInstances"]) for each in instances)
+    assert render_map(whole, objects=True)[..., :3].std() > 5
+
+
+def aseprite(depth, layers, palette=b""):
+    """From the published layout. Each layer is (flags, opacity, x, pixels), on a 4 by 2 picture."""
+    chunks = [(0x2019, struct.pack("<3I8x", 2, 0, 1) + palette)] if palette else []
+    for number, (flags, opacity, x, pixels) in enumerate(layers):
+        chunks.append((0x2004, struct.pack("<6HB3xH", flags, 0, 0, 0, 0, 0, opacity, 0)))
+        cel = struct.pack("<HhhBHh5xHH", number, x, 0, 255, 2, 0, pixels.shape[1], len(pixels))
+        chunks.append((0x2005, cel + zlib.compress(pixels.tobytes())))
+    body = b"".join(struct.pack("<IH", len(data) + 6, kind) + data for kind, data in chunks)
+    frame = struct.pack("<IHHH2xI", len(body) + 16, 0xF1FA, len(chunks), 100, len(chunks)) + body
+    return (
+        struct.pack("<I5HI", len(frame) + 128, 0xA5E0, 1, 4, 2, depth, 1).ljust(128, b"\0") + frame
+    )
+
+
+def test_aseprite_files(tmp_path):
+    def load(data):
+        (tmp_path / "a.aseprite").write_bytes(data)
+        return ge.Image.load(tmp_path / "a.aseprite").pixels
+
+    low, high = noise(4, 2, 1).pixels, noise(3, 2, 2).pixels
+    data = aseprite(32, [(1, 255, 0, low), (0, 255, 0, high), (1, 51, -1, high)])
+    expected = low.astype(float)
+    expected[:, :2] += (high[:, 1:] - expected[:, :2]) * 0.2
+    assert abs(load(data) - expected).max() <= 1
+    palette = struct.pack("<H4BH4B", 0, 9, 9, 9, 255, 0, 1, 2, 3, 255)
+    indexed = aseprite(8, [(1, 255, 0, np.array([[0, 1]], np.uint8))], palette)
+    assert load(indexed)[0, :2].tolist() == [[0, 0, 0, 0], [1, 2, 3, 255]]
+    random = Random(1)
+    for case in range(400):
+        with suppress(ge.FileError):
+            assert load(damaged_bytes([data, indexed][case % 2], random)).ndim == 3
