@@ -257,7 +257,8 @@ def test_garbage_and_forged_or_stale_datagrams_are_ignored(lan):
         (lambda bad: bad._send(line.MATCH, bytes(1 << 20), None, True), "more than the game took"),
     ],
 )
-def test_an_offender_is_dropped_while_the_others_play_on(net, offend, reason):
+def test_an_offender_is_dropped_while_the_others_play_on(net, offend, reason, monkeypatch):
+    monkeypatch.setattr(line, "RATE", 100)  # which the slowest machine can exceed
     host, guest = net.pair()
     bad = net.join(host)
     until(lambda _, events: events, host, bad)

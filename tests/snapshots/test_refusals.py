@@ -84,6 +84,10 @@ def note(*_):
     pass
 
 
+def run(*_):
+    """A namesake of one of Python's, which a forgery must not get in its place."""
+
+
 def forged(world, **swaps):
     tree = opened(world.snapshot())
     for parent, key in places_in(tree):

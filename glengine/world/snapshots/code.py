@@ -63,22 +63,8 @@ def public_classes() -> dict[str, type]:
     from glengine import events, physics
 
     listed = [getattr(module, name) for module in (events, physics) for name in module.__all__]
-    listed += [
-        Entity,
-        Character,
-        Prop,
-        Contact,
-        Hit,
-        Tile,
-        Wall,
-        Vec2,
-        list,
-        dict,
-        set,
-        int,
-        float,
-        str,
-    ]
+    listed += [Entity, Character, Prop, Contact, Hit, Tile, Wall, Vec2]
+    listed += [list, dict, set, int, float, str]
     return {cls.__name__: cls for cls in listed if isinstance(cls, type)}
 
 
@@ -127,7 +113,7 @@ class Finder:
         self, module: str, name: str, marks: tuple[int, ...]
     ) -> tuple[CodeType, dict[str, Any]]:
         """A function's code and its globals."""
-        found = self._codes.get(name, [])
+        found = self._codes.get(name, []) if is_game(module) else []
         if name.endswith("<lambda>"):
             found = [each for each in found if marks_of(each[0])[0] == marks[0]]
         found = _prefer(found, lambda each: each[1]["__name__"] == module)
