@@ -88,7 +88,9 @@ class Project:
             self._sources.count("layers", 1)
             found += self._read_layer(instance, corner)
         for layer in found:
-            layer._name = prefix + layer.name
+            layer._name, layer._focus = prefix + layer.name, corner + size / 2
+            if prefix:  # or a far level's background would slide over the near one
+                layer.parallax = 1
             add_uniquely(layers, layer)
         self.place = place
         fields = self._read_fields(level, corner, grid)

@@ -171,3 +171,16 @@ def test_aseprite_files(tmp_path):
     for case in range(400):
         with suppress(ge.FileError):
             assert load(damaged_bytes([data, indexed][case % 2], random)).ndim == 3
+
+
+@pytest.mark.gl
+def test_parallax_is_about_a_level_and_off_among_several(stage, path):
+    project = json.loads(path.read_text())
+    project["defs"]["layers"][1]["parallaxFactorX"] = 0.5
+    path.write_text(json.dumps(project))
+    assert all(layer.parallax == (1, 1) for layer in ge.Map.load(path).layers.values())
+    app = stage(size=(32, 4), pixel_art=True)
+    app.scene.load_map(path, level="One")
+    for x, left in ((4, 12), (8, 10)):  # the middle, and four pixels to its right
+        app.scene.camera.teleport((x, 2))
+        assert np.array_equal(app.screenshot()[:, left], ART.pixels[:, 7])
