@@ -39,7 +39,9 @@ def _parse_csv(text: str, count: int) -> NDArray[np.uint32]:
     text = text.strip().removesuffix(",")
     if text.count(",") > count:
         raise ValueError(f"the data has more than the {count:,} tiles that the layer's size needs")
-    if stray := re.search(r"[^0-9,\s]|,\s*,", text, re.ASCII):
+    bare = text.encode(errors="replace").translate(None, b" \t\n\r\f\v")
+    is_suspect = bare.translate(None, b"0123456789,") or b",," in bare  # far quicker than a search
+    if is_suspect and (stray := re.search(r"[^0-9,\s]|,\s*,", text, re.ASCII)):
         near = text[max(stray.start() - 8, 0) : stray.end() + 8]
         raise ValueError(f"the CSV data has something other than a tile id, near {near!r}")
     try:
