@@ -102,7 +102,28 @@ class Python(Native):
         )
 
 
+class Particles(Native):
+    """As many particles, all in view. A fiftieth are replaced in each tick."""
+
+    def spawn(self, count: int) -> None:
+        layer = ge.ParticleLayer(
+            "sparks",
+            self.image,
+            lifetime=50 / 60,
+            speed=(50, 300),
+            gravity=(0, 100),
+            colors=["white", "orange", "#ff000080"],
+            sizes=[8, 4],
+            capacity=2 * count,
+        )
+        self.app.scene.add_layer(layer).emit((640, 340), count * 60 / 50)
+        self.app.step(60)
+        assert layer.count >= count * 0.99
+
+
 if __name__ == "__main__":
     style, count, which = sys.argv[1:]
-    script.PEERS.update(native=Native, offscreen=Offscreen, update=Update, python=Python)
+    script.PEERS.update(
+        native=Native, offscreen=Offscreen, update=Update, python=Python, particles=Particles
+    )
     print(json.dumps(script.measure(style, int(count), which, 0 if which == "startup" else 1.0)))

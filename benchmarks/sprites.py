@@ -30,6 +30,15 @@ def launch() -> float:
     return 1e3 * min(once() for _ in range(3))
 
 
+def particles() -> Row:
+    cpu = in_turns(
+        ours=lambda: submit("particles", 100_000)["main_cpu_ms"],
+        sprites=lambda: submit("native", 100_000)["main_cpu_ms"],
+    )
+    scene = "100,000 particles, CPU per frame"
+    return faster(scene, cpu["ours"], "as many sprites", cpu["sprites"], 1)
+
+
 def rows() -> Iterator[Row]:
     cpu = in_turns(
         native=lambda: submit("native", COUNT)["main_cpu_ms"],
@@ -67,6 +76,8 @@ def rows() -> Iterator[Row]:
         "at most 2x",
         ratio <= 2,
     )
+
+    yield particles()
 
     memory = submit("native", 1_000_000)["rss_bytes_per_sprite"]
     theirs = peer("pygame", "submit", "rss_bytes_per_sprite")

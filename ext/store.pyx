@@ -22,7 +22,7 @@ from glengine._ext.table cimport (
     figure_in,
     reals,
 )
-from glengine._ext.vec2 cimport Pair, read_finite, read_number
+from glengine._ext.vec2 cimport Pair, new_vec2, read_finite, read_number
 
 import numpy as np
 
@@ -345,6 +345,13 @@ cdef class Handle:
         memcpy(reals(&self.table.columns[POSITION], row), &place, sizeof(Pair))
         if row < self.table.recorded:
             memcpy(reals(&self.table.columns[LAST_POSITION], row), &place, sizeof(Pair))
+
+    def _came_from(self):
+        """Where it is drawn at the start of the last tick."""
+        cdef Py_ssize_t row = row_of(self)
+        cdef int column = LAST_POSITION if row < self.table.recorded else POSITION
+        cdef const double* place = reals(&self.table.columns[column], row)
+        return new_vec2(place[0], place[1])
 
     def destroy(self):
         """Call `on_destroy`, then remove the entity at once. A second call does nothing."""

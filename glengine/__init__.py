@@ -32,7 +32,7 @@ if TYPE_CHECKING:
         ease,
         trace_shape,
     )
-    from glengine.graphics import Camera, Canvas
+    from glengine.graphics import Camera, Canvas, ParticleLayer
     from glengine.image import Image
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
     from glengine.saves import Saves
@@ -58,10 +58,10 @@ __all__ = [
     "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions",
     "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error", "Event",
     "FileError", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input", "Layer", "Loading", "Map",
-    "MapObject", "Match", "NetError", "ObjectLayer", "Polygon", "Prop", "Random", "Rect", "Saves",
-    "Scene", "Segment", "Shape", "SnapshotError", "StaleEntityError", "Tile", "TileLayer",
-    "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World", "ai",
-    "audio", "ease", "events", "net", "on", "on_collision", "on_separation", "physics", "run",
+    "MapObject", "Match", "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random",
+    "Rect", "Saves", "Scene", "Segment", "Shape", "SnapshotError", "StaleEntityError", "Tile",
+    "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World",
+    "ai", "audio", "ease", "events", "net", "on", "on_collision", "on_separation", "physics", "run",
     "trace_shape",
 ]  # fmt: skip
 
@@ -81,7 +81,7 @@ _HOMES = {
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
         "Vec2", "ease", "trace_shape",
     ),
-    "graphics": ("Camera", "Canvas"),
+    "graphics": ("Camera", "Canvas", "ParticleLayer"),
     "image": ("Image",),
     "maps": ("ImageLayer", "Layer", "Map", "MapObject", "ObjectLayer", "TileLayer", "Tileset"),
     "net": (),

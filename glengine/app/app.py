@@ -333,6 +333,9 @@ class App:
         else:
             self._input._take(scene.camera, scene.touch_controls)
             scene._simulate(self._input._tell)
+        scene._animate()
+        if match is not None and match._running is not None and match._scene is not scene:
+            match._scene._animate()
         if self._audio is not None:
             self._tend(self._audio)
 

@@ -16,6 +16,7 @@ from glengine.events.bus import Bus
 from glengine.files import PathLike, calling_folder
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
+from glengine.graphics.particles import ParticleLayer
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer, TileLayer
 from glengine.maps.map import Map
@@ -118,6 +119,8 @@ class Scene:
         self._layers.update({each.name: each for each in order})
         if isinstance(layer, TileLayer):
             self.world.add_tiles(layer)
+        elif isinstance(layer, ParticleLayer):
+            layer._once = self._once
         return layer
 
     def remove_layer(self, name: str) -> None:
@@ -193,6 +196,18 @@ class Scene:
         send_events()
         self.world._run(1, self.update)
 
+    def _animate(self) -> None:
+        """Move what is only seen. This is done once for a tick, however often that is run."""
+        for layer in self._layers.values():
+            if isinstance(layer, ParticleLayer):
+                layer._advance(self.world.time_scale / self.world._tick_rate)
+
+    def _once(self, source: object, action: Callable[[], None]) -> None:
+        if (echoes := self.app._echoes) is None:
+            action()
+        else:
+            echoes.once(source, action)
+
     # What its world's snapshots ask of it.
 
     def _surroundings(self) -> dict[str, Any]:
@@ -222,7 +237,7 @@ class Scene:
         for layer in self._layers.values():
             if layer.visible:
                 renderer.aim(layer, *camera)
-                renderer.draw_layer(layer, self.world.time)
+                renderer.draw_layer(layer, self.world.time, lag)
                 renderer.draw_entities(self.world, layer, lag, self.app._assets.image)
                 renderer.finish_layer(layer)
         if self.show_physics:

@@ -1,4 +1,4 @@
-"""Keeps a tick that runs again from being heard again."""
+"""Keeps a tick that runs again from making its sounds and bursts again."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ MEMORY = 256  # ticks, which is more than a rollback goes back
 class Heard:
     tick: int
     source: object
-    playing: Any  # a voice or a playlist
+    playing: Any  # a voice, a playlist, or None for a burst of particles
 
 
 class Echoes:
@@ -43,7 +43,7 @@ class Echoes:
     def settle(self, tick: int) -> None:
         """Fade out what turned out not to happen."""
         for each in self._doubtful:
-            if each.tick + SLACK < tick:
+            if each.tick + SLACK < tick and each.playing is not None:
                 each.playing.stop(fade=0.05)
         self._doubtful = [each for each in self._doubtful if each.tick + SLACK >= tick]
         self._heard = [each for each in self._heard if each.tick + MEMORY > tick]

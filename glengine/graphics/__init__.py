@@ -2,5 +2,6 @@
 
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
+from glengine.graphics.particles import ParticleLayer
 
-__all__ = ["Camera", "Canvas"]
+__all__ = ["Camera", "Canvas", "ParticleLayer"]

@@ -54,7 +54,7 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
             middle = Vec2(left + x + PIECE / 2, top + y + PIECE / 2)
             for layer in layers:
                 renderer.open_layer(layer, middle - layer.position, 1)
-                renderer.draw_layer(layer, 0)
+                renderer.draw_layer(layer, 0, 0)
                 renderer.draw_entities(world, layer, 0, check_drawable)  # type: ignore[arg-type]
                 renderer.finish_layer(layer)
             renderer.end()

@@ -12,6 +12,7 @@ from glengine.graphics.atlas import Atlas
 
 QUADS = ("4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
 CENTRES = ("4f/i", "centres")
+OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # the usual blend, of premultiplied colour
 PACK_VIEW = Struct("4f").pack
 PACK_UNITS = Struct("3f").pack
 
@@ -41,7 +42,7 @@ class QuadDrawer:
         self._gl = gl
         self._atlas = atlas
         self._corners = gl.buffer(np.array([0, 1, 2, 2, 1, 3, 4, 5, 6, 6, 5, 7], np.uint16))
-        self._blank = gl.texture((1, 1), 4, bytes(4))
+        self.blank = gl.texture((1, 1), 4, bytes(4))
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
         self._pipelines: dict[tuple[int, bool, bool], Pipeline] = {}
         self.view = (1.0, 1.0, 0.0, 0.0)
@@ -54,7 +55,7 @@ class QuadDrawer:
     ) -> None:
         key = (len(quads), has_shapes, model is not None)
         buffer, vertices, program = self._pipelines.get(key) or self._prepare(*key)
-        texture = self._atlas.pages[page - 1].texture if page else self._blank
+        texture = self._atlas.pages[page - 1].texture if page else self.blank
         texture.use(0)
         settings = (self.view, self.pixel, self.wash, texture, model)
         if program.extra != settings:

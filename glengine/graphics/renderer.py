@@ -15,7 +15,9 @@ from glengine._ext.tile_packer import FLAGS, pack_tiles
 from glengine._ext.vec2 import Vec2
 from glengine.color import ColorLike, pack_color
 from glengine.graphics.atlas import Atlas
-from glengine.graphics.quads import QuadDrawer
+from glengine.graphics.particle_drawer import ParticleDrawer
+from glengine.graphics.particles import ParticleLayer
+from glengine.graphics.quads import OVER, QuadDrawer
 from glengine.image import Image
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.lattice import Lattice
@@ -51,6 +53,8 @@ class Renderer:
         self.atlas = Atlas(gl, smooth=not pixel_art)
         self.drawer = QuadDrawer(gl, self.atlas)
         self.batch = Batch(self.drawer.draw)
+        self._particles = ParticleDrawer(gl, self.atlas, self.drawer)
+        self._origin = (0, 0)
         self._nudge = PIXEL_ART_NUDGE if pixel_art else 0.0
         self._regions: WeakKeyDictionary[World | Tileset, Regions] = WeakKeyDictionary()
         self._view: tuple[float, float, float] | None = None
@@ -59,15 +63,16 @@ class Renderer:
         self._compositor: Compositor | None = None
         self._final: Target | None = None  # where a frame that is being composited goes
         gl.enable_only(moderngl.BLEND)
-        gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        gl.blend_func = OVER
 
     def begin(self, target: Target, background: ColorLike, layers: Iterable[Layer] = ()) -> None:
         """Start a frame of those layers. Whatever lies outside the target's area is black."""
         self.batch.discard()  # a frame that raised may have left some
+        self._particles.sweep()
         if self.atlas.sweep():
             self._regions.clear()
         self.drawer.wash, self._final = PLAIN, None
-        if any(layer.blend != "normal" and layer.visible for layer in layers):
+        if any(_is_composited(layer) and layer.visible for layer in layers):
             self._final = target
             self._stage(self._compositor_for(target.area[2:]).scene)
         else:
@@ -89,7 +94,7 @@ class Renderer:
         self._view = (x, y, zoom)
         pixels, (width, height) = self.target.area[2], self.target.size
         self.drawer.pixel = pixel = width / (pixels * zoom)
-        origin_x, origin_y = math.floor(x), math.floor(y)
+        origin_x, origin_y = self._origin = math.floor(x), math.floor(y)
         x, y = x - origin_x + self._nudge * pixel, y - origin_y + self._nudge * pixel
         half_x, half_y = width / (2 * zoom), height / (2 * zoom)
         self.drawer.view = (1 / half_x, -1 / half_y, -x / half_x, y / half_y)
@@ -134,12 +139,15 @@ class Renderer:
             self._compositor.blend(layer.blend)
             self._stage(self._compositor.scene)
 
-    def draw_layer(self, layer: Layer, time: float) -> None:
-        """Its own tiles or picture."""
+    def draw_layer(self, layer: Layer, time: float, lag: float) -> None:
+        """Its own tiles, picture or particles."""
         if isinstance(layer, TileLayer):
             self._draw_tiles(layer, time)
         elif isinstance(layer, ImageLayer):
             self._draw_picture(layer)
+        elif isinstance(layer, ParticleLayer):
+            self.batch.flush()
+            self._particles.draw(layer, self._origin, lag)
 
     def draw_entities(
         self, world: World, layer: Layer, lag: float, load: Callable[[ImageFile | Image], Image]
@@ -196,7 +204,7 @@ class Renderer:
                 self.batch.image(region, x, y, wide * across, high * down, 0, color)
 
     def _blends(self, layer: Layer) -> bool:
-        return self._final is not None and layer.blend != "normal"
+        return self._final is not None and _is_composited(layer)
 
     def _compositor_for(self, size: tuple[int, int]) -> "Compositor":
         from glengine.graphics.compositor import Compositor
@@ -228,6 +236,13 @@ class Renderer:
         if regions is None:
             regions = self._regions[owner] = Regions()
         return regions
+
+
+def _is_composited(layer: Layer) -> bool:
+    """Particles are added one by one, so that they brighten each other."""
+    return layer.blend != "normal" and not (
+        layer.blend == "add" and isinstance(layer, ParticleLayer)
+    )
 
 
 @lru_cache(maxsize=8)
