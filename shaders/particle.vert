@@ -2,7 +2,7 @@
 
 const int STOPS = 16;
 
-uniform vec4 view;    // scale and offset from the batch's coordinates to clip space
+uniform vec2 view[3];  // as in quad.vert
 uniform vec4 wash;    // the layer's tint and opacity
 uniform vec4 frame;   // the batch's origin; the time, as whole seconds and a fraction
 uniform vec4 forces;  // gravity, drag, and a screen pixel's size
@@ -42,7 +42,8 @@ void main() {
 #endif
 
     vec2 flown = (motion.zw + 0.5 * forces.xy * age) * age / (1.0 + forces.z * age);
-    vec2 place = (motion.xy - frame.xy + flown + offset) * view.xy + view.zw;
+    vec2 place = motion.xy - frame.xy + flown + offset;
+    place = place.x * view[0] + place.y * view[1] + view[2];
     bool alive = age > -1e-5 && age < life.w;  // the slack is for rounding at its birth
     gl_Position = vec4(alive ? place : vec2(2.0), 0.0, 1.0);
 }

@@ -1,7 +1,7 @@
 // Expands the quads of ext/batch.pxd. An instance is two quads: eight vertices fill the SIMD
 // lanes of a software rasteriser, which makes its vertex work twice as fast.
 
-uniform vec4 view;   // scale and offset from the batch's coordinates to clip space
+uniform vec2 view[3];  // two axes and an offset, from the batch's coordinates to clip space
 uniform vec4 wash;   // a layer's tint
 uniform vec3 units;  // a texel's width and height in the page; a screen pixel's size
 
@@ -72,5 +72,6 @@ void main() {
 
     vec4 color = vec4((uvec4(look.y) >> uvec4(0u, 8u, 16u, 24u)) & 0xFFu) / 255.0 * wash;
     tint = vec4(color.rgb * color.a, color.a);
-    gl_Position = vec4((box.xy + offset) * view.xy + view.zw, 0.0, 1.0);
+    vec2 place = box.xy + offset;
+    gl_Position = vec4(place.x * view[0] + place.y * view[1] + view[2], 0.0, 1.0);
 }

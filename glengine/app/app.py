@@ -43,9 +43,10 @@ class App:
     """A game, started on `scene`. Use it in a `with`, or call `close`.
 
     `size` is the screen in the game's own pixels. When the window is resized, "letterbox" scales
-    that picture to fit, and "expand" changes `size` instead. `pixel_art` keeps texels square
-    instead of smoothing them. A `headless` app has no window, and needs OpenGL only to draw.
-    With no `seed`, a window gets a new one each time and a headless app gets 0.
+    that picture to fit, "whole" does so by whole numbers, and "expand" changes `size` instead.
+    `pixel_art` keeps texels square instead of smoothing them. A `headless` app has no window, and
+    needs OpenGL only to draw. With no `seed`, a window gets a new one each time and a headless app
+    gets 0.
 
     `record` writes a replay to a file. `replay` plays one in place of the player, with its own
     seed, size and tick rate, and quits at its end. `check` runs every tick twice. Both raise
@@ -69,8 +70,8 @@ class App:
         replay: PathLike | None = None,
         check: bool = False,
     ) -> None:
-        if resize not in ("letterbox", "expand"):
-            raise ValueError(f"resize must be 'letterbox' or 'expand', not {resize!r}")
+        if resize not in ("letterbox", "whole", "expand"):
+            raise ValueError(f"resize must be 'letterbox', 'whole' or 'expand', not {resize!r}")
         if seed is None:
             seed = 0 if headless else int.from_bytes(os.urandom(4))
         first = as_scene(scene)
@@ -102,7 +103,11 @@ class App:
                 from glengine.app import window
 
                 self._window = window.Window(
-                    lambda: self._size, str(title), self._input, vsync=vsync
+                    lambda: self._size,
+                    str(title),
+                    self._input,
+                    vsync=vsync,
+                    whole=resize == "whole",
                 )
                 self.fullscreen = fullscreen
             self._tape.open(self._outside)
@@ -333,9 +338,9 @@ class App:
         else:
             self._input._take(scene.camera, scene.touch_controls)
             scene._simulate(self._input._tell)
-        scene._animate()
+        scene._advance_visuals()
         if match is not None and match._running is not None and match._scene is not scene:
-            match._scene._animate()
+            match._scene._advance_visuals()
         if self._audio is not None:
             self._tend(self._audio)
 
@@ -408,8 +413,8 @@ class App:
             self._tape.note("size", *size)
             with self._stack:
                 for scene in self._stack.scenes:
-                    scene.camera._middle = Vec2(*size) / 2
-                    scene.camera._last = None
+                    for camera in scene.cameras:
+                        camera._screen, camera._last = Vec2(*size), None
                     scene.resize(size)
                 self._events._tell("Resized", size)
             self._stack.settle()

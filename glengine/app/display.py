@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 Paint = Callable[[Renderer, Target], None]
 
 
-def letterbox(size: tuple[int, int], pixels: tuple[int, int]) -> Area:
+def letterbox(size: tuple[int, int], pixels: tuple[int, int], whole: bool = False) -> Area:
     """The largest area with the shape of `size`, in the middle of `pixels`."""
     scale = min(pixels[0] / size[0], pixels[1] / size[1])
+    if whole and scale > 1:
+        scale = int(scale)
     width, height = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
     return (pixels[0] - width) // 2, (pixels[1] - height) // 2, width, height
 
@@ -39,7 +41,8 @@ class Display:
             return
         pixels, screen = self._window.pixels, self._screen
         if screen is None or screen.whole != pixels or screen.size != size:
-            screen = Target(self.context.gl.screen, pixels, letterbox(size, pixels), size)
+            area = letterbox(size, pixels, self._window.whole)
+            screen = Target(self.context.gl.screen, pixels, area, size)
             self._screen = screen
         paint(self.renderer, screen)
         self._window.present()

@@ -6,7 +6,6 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from glengine._ext.field import Field
-from glengine._ext.vec2 import finite_vector
 from glengine.app.assets import Assets
 from glengine.app.input import Input
 from glengine.app.touch import TouchControl
@@ -14,7 +13,8 @@ from glengine.color import ColorLike, as_color
 from glengine.errors import FileError, suggestion
 from glengine.events.bus import Bus
 from glengine.files import PathLike, calling_folder
-from glengine.graphics.camera import Camera
+from glengine.geometry.types import RectLike
+from glengine.graphics.camera import Camera, Pose
 from glengine.graphics.canvas import Canvas
 from glengine.graphics.particles import ParticleLayer
 from glengine.maps.image_layer import ImageLayer
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer
 
 L = TypeVar("L", bound=Layer)
+MAX_CAMERAS = 16
 
 
 class Scene:
@@ -50,6 +51,8 @@ class Scene:
     app: "App"
     world: World
     camera: Camera
+    cameras: tuple[Camera, ...]
+    """`camera`, then those that were added. Each draws the layers in its viewport."""
     input: Input
     events: Bus
     assets: Assets
@@ -120,7 +123,7 @@ class Scene:
         if isinstance(layer, TileLayer):
             self.world.add_tiles(layer)
         elif isinstance(layer, ParticleLayer):
-            layer._once = self._once
+            layer._once = self._unless_repeated
         return layer
 
     def remove_layer(self, name: str) -> None:
@@ -131,6 +134,20 @@ class Scene:
         del self._layers[name]
         if isinstance(layer, TileLayer):
             self.world.remove_tiles(layer)
+
+    def add_camera(self, viewport: RectLike) -> Camera:
+        """Another view, for a split screen or an inset, in fractions of the screen."""
+        if len(self.cameras) == MAX_CAMERAS:
+            raise ValueError(f"a scene can have at most {MAX_CAMERAS} cameras")
+        camera = Camera(self.app.size)
+        camera.viewport = viewport
+        self.cameras += (camera,)
+        return camera
+
+    def remove_camera(self, camera: Camera) -> None:
+        if camera not in self.cameras[1:]:
+            raise ValueError(f"{camera!r} is not one that add_camera gave this scene")
+        self.cameras = tuple(each for each in self.cameras if each is not camera)
 
     def load_map(
         self, path: PathLike | Map, *classes: type[Entity], level: str | None = None
@@ -168,6 +185,7 @@ class Scene:
         self.events, self.assets = app.events, Assets(app._assets, self._folders)
         self.touch_controls = []
         self.camera = Camera(app.size)
+        self.cameras = (self.camera,)
         self._layers = {MAIN_LAYER: Layer(MAIN_LAYER)}
         self.layers = MappingProxyType(self._layers)
         self._map_layers = []
@@ -192,17 +210,22 @@ class Scene:
 
     def _simulate(self, send_events: Callable[[], None]) -> None:
         self.world._store.remember()
-        self.camera._remember()
+        for camera in self.cameras:
+            camera._remember()
         send_events()
         self.world._run(1, self.update)
+        for camera in self.cameras:
+            camera._keep_up(self.world.time_scale / self.world._tick_rate)
 
-    def _animate(self) -> None:
+    def _advance_visuals(self) -> None:
         """Move what is only seen. This is done once for a tick, however often that is run."""
         for layer in self._layers.values():
             if isinstance(layer, ParticleLayer):
                 layer._advance(self.world.time_scale / self.world._tick_rate)
+        for camera in self.cameras:
+            camera._advance(1 / self.world._tick_rate)  # it shakes while time stands still
 
-    def _once(self, source: object, action: Callable[[], None]) -> None:
+    def _unless_repeated(self, source: object, action: Callable[[], None]) -> None:
         if (echoes := self.app._echoes) is None:
             action()
         else:
@@ -211,7 +234,9 @@ class Scene:
     # What its world's snapshots ask of it.
 
     def _surroundings(self) -> dict[str, Any]:
-        return {"scene": self} | {n: getattr(self, n) for n in ("app", "camera", "input", "assets")}
+        own = {name: getattr(self, name) for name in ("app", "camera", "input", "assets")}
+        added = {f"camera {n}": camera for n, camera in enumerate(self.cameras[1:], 2)}
+        return {"scene": self} | own | added
 
     def _own_attributes(self) -> dict[str, Any]:
         return {
@@ -219,39 +244,54 @@ class Scene:
         }
 
     def _view_state(self) -> tuple[Any, ...]:
-        return self.camera._position, self.camera.zoom, self.background, tuple(self._map_layers)
+        states = tuple(camera._state() for camera in self.cameras)
+        return states, self.background, self.cameras, tuple(self._map_layers)
 
     def _check_view(self, view: Any) -> tuple[Any, ...]:
-        position, zoom, background = view[:3]
-        Camera((1, 1)).zoom = zoom
+        states, background = view
+        if not 0 < len(states) <= MAX_CAMERAS:
+            raise ValueError(f"it has {len(states)} cameras")
+        spares = tuple(Camera(self.app.size) for _ in states)
+        for spare, state in zip(spares, states, strict=True):
+            spare._set_state(state)
         as_color(background, "background")
-        place = None if position is None else finite_vector(position, "the camera's position")
-        return place, zoom, background, self._map_layers
+        cameras = self.cameras[: len(states)] + spares[len(self.cameras) :]
+        return states, background, cameras, self._map_layers
 
     def _set_view(self, view: tuple[Any, ...]) -> None:
-        self.camera._position, self.camera.zoom, self.background, layers = view
-        self.camera._last, self._map_layers = None, list(layers)
+        states, self.background, self.cameras, layers = view
+        self._map_layers = list(layers)
+        for camera, state in zip(self.cameras, states, strict=True):
+            camera._set_state(state)
 
     def _render(self, renderer: "Renderer", lag: float) -> None:
-        camera = self.camera._blend(lag)
-        for layer in self._layers.values():
-            if layer.visible:
-                renderer.aim(layer, *camera)
-                renderer.draw_layer(layer, self.world.time, lag)
-                renderer.draw_entities(self.world, layer, lag, self.app._assets.image)
-                renderer.finish_layer(layer)
-        if self.show_physics:
-            from glengine.graphics.wireframe import draw_wireframe
-
-            draw_wireframe(renderer, self.world, camera, lag)
+        poses = {camera: camera._blend(lag) for camera in self.cameras}
+        for camera, pose in poses.items():
+            renderer.frame(pose.viewport)
+            if camera is not self.camera and not self.overlay:
+                renderer.clear(self.background)
+            self._render_layers(renderer, pose, lag)
+        renderer.frame()
         if type(self).draw is not Scene.draw or self.touch_controls:
-            canvas = Canvas(renderer, camera, self.assets.image, self.assets.path)
+            canvas = Canvas(renderer, poses, self.assets.image, self.assets.path)
             try:
                 self.draw(canvas)
                 for control in self.touch_controls if self is self.app.scene else ():
                     control._draw(canvas)
             finally:
                 canvas._open = None
+
+    def _render_layers(self, renderer: "Renderer", pose: Pose, lag: float) -> None:
+        for layer in self._layers.values():
+            if layer.visible:
+                renderer.aim(layer, pose)
+                renderer.draw_layer(layer, self.world.time, lag)
+                renderer.draw_entities(self.world, layer, lag, self.app._assets.image)
+                renderer.finish_layer(layer)
+        if self.show_physics:
+            from glengine.graphics.wireframe import draw_wireframe
+
+            draw_wireframe(renderer, self.world, pose, lag)
 
     if not TYPE_CHECKING:
 

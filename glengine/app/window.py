@@ -18,6 +18,7 @@ from glengine.graphics.context import VERSIONS, Context, no_gl
 
 glfw = import_glfw()
 
+ROOMY = (960, 720)  # a small screen of pixel art opens at the largest multiple within this
 KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS}
 
 
@@ -45,10 +46,16 @@ class Window:
     _problem: ClassVar[str] = "no reason given"
 
     def __init__(
-        self, size: Callable[[], tuple[int, int]], title: str, inputs: Input, *, vsync: bool
+        self,
+        size: Callable[[], tuple[int, int]],
+        title: str,
+        inputs: Input,
+        *,
+        vsync: bool,
+        whole: bool,
     ) -> None:
-        """`size` gives that of the game's screen."""
-        self._size = size
+        """`size` gives that of the game's screen. With `whole`, it is scaled by whole numbers."""
+        self._size, self.whole = size, whole
         self._input = inputs
         self._vsync = vsync
         self._windowed: tuple[int, int, int, int] | None = None
@@ -56,7 +63,9 @@ class Window:
         self.closing = False
         self._gamepads: Gamepads | None = None
         self._shown = False
-        self._handle = self._open(size(), title)
+        width, height = size()
+        times = max(min(ROOMY[0] // width, ROOMY[1] // height), 1) if whole else 1
+        self._handle = self._open((width * times, height * times), title)
         try:
             glfw.make_context_current(self._handle)
             glfw.swap_interval(int(vsync))
@@ -173,7 +182,7 @@ class Window:
 
     def _on_cursor(self, _: object, x: float, y: float) -> None:
         size = self._size()
-        left, top, width, height = letterbox(size, self.pixels)
+        left, top, width, height = letterbox(size, self.pixels, self.whole)
         x, y = x * self._density - left, y * self._density - top
         self._input._add("pointer", "", Vec2(x * size[0] / width, y * size[1] / height))
 

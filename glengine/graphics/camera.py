@@ -1,9 +1,38 @@
 """Which part of the world is on screen."""
 
-from glengine._ext.rect import Rect
-from glengine._ext.vec2 import Vec2, finite_number, finite_vector
+import math
+from typing import Any, NamedTuple
+
+from glengine._ext.rect import Rect, as_rect
+from glengine._ext.vec2 import (
+    Vec2,
+    finite_number,
+    finite_vector,
+    non_negative_number,
+    positive_number,
+)
 from glengine.checked import Checked
-from glengine.geometry.types import VecLike
+from glengine.geometry.types import RectLike, VecLike
+from glengine.world.entity import Entity
+
+WHOLE = Rect(0, 0, 1, 1)
+
+
+class Pose(NamedTuple):
+    """A camera in one frame."""
+
+    position: Vec2
+    zoom: float = 1.0
+    angle: float = 0.0
+    viewport: Rect = WHOLE
+
+
+def reach_of(half: Vec2, angle: float) -> Vec2:
+    """Half the size of the upright box around a turned one."""
+    if not angle:
+        return half
+    cosine, sine = map(abs, Vec2.from_angle(angle))
+    return Vec2(half.x * cosine + half.y * sine, half.x * sine + half.y * cosine)
 
 
 def _zoom(value: float, name: str) -> float:
@@ -12,24 +41,49 @@ def _zoom(value: float, name: str) -> float:
     return float(value)
 
 
+def _limits(value: RectLike | None, name: str) -> Rect | None:
+    return None if value is None else as_rect(value, name)
+
+
+def _viewport(value: RectLike, name: str) -> Rect:
+    area = as_rect(value, name)
+    is_inside = min(area.x, area.y) >= 0 and max(area.right, area.bottom) <= 1 + 1e-9
+    if not is_inside or min(area.width, area.height) < 1e-3:
+        raise ValueError(f"{name} must be a part of (0, 0, 1, 1), the whole screen, not {value!r}")
+    return WHOLE if area == WHOLE else area
+
+
 class Camera:
     """A scene's view of its world. A `zoom` of 2 shows things twice as large.
 
-    Until it is moved, it keeps the world's origin at the screen's top left.
+    `angle` turns the camera clockwise, and so the picture the other way. It never shows what is
+    outside `limits`, unless they are too small to fill it. `viewport` is its part of the screen, in
+    fractions. Until it is moved, it keeps the world's origin at its top left.
     """
 
     zoom: Checked[float, float] = Checked(_zoom)
+    angle: Checked[float, float] = Checked(finite_number)
+    limits: Checked[RectLike | None, Rect | None] = Checked(_limits)
+    viewport: Checked[RectLike, Rect] = Checked(_viewport)
 
     def __init__(self, size: tuple[int, int]) -> None:
-        self._middle = Vec2(*size) / 2
+        self._screen = Vec2(*size)
         self._position: Vec2 | None = None
-        self._last: tuple[Vec2, float] | None = None
-        self.zoom = 1.0
+        self._last: Pose | None = None
+        self._target: Entity | None = None
+        self._slack, self._lead, self._smoothing = Vec2(), Vec2(), 0.0
+        self._jolt = (0.0, 1.0, 0.0)  # its strength, its length and the time that is left of it
+        self._dt = 0.0
+        self.zoom, self.angle, self.limits, self.viewport = 1.0, 0.0, None, WHOLE
 
     @property
     def position(self) -> Vec2:
-        """The point of the world that is in the middle of the screen."""
-        return self._middle if self._position is None else self._position
+        """The point of the world that is in the middle of the viewport."""
+        place = self._half if self._position is None else self._position
+        if (limits := self.limits) is None:
+            return place
+        room = Vec2(limits.width, limits.height) / 2 - self._reach
+        return limits.center + _within(place - limits.center, room)
 
     @position.setter
     def position(self, value: VecLike) -> None:
@@ -37,31 +91,109 @@ class Camera:
 
     @property
     def view(self) -> Rect:
-        """The part of the world that is on screen."""
-        return Rect.from_center(self.position, self._middle * (2 / self.zoom))
+        """The part of the world that it shows or, if it is turned, the box around that."""
+        return Rect.from_center(self.position, self._reach * 2)
 
     def teleport(self, position: VecLike) -> None:
         """Cut to a position, without panning there in the frames between ticks."""
         self.position = position
         self._last = None
 
+    def follow(
+        self,
+        target: Entity | None,
+        *,
+        dead_zone: VecLike = (0, 0),
+        offset: VecLike = (0, 0),
+        smoothing: float = 0,
+    ) -> None:
+        """Cut to an entity, and then keep up with it after each tick. None stops that.
+
+        It can roam a box of the size `dead_zone` before the camera moves. With `smoothing`, the
+        camera trails by that many seconds.
+        """
+        if target is not None and not isinstance(target, Entity):
+            raise TypeError(f"a camera follows an entity or None, not {target!r}")
+        slack, lead = finite_vector(dead_zone, "dead_zone") / 2, finite_vector(offset, "offset")
+        smoothing = non_negative_number(smoothing, "smoothing")
+        if target is not None and target is not self._target:
+            self.teleport(target.position + lead)
+        self._target, self._slack, self._lead, self._smoothing = target, slack, lead, smoothing
+
+    def shake(self, strength: float, seconds: float = 0.4) -> None:
+        """Shake the picture by up to that many screen pixels, dying away. Only frames show it."""
+        strength, seconds = (
+            non_negative_number(strength, "strength"),
+            positive_number(seconds, "seconds"),
+        )
+        now, length, left = self._jolt
+        if strength >= now * (left / length) ** 2:  # a small one does not cut a large one short
+            self._jolt = strength, seconds, seconds
+
     def to_world(self, point: VecLike) -> Vec2:
         """The point of the world under a point of the screen."""
-        return self.position + (finite_vector(point, "point") - self._middle) / self.zoom
+        way = (finite_vector(point, "point") - self._middle) / self.zoom
+        return self.position + way.rotate(self.angle)
 
     def to_screen(self, point: VecLike) -> Vec2:
         """Where a point of the world is on the screen."""
-        return self._middle + (finite_vector(point, "point") - self.position) * self.zoom
+        way = (finite_vector(point, "point") - self.position) * self.zoom
+        return self._middle + way.rotate(-self.angle)
+
+    @property
+    def _half(self) -> Vec2:
+        return Vec2(self._screen.x * self.viewport.width, self._screen.y * self.viewport.height) / 2
+
+    @property
+    def _middle(self) -> Vec2:
+        return self._half + Vec2(self._screen.x * self.viewport.x, self._screen.y * self.viewport.y)
+
+    @property
+    def _reach(self) -> Vec2:
+        return reach_of(self._half / self.zoom, self.angle)
 
     def _remember(self) -> None:
-        self._last = (self.position, self.zoom)
+        self._last = Pose(self.position, self.zoom, self.angle)
 
-    def _blend(self, lag: float) -> tuple[Vec2, float]:
-        """The position and zoom `lag` of a tick ago."""
-        now = (self.position, self.zoom)
-        if self._last is None or self._last == now or not lag:
-            return now
-        position, zoom = self._last
-        return self.position + (position - self.position) * lag, self.zoom + (
-            zoom - self.zoom
-        ) * lag
+    def _keep_up(self, dt: float) -> None:
+        if self._target is not None and self._target.alive:
+            way = self._target.position + self._lead - self.position
+            part = dt / (dt + self._smoothing) if self._smoothing else 1
+            self._position = self.position + (way - _within(way, self._slack)) * part
+
+    def _advance(self, dt: float) -> None:
+        strength, length, left = self._jolt
+        self._jolt, self._dt = (strength, length, max(left - dt, 0)), dt
+
+    def _blend(self, lag: float) -> Pose:
+        """As it was `lag` of a tick ago."""
+        position, zoom, angle = self.position, self.zoom, self.angle
+        if (last := self._last) is not None and lag:
+            position += (last.position - position) * lag
+            zoom += (last.zoom - zoom) * lag
+            angle += ((last.angle - angle + 180) % 360 - 180) * lag
+        strength, length, left = self._jolt
+        if left:
+            left = min(left + lag * self._dt, length)
+            way = Vec2(math.sin(left * 97), math.sin(left * 71 + 1))
+            position += way * (strength * (left / length) ** 2 / zoom)
+        return Pose(position, zoom, angle, self.viewport)
+
+    def _state(self) -> tuple[Any, ...]:
+        following = self._target, self._slack, self._lead, self._smoothing
+        return self._position, self.zoom, self.angle, self.limits, self.viewport, *following
+
+    def _set_state(self, state: tuple[Any, ...]) -> None:
+        """Checks it too, since it may be from a file."""
+        place, self.zoom, self.angle, self.limits, self.viewport, target, slack, lead, lag = state
+        if target is not None and not isinstance(target, Entity):
+            raise TypeError("a camera follows something that is no entity")
+        self._position = None if place is None else finite_vector(place, "the camera's position")
+        self._slack, self._lead = finite_vector(slack, "dead_zone"), finite_vector(lead, "offset")
+        self._target, self._smoothing = target, non_negative_number(lag, "smoothing")
+        self._last = None
+
+
+def _within(way: Vec2, room: Vec2) -> Vec2:
+    x, y = max(room.x, 0), max(room.y, 0)
+    return Vec2(min(max(way.x, -x), x), min(max(way.y, -y), y))

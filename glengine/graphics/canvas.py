@@ -21,6 +21,7 @@ from glengine.errors import Error, suggestion
 from glengine.files import PathLike
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import RectLike, VecLike
+from glengine.graphics.camera import Camera, Pose
 from glengine.image import Image
 
 if TYPE_CHECKING:
@@ -46,30 +47,27 @@ class Canvas:
     def __init__(
         self,
         renderer: "Renderer",
-        camera: tuple[Vec2, float],
+        poses: dict[Camera, Pose],
         load_image: Callable[[PathLike], Image],
         find_file: Callable[[PathLike], Path],
     ) -> None:
         self._open: Renderer | None = renderer
-        self._camera = camera
+        self._poses = poses
         self._load_image = load_image
         self._find_file = find_file
-        width, height = renderer.target.size
-        self._view = (width / 2, height / 2, 1.0)
-        renderer.look(*self._view)
+        self._look(Pose(Vec2(*renderer.target.size) / 2))
 
     @contextmanager
-    def in_world(self) -> Iterator[None]:
-        """Inside this `with`, coordinates are the world's, seen through the camera."""
+    def in_world(self, camera: Camera | None = None) -> Iterator[None]:
+        """Inside this `with`, coordinates are the world's, seen through one of the cameras."""
+        if camera is not None and camera not in self._poses:
+            raise ValueError(f"{camera!r} is not one of this scene's cameras")
         before = self._view
-        position, zoom = self._camera
-        self._view = (position.x, position.y, zoom)
-        self._renderer.look(*self._view)
+        self._look(self._poses[camera or next(iter(self._poses))])
         try:
             yield
         finally:
-            self._view = before
-            self._renderer.look(*before)
+            self._look(before)
 
     def circle(
         self,
@@ -187,9 +185,13 @@ class Canvas:
                 region, left + x * unit, top + y * unit, region[3] * unit, region[4] * unit, 0, tint
             )
 
+    def _look(self, pose: Pose) -> None:
+        self._view = pose
+        self._renderer.frame(pose.viewport)
+        self._renderer.look(pose)
+
     def _snap(self, point: Vec2, pixel: float) -> Vec2:
-        x, y, zoom = self._view
-        origin = Vec2(x, y) - Vec2(*self._renderer.target.size) / (2 * zoom)
+        origin = self._view.position - Vec2(*self._renderer.target.size) / (2 * self._view.zoom)
         steps = (point - origin) / pixel
         return origin + Vec2(round(steps.x), round(steps.y)) * pixel
 

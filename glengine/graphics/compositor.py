@@ -25,7 +25,11 @@ class Compositor:
         self._program["below"] = 0
         self._program["above"] = 1
 
+    def wipe(self) -> None:
+        self.sheet.clear(viewport=(0, 0, *self.size))
+
     def blend(self, mode: str) -> None:
+        self._spare.viewport = self._spare.scissor = (0, 0, *self.size)
         self._spare.use()
         self._draw(BLENDS.index(mode))
         self.scene, self._spare = self._spare, self.scene

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.vec2 import Vec2
+from glengine.graphics.camera import Pose
 from glengine.graphics.context import Context
 from glengine.graphics.offscreen import offscreen_target
 from glengine.graphics.renderer import Renderer, Target
@@ -53,7 +54,7 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
             renderer.begin(target, (0, 0, 0, 0), layers)
             middle = Vec2(left + x + PIECE / 2, top + y + PIECE / 2)
             for layer in layers:
-                renderer.open_layer(layer, middle - layer.position, 1)
+                renderer.open_layer(layer, Pose(middle - layer.position))
                 renderer.draw_layer(layer, 0, 0)
                 renderer.draw_entities(world, layer, 0, check_drawable)  # type: ignore[arg-type]
                 renderer.finish_layer(layer)

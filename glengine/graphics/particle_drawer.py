@@ -7,7 +7,7 @@ import moderngl
 
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.particles import ParticleLayer
-from glengine.graphics.quads import OVER, QuadDrawer, load_shader
+from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
 
 STRIDE = 32  # bytes of a particle
 
@@ -69,7 +69,7 @@ class ParticleDrawer:
             texture.use(0)
             across, down = texture.size
             program["area"].value = x / across, y / down, width / across, height / down
-        program["view"].value = quads.view
+        program["view"].write(PACK_VIEW(*quads.view))
         program["wash"].value = *quads.wash[:3], quads.wash[3] * min(max(layer.opacity, 0), 1)
         program["frame"].value = *origin, *divmod(layer._now - lag * layer._dt, 1)
         program["forces"].value = *layer._forces, quads.pixel

@@ -13,7 +13,8 @@ from glengine.graphics.atlas import Atlas
 QUADS = ("4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
 CENTRES = ("4f/i", "centres")
 OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # the usual blend, of premultiplied colour
-PACK_VIEW = Struct("4f").pack
+PACK_VIEW = Struct("6f").pack
+PACK_WASH = Struct("4f").pack
 PACK_UNITS = Struct("3f").pack
 
 
@@ -45,7 +46,7 @@ class QuadDrawer:
         self.blank = gl.texture((1, 1), 4, bytes(4))
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
         self._pipelines: dict[tuple[int, bool, bool], Pipeline] = {}
-        self.view = (1.0, 1.0, 0.0, 0.0)
+        self.view = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
         self.pixel = 1.0
         self.wash = (1.0, 1.0, 1.0, 1.0)
         self.calls = 0
@@ -62,7 +63,7 @@ class QuadDrawer:
             program.extra = settings
             uniforms: Any = program
             uniforms["view"].write(PACK_VIEW(*self.view))
-            uniforms["wash"].write(PACK_VIEW(*self.wash))
+            uniforms["wash"].write(PACK_WASH(*self.wash))
             uniforms["units"].write(PACK_UNITS(1 / texture.width, 1 / texture.height, self.pixel))
             if model is not None:
                 uniforms["size"].write(model[:8])

@@ -10,11 +10,13 @@ from weakref import WeakKeyDictionary
 import moderngl
 
 from glengine._ext.batch import Batch, Regions
+from glengine._ext.rect import Rect
 from glengine._ext.sprite_packer import pack_sprites
 from glengine._ext.tile_packer import FLAGS, pack_tiles
 from glengine._ext.vec2 import Vec2
 from glengine.color import ColorLike, pack_color
 from glengine.graphics.atlas import Atlas
+from glengine.graphics.camera import WHOLE, Pose, reach_of
 from glengine.graphics.particle_drawer import ParticleDrawer
 from glengine.graphics.particles import ParticleLayer
 from glengine.graphics.quads import OVER, QuadDrawer
@@ -45,7 +47,18 @@ class Target(NamedTuple):
     framebuffer: moderngl.Framebuffer
     whole: tuple[int, int]  # the framebuffer's size, which moderngl does not track for a window
     area: Area
-    size: tuple[int, int]
+    size: tuple[float, float]
+
+    def part(self, viewport: Rect) -> "Target":
+        """Neighbouring parts share their edges."""
+        if viewport is WHOLE:
+            return self
+        x, y, width, height = self.area
+        left, right = round(viewport.x * width), round(viewport.right * width)
+        top, bottom = round(viewport.y * height), round(viewport.bottom * height)
+        area = x + left, y + height - bottom, right - left, bottom - top
+        size = max(area[2], 1) * self.size[0] / width, max(area[3], 1) * self.size[1] / height
+        return self._replace(area=area, size=size)
 
 
 class Renderer:
@@ -57,7 +70,9 @@ class Renderer:
         self._origin = (0, 0)
         self._nudge = PIXEL_ART_NUDGE if pixel_art else 0.0
         self._regions: WeakKeyDictionary[World | Tileset, Regions] = WeakKeyDictionary()
-        self._view: tuple[float, float, float] | None = None
+        self._view: Pose | None = None
+        self._viewport = WHOLE
+        self.reach = Vec2()  # from the middle of the view to its sides
         self._bound: Target | None = None  # what GL is set up for
         self._gl = gl
         self._compositor: Compositor | None = None
@@ -71,59 +86,75 @@ class Renderer:
         self._particles.sweep()
         if self.atlas.sweep():
             self._regions.clear()
-        self.drawer.wash, self._final = PLAIN, None
+        self.drawer.wash, self._final, self._viewport = PLAIN, None, WHOLE
         if any(_is_composited(layer) and layer.visible for layer in layers):
-            self._final = target
-            self._stage(self._compositor_for(target.area[2:]).scene)
-        else:
-            self._enter(target)
-        color = _premultiplied(pack_color(background, "background"))
-        self.target.framebuffer.clear(color=color, viewport=self.target.area)
+            self._final, pixels = target, target.area[2:]
+            scene = self._compositor_for(pixels).scene
+            target = Target(scene, pixels, (0, 0, *pixels), target.size)
+        self._open(target)
+        self.clear(background)
 
     def end(self) -> None:
         self.batch.flush()
         if self._final is not None and self._compositor is not None:
-            self._enter(self._final)
+            self._open(self._final)
             self._compositor.present()
 
-    def look(self, x: float, y: float, zoom: float) -> None:
-        """Put the point (x, y) of what is drawn next in the middle of the target."""
-        if self._view == (x, y, zoom):
+    def clear(self, color: ColorLike) -> None:
+        shade = _premultiplied(pack_color(color, "background"))
+        self.target.framebuffer.clear(color=shade, viewport=self.target.area)
+
+    def frame(self, viewport: Rect = WHOLE) -> None:
+        """Draw in that part of the screen from now on."""
+        if viewport is not self._viewport:
+            self._viewport = viewport
+            self._draw_into(self._screen.framebuffer)
+
+    def look(self, pose: Pose) -> None:
+        """Put a point of what is drawn next in the middle of the target."""
+        if self._view == pose:
             return
         self.batch.flush()
-        self._view = (x, y, zoom)
-        pixels, (width, height) = self.target.area[2], self.target.size
+        self._view, ((x, y), zoom, angle, _) = pose, pose
+        pixels, (width, height) = max(self.target.area[2], 1), self.target.size
         self.drawer.pixel = pixel = width / (pixels * zoom)
         origin_x, origin_y = self._origin = math.floor(x), math.floor(y)
         x, y = x - origin_x + self._nudge * pixel, y - origin_y + self._nudge * pixel
-        half_x, half_y = width / (2 * zoom), height / (2 * zoom)
-        self.drawer.view = (1 / half_x, -1 / half_y, -x / half_x, y / half_y)
-        half_x, half_y = half_x + pixel, half_y + pixel
-        self.batch.set_view(origin_x, origin_y, x - half_x, y - half_y, x + half_x, y + half_y)
+        half = Vec2(width / (2 * zoom), height / (2 * zoom))
+        (cosine, sine), middle = Vec2.from_angle(-angle), Vec2(x, y).rotate(-angle)
+        self.drawer.view = (
+            *(cosine / half.x, -sine / half.y, -sine / half.x, -cosine / half.y),
+            *(-middle.x / half.x, middle.y / half.y),
+        )
+        self.reach = across, down = reach_of(half, angle) + Vec2(pixel, pixel)
+        self.batch.set_view(origin_x, origin_y, x - across, y - down, x + across, y + down)
 
-    def aim(self, layer: Layer, position: Vec2, zoom: float) -> None:
+    def aim(self, layer: Layer, pose: Pose) -> None:
         """Open a layer as a camera sees it."""
         focus = Vec2(*self.target.size) / 2 if layer._focus is None else layer._focus
-        (x, y), parallax = position - focus, layer.parallax
+        (x, y), parallax = pose.position - focus, layer.parallax
         middle = focus + Vec2(x * parallax.x, y * parallax.y) - layer.position
-        self.open_layer(layer, middle, zoom if parallax or layer._focus is not None else 1.0)
+        is_fixed = not parallax and layer._focus is None
+        self.open_layer(layer, Pose(middle) if is_fixed else Pose(middle, pose.zoom, pose.angle))
 
-    def open_layer(self, layer: Layer, middle: Vec2, zoom: float) -> None:
+    def open_layer(self, layer: Layer, pose: Pose) -> None:
         """Look at a point of a layer, and clip, tint and blend as it asks until `finish_layer`."""
-        (width, height), (x, y) = self.target.size, middle
         if self._blends(layer) and self._compositor is not None:
-            self._stage(self._compositor.sheet)
-            self._compositor.sheet.clear()
+            self.batch.flush()
+            self._compositor.wipe()
+            self._draw_into(self._compositor.sheet)
         if layer.tint != (255, 255, 255, 255):
             self.batch.flush()
             red, green, blue, alpha = (part / 255 for part in layer.tint)
             self.drawer.wash = (red, green, blue, alpha)
-        self.look(x, y, zoom)
+        self.look(pose)
         if layer.size is not None:
             self.batch.flush()
-            framebuffer, area = self.target.framebuffer, self.target.area
-            left, right = (_edge(at * zoom / width, area[2]) for at in (-x, layer.size.x - x))
-            top, bottom = (_edge(-at * zoom / height, area[3]) for at in (-y, layer.size.y - y))
+            framebuffer, _, area, (width, height) = self.target
+            x, y = (layer.size / 2 - pose.position).rotate(-pose.angle) * pose.zoom
+            across, down = reach_of(layer.size / 2, pose.angle) * pose.zoom
+            left, right = (_edge(at / width, area[2]) for at in (x - across, x + across))
+            top, bottom = (_edge(-at / height, area[3]) for at in (y - down, y + down))
             self._bound = None
             framebuffer.scissor = (area[0] + left, area[1] + bottom, right - left, top - bottom)
 
@@ -137,7 +168,7 @@ class Renderer:
         if self._blends(layer) and self._compositor is not None:
             self.batch.flush()
             self._compositor.blend(layer.blend)
-            self._stage(self._compositor.scene)
+            self._draw_into(self._compositor.scene)
 
     def draw_layer(self, layer: Layer, time: float, lag: float) -> None:
         """Its own tiles, picture or particles."""
@@ -191,10 +222,10 @@ class Renderer:
     def _draw_picture(self, layer: ImageLayer) -> None:
         if layer.image is None or self._view is None:
             return
-        (x, y, zoom), (across, down) = self._view, layer.scale
+        (x, y), (across, down) = self._view.position, layer.scale
         width, height = layer.image.size[0] * across, layer.image.size[1] * down
-        columns = _repeats(x, self.target.size[0] / 2 / zoom, width) if layer.repeat_x else (0,)
-        rows = _repeats(y, self.target.size[1] / 2 / zoom, height) if layer.repeat_y else (0,)
+        columns = _repeats(x, self.reach.x, width) if layer.repeat_x else (0,)
+        rows = _repeats(y, self.reach.y, height) if layer.repeat_y else (0,)
         color = pack_color((255, 255, 255, 255 * min(max(layer.opacity, 0), 1)))
         for left, top, piece in layer._pieces:
             region, (wide, high) = self.atlas.locate(piece), piece.size
@@ -215,11 +246,16 @@ class Renderer:
             self._compositor = Compositor(self._gl, size)
         return self._compositor
 
-    def _stage(self, framebuffer: moderngl.Framebuffer) -> None:
-        assert self._final is not None
+    def _open(self, screen: Target) -> None:
+        self._screen = screen
+        self._enter(screen)
+        if screen.area[2:] != screen.whole:
+            screen.framebuffer.clear(0, 0, 0, 1, viewport=(0, 0, *screen.whole))
+
+    def _draw_into(self, framebuffer: moderngl.Framebuffer) -> None:
         self.batch.flush()
-        pixels = self._final.area[2:]
-        self._enter(Target(framebuffer, pixels, (0, 0, *pixels), self._final.size))
+        self._screen, self._bound = self._screen._replace(framebuffer=framebuffer), None
+        self._enter(self._screen.part(self._viewport))
 
     def _enter(self, target: Target) -> None:
         self.target, framebuffer = target, target.framebuffer
@@ -228,8 +264,6 @@ class Renderer:
             framebuffer.viewport = framebuffer.scissor = target.area
             framebuffer.use()
             self._bound = target
-        if target.area[2:] != target.whole:
-            framebuffer.clear(0, 0, 0, 1, viewport=(0, 0, *target.whole))
 
     def _regions_of(self, owner: World | Tileset) -> Regions:
         regions = self._regions.get(owner)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from glengine._ext.vec2 import Vec2
 from glengine._ext.wireframe import KINDS, wireframe
 from glengine.color import pack_color
+from glengine.graphics.camera import Pose
 from glengine.graphics.renderer import Renderer
 from glengine.world.world import World
 
@@ -22,13 +22,9 @@ JOINT = "#ffffff"
 NORMAL = 7  # screen pixels long
 
 
-def draw_wireframe(
-    renderer: Renderer, world: World, camera: tuple[Vec2, float], lag: float
-) -> None:
-    centre, zoom = camera
-    renderer.look(centre.x, centre.y, zoom)
-    batch, pixel = renderer.batch, 1 / zoom
-    half = Vec2(*renderer.target.size) * (pixel / 2)
+def draw_wireframe(renderer: Renderer, world: World, pose: Pose, lag: float) -> None:
+    renderer.look(pose)
+    batch, pixel, centre, half = renderer.batch, 1 / pose.zoom, pose.position, renderer.reach
     with world._looking():
         view = (*(centre - half), *(centre + half))
         lines = wireframe(world._store, world._arena, world._solver, view, lag)

@@ -110,6 +110,16 @@ def test_letterbox_scales_the_picture_and_the_pointer():
         assert app.size == (200, 100) and app.screenshot().shape == (100, 200, 4)
 
 
+def test_whole_scales_by_whole_numbers():
+    app, window = open_app(resize="whole")
+    with app:
+        until(app, lambda: extent((0, 0, 255)) == (800, 400))
+        xdotool("windowsize", window, 500, 400)
+        until(app, lambda: extent((0, 0, 255)) == (400, 200))
+        xdotool("mousemove", "--window", window, 150, 150)
+        until(app, lambda: app.input.pointer == (50, 25))
+
+
 def test_expand_and_fullscreen():
     app, window = open_app(resize="expand")
     with app:

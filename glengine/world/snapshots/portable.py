@@ -55,7 +55,7 @@ def describe(moment: Moment) -> Document:
         "palettes": palettes,
         "listeners": tuple(map(_key_of, moment.listeners)),
         "layers": tuple(_plain_layer(moment, name) for name in moment.layers),
-        "view": None if stage is None else moment.view[:3],
+        "view": None if stage is None else moment.view[:2],
     }
     encoded = moment.encoded | {name: writer.mention(part) for name, part in parts.items()}
     writer.describe_rest(attributes)
