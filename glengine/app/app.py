@@ -339,7 +339,7 @@ class App:
             self._input._take(scene.camera, scene.touch_controls)
             scene._simulate(self._input._tell)
         scene._advance_visuals()
-        if match is not None and match._running is not None and match._scene is not scene:
+        if match is not None and match._session is not None and match._scene is not scene:
             match._scene._advance_visuals()
         if self._audio is not None:
             self._tend(self._audio)

@@ -152,6 +152,28 @@ def test_sounds_do_not_repeat(table, monkeypatch):
     assert len(rolled) > 20
 
 
+def test_particles_neither_repeat_nor_stop_under_a_menu(table):
+    class Sparkling(Race):
+        def start(self):
+            super().start()
+            self.add_layer(ge.ParticleLayer("bursts", lifetime=99))
+            self.add_layer(ge.ParticleLayer("jet", lifetime=99)).emit((0, 0), 60)
+
+        def update(self, dt):
+            super().update(dt)
+            self.layers["bursts"].burst((0, 0), 1)
+
+    machines = table(2, **BAD)
+    machines.play(Sparkling)
+    app, scene = machines.apps[0], machines.apps[0].scene
+    machines.run(200, random=Random(1))
+    assert scene.layers["bursts"].count == scene.world.tick
+    app.push(ge.Scene)
+    before = scene.layers["jet"].count
+    machines.run(30)
+    assert scene.layers["jet"].count == before + 30
+
+
 def test_a_sound_from_a_wrong_guess_is_stopped(table):
     class Alarm(Race):
         def update(self, dt):
