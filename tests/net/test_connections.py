@@ -249,7 +249,7 @@ def test_garbage_and_forged_or_stale_datagrams_are_ignored(lan):
 @pytest.mark.parametrize(
     ("offend", "reason"),
     [
-        (lambda bad: [bad.send(Say(0)) for _ in range(3000)], "messages a second"),
+        (lambda bad: [bad.send(Say(0)) for _ in range(500)], "messages a second"),
         (lambda bad: bad._send(line.GAME, b"\0\xc1", None, True), "garbage"),
         (lambda bad: bad._send(line.GAME, b"\x09", None, True), "garbage"),
         (lambda bad: bad._send(line.GAME, b"\1\x81\xa1x" + b"\x91" * 10**5, None, True), "garbage"),
@@ -258,7 +258,8 @@ def test_garbage_and_forged_or_stale_datagrams_are_ignored(lan):
     ],
 )
 def test_an_offender_is_dropped_while_the_others_play_on(net, offend, reason, monkeypatch):
-    monkeypatch.setattr(line, "RATE", 100)  # which the slowest machine can exceed
+    monkeypatch.setattr(line, "RATE", 100)  # limits that the slowest machine can exceed
+    monkeypatch.setattr(line, "BURST", 1000)
     host, guest = net.pair()
     bad = net.join(host)
     until(lambda _, events: events, host, bad)
