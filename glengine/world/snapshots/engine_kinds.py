@@ -11,7 +11,7 @@ from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.color import Color, as_color
 from glengine.events.bus import Subscription, _check_kind
-from glengine.geometry import shapes
+from glengine.geometry.shapes import Box, Capsule, Circle, Compound, Polygon, Segment
 from glengine.image import Image
 from glengine.physics.joint import Joint, Setting
 from glengine.world.entity import Entity
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from glengine.world.snapshots.reader import Reader
     from glengine.world.world import World
 
-SHAPES = {cls.__name__: cls for cls in shapes.Shape.__subclasses__()[:6]}
+SHAPES = {cls.__name__: cls for cls in (Box, Capsule, Circle, Compound, Polygon, Segment)}
 
 
 def _nothing() -> None:

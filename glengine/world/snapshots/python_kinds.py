@@ -230,8 +230,8 @@ class Cells(Kind):
             return ()
 
     def write(self, thing: Any, state: Any) -> None:
-        for thing.cell_contents in state:
-            pass
+        if state:
+            thing.cell_contents = state[-1]
 
     def blank(self, head: Any, world: "World") -> Any:
         return CellType()
