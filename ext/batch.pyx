@@ -88,6 +88,31 @@ cdef class Batch:
         quad.turn, quad.color = to_turn(angle), color
         add(self, page, quad, x, y, width, height)
 
+    def nine_slice(
+        self, tuple region not None, double x, double y, double width, double height,
+        tuple border not None, double scale, uint32_t color,
+    ):
+        """Stretch an image over a rectangle, but for a (left, top, right, bottom) of texels."""
+        cdef int page, i, j
+        cdef int[4] us, vs
+        cdef int left, top, right, bottom, wide, high
+        page, us[0], vs[0], wide, high = region
+        left, top, right, bottom = border
+        us[1], us[2], us[3] = us[0] + left, us[0] + wide - right, us[0] + wide
+        vs[1], vs[2], vs[3] = vs[0] + top, vs[0] + high - bottom, vs[0] + high
+        scale = min(scale, width / max(left + right, 1e-9), height / max(top + bottom, 1e-9))
+        cdef double[4] xs = [x, x + left * scale, x + width - right * scale, x + width]
+        cdef double[4] ys = [y, y + top * scale, y + height - bottom * scale, y + height]
+        cdef Quad quad
+        quad.turn, quad.color = 0, color
+        for j in range(3):
+            for i in range(3):
+                quad.area = Area(us[i], vs[j], us[i + 1] - us[i], vs[j + 1] - vs[j])
+                add(
+                    self, page, quad, (xs[i] + xs[i + 1]) / 2, (ys[j] + ys[j + 1]) / 2,
+                    xs[i + 1] - xs[i], ys[j + 1] - ys[j],
+                )
+
     def shapes(
         self, centres, double width, double height, double angle, double radius, double outline,
         uint32_t color,

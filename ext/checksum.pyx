@@ -7,6 +7,8 @@ from glengine._ext.memory cimport Borrowed
 from glengine._ext.rng cimport mix, mix_real
 from glengine._ext.store cimport Store, check_thread, id_of
 from glengine._ext.table cimport (
+    ANIMATION_SPEED,
+    ANIMATION_TIME,
     BUILT_IN,
     CODE,
     DEAD,
@@ -42,6 +44,20 @@ cdef inline uint64_t digest_cell(
         return figure_in(column, <const double*>source).digest
     for i in range(column.size // 8):
         digest = mix_real(digest, (<const double*>source)[i])
+    return digest
+
+
+cdef uint64_t add_optional(uint64_t digest, Table table, int index) noexcept:
+    # These leave no mark while they are unused, so that replays from before them still check out.
+    cdef const Column* column = &table.columns[index]
+    cdef double[4] unused = [index == ANIMATION_SPEED, 0, 0, 0]
+    cdef uint64_t value, usual = digest_cell(column, <char*>unused, NULL, 0)
+    cdef Py_ssize_t row
+    if column.step or digest_cell(column, column.data, NULL, 0) != usual:
+        for row in range(table.count):
+            value = digest_cell(column, cell(column, row), NULL, 0)
+            if value != usual:
+                digest = mix(mix(digest + row, index), value)
     return digest
 
 
@@ -91,6 +107,9 @@ def digest_table(Store store not None, Table table not None, name_digests):
         digest = mix(digest, id_of(store.slots, code(&table.columns[SLOT], row)))
     for index in range(table.width):
         if LAST_POSITION <= index < BUILT_IN:
+            continue
+        if ANIMATION_TIME <= index < LAST_POSITION:
+            digest = add_optional(digest, table, index)
             continue
         column = &table.columns[index]
         usual = digest_cell(column, <char*>&column.fallback, names, pinned.count)

@@ -4,20 +4,25 @@ cimport cython
 from cpython.ref cimport PyObject
 from cpython.tuple cimport PyTuple_GET_ITEM
 from libc.math cimport isfinite
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from glengine._ext.collider cimport inertia_of, mass_of
+from glengine._ext.family cimport check_parent, follow_parents
 from glengine._ext.memory cimport Block, Borrowed
-from glengine._ext.store cimport Handle, Store, check_thread, id_of, row_of
+from glengine._ext.store cimport Handle, Store, check_thread, id_of, is_alive, row_of
 from glengine._ext.table cimport (
+    ANIMATION_TIME,
     CODE,
     FLAG,
+    IMAGE,
     INERTIA,
     INTEGER,
+    LOCAL_ANGLE,
     MASS,
     NAME,
     OUTLINE,
+    PARENT,
     REAL,
     SLOT,
     VECTOR,
@@ -34,6 +39,8 @@ from glengine._ext.vec2 cimport Pair, new_vec2, read_pair
 from operator import index as whole_number
 
 import numpy as np
+
+from glengine.errors import StaleEntityError
 
 
 @cython.final
@@ -54,7 +61,7 @@ cdef class Field(Layout):
         self.label = label
         self.default = default
         self.codec = codec
-        self.plain = codec is None and self.column.kind == REAL
+        self.plain = codec is None and self.column.kind == REAL and index != LOCAL_ANGLE
         encode(self, None, default, &self.column.fallback)
 
     def __get__(self, entity, owner):
@@ -69,6 +76,8 @@ cdef class Field(Layout):
             return mass_of(handle.table.columns, row)
         if field.index == INERTIA:
             return inertia_of(handle.table.columns, row)
+        if field.index == PARENT:
+            return handle.store.entity((<uint64_t*>cell(&handle.table.columns[PARENT], row))[0])
         return decode(field, handle.store, cell(&handle.table.columns[field.index], row))
 
     def __set__(self, entity, value):
@@ -82,7 +91,14 @@ cdef class Field(Layout):
                 return
         cdef Field field = own(self, handle.table)
         encode(field, handle.store, value, &encoded)
-        handle.table.write(field.index, row_of(handle), &encoded)
+        row = row_of(handle)
+        if field.index == IMAGE:
+            rewind_if_changed(handle.table, row, (<uint32_t*>&encoded)[0])
+        elif field.index == PARENT:
+            check_parent(handle.store, handle.slot, (<uint64_t*>&encoded)[0], field.label)
+        handle.table.write(field.index, row, &encoded)
+        if PARENT <= field.index <= LOCAL_ANGLE:
+            follow_parents(handle.store, handle.table, row, row + 1, None)
 
     def __delete__(self, entity):
         raise AttributeError(f"{self.label} is a column, so it cannot be deleted")
@@ -122,6 +138,26 @@ cdef inline Field own(Field field, Table table):
     raise AttributeError(f"{table.entity_class.__name__} has no field {field.name!r}")
 
 
+cdef int rewind_if_changed(Table table, Py_ssize_t row, uint32_t image) except -1:
+    cdef Value zero
+    zero.words[0] = 0
+    if code(&table.columns[IMAGE], row) != image:
+        table.write(ANIMATION_TIME, row, &zero)
+    return 0
+
+
+cdef object id_of_parent(Field field, Store store, value):
+    if value is None:
+        return 0
+    if not isinstance(value, Handle):
+        raise TypeError(f"{field.label} must be an entity or None, not {value!r}")
+    if not is_alive(<Handle>value):
+        raise StaleEntityError(f"{field.label} cannot be {value!r}")
+    if (<Handle>value).store is not store:
+        raise ValueError(f"{field.label} must be given when it is spawned, and be in its world")
+    return <int64_t>id_of(store.slots, (<Handle>value).slot)
+
+
 cdef int out_of_range(Field field, str place, double number, shown) except -1:
     cdef Column* column = &field.column
     if not isfinite(number):
@@ -139,6 +175,8 @@ cdef int encode(Field field, Store store, value, Value* out) except -1:
     cdef int i
     memset(out, 0, sizeof(Value))
     raw = value if field.codec is None else field.codec.encode(value, field.label)
+    if field.index == PARENT:
+        raw = id_of_parent(field, store, value)
     if column.kind == VECTOR:
         pair = read_pair(raw, field.label)
         out.words[0], out.words[1] = pair.x, pair.y
@@ -181,8 +219,13 @@ cdef object intern(Store store, Field field, name):
     if number is None:
         if store.check_name is not None:
             store.check_name(field, name)
+        reel = getattr(name, "_reel", None)
+        frames = [] if reel is None else [intern(store, field, each) for each in reel.frames]
+        check_thread(store)
         store.names.append(name)
         number = store.codes.setdefault(name, len(store.names) - 1)
+        if reel is not None:
+            store.reels.add(number, frames, reel.ends, reel.seconds)
     return number
 
 
@@ -281,6 +324,7 @@ def spawn(Store store not None, Table table not None, dict fields not None, dict
     restore_defaults(table, row, values)
     for i in range(count):
         table.write_from(indices[i], row, &encoded[i])
+    follow_parents(store, table, row, row + 1, None)
     return store.entity(id_of(store.slots, code(&table.columns[SLOT], row)))
 
 
@@ -312,6 +356,7 @@ def spawn_many(Store store not None, Table table not None, Py_ssize_t count, dic
     restore_defaults(table, first, cells)
     for field, source in pinned:
         write_cells(table, field, first, source)
+    follow_parents(store, table, first, table.count, None)
 
 
 def assign(Store store not None, Table table not None, Field field not None, cells):
@@ -320,4 +365,10 @@ def assign(Store store not None, Table table not None, Field field not None, cel
     cdef Borrowed source = Borrowed(cells, field.column.size)
     check_thread(store)
     store.compact(table)
+    cdef Py_ssize_t row
+    if field.index == IMAGE and source.count in (1, table.count):
+        for row in range(table.count):
+            rewind_if_changed(table, row, (<uint32_t*>source.data)[row % source.count])
     write_cells(table, field, 0, source)
+    if PARENT <= field.index <= LOCAL_ANGLE:
+        follow_parents(store, table, 0, table.count, None)

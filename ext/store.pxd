@@ -4,6 +4,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.figure cimport Library
 from glengine._ext.memory cimport Scratch
+from glengine._ext.reels cimport Reels
 from glengine._ext.table cimport DEAD, Table
 
 cdef enum:
@@ -24,6 +25,7 @@ cdef class Store:
     cdef readonly list tables
     cdef readonly list names  # what NAME columns stand for; the first is None
     cdef dict codes           # the way back
+    cdef readonly Reels reels  # those of the names that are animations
     cdef readonly Library library
     cdef public object check_name  # called with (field, name) before a name is first used
     cdef Scratch memory

@@ -7,6 +7,7 @@ from libc.string cimport memcpy
 
 from glengine._ext.figure cimport Library
 from glengine._ext.memory cimport Block, Borrowed, Scratch
+from glengine._ext.reels cimport Reels
 from glengine._ext.table cimport (
     BODY,
     DEAD,
@@ -39,6 +40,7 @@ cdef class Store:
         self.tables = []
         self.names = [None]
         self.codes = {None: 0}
+        self.reels = Reels()
         self.library = Library()
         self.handles = []
         self.memory = Scratch()

@@ -12,6 +12,9 @@ cdef enum:
     SENSOR, ONE_WAY, COLLISION_BITS, COLLISION_MASK
     FLOOR  # the id of the entity that a character stands on, or 0
     IMAGE, LAYER, COLOR, ALPHA, SCALE, FLIP_X, FLIP_Y, VISIBLE
+    ANIMATION_TIME, ANIMATION_SPEED
+    PARENT  # an id, or 0
+    LOCAL_POSITION, LOCAL_ANGLE
     LAST_POSITION, LAST_ANGLE  # at the start of the tick; only drawing reads them
     TRAVEL                     # how far the physics just moved it; only events read it
     SLOT                       # the store's slot for the row, or DEAD

@@ -33,6 +33,8 @@ BUILT_IN_KINDS = {
     "_floor": "integer",
     "image": "name", "layer": "name", "color": "code", "alpha": "real", "scale": "vector",
     "flip_x": "flag", "flip_y": "flag", "visible": "flag",
+    "animation_time": "real", "animation_speed": "real",
+    "parent": "integer", "local_position": "vector", "local_angle": "real",
     "_last_position": "vector", "_last_angle": "real", "_travel": "vector", "_slot": "code",
 }
 

@@ -305,7 +305,7 @@ cdef Column* find_column(Table table, str name, int first, int width) except NUL
     for layout in table.layouts:
         column = &table.columns[layout.index]
         if (
-            layout.name == name and first >= 0 and column.kind != OUTLINE
+            layout.name == name and first >= 0 and column.kind != OUTLINE and name != "parent"
             and not LAST_POSITION <= layout.index < BUILT_IN
             and 0 < width <= (4 if name == "color" else column.size // 8) - first
         ):

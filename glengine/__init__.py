@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from glengine import ai, audio, events, net, physics
+    from glengine import ai, audio, events, net, physics, ui
+    from glengine.animation import Animation
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
     from glengine.app.match import Match
     from glengine.color import Color
@@ -32,10 +33,14 @@ if TYPE_CHECKING:
         ease,
         trace_shape,
     )
-    from glengine.graphics import Camera, Canvas, ParticleLayer
+    from glengine.graphics import Camera, Canvas, LightLayer, ParticleLayer
+    from glengine.graphics.sheet import SpriteSheet
+    from glengine.graphics.text import measure_text
     from glengine.image import Image
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
+    from glengine.render_target import RenderTarget
     from glengine.saves import Saves
+    from glengine.shader import Shader
     from glengine.world import (
         Character,
         Collisions,
@@ -44,6 +49,7 @@ if TYPE_CHECKING:
         Group,
         Hit,
         Hits,
+        Light,
         Tile,
         Timer,
         Wall,
@@ -55,19 +61,21 @@ if TYPE_CHECKING:
     from glengine.world.tweens import Tween
 
 __all__ = [
-    "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle", "Collisions",
-    "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error", "Event",
-    "FileError", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input", "Layer", "Loading", "Map",
-    "MapObject", "Match", "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random",
-    "Rect", "Saves", "Scene", "Segment", "Shape", "SnapshotError", "StaleEntityError", "Tile",
+    "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
+    "Collisions", "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error",
+    "Event", "FileError", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input", "Layer", "Light",
+    "LightLayer", "Loading", "Map", "MapObject", "Match", "NetError", "ObjectLayer",
+    "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget", "Saves", "Scene",
+    "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile",
     "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World",
-    "ai", "audio", "ease", "events", "net", "on", "on_collision", "on_separation", "physics", "run",
-    "trace_shape",
+    "ai", "audio", "ease", "events", "measure_text", "net", "on", "on_collision", "on_separation",
+    "physics", "run", "trace_shape", "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
 _HOMES = {
     "ai": (),
+    "animation": ("Animation",),
     "app": ("App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"),
     "app.match": ("Match",),
     "audio": (),
@@ -81,15 +89,20 @@ _HOMES = {
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
         "Vec2", "ease", "trace_shape",
     ),
-    "graphics": ("Camera", "Canvas", "ParticleLayer"),
+    "graphics": ("Camera", "Canvas", "LightLayer", "ParticleLayer"),
+    "graphics.sheet": ("SpriteSheet",),
+    "graphics.text": ("measure_text",),
     "image": ("Image",),
     "maps": ("ImageLayer", "Layer", "Map", "MapObject", "ObjectLayer", "TileLayer", "Tileset"),
     "net": (),
     "physics": (),
+    "render_target": ("RenderTarget",),
     "saves": ("Saves",),
+    "shader": ("Shader",),
+    "ui": (),
     "world": (
-        "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Tile", "Timer",
-        "Wall", "World", "on_collision", "on_separation",
+        "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Light", "Tile",
+        "Timer", "Wall", "World", "on_collision", "on_separation",
     ),
     "world.placing": ("Prop",),
     "world.tweens": ("Tween",),

@@ -105,17 +105,24 @@ def read_image(path: Path) -> Image:
     return decode_image(read_file(path), path)
 
 
+def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image], aseprite.Sprite]:
+    """Its first few frames."""
+    try:
+        sprite = aseprite.read(data, MAX_PIXELS, most)
+    except ValueError as error:
+        raise FileError(f"{path} is an Aseprite file that cannot be read: {error}") from None
+    images = [Image(frame) for frame in sprite.frames]
+    for image in images:
+        image._name = str(path)
+    return images, sprite
+
+
 def decode_image(data: bytes, path: Path | str) -> Image:
     """`path` is what messages call it."""
     import PIL.Image
 
     if aseprite.is_aseprite(data):
-        try:
-            image = Image(aseprite.first_frame(data, MAX_PIXELS))
-        except ValueError as error:
-            raise FileError(f"{path} is an Aseprite file that cannot be read: {error}") from None
-        image._name = str(path)
-        return image
+        return read_aseprite(data, path, 1)[0][0]
     too_large = f"{path} has more than the limit of {MAX_PIXELS:,} pixels"
     try:
         # Filters are shared, so only the main thread may change them.

@@ -1,12 +1,7 @@
 // The separable modes of W3C's Compositing and Blending, numbered as BLENDS in maps/layers.py.
+// `before` is what lies beneath. The GPU adds and screens by itself.
 
-uniform sampler2D below;
-uniform sampler2D above;
-uniform int mode;  // -1 copies `below`
-
-in vec2 at;
-
-out vec4 color;
+uniform int mode;
 
 vec3 hard_light(vec3 b, vec3 s) {
     return mix(2.0 * b * s, 1.0 - 2.0 * (1.0 - b) * (1.0 - s), step(0.5, s));
@@ -19,7 +14,6 @@ vec3 soft_light(vec3 b, vec3 s) {
 
 vec3 blended(vec3 b, vec3 s) {
     if (mode == 2) return b * s;
-    if (mode == 3) return b + s - b * s;
     if (mode == 4) return hard_light(s, b);
     if (mode == 5) return min(b, s);
     if (mode == 6) return max(b, s);
@@ -32,11 +26,7 @@ vec3 blended(vec3 b, vec3 s) {
 }
 
 void main() {
-    vec4 b = texture(below, at), s = texture(above, at);
-    if (mode < 2) {
-        color = mode < 0 ? b : min(b + s, 1.0);
-        return;
-    }
+    vec4 b = texture(before, uv), s = texture(source, uv);
     vec3 both = blended(min(b.rgb / max(b.a, 1e-4), 1.0), min(s.rgb / max(s.a, 1e-4), 1.0));
     color = s * (1.0 - b.a) + b * (1.0 - s.a) + s.a * b.a * vec4(both, 1.0);
 }

@@ -45,6 +45,7 @@ void main() {
 
     vec2 source = (look.x & TRANSPOSED) != 0u ? corner.yx : corner;
     at = (halves(look.z) + source * halves(look.w)) * units.xy;
+    at.y += step(units.y, 0.0);  // a render target is upside down
 #ifdef SHAPES
     shape = vec4(-1.0);
     if ((look.x & IS_SHAPE) != 0u) {

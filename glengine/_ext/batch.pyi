@@ -22,6 +22,17 @@ class Batch:
         angle: float,
         color: int,
     ) -> None: ...
+    def nine_slice(
+        self,
+        region: tuple[int, int, int, int, int],
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        border: tuple[int, ...],
+        scale: float,
+        color: int,
+    ) -> None: ...
     def shapes(
         self,
         centres: NDArray[np.float64],

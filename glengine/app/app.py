@@ -13,17 +13,20 @@ from numpy.typing import NDArray
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
 from glengine.app.assets import Cache
+from glengine.app.frame import paint
 from glengine.app.input import Input
 from glengine.app.pacing import Pacer
 from glengine.app.scene import Scene
 from glengine.app.stack import SceneStack, as_scene
 from glengine.app.tape import Tape
+from glengine.app.transition import Transition
 from glengine.checked import whole_number, whole_size
 from glengine.errors import Error
 from glengine.events.bus import Bus
 from glengine.files import PathLike
 from glengine.image import MAX_DRAWN_SIDE
 from glengine.outside import Outside
+from glengine.shader import Shader
 from glengine.world.clock import check_tick_rate
 from glengine.world.world import World
 
@@ -33,7 +36,8 @@ if TYPE_CHECKING:
     from glengine.app.window import Window
     from glengine.audio import Mixer
     from glengine.audio.echoes import Echoes
-    from glengine.graphics.renderer import Renderer, Target
+    from glengine.graphics.easel import Target
+    from glengine.graphics.renderer import Renderer
     from glengine.net import Connection
 
 IDLE_WAIT = 0.05  # seconds between frames while paused
@@ -96,6 +100,7 @@ class App:
         self._owed_frames = 0.0  # of sound, to a headless mixer
         self._window: Window | None = None
         self._display: Display | None = None
+        self._transition: Transition | None = None
         self._quitting = self._closed = self._held = self._minimized = False
         self._frame_time = 0.0
         try:
@@ -187,17 +192,33 @@ class App:
         self._check_usable()
         self._set_pause(False, self._minimized)
 
-    def switch(self, scene: Scene | type[Scene]) -> None:
-        """Replace the top scene. Like `push` and `pop`, it waits for the tick to finish."""
-        self._change(True, scene)
+    def switch(
+        self,
+        scene: Scene | type[Scene],
+        *,
+        transition: str | Shader | None = None,
+        seconds: float = 0.5,
+    ) -> None:
+        """Replace the top scene. Like `push` and `pop`, it waits for the tick to finish.
 
-    def push(self, scene: Scene | type[Scene]) -> None:
+        A `transition` leads from the old picture to the new scene, which runs meanwhile: "fade",
+        "crossfade", "iris", "slide_left" and the three like it, or a shader.
+        """
+        self._change(True, scene, transition, seconds)
+
+    def push(
+        self,
+        scene: Scene | type[Scene],
+        *,
+        transition: str | Shader | None = None,
+        seconds: float = 0.5,
+    ) -> None:
         """Pause the top scene and start another over it."""
-        self._change(False, scene)
+        self._change(False, scene, transition, seconds)
 
-    def pop(self) -> None:
+    def pop(self, *, transition: str | Shader | None = None, seconds: float = 0.5) -> None:
         """End the top scene and resume the one beneath. Popping the last one quits."""
-        self._change(True, None)
+        self._change(True, None, transition, seconds)
 
     def quit(self) -> None:
         """Make this tick the last: `run` returns, and `step` does nothing more."""
@@ -336,20 +357,30 @@ class App:
 
             checked_tick(self, scene)
         else:
-            self._input._take(scene.camera, scene.touch_controls)
+            scene._take_input()
             scene._simulate(self._input._tell)
         scene._advance_visuals()
+        if self._transition is not None and not self._transition.advance():
+            self._transition = None
         if match is not None and match._session is not None and match._scene is not scene:
             match._scene._advance_visuals()
         if self._audio is not None:
             self._tend(self._audio)
 
-    def _change(self, remove: bool, add: Scene | type[Scene] | None) -> None:
+    def _change(
+        self,
+        remove: bool,
+        add: Scene | type[Scene] | None,
+        kind: str | Shader | None,
+        seconds: float,
+    ) -> None:
         self._check_usable()
-        scene = None if add is None else as_scene(add)
+        scene, first = None if add is None else as_scene(add), None
+        if kind is not None:
+            first = partial(self._begin_transition, Transition(kind, seconds, self._tick_rate))
         if remove and self._match is not None and self._match._running is not None:
             self._steer(partial(self._stack.uncover, self._match._scene))
-        self._steer(partial(self._stack.change, remove=remove, add=scene))
+        self._steer(partial(self._stack.change, remove=remove, add=scene, first=first))
 
     def _steer(self, change: Callable[[], object]) -> None:
         if self._match is not None and self._match._swayed:  # a rollback would not bring it back
@@ -430,13 +461,17 @@ class App:
         self._open_display().show(self._size, partial(self._paint, lag))
 
     def _paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
-        scenes = self._stack.visible()
         listening = self._outside.listening
         with self._stack:
             self._outside.listen(listening)  # a frame is no part of a recording
-            layers = (layer for scene in scenes for layer in scene._layers.values())
-            renderer.begin(target, scenes[0].background, layers)
-            for scene in scenes:
-                scene._render(renderer, lag if scene is scenes[-1] else 0.0)
-            renderer.end()
+            paint(renderer, target, self._stack.visible(), self._transition, lag)
         self._stack.settle()
+
+    def _begin_transition(self, transition: Transition) -> None:
+        if self._display is not None:
+            self._outside.listen(False)
+            try:
+                transition.before = self._display.keep(self._size, partial(self._paint, 0.0))
+            finally:
+                self._outside.listen(True)
+        self._transition = transition

@@ -5,18 +5,22 @@ import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
 from glengine import outside
 from glengine.errors import FileError
 from glengine.files import PathLike, locate
 from glengine.image import Image, check_drawable, read_image
 from glengine.maps.map import Map
-from glengine.world.codecs import ImageFile
+from glengine.world.codecs import Drawable, ImageFile
 
 if TYPE_CHECKING:
     from glengine.audio import Music, Sound
 
 T = TypeVar("T")
+Key = tuple[object, str]  # how a file is read, and its real path
+
+SPARE_BYTES, SPARE_FILES = 32 << 20, 256  # of what no scene uses any more
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".ase", ".aseprite")
 MAPS = (".tmx", ".tmj", ".json", ".world", ".ldtk")
@@ -40,59 +44,70 @@ def _read_music(path: Path) -> "Music":
 
 
 class Cache:
-    """One for the whole app. Any thread may use it."""
+    """One for the whole app. Any thread may use it.
+
+    It has whatever is still in use, what was preloaded and not yet used, and the latest others.
+    """
 
     def __init__(self, *, background: bool) -> None:
         self.background = background
         self.closed = False
-        self._paths: dict[tuple[str, tuple[Path, ...]], Path] = {}
-        self._loaded: dict[tuple[object, str], Any] = {}
-        self._images: dict[ImageFile, Image] = {}
+        self._lock = threading.Lock()
+        self._in_use: WeakValueDictionary[Key, Any] = WeakValueDictionary()
+        self._preloaded: dict[Key, Any] = {}
+        self._recent: dict[Key, tuple[Any, int]] = {}  # with their bytes, the stalest first
+        self._bytes = 0
 
-    def find(self, name: str, folders: tuple[Path, ...]) -> Path:
-        """A file in one of the game's `folders`, or else in the working directory."""
-        if (name, folders) not in self._paths:
-            self._paths[name, folders] = locate(name, *folders, Path.cwd())
-        return self._paths[name, folders]
-
-    def get(self, read: Callable[[Path], T], path: Path, *, keep: bool = True) -> T:
+    def preload(self, read: Callable[[Path], object], path: Path) -> None:
         key = (read, os.path.realpath(path))
-        found: T = (
-            self._loaded[key] if key in self._loaded else self._loaded.setdefault(key, read(path))
-        )
-        if not keep:
-            self._loaded.pop(key, None)
-        return found
+        found = self._preloaded.get(key) or self._in_use.get(key) or read(path)
+        with self._lock:
+            self._preloaded[key] = (
+                found if read is Map.load else self._in_use.setdefault(key, found)
+            )
 
-    def image(self, source: ImageFile | Image) -> Image:
-        if isinstance(source, Image):
-            return check_drawable(source)
-        if source not in self._images:
-            self._images[source] = self.get(_read_image, self.find(*source))
-        return self._images[source]
+    def get(self, read: Callable[[Path], T], path: Path) -> T:
+        key = (read, os.path.realpath(path))
+        found: T = self._preloaded.pop(key, None) or self._in_use.get(key) or read(path)
+        if isinstance(found, Map):  # a game changes its tiles
+            return found
+        with self._lock:
+            found = self._in_use.setdefault(key, found)
+            array = found.pixels if isinstance(found, Image) else getattr(found, "_samples", None)
+            size = 0 if array is None else array.nbytes
+            self._bytes += size - self._recent.pop(key, (None, 0))[1]
+            self._recent[key] = found, size
+            while self._bytes > SPARE_BYTES or len(self._recent) > SPARE_FILES:
+                self._bytes -= self._recent.pop(next(iter(self._recent)))[1]
+        return found
 
 
 class Assets:
     """A scene's `assets`. Names are relative to the file that defines the scene.
 
-    Each file is read once for the whole app. A missing or broken one raises FileError.
+    Scenes share what they read, and it is let go some time after the last of them has ended. A
+    missing or broken file raises FileError.
     """
 
     def __init__(self, cache: Cache, folders: tuple[Path, ...]) -> None:
         self._cache, self._folders = cache, folders
+        self._paths: dict[PathLike, Path] = {}
+        self._held: dict[tuple[object, ...], Any] = {}
 
     def path(self, name: PathLike) -> Path:
         """Where a file is, for a game to read by itself."""
-        return self._cache.find(os.fspath(name), self._folders)
+        if name not in self._paths:
+            self._paths[name] = locate(name, *self._folders, Path.cwd())
+        return self._paths[name]
 
     def image(self, name: PathLike) -> Image:
-        return self._cache.image(ImageFile(os.fspath(name), self._folders))
+        return self._get(_read_image, os.fspath(name), self._folders)
 
     def sound(self, name: PathLike) -> "Sound":
-        return self._cache.get(_read_sound, self.path(name))
+        return self._get(_read_sound, os.fspath(name), self._folders)
 
     def music(self, name: PathLike) -> "Music":
-        return self._cache.get(_read_music, self.path(name))
+        return self._get(_read_music, os.fspath(name), self._folders)
 
     def preload(self, names: Iterable[PathLike], *, music: Iterable[PathLike] = ()) -> "Loading":
         """Read images, sounds and maps, told by their endings, and `music`, in the background.
@@ -109,7 +124,19 @@ class Assets:
     def _map(self, name: PathLike, level: str | None) -> Map:
         if level is not None:
             return Map.load(self.path(name), level)
-        return self._cache.get(Map.load, self.path(name), keep=False)  # a game changes its tiles
+        return self._cache.get(Map.load, self.path(name))
+
+    def _load(self, source: ImageFile | Drawable) -> Drawable:
+        """What an entity's image stands for."""
+        if isinstance(source, ImageFile):
+            return self._get(_read_image, *source)
+        return check_drawable(source) if isinstance(source, Image) else source
+
+    def _get(self, read: Callable[[Path], T], name: str, folders: tuple[Path, ...]) -> T:
+        found: T | None = self._held.get(key := (read, name, folders))
+        if found is None:
+            found = self._held[key] = self._cache.get(read, locate(name, *folders, Path.cwd()))
+        return found
 
 
 def _reader_for(path: Path) -> Callable[[Path], object]:
@@ -155,7 +182,7 @@ class Loading:
         try:
             for read, path in jobs:
                 if not cache.closed:
-                    cache.get(read, path)
+                    cache.preload(read, path)
                     self._finished += 1
         except Exception as error:
             self._error = error

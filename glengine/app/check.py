@@ -15,7 +15,7 @@ SHOWN = 6  # names
 
 def checked_tick(app: "App", scene: "Scene") -> None:
     world, keys, echoes = scene.world, app.input, app._get_echoes()
-    keys._take(scene.camera, scene.touch_controls)
+    scene._take_input()
     before, held, when = Moment(world), keys._save(), f"tick {world.tick + 1} of {_name(scene)}"
     undeclared = Undeclared(before)
     try:

@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine.graphics.context import Context
+from glengine.graphics.easel import Area, Target
 from glengine.graphics.offscreen import offscreen_target, read_pixels, release_target
-from glengine.graphics.renderer import Area, Renderer, Target
+from glengine.graphics.renderer import Renderer
+from glengine.image import MAX_DRAWN_SIDE
+from glengine.render_target import RenderTarget
 
 if TYPE_CHECKING:
     from glengine.app.window import Window
@@ -52,6 +55,17 @@ class Display:
         target = self._offscreen_of(size)
         paint(self.renderer, target)
         return read_pixels(target)
+
+    def keep(self, size: tuple[int, int], paint: Paint) -> RenderTarget:
+        """A frame that stays on the GPU, as sharp as the window's."""
+        self.context.activate()
+        window, largest = self._window, (MAX_DRAWN_SIDE, MAX_DRAWN_SIDE)
+        pixels = size if window is None else letterbox(size, window.pixels, window.whole)[2:]
+        picture = RenderTarget(
+            pixels if max(pixels) <= MAX_DRAWN_SIDE else letterbox(size, largest)[2:]
+        )
+        paint(self.renderer, Target.on(self.renderer.atlas.surface_of(picture), size))
+        return picture
 
     def _offscreen_of(self, size: tuple[int, int]) -> Target:
         if self._offscreen is None or self._offscreen.size != size:

@@ -14,6 +14,7 @@ from glengine.geometry.types import VecLike
 
 if TYPE_CHECKING:
     from glengine.graphics.camera import Camera
+    from glengine.ui import Interface
 
 DOWN, UP = (
     0.5,
@@ -55,6 +56,9 @@ class Input:
         self._news: list[tuple[Any, ...]] = []  # this tick's events, by name and parameters
         self._finger, self._gestures = Finger(self._set), Gestures(dt, self._news.append)
         self._camera: Camera | None = None
+        self._ui: Interface | None = None
+        self._captured: dict[str, Interface] = {}  # controls that went down on a widget
+        self._has_captured = False  # in this tick
         self.pointer, self.dead_zone = (0, 0), 0.2
         self.text, self.wheel = "", STILL
         self._taken: list[Happening] = []  # for the recording
@@ -181,7 +185,9 @@ class Input:
             self._queue.pop()
         self._queue.append((kind, name, value))
 
-    def _take(self, camera: "Camera", touch_controls: Iterable[TouchControl]) -> None:
+    def _take(
+        self, camera: "Camera", touch_controls: Iterable[TouchControl], ui: "Interface | None"
+    ) -> None:
         """Take what has happened since the last tick."""
         if self.pointer != self._left_at:
             self._taken.append(("at", "", self.pointer))
@@ -189,18 +195,21 @@ class Input:
         self._released.clear()
         self._camera, self.text, self.wheel = camera, "", STILL
         self._finger.offer(touch_controls)
-        clicked = False
+        self._ui, self._has_captured, clicked = ui, False, False
         while self._queue:
             kind, name, value = self._queue[0]
             # A second tap gets a tick of its own, and a click is seen where it was made.
-            if (
-                kind == "set" and value > DOWN and name in self._pressed and name not in self._down
-            ) or (clicked and (kind == "pointer" or (name in BUTTONS and value))):
+            is_second = self._has_captured or (name in self._pressed and name not in self._down)
+            if (kind == "set" and value > DOWN and is_second) or (
+                clicked and (kind == "pointer" or (name in BUTTONS and value))
+            ):
                 break
             self._taken.append(self._queue.popleft())
             clicked |= kind == "set" and name in BUTTONS
             self._apply(kind, name, value)
         self._finger.follow(self.pointer)
+        if ui is not None:
+            ui._tick()
         self._gestures.follow(
             self.pointer, "mouse_left" in self._pressed, "mouse_left" in self._down
         )
@@ -231,8 +240,9 @@ class Input:
             self.wheel += value
             self._news.append(("Scrolled", value))
         elif kind == "text":
-            self.text += name
-            self._news.append(("Typed", name))
+            if self._ui is None or not self._ui._type(name):
+                self.text += name
+                self._news.append(("Typed", name))
         elif kind == "pad":
             self._change_pad(value, name)
         else:
@@ -241,7 +251,21 @@ class Input:
     def _beyond_dead_zone(self, value: float) -> float:
         return min(max((value - self.dead_zone) / (1 - self.dead_zone), 0.0), 1.0)
 
+    def _goes_to_ui(self, control: str, value: float) -> bool:
+        if control in self._captured:
+            if value < UP:
+                holder = self._captured.pop(control)
+                holder._release(control, live=holder is self._ui)
+            return True
+        is_new = value > DOWN and control not in self._down
+        if is_new and self._ui is not None and self._ui._press(control):
+            self._captured[control], self._has_captured = self._ui, True
+            self._values.pop(control, None)
+        return control in self._captured
+
     def _set(self, control: str, value: float) -> None:
+        if self._goes_to_ui(control, value):
+            return
         if value:
             self._values[control] = value
         else:
@@ -260,16 +284,20 @@ class Input:
             self._pads[number] = name
         else:
             self._pads.pop(number, None)
-            for control in [each for each in self._values if each.startswith(f"pad{number}_")]:
-                self._set(control, 0)
+            self._let_go(lambda control: control.startswith(f"pad{number}_"))
         self._news.append(("PadChanged", number, bool(name)))
 
     def _change_focus(self, focused: bool) -> None:
         if not focused:  # what is let go in another window is never told to this one
             self._finger.offer(())
-            for control in [each for each in self._values if not each.startswith("pad")]:
-                self._set(control, 0)
+            self._let_go(lambda control: not control.startswith("pad"))
         self._news.append(("FocusChanged", focused))
+
+    def _let_go(self, is_lost: Callable[[str], bool]) -> None:
+        for control in list(filter(is_lost, self._captured)):
+            self._captured.pop(control)._release(control, live=False)
+        for control in list(filter(is_lost, self._values)):
+            self._set(control, 0)
 
     def _tell(self) -> None:
         """Send the events of what was taken."""

@@ -132,7 +132,7 @@ class Match:
         keys, scene = self._app.input, self._scene
         on_top = self._app.scene is scene
         if on_top:
-            keys._take(scene.camera, scene.touch_controls)
+            scene._take_input()
             keys._tell()
         states = []
         for action in self._actions[player]:

@@ -14,13 +14,14 @@ from glengine.errors import FileError, suggestion
 from glengine.events.bus import Bus
 from glengine.files import PathLike, calling_folder
 from glengine.geometry.types import RectLike
-from glengine.graphics.camera import Camera, Pose
+from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
 from glengine.graphics.particles import ParticleLayer
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer, TileLayer
 from glengine.maps.map import Map
 from glengine.maps.objects import ObjectLayer
+from glengine.shader import Shader
 from glengine.world.codecs import MAIN_LAYER
 from glengine.world.entity import Entity
 from glengine.world.listeners import find_listeners
@@ -29,7 +30,8 @@ from glengine.world.world import World
 if TYPE_CHECKING:
     from glengine.app.app import App
     from glengine.audio import Mixer
-    from glengine.graphics.renderer import Renderer
+    from glengine.ui import Interface
+
 
 L = TypeVar("L", bound=Layer)
 MAX_CAMERAS = 16
@@ -40,13 +42,15 @@ class Scene:
 
     The attributes from `app` on, and `audio`, exist from `start` on. `background` is the colour
     behind everything. With `overlay`, the scene beneath on the stack shows through.
-    `show_physics` draws shapes, contacts and joints over the layers, and can change at any time.
+    `show_physics` draws shapes, contacts and joints over the layers, and a `shader` changes the
+    whole picture. All four can change at any time.
     An attribute that a subclass annotates is a declared field, which its world's snapshots hold.
     """
 
     background: ColorLike = (16, 18, 27)
     overlay: bool = False
     show_physics: bool = False
+    shader: Shader | None = None
 
     app: "App"
     world: World
@@ -63,6 +67,7 @@ class Scene:
 
     _layers: dict[str, Layer]
     _map_layers: list[Layer]
+    _ui: "Interface | None" = None
     _folders: ClassVar[tuple[Path, ...]] = ()
     _declared_fields: ClassVar[frozenset[str]] = frozenset()
 
@@ -80,6 +85,15 @@ class Scene:
     def audio(self) -> "Mixer":
         """The app's mixer. What it plays goes on when the scene changes."""
         return self.app.audio
+
+    @property
+    def ui(self) -> "Interface":
+        """Its widgets, which are drawn over `draw` and get input first."""
+        if self._ui is None:
+            from glengine.ui import Interface
+
+            self._ui = Interface(self)
+        return self._ui
 
     def start(self) -> None:
         """Called once, when the scene comes onto the stack."""
@@ -183,7 +197,7 @@ class Scene:
     def _enter(self, app: "App", world: World) -> None:
         self.app, self.world, self.input = app, world, app.input
         self.events, self.assets = app.events, Assets(app._assets, self._folders)
-        self.touch_controls = []
+        self.touch_controls, self._ui = [], None
         self.camera = Camera(app.size)
         self.cameras = (self.camera,)
         self._layers = {MAIN_LAYER: Layer(MAIN_LAYER)}
@@ -198,7 +212,7 @@ class Scene:
             if field.name == "layer":
                 self._layer(name)
             else:
-                self.app._assets.image(name)
+                self.assets._load(name)
         except (FileError, ValueError) as error:
             raise type(error)(f"{field.label}: {error}") from None
 
@@ -207,6 +221,13 @@ class Scene:
             hint = suggestion(name, self._layers) or ": add it first, with add_layer"
             raise ValueError(f"the scene has no layer called {name!r}{hint}")
         return self._layers[name]
+
+    @property
+    def _draws(self) -> bool:
+        return type(self).draw is not Scene.draw
+
+    def _take_input(self) -> None:
+        self.input._take(self.camera, self.touch_controls, self._ui)
 
     def _simulate(self, send_events: Callable[[], None]) -> None:
         self.world._store.remember()
@@ -264,38 +285,11 @@ class Scene:
         for camera, state in zip(self.cameras, states, strict=True):
             camera._set_state(state)
 
-    def _render(self, renderer: "Renderer", lag: float) -> None:
-        poses = {camera: camera._blend(lag) for camera in self.cameras}
-        for camera, pose in poses.items():
-            renderer.frame(pose.viewport)
-            if camera is not self.camera and not self.overlay:
-                renderer.clear(self.background)
-            self._render_layers(renderer, pose, lag)
-        renderer.frame()
-        if type(self).draw is not Scene.draw or self.touch_controls:
-            canvas = Canvas(renderer, poses, self.assets.image, self.assets.path)
-            try:
-                self.draw(canvas)
-                for control in self.touch_controls if self is self.app.scene else ():
-                    control._draw(canvas)
-            finally:
-                canvas._open = None
-
-    def _render_layers(self, renderer: "Renderer", pose: Pose, lag: float) -> None:
-        for layer in self._layers.values():
-            if layer.visible:
-                renderer.aim(layer, pose)
-                renderer.draw_layer(layer, self.world.time, lag)
-                renderer.draw_entities(self.world, layer, lag, self.app._assets.image)
-                renderer.finish_layer(layer)
-        if self.show_physics:
-            from glengine.graphics.wireframe import draw_wireframe
-
-            draw_wireframe(renderer, self.world, pose, lag)
-
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> object:
-            if name in Scene.__annotations__ or (name == "audio" and "app" not in vars(self)):
+            if name in Scene.__annotations__ or (
+                name in ("audio", "ui") and "app" not in vars(self)
+            ):
                 raise AttributeError(f"a scene has no {name.strip('_')} before start() is called")
             return object.__getattribute__(self, name)

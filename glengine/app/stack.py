@@ -29,7 +29,7 @@ class SceneStack:
         self.busy = 0
         self.finished = False  # the last scene was popped
         self._enter = enter
-        self._changes: deque[tuple[bool, Scene | None]] = deque()
+        self._changes: deque[tuple[bool, Scene | None, Callable[[], None] | None]] = deque()
         self._resting: set[int] = set()  # the ids of the scenes that were told to pause
         self._paused = False
 
@@ -42,10 +42,13 @@ class SceneStack:
         self._paused = value
         self.settle()
 
-    def change(self, *, remove: bool, add: Scene | None) -> None:
+    def change(
+        self, *, remove: bool, add: Scene | None, first: Callable[[], None] | None = None
+    ) -> None:
+        """`first` is called just before it happens."""
         if any(add is scene for scene in self.scenes[: -1 if remove else None]):
             raise ValueError(f"this {type(add).__name__} is already on the stack")
-        self._changes.append((remove, add))
+        self._changes.append((remove, add, first))
         self.settle()
 
     def uncover(self, scene: Scene) -> None:
@@ -110,10 +113,12 @@ class SceneStack:
             scene.resume()
             self._events._tell("SceneResumed", sender=scene)
 
-    def _apply(self, remove: bool, add: Scene | None) -> None:
+    def _apply(self, remove: bool, add: Scene | None, first: Callable[[], None] | None) -> None:
         if remove and add is None and len(self.scenes) == 1:
             self.finished = True  # it stays, to be drawn and then closed with the app
             return
+        if first is not None:
+            first()
         if remove and self.scenes:
             leaving = self.scenes[-1]
             self._resting.discard(id(leaving))

@@ -2,6 +2,7 @@
 
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
+from glengine.graphics.lights import LightLayer
 from glengine.graphics.particles import ParticleLayer
 
-__all__ = ["Camera", "Canvas", "ParticleLayer"]
+__all__ = ["Camera", "Canvas", "LightLayer", "ParticleLayer"]

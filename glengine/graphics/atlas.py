@@ -1,12 +1,15 @@
 """Packs images into a few textures as they are first drawn."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary, ref
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine.graphics.surfaces import Surface, new_texture
 from glengine.image import Image, check_drawable
+from glengine.render_target import RenderTarget
 
 FIRST_SIDE = 256
 PAGE_SIDE = 2048
@@ -30,7 +33,7 @@ class Page:
         self._gl = gl
         self._smooth = smooth
         self._shelves: list[Shelf] = []
-        self.texture = self._new_texture(size)
+        self.texture = new_texture(gl, size, smooth)
 
     def find_room(self, width: int, height: int) -> tuple[int, int] | None:
         while True:
@@ -50,44 +53,67 @@ class Page:
     def _grow(self) -> None:
         # Regions count in texels, so they stay true.
         old = self.texture
-        self.texture = self._new_texture((2 * old.width, 2 * old.height))
+        self.texture = new_texture(self._gl, (2 * old.width, 2 * old.height), self._smooth)
         self.texture.write(old.read(), (0, 0, old.width, old.height))
         old.release()
 
-    def _new_texture(self, size: tuple[int, int]) -> moderngl.Texture:
-        texture = self._gl.texture(size, 4)
-        texture.filter = (moderngl.LINEAR if self._smooth else moderngl.NEAREST,) * 2
-        texture.repeat_x = texture.repeat_y = False
-        return texture
-
 
 class Atlas:
+    """It keeps no image alive. A render target is a page by itself."""
+
     def __init__(self, gl: moderngl.Context, smooth: bool) -> None:
         self._gl = gl
         self._smooth = smooth
-        self.pages: list[Page] = []
-        self._shared: list[int] = []
-        self._regions: dict[Image, Region] = {}
-        self._budget = SPARE_TEXELS
+        self.pages: list[Page | Surface] = []
+        self._shared: list[Page] = []
+        self._regions: WeakKeyDictionary[Image | RenderTarget, Region] = WeakKeyDictionary()
+        self._surfaces: dict[ref[RenderTarget], Surface] = {}
+        self._vacant: list[int] = []  # the places in `pages` of surfaces that have gone
+        self._texels, self._budget = 0, SPARE_TEXELS
         self._just_cleared = False
 
-    def locate(self, image: Image) -> Region:
+    def locate(self, image: Image | RenderTarget) -> Region:
         region = self._regions.get(image)
         if region is None:
-            region = self._regions[image] = self._add(check_drawable(image))
+            region = self._regions[image] = (
+                self._add(check_drawable(image))
+                if isinstance(image, Image)
+                else self._add_surface(self.surface_of(image))
+            )
         return region
+
+    def surface_of(self, target: RenderTarget) -> Surface:
+        surface = self._surfaces.get(ref(target))
+        if surface is None:
+            surface = self._surfaces[ref(target)] = Surface(self._gl, target.size, self._smooth)
+            surface.wipe()
+        return surface
 
     def sweep(self) -> bool:
         """Between frames: start afresh, and say so, if unused images may have piled up."""
-        texels = sum(page.texture.width * page.texture.height for page in self.pages)
+        for gone in [target for target in self._surfaces if target() is None]:
+            (surface := self._surfaces.pop(gone)).release()
+            self._vacant += [place for place, page in enumerate(self.pages) if page is surface]
+        own = [page.texture for page in self.pages if isinstance(page, Page)]
+        before, self._texels = self._texels, sum(each.width * each.height for each in own)
         if self._just_cleared:  # so this much is what one frame needs
-            self._budget = 2 * texels + SPARE_TEXELS
-        self._just_cleared = texels > self._budget
+            self._budget = 2 * self._texels + SPARE_TEXELS
+        has_grown = not self._just_cleared and self._texels > max(before, PAGE_SIDE**2)
+        self._just_cleared = self._texels > self._budget or (has_grown and self._is_mostly_dead())
         if self._just_cleared:
-            for page in self.pages:
-                page.texture.release()
-            self.pages, self._shared, self._regions = [], [], {}
+            for texture in own:
+                texture.release()
+            self.pages, self._shared, self._vacant = [], [], []
+            self._regions.clear()
         return self._just_cleared
+
+    def _is_mostly_dead(self) -> bool:
+        return 4 * sum(region[3] * region[4] for region in self._regions.values()) < self._texels
+
+    def _add_surface(self, surface: Surface) -> Region:
+        place = self._vacant.pop() if self._vacant else len(self.pages)
+        self.pages[place : place + 1] = [surface]
+        return place + 1, 0, 0, *surface.size
 
     def _add(self, image: Image) -> Region:
         width, height = image.size
@@ -103,11 +129,11 @@ class Atlas:
         return number, x + 1, y + 1, width, height
 
     def _find_room(self, width: int, height: int) -> tuple[int, int, int]:
-        for number in self._shared:
-            if place := self.pages[number - 1].find_room(width, height):
-                return number, *place
-        self.pages.append(Page(self._gl, (FIRST_SIDE, FIRST_SIDE), self._smooth))
-        self._shared.append(len(self.pages))
+        for page in self._shared:
+            if place := page.find_room(width, height):
+                return self.pages.index(page) + 1, *place
+        self._shared.append(Page(self._gl, (FIRST_SIDE, FIRST_SIDE), self._smooth))
+        self.pages.append(self._shared[-1])
         return self._find_room(width, height)
 
 

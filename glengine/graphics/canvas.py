@@ -1,6 +1,6 @@
 """Shapes, text and images that a scene draws afresh in each frame."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from glengine._ext.vec2 import (
     non_negative_number,
     positive_number,
 )
+from glengine.checked import whole_number
 from glengine.color import ColorLike, pack_color
 from glengine.errors import Error, suggestion
 from glengine.files import PathLike
@@ -23,18 +24,31 @@ from glengine.geometry.points import finite_points
 from glengine.geometry.types import RectLike, VecLike
 from glengine.graphics.camera import Camera, Pose
 from glengine.image import Image
+from glengine.render_target import RenderTarget
 
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer
 
 WHITE = (255, 255, 255)
-LARGEST_GLYPH = 256  # in screen pixels; larger text is stretched
+
 
 ANCHORS = {
     "top_left": (0.0, 0.0), "top": (0.5, 0.0), "top_right": (1.0, 0.0),
     "left": (0.0, 0.5), "center": (0.5, 0.5), "right": (1.0, 0.5),
     "bottom_left": (0.0, 1.0), "bottom": (0.5, 1.0), "bottom_right": (1.0, 1.0),
 }  # fmt: skip
+
+
+def check_anchor(anchor: str) -> tuple[float, float]:
+    if anchor not in ANCHORS:
+        raise ValueError(f"{anchor!r} is not an anchor{suggestion(anchor, ANCHORS)}")
+    return ANCHORS[anchor]
+
+
+def check_align(align: str) -> float:
+    if align not in ("left", "center", "right"):
+        raise ValueError(f"align must be 'left', 'center' or 'right', not {align!r}")
+    return ANCHORS[align][0]
 
 
 class Canvas:
@@ -47,25 +61,48 @@ class Canvas:
     def __init__(
         self,
         renderer: "Renderer",
-        poses: dict[Camera, Pose],
+        camera: Camera,
+        lag: float,
         load_image: Callable[[PathLike], Image],
         find_file: Callable[[PathLike], Path],
+        draw_layers: Callable[[Pose, Sequence[str]], None],
     ) -> None:
         self._open: Renderer | None = renderer
-        self._poses = poses
-        self._load_image = load_image
-        self._find_file = find_file
+        self._camera, self._lag = camera, lag
+        self._load_image, self._find_file, self._draw_layers = load_image, find_file, draw_layers
         self._look(Pose(Vec2(*renderer.target.size) / 2))
 
     @contextmanager
     def in_world(self, camera: Camera | None = None) -> Iterator[None]:
-        """Inside this `with`, coordinates are the world's, seen through one of the cameras."""
-        if camera is not None and camera not in self._poses:
-            raise ValueError(f"{camera!r} is not one of this scene's cameras")
+        """Inside this `with`, coordinates are the world's, as a camera or the scene's sees it."""
         before = self._view
-        self._look(self._poses[camera or next(iter(self._poses))])
+        self._look(self._pose_of(camera))
         try:
             yield
+        finally:
+            self._look(before)
+
+    @contextmanager
+    def onto(self, target: RenderTarget, *, clear: ColorLike | None = None) -> Iterator[None]:
+        """Inside this `with`, all is drawn on a render target, over what it has unless `clear`."""
+        if not isinstance(target, RenderTarget):
+            raise TypeError(f"expected a ge.RenderTarget, not {target!r}")
+        before = self._view
+        try:
+            with self._renderer.onto(target):
+                if clear is not None:
+                    self._renderer.clear(clear)
+                self._look(Pose(Vec2(*target.size) / 2))
+                yield
+        finally:
+            self._look(before)
+
+    def layers(self, camera: Camera | None = None, *names: str) -> None:
+        """The scene's layers once more, or just the named ones: for a minimap or a mirror."""
+        before = self._view
+        try:
+            self._look(self._pose_of(camera))
+            self._draw_layers(self._view, names)
         finally:
             self._look(before)
 
@@ -131,7 +168,7 @@ class Canvas:
 
     def image(
         self,
-        image: PathLike | Image,
+        image: PathLike | Image | RenderTarget,
         center: VecLike,
         *,
         scale: float = 1,
@@ -139,14 +176,41 @@ class Canvas:
         color: ColorLike = WHITE,
     ) -> None:
         """An image, tinted by `color`. A file name is relative to the scene's file."""
-        region = self._renderer.atlas.locate(
-            image if isinstance(image, Image) else self._load_image(image)
-        )
+        region = self._locate(image)
         x, y = finite_vector(center, "center")
         scale = finite_number(scale, "scale")
         width, height = region[3] * scale, region[4] * scale
         self._renderer.batch.image(
             region, x, y, width, height, finite_number(angle, "angle"), pack_color(color)
+        )
+
+    def nine_slice(
+        self,
+        image: PathLike | Image,
+        rect: RectLike,
+        border: int | tuple[int, int, int, int],
+        *,
+        scale: float = 1,
+        color: ColorLike = WHITE,
+    ) -> None:
+        """An image stretched over a rectangle, apart from its corners, which only `scale` scales.
+
+        `border` is their size in its own pixels: one number, or (left, top, right, bottom).
+        """
+        region, area = self._locate(image), as_rect(rect, "rect")
+        given = border if isinstance(border, Sequence) else (border,) * 4
+        sides = tuple(whole_number(side, "border") for side in given)
+        if len(sides) != 4 or sides[0] + sides[2] >= region[3] or sides[1] + sides[3] >= region[4]:
+            raise ValueError(f"a border of {border!r} leaves no middle of {image!r}")
+        self._renderer.batch.nine_slice(
+            region,
+            area.x,
+            area.y,
+            area.width,
+            area.height,
+            sides,
+            positive_number(scale, "scale"),
+            pack_color(color),
         )
 
     def text(
@@ -158,42 +222,45 @@ class Canvas:
         color: ColorLike = WHITE,
         anchor: str = "top_left",
         font: PathLike | None = None,
+        width: float | None = None,
+        align: str | None = None,
+        outline: float = 0,
+        outline_color: ColorLike = (0, 0, 0),
+        angle: float = 0,
     ) -> None:
-        """One or more lines of text, `size` pixels to the em.
+        """Text of `size` pixels to the em, in a TTF or OTF `font`, wrapped to `width`.
 
-        `anchor` is the point of the text that lies at `position`: "center", "top", "left",
-        "bottom_right" and so on. `font` is a TTF or OTF file; the default one covers ASCII.
+        `anchor` is the point of it that lies at `position`: "center", "top", "left",
+        "bottom_right" and so on. Its lines `align` to the "left", "center" or "right", by default
+        as the anchor does. The `outline` is outside the letters.
         """
-        from glengine.graphics.text import lay_out
+        point, renderer = check_anchor(anchor), self._renderer
+        path, writer = None if font is None else self._find_file(font), renderer.writer
+        writer.write(
+            text,
+            writer.style(path, size, outline, renderer.drawer.pixel),
+            finite_vector(position, "position"),
+            point,
+            point[0] if align is None else check_align(align),
+            width,
+            angle and finite_number(angle, "angle"),
+            pack_color(color),
+            pack_color(outline_color, "outline_color") if outline else 0,
+        )
 
-        if anchor not in ANCHORS:
-            raise ValueError(f"{anchor!r} is not an anchor{suggestion(anchor, ANCHORS)}")
-        across, down = ANCHORS[anchor]
-        renderer, tint = self._renderer, pack_color(color)
-        # Glyphs are made at the size that they have on screen, and put on whole pixels there.
-        pixel = renderer.drawer.pixel
-        wanted = positive_number(size, "size") / pixel
-        pixels = min(max(round(wanted), 4), LARGEST_GLYPH)
-        unit = pixel if 4 <= wanted <= LARGEST_GLYPH else size / pixels
-        block = lay_out(str(text), None if font is None else self._find_file(font), pixels, across)
-        corner = finite_vector(position, "position")
-        corner -= (block.width * across * unit, block.height * down * unit)
-        left, top = self._snap(corner, pixel)
-        for glyph, x, y in block.glyphs:
-            region = renderer.atlas.locate(glyph)
-            renderer.batch.image(
-                region, left + x * unit, top + y * unit, region[3] * unit, region[4] * unit, 0, tint
-            )
+    def _locate(self, image: PathLike | Image | RenderTarget) -> tuple[int, int, int, int, int]:
+        is_loaded = isinstance(image, Image | RenderTarget)
+        return self._renderer.atlas.locate(image if is_loaded else self._load_image(image))  # type: ignore[arg-type]
+
+    def _pose_of(self, camera: Camera | None) -> Pose:
+        if not (camera is None or isinstance(camera, Camera)):
+            raise TypeError(f"expected a ge.Camera, not {camera!r}")
+        return (camera or self._camera)._blend(self._lag)
 
     def _look(self, pose: Pose) -> None:
         self._view = pose
         self._renderer.frame(pose.viewport)
         self._renderer.look(pose)
-
-    def _snap(self, point: Vec2, pixel: float) -> Vec2:
-        origin = self._view.position - Vec2(*self._renderer.target.size) / (2 * self._view.zoom)
-        steps = (point - origin) / pixel
-        return origin + Vec2(round(steps.x), round(steps.y)) * pixel
 
     @property
     def _renderer(self) -> "Renderer":

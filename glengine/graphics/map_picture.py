@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from glengine._ext.vec2 import Vec2
 from glengine.graphics.camera import Pose
 from glengine.graphics.context import Context
+from glengine.graphics.easel import Target
 from glengine.graphics.offscreen import offscreen_target
-from glengine.graphics.renderer import Renderer, Target
+from glengine.graphics.renderer import Renderer
 from glengine.image import MAX_PIXELS, check_drawable
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.map import Map
+from glengine.maps.objects import ObjectLayer
 from glengine.world import placing
 from glengine.world.world import World
 
@@ -54,10 +56,9 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
             renderer.begin(target, (0, 0, 0, 0), layers)
             middle = Vec2(left + x + PIECE / 2, top + y + PIECE / 2)
             for layer in layers:
-                renderer.open_layer(layer, Pose(middle - layer.position))
-                renderer.draw_layer(layer, 0, 0)
-                renderer.draw_entities(world, layer, 0, check_drawable)  # type: ignore[arg-type]
-                renderer.finish_layer(layer)
+                if objects or not isinstance(layer, ObjectLayer):
+                    pose = Pose(middle - layer.position)
+                    renderer.draw_layer(layer, pose, world, 0, check_drawable)
             renderer.end()
             piece = picture[y : y + PIECE, x : x + PIECE]
             piece[:] = _read_straight(target, piece.shape[1], piece.shape[0])

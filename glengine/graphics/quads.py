@@ -9,19 +9,25 @@ import moderngl
 import numpy as np
 
 from glengine.graphics.atlas import Atlas
+from glengine.graphics.surfaces import Surface
 
 QUADS = ("4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
 CENTRES = ("4f/i", "centres")
 OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # the usual blend, of premultiplied colour
+PLAIN = (1.0, 1.0, 1.0, 1.0)  # the wash that changes nothing
 PACK_VIEW = Struct("6f").pack
 PACK_WASH = Struct("4f").pack
 PACK_UNITS = Struct("3f").pack
 
 
-def load_shader(gl: moderngl.Context, name: str, *flags: str) -> str:
+def shader_path(name: str) -> Path:
     spec = find_spec("glengine.shaders")
     assert spec is not None and spec.origin is not None
-    source = Path(spec.origin).with_name(name).read_text(encoding="utf-8")
+    return Path(spec.origin).with_name(name)
+
+
+def load_shader(gl: moderngl.Context, name: str, *flags: str) -> str:
+    source = shader_path(name).read_text(encoding="utf-8")
     version = "330 core" if gl.version_code >= 330 else "140"
     return "".join([f"#version {version}\n", *(f"#define {flag}\n" for flag in flags), source])
 
@@ -48,7 +54,8 @@ class QuadDrawer:
         self._pipelines: dict[tuple[int, bool, bool], Pipeline] = {}
         self.view = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
         self.pixel = 1.0
-        self.wash = (1.0, 1.0, 1.0, 1.0)
+        self.wash = PLAIN
+        self.surface: Surface | None = None  # what is being drawn on
         self.calls = 0
 
     def draw(
@@ -56,7 +63,9 @@ class QuadDrawer:
     ) -> None:
         key = (len(quads), has_shapes, model is not None)
         buffer, vertices, program = self._pipelines.get(key) or self._prepare(*key)
-        texture = self._atlas.pages[page - 1].texture if page else self.blank
+        source = self._atlas.pages[page - 1] if page else None
+        # OpenGL cannot draw a picture on itself, so there it is transparent.
+        texture = self.blank if source is None or source is self.surface else source.texture
         texture.use(0)
         settings = (self.view, self.pixel, self.wash, texture, model)
         if program.extra != settings:
@@ -64,7 +73,8 @@ class QuadDrawer:
             uniforms: Any = program
             uniforms["view"].write(PACK_VIEW(*self.view))
             uniforms["wash"].write(PACK_WASH(*self.wash))
-            uniforms["units"].write(PACK_UNITS(1 / texture.width, 1 / texture.height, self.pixel))
+            down = (-1 if isinstance(source, Surface) else 1) / texture.height
+            uniforms["units"].write(PACK_UNITS(1 / texture.width, down, self.pixel))
             if model is not None:
                 uniforms["size"].write(model[:8])
                 uniforms["look"].write(model[8:])

@@ -15,6 +15,7 @@ from glengine.errors import suggestion
 from glengine.geometry.types import VecLike
 from glengine.maps.lattice import Lattice
 from glengine.maps.tileset import Tileset
+from glengine.shader import Shader, check_shader
 
 MAX_CELLS = 1 << 26
 ID_BITS = 0x0FFFFFFF
@@ -44,7 +45,8 @@ class Layer:
     `position` shifts what is drawn on it, and `size` clips that to a rectangle from there.
     `parallax` is how much it follows the camera: 1 is the world, 0.5 a far background, and 0 is
     fixed to the screen, without zoom. `tint` multiplies its colours, and `blend` says how it is
-    mixed with what is beneath. All but the name can be changed at any time.
+    mixed with what is beneath. With `y_sort`, its entities are drawn in the order of their bottom
+    edges. A `shader` changes the layer's picture. All but the name can be changed at any time.
     """
 
     position: Checked[VecLike, Vec2] = Checked(finite_vector)
@@ -53,6 +55,8 @@ class Layer:
     parallax: Checked[VecLike | float, Vec2] = Checked(finite_factors)
     tint: Checked[ColorLike, Color] = Checked(as_color)
     blend: Checked[str, str] = Checked(_blend)
+    shader: "Checked[Shader | None, Shader | None]" = Checked(check_shader)
+    y_sort: Checked[bool, bool] = Checked(lambda value, _: bool(value))
 
     def __init__(
         self,
@@ -65,6 +69,8 @@ class Layer:
         parallax: VecLike | float = 1.0,
         tint: ColorLike = (255, 255, 255),
         blend: str = "normal",
+        y_sort: bool = False,
+        shader: Shader | None = None,
         properties: Mapping[str, Any] | None = None,
     ) -> None:
         if not isinstance(name, str):
@@ -76,6 +82,7 @@ class Layer:
         self.opacity = opacity
         self.parallax = parallax
         self.tint, self.blend, self.properties = tint, blend, dict(properties or {})
+        self.y_sort, self.shader = y_sort, shader
         self._focus: Vec2 | None = None  # the camera's place at which parallax shifts nothing
         self._offset = Vec2()  # as a map's file gave it
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from glengine._ext.vec2 import Vec2
+from glengine.animation import Animation
+from glengine.color import Color
 from glengine.geometry.shapes import Shape
 from glengine.image import Image
 from glengine.maps.layers import Layer
@@ -16,13 +18,22 @@ class Reference(str):
     __slots__ = ()
 
 
+class Lettering(NamedTuple):
+    """How a text object is written. `place` is where in its box, from (0, 0) to (1, 1)."""
+
+    size: float
+    color: Color
+    wraps: bool
+    place: tuple[float, float]
+
+
 @dataclass(frozen=True, eq=False)
 class MapObject:
     """An object of Tiled's or an entity of LDtk's, placed as an entity would be.
 
     `kind` is its class, and `position` its centre in the world. `shape` is about that, before
-    `angle` turns it, and a point has none. `image` is stretched to `size`. `points` are those of a
-    polygon or a line, in the world.
+    `angle` turns it, and a point has none. `image` is stretched to `size`, and an animated tile
+    also has an `animation`. `points` are those of a polygon or a line, in the world.
     """
 
     id: str
@@ -33,6 +44,7 @@ class MapObject:
     angle: float = 0.0
     shape: Shape | None = None
     image: Image | None = None
+    animation: Animation | None = None
     flip_x: bool = False
     flip_y: bool = False
     visible: bool = True
@@ -41,6 +53,7 @@ class MapObject:
     text: str | None = None
     properties: Mapping[str, Any] = field(default_factory=dict)
     source: str = field(default="", repr=False)  # its file and its place there
+    _lettering: Lettering | None = field(default=None, repr=False)
 
 
 class ObjectLayer(Layer):
@@ -49,3 +62,4 @@ class ObjectLayer(Layer):
     def __init__(self, name: str, objects: Iterable[MapObject] = (), **options: Any) -> None:
         super().__init__(name, **options)
         self.objects = tuple(objects)
+        self._texts = [each for each in self.objects if each._lettering and each.visible]

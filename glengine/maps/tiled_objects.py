@@ -3,18 +3,22 @@
 from dataclasses import replace
 from typing import Any
 
+from glengine._ext.typeset import MAX_CHARACTERS
 from glengine._ext.vec2 import Vec2, finite_vector
+from glengine.animation import Animation
+from glengine.color import Color
 from glengine.geometry.shapes import MAX_POINTS, Box, Polygon, Shape
 from glengine.maps.lattice import Lattice
 from glengine.maps.layers import ID_BITS, TileLayer
-from glengine.maps.objects import MapObject, Reference
-from glengine.maps.properties import read_class, read_properties
+from glengine.maps.objects import Lettering, MapObject, Reference
+from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import Sources
 from glengine.maps.tile_shapes import chain, read_outline, read_points, reshaped, size_of
 from glengine.maps.tsx import Catalogue, Details, TiledTileset
 from glengine.maps.xml_tree import Element
 
 FORMS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
+ALIGNS = {"center": 0.5, "right": 1.0, "bottom": 1.0}
 MAX_TEMPLATES = 16  # that are made from each other
 
 
@@ -32,6 +36,7 @@ class ObjectReader:
         self._lattice, self._catalogue, self._sources = lattice, catalogue, sources
         self._tilesets, self._prefix = tilesets, prefix
         self._templates: dict[int, tuple[Element, Catalogue, dict[str, Any]]] = {}
+        self._animations: dict[tuple[int, int], Animation | None] = {}
 
     def read_layer(self, layer: Element, offset: Vec2) -> list[MapObject]:
         placed = []
@@ -88,6 +93,7 @@ class ObjectReader:
             text=None if text is None else "".join(text.pieces),
             properties=properties,
             source=given.source,
+            _lettering=None if text is None else _read_lettering(text),
         )
         tile = item.whole("gid", 0, 0xFFFFFFFF, 0)
         made = (
@@ -124,10 +130,20 @@ class ObjectReader:
             size=size,
             shape=shape,
             image=image,
+            animation=self._animation_of(tileset, number, details),
             flip_x=flip_x,
             flip_y=flip_y,
             properties={**details.properties, **made.properties},
         )
+
+    def _animation_of(
+        self, tileset: TiledTileset, number: int, details: Details
+    ) -> Animation | None:
+        if (key := (id(tileset), number)) not in self._animations:
+            shown = [(tileset.image(tile), seconds) for tile, seconds in details.frames if seconds]
+            images, times = zip(*shown, strict=True) if shown else ((), ())
+            self._animations[key] = Animation(images, seconds=times) if shown else None
+        return self._animations[key]
 
     def _as_shape(self, made: MapObject, item: Element) -> MapObject:
         def project(way: Vec2) -> Vec2:
@@ -154,3 +170,14 @@ class ObjectReader:
         if isinstance(value, list):
             return [self._prefixed(each) for each in value]
         return Reference(self._prefix + value) if isinstance(value, Reference) else value
+
+
+def _read_lettering(text: Element) -> Lettering:
+    if sum(map(len, text.pieces)) > MAX_CHARACTERS:
+        raise ValueError(f"its text has over {MAX_CHARACTERS:,} characters")
+    return Lettering(
+        min(max(text.number("pixelsize", 16), 1), 4096),
+        read_color(text, "color") or Color(0, 0, 0),
+        text.number("wrap", 0) != 0,
+        (ALIGNS.get(text.text("halign", ""), 0.0), ALIGNS.get(text.text("valign", ""), 0.0)),
+    )

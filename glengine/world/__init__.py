@@ -4,6 +4,7 @@ from glengine.world.character import Character
 from glengine.world.collisions import Collisions, Contact, Tile, Wall, on_collision, on_separation
 from glengine.world.entity import Entity
 from glengine.world.group import Group
+from glengine.world.light import Light
 from glengine.world.queries import Hit, Hits
 from glengine.world.timers import Timer
 from glengine.world.world import World
@@ -16,6 +17,7 @@ __all__ = [
     "Group",
     "Hit",
     "Hits",
+    "Light",
     "Tile",
     "Timer",
     "Wall",

@@ -12,7 +12,7 @@ from glengine._ext.table import KINDS
 from glengine._ext.vec2 import Vec2
 
 # Fields that hold Python values. A group reads them one entity at a time.
-OBJECT_FIELDS = frozenset({"at_bounds", "shape", "body", "image", "layer"})
+OBJECT_FIELDS = frozenset({"at_bounds", "shape", "body", "image", "layer", "parent"})
 # Fields that are worked out from others unless they are set. A group reads them likewise.
 DERIVED_FIELDS = frozenset({"mass", "inertia"})
 
@@ -31,7 +31,7 @@ def to_cells(field: Field, store: Store, value: Any, count: int) -> NDArray[np.u
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         if field.name == "color":
             return _colors(field, value)
-        if field.kind in _ACCEPTED:
+        if field.kind in _ACCEPTED and field.name not in OBJECT_FIELDS:
             return _numbers(field, value).view(np.uint8).reshape(count, -1)
     cells = b"".join([field.to_bytes(store, item) for item in value])
     return np.frombuffer(cells, np.uint8).reshape(count, -1)

@@ -8,12 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from glengine._ext.vec2 import non_negative_number, positive_number
+from glengine.animation import Animation
 from glengine.color import Color, pack_color, unpack_color
 from glengine.errors import suggestion
 from glengine.geometry.shapes import Box, Circle, Shape, Sizes, check_shape
 from glengine.image import Image
+from glengine.render_target import RenderTarget
 
 MAIN_LAYER = "main"
+
+Drawable = Image | Animation | RenderTarget
 
 
 class Codec(Protocol):
@@ -113,20 +117,22 @@ class Picture:
     def __init__(self, folders: tuple[Path, ...]) -> None:
         self._folders = folders
 
-    def encode(self, value: object, label: str) -> ImageFile | Image | None:
+    def encode(self, value: object, label: str) -> ImageFile | Drawable | None:
         if isinstance(value, str | os.PathLike):
             return ImageFile(str(os.fspath(value)), self._folders)
-        if value is None or isinstance(value, Image):
+        if value is None or isinstance(value, Drawable):
             return value
-        raise TypeError(f"{label} must be a file name, a ge.Image or None, not {value!r}")
+        raise TypeError(
+            f"{label} must be a file name, an image, an animation or None, not {value!r}"
+        )
 
-    def decode(self, raw: ImageFile | Image | None) -> str | Image | None:
+    def decode(self, raw: ImageFile | Drawable | None) -> str | Drawable | None:
         return raw.name if isinstance(raw, ImageFile) else raw
 
 
-def digest_name(name: ImageFile | Image | str | None) -> int:
+def digest_name(name: ImageFile | Drawable | str | None) -> int:
     """What a checksum counts an image or layer as. It is the same wherever the game is kept."""
-    if isinstance(name, Image):
+    if isinstance(name, Drawable):
         return name._digest
     if isinstance(name, ImageFile):
         name = name.name.replace("\\", "/").rpartition("/")[2]

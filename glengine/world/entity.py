@@ -10,7 +10,7 @@ from glengine.color import Color
 from glengine.files import PathLike, calling_folder
 from glengine.geometry.shapes import Shape
 from glengine.geometry.types import VecLike
-from glengine.image import Image
+from glengine.world.codecs import Drawable
 from glengine.world.schema import Schema
 
 
@@ -71,16 +71,21 @@ class Entity(Handle, metaclass=EntityType):
         one_way: bool
         collision_bits: int
         collision_mask: int
-        image: PathLike | Image | None
+        image: PathLike | Drawable | None
         layer: str
         alpha: float
         flip_x: bool
         flip_y: bool
         visible: bool
+        animation_time: float
+        animation_speed: float
+        parent: "Entity | None"
+        local_angle: float
 
         # These accept more than they give. `| Any` lets a subclass's default be any of it.
         position: Checked[Any, Vec2] | Any
         velocity: Checked[Any, Vec2] | Any
+        local_position: Checked[Any, Vec2] | Any
         force: Checked[Any, Vec2] | Any
         scale: Checked[Any, Vec2] | Any
         color: Checked[Any, Color] | Any
@@ -90,6 +95,9 @@ class Entity(Handle, metaclass=EntityType):
 
     def update(self, dt: float) -> None:
         """Called every tick, before anything moves. A class without one costs no Python."""
+
+    def on_animation_end(self) -> None:
+        """Called when the animation that is its `image` has played all its `times`."""
 
     def on_destroy(self) -> None:
         """Called once, just before the entity goes. Its fields can still be read."""

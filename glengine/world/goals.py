@@ -50,7 +50,7 @@ def read_goals(store: Store, target: object, values: dict[str, Any]) -> list[Goa
             goals.append(ColumnGoal(ids, "position", (AXES[name],), ends))
         elif field is None or name in READ_IN_PYTHON:
             goals += [_attribute_goal(store.entity(one), name, end) for one in ids.tolist()]
-        elif name == "color" or field.kind in ("real", "vector", "integer"):
+        elif name == "color" or (field.kind in ("real", "vector", "integer") and name != "parent"):
             cells = to_cells(field, store, end, len(ids))
             ends = (cells if name == "color" else cells.view(KINDS[field.kind][0])).astype(float)
             goals.append(ColumnGoal(ids, name, tuple(range(ends.shape[1])), ends))

@@ -1,6 +1,7 @@
 """Turns a map's objects into entities."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from glengine.errors import FileError
@@ -45,8 +46,25 @@ def place(world: "World", plans: Sequence[Plan]) -> None:
         entities.append(entity)
     for entity, (*_, values) in zip(entities, plans, strict=True):
         for name, value in values.items() if entity.alive else ():
-            if _refers(value):
+            if name == "parent":
+                _adopt(_resolved(value, spawned), entity)
+            elif _refers(value):
                 setattr(entity, name, _resolved(value, spawned))
+
+
+def _adopt(parent: Entity | None, child: Entity) -> None:
+    """It stays where the editor shows it. One that would close a loop stays free."""
+    if parent is None or not parent.alive:
+        return
+    across, down = (
+        parent.scale.x * (1 - 2 * parent.flip_x),
+        parent.scale.y * (1 - 2 * parent.flip_y),
+    )
+    x, y = (child.position - parent.position).rotate(-parent.angle)
+    with suppress(ValueError, ZeroDivisionError):
+        child.local_position = x / across, y / down
+        child.local_angle = (child.angle - parent.angle) * (-1 if across * down < 0 else 1)
+        child.parent = parent
 
 
 def _values(
@@ -58,7 +76,7 @@ def _values(
         values |= {"flip_x": item.flip_x, "flip_y": item.flip_y}
     if item.image is not None and cls.image is None:
         scale = (item.size.x / item.image.size[0], item.size.y / item.image.size[1])
-        values |= {"image": item.image, "scale": scale, "alpha": item.opacity}
+        values |= {"image": item.animation or item.image, "scale": scale, "alpha": item.opacity}
     if cls.shape is None and item.shape is not None:
         values["shape"] = item.shape
     if not item.visible or (item.image is None and cls.image is None and cls.shape is None):
@@ -74,7 +92,8 @@ def _values(
             if field.kind == "vector" and isinstance(value, dict):
                 value = value.get("x", 0), value.get("y", 0)
             try:
-                if name != "layer":  # which may be one of this map's, and so not yet the scene's
+                # These two may name what comes with this map, and so is not there yet.
+                if name != "layer" and not (name == "parent" and isinstance(value, Reference)):
                     field.to_bytes(world._store, value)
             except (TypeError, ValueError, FileError) as error:
                 raise FileError(f"{item.source}: the property {name!r}: {error}") from None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from glengine._ext import field, motion
+from glengine._ext import animator, family, field, motion
 from glengine._ext.arena import Arena
 from glengine._ext.overlaps import Overlaps
 from glengine._ext.rect import Rect, as_rect
@@ -362,6 +362,11 @@ class World(Clock, Queries):
         self._tick, self._timers.now = self._tick + 1, end
         if self._timers.heap:
             self._timers.run()
+        self._follow_parents()
+
+    def _follow_parents(self) -> None:
+        for identity in family.follow(self._store):
+            self._store.destroy(identity)
 
     def _move(self, dt: float, substeps: int) -> None:
         store, layers = self._store, self._place_tiles()
@@ -376,6 +381,10 @@ class World(Clock, Queries):
         motion.move(store, self._arena)
         if self._characters is not None:
             self._characters.move(self.all(Character)._tables, struck)
+        self._follow_parents()
+        for identity in animator.animate(store, dt):
+            if (entity := store.entity(identity)) is not None:
+                entity.on_animation_end()
         if self._listeners:
             call_listeners(self, layers)
         for identity in motion.age(store, self._arena):

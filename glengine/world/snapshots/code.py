@@ -17,6 +17,7 @@ from glengine._ext.vec2 import Vec2
 from glengine.world.character import Character
 from glengine.world.collisions import Contact, Tile, Wall
 from glengine.world.entity import Entity
+from glengine.world.light import Light
 from glengine.world.placing import Prop
 from glengine.world.queries import Hit
 
@@ -63,7 +64,7 @@ def public_classes() -> dict[str, type]:
     from glengine import events, physics
 
     listed = [getattr(module, name) for module in (events, physics) for name in module.__all__]
-    listed += [Entity, Character, Prop, Contact, Hit, Tile, Wall, Vec2]
+    listed += [Entity, Character, Light, Prop, Contact, Hit, Tile, Wall, Vec2]
     listed += [list, dict, set, int, float, str]
     return {cls.__name__: cls for cls in listed if isinstance(cls, type)}
 

@@ -9,6 +9,7 @@ import numpy as np
 from glengine._ext.easing import ease
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2, finite_vector
+from glengine.animation import Animation
 from glengine.color import Color, as_color
 from glengine.events.bus import Subscription, _check_kind
 from glengine.geometry.shapes import Box, Capsule, Circle, Compound, Polygon, Segment
@@ -252,3 +253,18 @@ class Images(Kind):
         known = (each for each in reader.world._store.names if isinstance(each, Image))
         alike = (each for each in known if each._digest == image._digest)
         return next((each for each in alike if np.array_equal(each.pixels, image.pixels)), image)
+
+
+class Animations(Kind):
+    name, fixed = "animation", True
+
+    def label(self, thing: Any) -> object:
+        return thing._digest
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        return state._frames, state._seconds, state._times, state._yoyo
+
+    def build(self, values: list[Any], reader: "Reader") -> Any:
+        frames, seconds, count, yoyo = map(reader.value, values)
+        images = [of(Image, frame) for frame in frames]  # and so never the name of a file
+        return Animation(images, seconds=seconds, times=count, yoyo=yoyo)

@@ -14,6 +14,7 @@ from glengine.ai.grid import Grid
 from glengine.ai.paths import FlowField, Path
 from glengine.ai.pilot import Pilot
 from glengine.ai.states import State, StateMachine, Transition
+from glengine.animation import Animation
 from glengine.events.bus import Subscription
 from glengine.geometry.shapes import Shape
 from glengine.image import Image
@@ -39,7 +40,7 @@ EXACT: dict[type, Kind] = {
     Subscription: engine.Subscriptions(), Random: engine.Generators(), Image: engine.Images(),
     StateMachine: ai.Machines(), State: ai.States(), Transition: ai.Transitions(),
     Pilot: ai.Pilots(), Grid: ai.Grids(), Path: ai.Paths(), FlowField: ai.FlowFields(),
-    Order: ai.Orders(),
+    Order: ai.Orders(), Animation: engine.Animations(),
 }  # fmt: skip
 FAMILIES: dict[type, Kind] = {
     type: python.Classes(),

@@ -128,4 +128,4 @@ class LayerState(NamedTuple):
                 layer._mark()
 
 
-LOOKS = ("position", "size", "visible", "opacity", "parallax", "tint", "blend")
+LOOKS = ("position", "size", "visible", "opacity", "parallax", "tint", "blend", "y_sort")

@@ -1,0 +1,63 @@
+"""The GL side of lights. All of a layer's are one draw call, shadows included."""
+
+from typing import Any
+
+import moderngl
+
+from glengine._ext.batch import Batch
+from glengine._ext.light_packer import RAY_COUNT, pack_lights
+from glengine.graphics.lights import LightLayer
+from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
+from glengine.world.collisions import Tile
+from glengine.world.entity import Entity
+from glengine.world.light import Light
+from glengine.world.world import World
+
+STRIDE = 32  # bytes of a light
+
+
+class LightDrawer:
+    def __init__(self, gl: moderngl.Context, quads: QuadDrawer) -> None:
+        self._gl, self._quads = gl, quads
+        self._program: Any = gl.program(
+            vertex_shader=load_shader(gl, "light.vert"),
+            fragment_shader=load_shader(gl, "light.frag"),
+        )
+        self._buffer = gl.buffer(reserve=STRIDE, dynamic=True)
+        layout = (self._buffer, "4f 3f 4f1/i", "place", "beam", "hue")
+        self._vertices = gl.vertex_array(self._program, [layout])
+        self._rays = self._new_rays(1)
+
+    def draw(self, batch: Batch, world: World, layer: LightLayer, lag: float) -> None:
+        """The caller holds the store."""
+        store, casters = world._store, (Tile, Entity) if layer.casters is None else layer.casters
+        if (code := store.code_of(layer.name)) is None:
+            return
+        classes = [each for each in casters if issubclass(each, Entity)]
+        tables = tuple({table: None for each in classes for table in world.all(each)._tables})
+        world._place_tiles()
+        lights, rays = pack_lights(
+            batch, store, world._arena, world.all(Light)._tables, code, tables,
+            layer.casters is None, Tile in casters, lag, layer.opacity,
+        )  # fmt: skip
+        if not lights:
+            return
+        if rows := len(rays) // (4 * RAY_COUNT):
+            if rows > self._rays.height:
+                self._rays.release()
+                self._rays = self._new_rays(1 << (rows - 1).bit_length())
+            self._rays.write(rays, (0, 0, RAY_COUNT, rows))
+        self._rays.use(0)
+        self._buffer.orphan(len(lights))
+        self._buffer.write(lights)
+        self._program["view"].write(PACK_VIEW(*self._quads.view))
+        self._program["wash"].value = self._quads.wash
+        self._gl.blend_func = moderngl.ONE, moderngl.ONE
+        self._vertices.render(moderngl.TRIANGLE_STRIP, 4, instances=len(lights) // STRIDE)
+        self._gl.blend_func = OVER
+        self._quads.calls += 1
+
+    def _new_rays(self, rows: int) -> moderngl.Texture:
+        texture = self._gl.texture((RAY_COUNT, rows), 1, dtype="f4")
+        texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        return texture

@@ -1,0 +1,53 @@
+"""Textures that can be drawn on, and a stock of those that a frame needs for a moment."""
+
+import moderngl
+
+Size = tuple[int, int]
+
+
+class Surface:
+    """Its rows run from the bottom up, as OpenGL draws them."""
+
+    def __init__(self, gl: moderngl.Context, size: Size, smooth: bool) -> None:
+        self.size, self.texture = size, new_texture(gl, size, smooth)
+        self.framebuffer = gl.framebuffer([self.texture])
+
+    def wipe(self) -> None:
+        self.framebuffer.clear(viewport=(0, 0, *self.size))
+
+    def release(self) -> None:
+        self.framebuffer.release()
+        self.texture.release()
+
+
+class Stock:
+    def __init__(self, gl: moderngl.Context, smooth: bool) -> None:
+        self._gl, self._smooth = gl, smooth
+        self._all: list[Surface] = []
+        self._lent: set[Surface] = set()
+        self._used: set[Surface] = set()
+
+    def take(self, size: Size) -> Surface:
+        free = (each for each in self._all if each not in self._lent and each.size == size)
+        if (surface := next(free, None)) is None:
+            self._all.append(surface := Surface(self._gl, size, self._smooth))
+        self._lent.add(surface)
+        self._used.add(surface)
+        return surface
+
+    def give_back(self, surface: Surface) -> None:
+        self._lent.discard(surface)
+
+    def sweep(self) -> None:
+        """Between frames: release what the last one did not use."""
+        if self._all:
+            for surface in set(self._all) - self._used:
+                surface.release()
+            self._all, self._lent, self._used = list(self._used), set(), set()
+
+
+def new_texture(gl: moderngl.Context, size: Size, smooth: bool) -> moderngl.Texture:
+    texture = gl.texture(size, 4)
+    texture.filter = (moderngl.LINEAR if smooth else moderngl.NEAREST,) * 2
+    texture.repeat_x = texture.repeat_y = False
+    return texture

@@ -1,0 +1,14 @@
+"""Widgets for menus and displays. Add them to a scene's `ui`."""
+
+from glengine.ui.controls import Button, Slider, Toggle
+from glengine.ui.displays import Label, ProgressBar
+from glengine.ui.interface import Interface
+from glengine.ui.layout import Column, Panel, Row
+from glengine.ui.text_field import TextField
+from glengine.ui.theme import Theme
+from glengine.ui.widget import Widget
+
+__all__ = [
+    "Button", "Column", "Interface", "Label", "Panel", "ProgressBar", "Row", "Slider", "TextField",
+    "Theme", "Toggle", "Widget",
+]  # fmt: skip

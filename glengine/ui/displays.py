@@ -1,0 +1,77 @@
+"""Widgets that only show something."""
+
+from typing import Any
+
+from glengine._ext.rect import Rect
+from glengine._ext.vec2 import Vec2, finite_number, non_negative_number
+from glengine.checked import Checked
+from glengine.color import Color, ColorLike
+from glengine.graphics.canvas import Canvas, check_align
+from glengine.ui.layout import tint
+from glengine.ui.theme import Style
+from glengine.ui.widget import Widget, length
+
+
+def _align(value: str, _: str) -> str:
+    check_align(value)
+    return value
+
+
+class Label(Widget):
+    """Text, which is wrapped if it has a `width`. It can `align` "left", "center" or "right"."""
+
+    size: Checked[float | None, float | None] = Checked(length)
+    color: Checked[ColorLike | None, Color | None] = Checked(tint)
+    align: Checked[str, str] = Checked(_align)
+    outline: Checked[float, float] = Checked(non_negative_number)
+
+    def __init__(
+        self,
+        text: object = "",
+        *,
+        size: float | None = None,
+        color: ColorLike | None = None,
+        align: str = "left",
+        outline: float = 0,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self.text, self.size, self.color = text, size, color
+        self.align, self.outline = align, outline
+
+    def _natural(self, style: Style) -> Vec2:
+        return style.measure(self.text, self.size, self.width)
+
+    def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
+        canvas.text(
+            self.text,
+            (self._rect.x + self._rect.width * check_align(self.align), self._rect.center.y),
+            size=self.size or style.size,
+            color=style.faint if state == "disabled" else self.color or style.text,
+            anchor=self.align,
+            font=style.theme.font,
+            width=self.width,
+            outline=self.outline,
+        )
+
+
+class ProgressBar(Widget):
+    """Filled as far as its `value`, from 0 to 1."""
+
+    value: Checked[float, float] = Checked(lambda v, name: min(max(finite_number(v, name), 0), 1))
+    color: Checked[ColorLike | None, Color | None] = Checked(tint)
+
+    def __init__(self, value: float = 0, *, color: ColorLike | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.value, self.color = value, color
+
+    def _natural(self, style: Style) -> Vec2:
+        return Vec2(10 * style.size, round(0.7 * style.size))
+
+    def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
+        height = self.height or self._wanted.y  # it does not stretch with a row
+        x, y, width = self._rect.x, round(self._rect.center.y - height / 2), self._rect.width
+        canvas.rect(Rect(x, y, width, height), color=style.control, radius=style.radius)
+        if self.value:
+            color = self.color or style.accent
+            canvas.rect((x, y, width * self.value, height), color=color, radius=style.radius)

@@ -1,0 +1,56 @@
+"""How widgets look."""
+
+from dataclasses import dataclass
+
+from glengine._ext.rect import Rect
+from glengine._ext.vec2 import Vec2, non_negative_number, positive_number
+from glengine.color import Color, ColorLike, as_color
+from glengine.files import PathLike
+from glengine.graphics.canvas import Canvas
+from glengine.graphics.fonts import Font
+from glengine.graphics.text import measure
+
+
+@dataclass(frozen=True, kw_only=True)
+class Theme:
+    """Every other length follows `size`, the text's. `font` is relative to the scene's file."""
+
+    size: float = 20
+    font: PathLike | None = None
+    radius: float = 8
+    text: ColorLike = "#eef1f8"
+    accent: ColorLike = "#ffc857"
+    control: ColorLike = "#343d5c"
+    panel: ColorLike = "#171c2ef0"
+
+    def __post_init__(self) -> None:
+        positive_number(self.size, "size")
+        non_negative_number(self.radius, "radius")
+        for name in ("text", "accent", "control", "panel"):
+            as_color(getattr(self, name), name)
+
+
+class Style:
+    """A theme, made ready to use."""
+
+    def __init__(self, theme: Theme, font: Font) -> None:
+        self.theme, self._font, self.size, self.radius = theme, font, theme.size, theme.radius
+        self.text, self.accent = as_color(theme.text, "text"), as_color(theme.accent, "accent")
+        self.control = as_color(theme.control, "control")
+        self.faint = mix(self.control, self.text, 0.45)
+        self.lit = mix(self.control, self.text, 0.12)
+        self.sunken = mix(self.control, Color(0, 0, 0), 0.5)
+        self.height, self.gap = round(2.1 * self.size), round(self.size / 2)
+
+    def measure(self, text: object, size: float | None = None, width: float | None = None) -> Vec2:
+        return measure(text, self._font, size or self.size, width)
+
+    def write(self, canvas: Canvas, text: object, at: Vec2, anchor: str, color: Color) -> None:
+        canvas.text(text, at, size=self.size, color=color, anchor=anchor, font=self.theme.font)
+
+    def ring(self, canvas: Canvas, rect: Rect) -> None:
+        canvas.rect(rect, color=self.accent, radius=self.radius, outline=max(self.size / 10, 1))
+
+
+def mix(first: Color, second: Color, part: float) -> Color:
+    return Color(*(round(a + (b - a) * part) for a, b in zip(first, second, strict=True)))

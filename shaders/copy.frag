@@ -1,0 +1,3 @@
+void main() {
+    color = texture(source, uv);
+}
