@@ -3,9 +3,10 @@ BIN := .venv/bin
 XVFB := xvfb-run -a -s "-screen 0 1400x900x24"
 GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
-TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled
+TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled \
+    fonts-dejavu-core fonts-droid-fallback fonts-urw-base35
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
-    tests/net/test_connections.py tests/net/test_rollback.py tests/graphics/test_particles.py \
+    tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
     tests/audio/test_mixer.py tests/audio/test_files.py
 
 .PHONY: play test lint sanitize bench setup test-setup system clean

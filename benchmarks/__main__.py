@@ -16,6 +16,7 @@ GROUPS = (
     "agents",
     "services",
     "maps",
+    "labels",
     "network",
     "gpu",
 )

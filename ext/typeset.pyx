@@ -137,9 +137,11 @@ cdef class Typesetter:
                         out.glyphs[i].x -= shift
                         out.glyphs[i].line = out.lines
                     first, pen, inked = cut, pen - shift, inked - shift
+                if pen + advance > width and out.count == first:  # too far indented
+                    pen = 0
                 out.glyphs[out.count] = Placed(pen, number, out.lines)
                 out.count += 1
-                inked = pen + advance
+                inked = pen + advance if advance > 0 else inked
             pen, before = pen + advance, c
         end_line(out, pen if pen <= width else inked)
         return out

@@ -74,7 +74,7 @@ class Easel:
         self.atlas = Atlas(gl, smooth=not pixel_art)
         self.drawer = QuadDrawer(gl, self.atlas)
         self.batch = Batch(self.drawer.draw)
-        self._stock = Stock(gl, smooth=not pixel_art)
+        self._stock = Stock(gl)
         self._pile: list[Target] = []  # the last is drawn on
         self._origin = (0, 0)
         self._view: Pose | None = None

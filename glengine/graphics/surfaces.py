@@ -21,8 +21,8 @@ class Surface:
 
 
 class Stock:
-    def __init__(self, gl: moderngl.Context, smooth: bool) -> None:
-        self._gl, self._smooth = gl, smooth
+    def __init__(self, gl: moderngl.Context) -> None:
+        self._gl = gl
         self._all: list[Surface] = []
         self._lent: set[Surface] = set()
         self._used: set[Surface] = set()
@@ -30,7 +30,7 @@ class Stock:
     def take(self, size: Size) -> Surface:
         free = (each for each in self._all if each not in self._lent and each.size == size)
         if (surface := next(free, None)) is None:
-            self._all.append(surface := Surface(self._gl, size, self._smooth))
+            self._all.append(surface := Surface(self._gl, size, smooth=True))
         self._lent.add(surface)
         self._used.add(surface)
         return surface

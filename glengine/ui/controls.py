@@ -60,13 +60,13 @@ class Toggle(Control):
         self.text, self.value, self.on_change = text, bool(value), on_change
 
     def _natural(self, style: Style) -> Vec2:
-        return Vec2(style.measure(self.text).x + 2.2 * style.size + 3 * style.gap, style.height)
+        return Vec2(style.measure(self.text).x + 2.2 * style.size + 2 * style.gap, style.height)
 
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
         rect, size, is_off = self._rect, style.size, state == "disabled"
         ink = style.faint if is_off else style.text
-        style.write(canvas, self.text, Vec2(rect.x + style.gap, rect.center.y), "left", ink)
-        middle = Vec2(rect.right - style.gap - 1.1 * size, rect.center.y)
+        style.write(canvas, self.text, Vec2(rect.x, rect.center.y), "left", ink)
+        middle = Vec2(rect.right - 1.1 * size, rect.center.y)
         on, off = (
             style.faint if is_off else style.accent,
             style.lit if state == "hovered" else style.control,
@@ -75,6 +75,9 @@ class Toggle(Control):
         canvas.rect(track, color=on if self.value else off, radius=size)
         knob = middle + Vec2(size / 2 if self.value else -size / 2, 0)
         canvas.circle(knob, 0.45 * size, color=style.sunken if self.value else ink)
+
+    def _ringed(self, style: Style) -> Rect:
+        return Rect.from_center(self._rect.center, self._rect.size + Vec2(2 * style.gap, 0))
 
     def _activate(self, *, by_pad: bool) -> None:
         self.value = not self.value

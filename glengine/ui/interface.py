@@ -214,4 +214,4 @@ class Interface:
             state = "pressed" if state == "hovered" and widget is self._grabbed else state
             widget._draw(canvas, self._style, state if widget._is_enabled() else "disabled")
             if live and widget is focus:
-                self._style.ring(canvas, widget._rect)
+                self._style.ring(canvas, widget._ringed(self._style))

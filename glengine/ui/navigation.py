@@ -28,7 +28,8 @@ def neighbour(start: Widget, way: str, controls: Sequence[Widget]) -> Widget:
         return (each._rect.center[axis] - here.center[axis]) * sign
 
     def aside(each: Widget) -> float:
-        return abs(each._rect.center[1 - axis] - here.center[1 - axis])
+        slack = abs(each._rect.size[1 - axis] - here.size[1 - axis]) / 2
+        return max(abs(each._rect.center[1 - axis] - here.center[1 - axis]) - slack, 0)
 
     beyond = [each for each in others if _gap(here, each._rect, axis) >= 0]
     in_line = [each for each in beyond if _gap(here, each._rect, 1 - axis) < 0]

@@ -108,6 +108,10 @@ class Widget:
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
         """`state` is "disabled", "idle", "hovered" or "pressed"."""
 
+    def _ringed(self, style: Style) -> Rect:
+        """What is marked while it has the focus."""
+        return self._rect
+
     def _point(self, at: Vec2, style: Style) -> None:
         """The pointer went down on it, and is still down."""
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from scripts.art import islands, sky, sprites
+from scripts.art import cast, ground, islands, sky, sprites
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 
@@ -11,3 +11,5 @@ if __name__ == "__main__":
     for name, image in sky.versus().items():
         image.save(SAMPLES / f"versus/art/{name}.png", optimize=True)
     islands.write(SAMPLES / "shooter/art")
+    cast.write(SAMPLES / "art")
+    ground.write(SAMPLES / "art")

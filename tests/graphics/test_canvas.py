@@ -1,9 +1,7 @@
 import math
 
 import numpy as np
-import PIL.Image
 import pytest
-from PIL import ImageDraw, ImageFont
 from support import BLUE, GREEN, RED, flat
 
 import glengine as ge
@@ -49,16 +47,6 @@ def test_shapes_and_images_share_one_draw_call_in_order(stage):
     app = stage(draw=draw)
     assert [tuple(p) for p in app.screenshot()[10, (10, 16, 25)]] == [BLUE, GREEN, RED]
     assert app._display.renderer.drawer.calls == 1
-
-
-def test_text_matches_pillow(stage):
-    pixels = stage((120, 40), lambda c: c.text("Hij 42", (5, 4), size=24)).screenshot()
-    font, reference, x = ImageFont.load_default(24), PIL.Image.new("L", (120, 40)), 0.0
-    for character in "Hij 42":
-        ImageDraw.Draw(reference).text((5 + round(x), 28), character, 255, font, anchor="ls")
-        x += font.getlength(character)
-    assert pixels[..., 0].sum() > 20_000
-    assert abs(pixels[..., 0] - np.asarray(reference, int)).max() <= 2
 
 
 @pytest.mark.parametrize(("anchor", "side"), [("center", 0), ("top_left", 1), ("bottom_right", -1)])

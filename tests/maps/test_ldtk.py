@@ -1,13 +1,11 @@
 import json
-import struct
-import zlib
 from contextlib import suppress
 from random import Random
 
 import numpy as np
 import pytest
 from support import DATA, needs_data, noise
-from tampering import ROUNDS, damage_tree, damaged_bytes
+from tampering import ROUNDS, damage_tree
 
 import glengine as ge
 from glengine.graphics.map_picture import render_map
@@ -138,39 +136,6 @@ def test_a_public_project_has_every_tile_and_entity(project):
     assert sum(np.count_nonzero(each.cells) + len(each._extras) for each in art) == tiles
     assert len(whole.objects) == sum(len(each["entityInstances"]) for each in instances)
     assert render_map(whole, objects=True)[..., :3].std() > 5
-
-
-def aseprite(depth, layers, palette=b""):
-    """From the published layout. Each layer is (flags, opacity, x, pixels), on a 4 by 2 picture."""
-    chunks = [(0x2019, struct.pack("<3I8x", 2, 0, 1) + palette)] if palette else []
-    for number, (flags, opacity, x, pixels) in enumerate(layers):
-        chunks.append((0x2004, struct.pack("<6HB3xH", flags, 0, 0, 0, 0, 0, opacity, 0)))
-        cel = struct.pack("<HhhBHh5xHH", number, x, 0, 255, 2, 0, pixels.shape[1], len(pixels))
-        chunks.append((0x2005, cel + zlib.compress(pixels.tobytes())))
-    body = b"".join(struct.pack("<IH", len(data) + 6, kind) + data for kind, data in chunks)
-    frame = struct.pack("<IHHH2xI", len(body) + 16, 0xF1FA, len(chunks), 100, len(chunks)) + body
-    return (
-        struct.pack("<I5HI", len(frame) + 128, 0xA5E0, 1, 4, 2, depth, 1).ljust(128, b"\0") + frame
-    )
-
-
-def test_aseprite_files(tmp_path):
-    def load(data):
-        (tmp_path / "a.aseprite").write_bytes(data)
-        return ge.Image.load(tmp_path / "a.aseprite").pixels
-
-    low, high = noise(4, 2, 1).pixels, noise(3, 2, 2).pixels
-    data = aseprite(32, [(1, 255, 0, low), (0, 255, 0, high), (1, 51, -1, high)])
-    expected = low.astype(float)
-    expected[:, :2] += (high[:, 1:] - expected[:, :2]) * 0.2
-    assert abs(load(data) - expected).max() <= 1
-    palette = struct.pack("<H4BH4B", 0, 9, 9, 9, 255, 0, 1, 2, 3, 255)
-    indexed = aseprite(8, [(1, 255, 0, np.array([[0, 1]], np.uint8))], palette)
-    assert load(indexed)[0, :2].tolist() == [[0, 0, 0, 0], [1, 2, 3, 255]]
-    random = Random(1)
-    for case in range(400):
-        with suppress(ge.FileError):
-            assert load(damaged_bytes([data, indexed][case % 2], random)).ndim == 3
 
 
 @pytest.mark.gl

@@ -3,8 +3,9 @@ from contextlib import suppress
 from copy import deepcopy
 from random import Random
 
+import numpy as np
 import pytest
-from support import noise
+from support import BLUE, RED, flat, noise
 from tampering import ROUNDS, damage_tree
 
 import glengine as ge
@@ -180,3 +181,31 @@ def test_damaged_json_opens_or_raises_file_error(stage, write):
             scene.load_map(write(level), Guard)
             opened += 1
     assert 0.1 < opened / (700 * ROUNDS) < 0.9
+
+
+@pytest.mark.gl
+def test_text_animated_tiles_and_parents(stage, tmp_path):
+    class Lamp(ge.Entity):
+        pass
+
+    ge.Image(np.hstack([flat(4, 4, c).pixels for c in (RED, BLUE)])).save(tmp_path / "a.png")
+    (tmp_path / "a.tmx").write_text(
+        '<map orientation="orthogonal" width="32" height="16" tilewidth="4" tileheight="4">'
+        '<tileset firstgid="1" name="a" tilewidth="4" tileheight="4"><image source="a.png"/>'
+        '<tile id="0"><animation><frame tileid="0" duration="100"/><frame tileid="1" '
+        'duration="100"/></animation></tile></tileset><objectgroup name="things">'
+        '<object id="1" type="Lamp" gid="1" x="0" y="4"><properties><property name="parent" '
+        'type="object" value="2"/></properties></object>'
+        '<object id="2" type="Lamp" x="9" y="9" rotation="30"><point/></object>'
+        '<object id="3" x="20" y="10" width="60" height="50"><text wrap="1" color="#00ff00" '
+        'halign="right" valign="bottom">HHH HHH</text></object></objectgroup></map>'
+    )
+    app = stage((128, 64))
+    app.scene.load_map(tmp_path / "a.tmx", Lamp)
+    ys, xs = np.nonzero(app.screenshot()[..., 1])
+    assert (xs.min(), xs.max(), ys.min(), ys.max()) == pytest.approx((48, 78, 24, 55), abs=2)
+    assert tuple(app.screenshot()[1, 1]) == RED
+    lamp = app.scene.world.all(Lamp)[0]
+    lamp.parent.x += 8
+    app.step(6)
+    assert tuple(app.screenshot()[1, 9]) == BLUE

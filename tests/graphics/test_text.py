@@ -1,0 +1,146 @@
+import textwrap
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import PIL.Image
+import pytest
+import uharfbuzz
+from PIL import ImageDraw, ImageFont
+from tampering import damaged_bytes
+
+import glengine as ge
+from glengine.graphics import fonts, system_fonts
+
+FOLDER = Path("/usr/share/fonts")
+SANS, MONO = (FOLDER / f"truetype/dejavu/DejaVuSans{kind}.ttf" for kind in ("", "Mono"))
+SCRIPT = FOLDER / "opentype/urw-base35/Z003-MediumItalic.otf"
+
+pytestmark = [
+    pytest.mark.gl,
+    pytest.mark.skipif(not SCRIPT.exists(), reason="the fonts of `make test` are absent"),
+]
+
+
+def ink(stage, text, size=(240, 120), at=(40, 20), **options):
+    options["size"] = options.pop("em", 48)
+    app = stage(size, lambda canvas: canvas.text(text, at, **options), pixel_art=True)
+    return app.screenshot()[..., :3].astype(int)
+
+
+def box(pixels):
+    ys, xs = np.nonzero(pixels.max(axis=2) > 100)
+    return xs.min(), ys.min(), xs.max(), ys.max()
+
+
+@pytest.mark.parametrize(("font", "text"), [(SANS, "Hj4g"), (SCRIPT, "fjQy"), (None, "Hj4g")])
+@pytest.mark.parametrize("outline", [0, 3])
+def test_glyphs_match_pillows_drawn_large_overhangs_and_all(stage, font, text, outline):
+    large = ImageFont.load_default(480) if font is None else ImageFont.truetype(font, 480)
+    for letter in text:
+        reference = PIL.Image.new("RGB", (2400, 1200))
+        stroke = {"stroke_width": 10 * outline, "stroke_fill": "red"}
+        ImageDraw.Draw(reference).text((400, 670), letter, "white", large, anchor="ls", **stroke)
+        expected = np.asarray(reference.reduce(10), int)
+        pixels = ink(stage, letter, font=font, outline=outline, outline_color="red")
+        assert expected.sum() > 50_000 and abs(pixels - expected).sum() < 0.08 * expected.sum()
+
+
+@pytest.mark.parametrize("font", [SANS, SCRIPT])
+def test_widths_are_those_of_a_whole_line_shaped_by_harfbuzz(font):
+    face, text = uharfbuzz.Face(font.read_bytes()), "AVATAR To Yvonne, P.Wáy"
+    buffer = uharfbuzz.Buffer()
+    buffer.add_str(text)
+    buffer.guess_segment_properties()
+    uharfbuzz.shape(uharfbuzz.Font(face), buffer, {"liga": False})
+    width = ge.measure_text(text, size=face.upem, font=font).x
+    assert width == pytest.approx(sum(each.x_advance for each in buffer.glyph_positions), abs=0.01)
+    assert width < 0.99 * sum(ge.measure_text(c, size=face.upem, font=font).x for c in text)
+
+
+def test_kerning_is_drawn(stage):
+    gap = box(ink(stage, "AV", font=SANS))[2] - box(ink(stage, "V", font=SANS))[2]
+    assert gap == pytest.approx(ImageFont.truetype(SANS, 480).getlength("AV") / 10 - 32.8, abs=1)
+    assert gap < 31.5  # an A alone is 32.8 wide
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_wrapping_a_font_of_one_width_is_as_textwrap(stage, seed):
+    random, cell = Random(seed), ge.measure_text("m", size=10, font=MONO).x
+    columns, align = random.randint(9, 30), ("left", "center", "right")[seed % 3]
+    words = ["".join(random.choices("abcxyz", k=random.randint(1, 9))) for _ in range(16)]
+    text, style = " ".join(words), {"em": 10, "font": MONO, "align": align, "size": (240, 240)}
+    lines = "\n".join(textwrap.wrap(text, columns))
+    assert (ink(stage, text, width=columns * cell, **style) == ink(stage, lines, **style)).all()
+    assert ge.measure_text(text, size=10, font=MONO, width=columns * cell).y == 12.5 * (
+        lines.count("\n") + 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "lines"),
+    [
+        ("abcdefgh", 3, "abc\ndef\ngh"),
+        ("a well-known", 8, "a well-\nknown"),
+        ("a\r\nb\rc\n\nd", 9, "a\nb\nc\n\nd"),
+        ("a\tb", 9, "a   b"),
+        ("e\u0301\0", 9, "é"),
+        ("你好世界。再见", 7, "你好世\n界。再见"),
+    ],
+)
+def test_where_lines_break(stage, text, columns, lines):
+    style = {"em": 10, "font": MONO}
+    assert (ink(stage, text, width=6.03 * columns, **style) == ink(stage, lines, **style)).all()
+
+
+def test_lines_align_and_text_turns(stage):
+    for align, left in (("left", 0), ("center", 1.5), ("right", 3)):
+        first = box(ink(stage, "M\nMMMM", font=MONO, em=20, align=align)[:45])[0]
+        assert first == pytest.approx(41 + 12.04 * left, abs=1)
+    upright = ink(stage, "Fg", (120, 120), (60, 60), anchor="center")
+    turned = ink(stage, "Fg", (120, 120), (60, 60), anchor="center", angle=90)
+    assert box(np.rot90(turned)) == pytest.approx(box(upright), abs=1)
+
+
+def test_chinese_comes_from_a_font_of_the_systems(stage):
+    (path, index), *_ = system_fonts.having("永")
+    reference = PIL.Image.new("RGB", (2400, 1200))
+    large = ImageFont.truetype(path, 480, index)
+    ImageDraw.Draw(reference).text((400, 670), "永和", "white", large, anchor="ls")
+    expected = np.asarray(reference.reduce(10), int)
+    assert abs(ink(stage, "永和") - expected).sum() < 0.08 * expected.sum()
+    assert ge.measure_text("永和", size=48) == (96, 60)
+
+
+def test_with_no_such_font_there_is_a_box_and_a_warning(stage, monkeypatch):
+    monkeypatch.setattr(system_fonts, "having", lambda character: ())
+    with pytest.warns(UserWarning, match="fonts-noto-cjk"):
+        assert ink(stage, "龘", font=SANS).any()
+
+
+def test_text_outlives_the_clearing_of_the_atlas(stage):
+    app = stage(draw=lambda canvas: canvas.text("Hi", (5, 5)))
+    first = app.screenshot()
+    app._display.renderer.atlas._budget = 0
+    assert first[..., 0].any() and (app.screenshot() == first).all()
+
+
+def test_random_text_fits_its_width():
+    random = Random(1)
+    for _ in range(2000):
+        text = "".join(random.choices("iW -\t\n\r\0é\u0301永。（\u200b\U0001f600\ud800", k=30))
+        width = random.uniform(30, 300)
+        assert ge.measure_text(text, width=width).x <= width + 1e-6
+    with pytest.raises(ValueError, match="1,048,576 characters"):
+        ge.measure_text("a" * 2_000_000)
+
+
+def test_damaged_fonts_draw_or_raise_file_error():
+    random, drawn = Random(2), 0
+    for _ in range(200):
+        with suppress(ge.FileError):
+            face = fonts.Face(damaged_bytes(ImageFont.load_default(9).font_bytes, random), "a.ttf")
+            face.kerning("A", "V")
+            drawn += all(face.draw(letter, 20, 0, 1, True)[0].size for letter in "AV&")
+    assert 20 < drawn < 200
