@@ -9,7 +9,7 @@ SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots
     tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
     tests/audio/test_mixer.py tests/audio/test_files.py
 
-.PHONY: play test lint sanitize bench setup test-setup system clean
+.PHONY: play test lint sanitize symbols bench setup test-setup system clean
 
 play: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
@@ -37,6 +37,11 @@ sanitize: setup
 	GLENGINE_SANITIZE=1 PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
 	    $(BIN)/pytest --capture=sys -o pythonpath="build/sanitize/lib tests ." $(SANITIZED)
+
+# A second copy for native profilers, and Cython's annotated pages: see docs/tools.md.
+symbols: setup
+	GLENGINE_SYMBOLS=1 $(BIN)/python setup.py --quiet build --build-base build/symbols \
+	    --build-lib build/symbols/lib
 
 bench: test-setup
 	$(XVFB) $(BIN)/python -m benchmarks $(ONLY)

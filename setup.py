@@ -9,7 +9,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 # Cython finds a .pxd by its package path, so the sources are compiled from a copy laid out as one.
-STAGE = Path("build/src")
+SYMBOLS = bool(os.environ.get("GLENGINE_SYMBOLS"))  # see `make symbols`
+STAGE = Path("build/symbols/src" if SYMBOLS else "build/src")
 STAGED = STAGE / "glengine/_ext"
 JOBS = os.cpu_count() or 1
 
@@ -19,6 +20,8 @@ if sys.platform == "win32":
 else:
     FLAGS = ["-O3", "-g0", "-Wno-unused-function", "-ffp-contract=off", "-fno-strict-aliasing"]
     FLAGS += ["-fno-math-errno", "-fno-trapping-math"]  # these change no result
+if SYMBOLS:
+    FLAGS += ["-g", "-fno-omit-frame-pointer"]
 LINK_FLAGS = []
 if os.environ.get("GLENGINE_SANITIZE"):  # see `make sanitize`
     LINK_FLAGS = ["-fsanitize=address,undefined,float-cast-overflow"]
@@ -62,12 +65,16 @@ if __name__ == "__main__":
             "glengine.shaders": "shaders",
             "glengine.samples": "samples",
         },
-        package_data={"": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/*", "sound/*"]},
+        package_data={
+            "": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/**/*", "sound/*", "starter/**/*"]
+        },
         include_package_data=False,
         options={"build_ext": {"parallel": JOBS}},
         ext_modules=cythonize(
             extensions,
             include_path=[str(STAGE)],
+            annotate=SYMBOLS,
+            emit_linenums=SYMBOLS,
             nthreads=JOBS if sys.platform == "linux" else 0,
             compiler_directives={
                 "language_level": 3,

@@ -34,6 +34,7 @@ from glengine._ext.collider cimport (
 from glengine._ext.contact cimport ROUND, Contact
 from glengine._ext.contact_cache cimport ContactCache
 from glengine._ext.joints cimport Joints
+from glengine._ext.laps cimport BROAD, NARROW, lap
 from glengine._ext.manifold cimport least_separation, one_point
 from glengine._ext.meeting cimport (
     Meeting,
@@ -288,7 +289,9 @@ cdef class NarrowPhase:
         cdef int i, count = self.roster.member_count, stills = self.roster.still_count
         memcpy(boxes + count, self.roster.still_boxes, stills * sizeof(Box))
         self.count, self.bouncy = 0, False
+        lap(BROAD)
         self.broad.surroundings(boxes, count, count + stills)
+        lap(NARROW)
         for i in range(count):
             first, last = last, end_of_run(self.broad, last, i)
             if last > first or setting.layer_count or near_walls(setting, &boxes[i]):
@@ -301,7 +304,9 @@ cdef class NarrowPhase:
         # Only a crowd of figures on one spot has more. The rest meet as it spreads.
         cdef Py_ssize_t room = plenty_for(self.roster.member_count) + 4 * self.roster.pieces
         cdef Py_ssize_t i, count, most = self.count + room
+        lap(BROAD)
         self.broad.neighbours(self.roster.boxes, self.roster.member_count)
+        lap(NARROW)
         cdef Candidate* pairs = self.broad.pairs
         cdef Candidate* end = pairs + self.broad.count
         while pairs < end and self.count <= most:

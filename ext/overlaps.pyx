@@ -19,6 +19,7 @@ from glengine._ext.collider cimport (
     pieces_near,
     solid_skin,
 )
+from glengine._ext.laps cimport BROAD, NARROW, count_pairs, lap
 from glengine._ext.memory cimport Scratch
 from glengine._ext.piece cimport Gap, Piece, grown, swept
 from glengine._ext.store cimport Store
@@ -137,6 +138,7 @@ cdef class Overlaps:
 
     def entities(self, tuple firsts not None, tuple seconds not None, bint sweep):
         """Find the touching pairs from two groups of tables. Two entities are one pair at most."""
+        cdef int before = lap(BROAD)
         self.store.tidy(firsts + seconds)
         cdef dict first_starts = starts_of(firsts), second_starts = starts_of(seconds)
         cdef Table table
@@ -161,7 +163,10 @@ cdef class Overlaps:
             ends[section] = self.census.count
         with nogil:
             self.choose(ends[0], ends[1], ends[2])
+            lap(NARROW)
             self.test(starts, dt)
+        count_pairs(self.found.count)
+        lap(before)
 
     cdef int choose(self, int shared, int second, int end) except -1 nogil:
         cdef Py_ssize_t i
@@ -227,7 +232,7 @@ cdef class Overlaps:
         cdef Collider shape
         cdef Hit hit
         cdef Pair move
-        cdef int layer
+        cdef int layer, before = lap(NARROW)
         self.store.tidy(tables)
         pinned = self.arena.pin(&setting)
         self.found.count = 0
@@ -246,6 +251,8 @@ cdef class Overlaps:
                         for layer in range(setting.layer_count):
                             self.tiles(&setting, layer, &shape, move, hit)
             start += table.count
+        count_pairs(self.found.count)
+        lap(before)
         del pinned
 
     cdef int walls(self, const Setting* setting, const Collider* shape, Hit hit) except -1 nogil:

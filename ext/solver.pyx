@@ -11,6 +11,7 @@ from glengine._ext.impact cimport resolve_impacts
 from glengine._ext.islands cimport settle, time_to_sleep
 from glengine._ext.joints cimport Joints
 from glengine._ext.landing cimport Landing
+from glengine._ext.laps cimport SOLVER, count_pairs, lap
 from glengine._ext.memory cimport Scratch
 from glengine._ext.narrow_phase cimport NarrowPhase
 from glengine._ext.rng cimport mix, mix_real
@@ -39,6 +40,8 @@ cdef int find_contacts(Solver self) except -1 nogil:
 cdef double move_bodies(Solver self, int substeps, bint reports) except -1 nogil:
     # Returns the longest that any of them has been at rest.
     find_contacts(self)
+    lap(SOLVER)
+    count_pairs(self.narrow.count)
     cdef Contact* contacts = self.narrow.contacts
     cdef Py_ssize_t count = self.narrow.count
     if self.narrow.bouncy:
@@ -80,6 +83,7 @@ cdef class Solver:
         cdef Table table
         cdef double rest = 0
         cdef list tables = []
+        cdef int before = lap(SOLVER)
         pinned = self.arena.pin(&setting)
         check_thread(self.store)
         for table in self.store.tables:
@@ -106,6 +110,7 @@ cdef class Solver:
         if touches is not None:
             report(self, touches)
         self.joints.dropped = None
+        lap(before)
         del pinned
 
     def is_asleep(self, Handle entity not None):

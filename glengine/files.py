@@ -9,11 +9,15 @@ from pathlib import Path
 from types import FrameType
 from typing import BinaryIO
 
+from glengine import origins
 from glengine.errors import FileError, suggestion
 
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 256 << 20
+IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".ase", ".aseprite")
+MAPS = (".tmx", ".tmj", ".json", ".world", ".ldtk")
+SOUNDS = (".wav", ".wave", ".ogg", ".oga", ".mp3", ".flac")
 
 
 def calling_folder(module: str | None = None) -> Path:
@@ -50,6 +54,7 @@ def locate(name: PathLike, *folders: Path) -> Path:
 @contextmanager
 def open_file(path: Path) -> Iterator[BinaryIO]:
     """A regular file to read. Whatever goes wrong with it is a FileError."""
+    origins.note(path)
     try:
         if not path.is_file():  # a pipe or a device could block for ever
             raise FileError(f"{path} is {'a folder' if path.is_dir() else 'not a regular file'}")

@@ -16,6 +16,7 @@ from glengine import aseprite
 from glengine.checked import whole_number
 from glengine.errors import FileError
 from glengine.files import PathLike, calling_folder, locate, read_file, write_file
+from glengine.origins import traced
 
 MAX_PIXELS = 1 << 26
 MAX_DRAWN_SIDE = 4096  # the largest texture on a Raspberry Pi
@@ -101,6 +102,7 @@ def check_drawable(image: Image) -> Image:
     return image
 
 
+@traced
 def read_image(path: Path) -> Image:
     return decode_image(read_file(path), path)
 

@@ -11,6 +11,7 @@ from glengine.color import Color, as_color
 from glengine.errors import FileError, suggestion
 from glengine.files import PathLike, calling_folder, locate, read_file
 from glengine.image import Image, check_drawable
+from glengine.origins import traced
 from glengine.render_target import RenderTarget
 
 MAX_BYTES = 1 << 18
@@ -35,7 +36,8 @@ class Shader:
         for name, value in uniforms.items():
             setattr(self, name, value)
 
-    def _read(self) -> None:
+    @traced
+    def _read(self) -> "Shader":
         data = read_file(self._path)
         if len(data) > MAX_BYTES:
             raise FileError(f"{self._path} is over the {MAX_BYTES >> 10} kB that a shader can have")
@@ -57,6 +59,7 @@ class Shader:
         }
         if sum(kind == "sampler2D" for kind, _ in self._declared.values()) > MAX_TEXTURES:
             raise FileError(f"{self._path} has more than the limit of {MAX_TEXTURES} textures")
+        return self
 
     def _values(self) -> dict[str, Any]:
         """Those that have been set, as a texture or as an array for OpenGL."""

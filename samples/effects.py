@@ -44,7 +44,7 @@ class View(ge.Scene):
         with canvas.onto(self.inset, clear="#171c2ee0"):
             canvas.layers(self.far_eye, "ground", "planks")
             with canvas.in_world(self.far_eye):
-                canvas.rect(self.camera.view, color="#ffc857", outline=8)
+                canvas.rect(self.camera.view, color="#ffd166", outline=8)
         canvas.image(self.inset, (SIZE[0] - 210, 66))
         keys = "1: heat haze    2: television    3: dusk    Space: next scene    Esc: quit"
         canvas.text(keys, (SIZE[0] / 2, SIZE[1] - 28), size=18, anchor="center", outline=2)

@@ -3,7 +3,7 @@
 import glengine as ge
 
 SIZE = (960, 600)
-GOLD, MUTED = "#ffc857", "#aab2c8"
+GOLD, MUTED = "#ffd166", "#aab2c8"
 STORY = (
     "A wary pilot keeps the sun at her back. Lines break between words, after a hyphen as in "
     "twenty-seven, and wherever they must in a wordthatisfartoolongforitscolumn."

@@ -16,7 +16,7 @@ class Form(ge.Scene):
         self.launch = ui.Button("Take off", self.take_off, grow=True)
         self.news = ui.Label("Ready when you are.", align="center", color="#aab2c8")
         form = ui.Panel(
-            ui.Label("Flight plan", size=34, color="#ffc857", align="center"),
+            ui.Label("Flight plan", size=34, color="#ffd166", align="center"),
             ui.Row(ui.Label("Pilot", width=80), self.name),
             ui.Row(ui.Label("Pump", width=80), self.pump),
             ui.Row(ui.Label("Fuel", width=80), self.fuel),

@@ -12,6 +12,7 @@ from glengine._ext.fuzzy import Inference, Program
 from glengine._ext.vec2 import finite_number
 from glengine.ai.fuzzy_sets import FuzzySet, Step, join_steps, operation, refuse_truth
 from glengine.errors import suggestion
+from glengine.phases import phase
 
 SAMPLES = 128  # across the output's range
 SAMPLES_BETWEEN_BENDS = 16  # at least, so that a narrow term is not missed
@@ -123,6 +124,7 @@ class Rules:
             sum(output._range) / 2 if default is None else finite_number(default, "default"),
         )
 
+    @phase("AI")
     def __call__(self, /, **inputs: ArrayLike) -> Any:
         """A float for numbers; for arrays, an array of the shape that they broadcast to."""
         for name in inputs:

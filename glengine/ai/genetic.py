@@ -13,6 +13,7 @@ from glengine._ext.vec2 import finite_number, finite_vector
 from glengine.ai.fitness import Array, Function, as_fitness
 from glengine.checked import whole_number
 from glengine.errors import Error, suggestion
+from glengine.phases import phase
 
 MAX_POPULATION = 1_000_000
 MAX_GENERATIONS = 2**31 - 1
@@ -103,6 +104,7 @@ class Evolution:
         x = np.frombuffer(self._run.best_values(), np.float64).copy()
         return Result(x, self._sign * self._run.best, self._sign * np.array(self._run.history))
 
+    @phase("AI")
     def step(self, generations: int = 1) -> None:
         """Run that many more generations, or as many as are left.
 

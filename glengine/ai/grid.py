@@ -18,6 +18,7 @@ from glengine.ai.paths import FlowField, Path
 from glengine.files import PathLike, calling_folder, locate
 from glengine.geometry.cells import Cell, cell_at, center_of
 from glengine.geometry.types import VecLike
+from glengine.phases import phase
 
 MIN_COST, MAX_COST = 1e-6, 1e9
 
@@ -126,11 +127,13 @@ class Grid:
         """The middle of a cell, in the world."""
         return center_of(cell, self._position, self._cell_size)
 
+    @phase("AI")
     def find_path(self, start: Cell, goal: Cell, *, diagonal: bool = True) -> Path | None:
         """A cheapest path, or None at once if there is no way or either end is blocked."""
         ends = *self._check(start, "start"), *self._check(goal, "goal")
         return self._to_path(self._search.find(*ends, diagonal))
 
+    @phase("AI")
     def evolve_path(
         self,
         start: Cell,
@@ -162,6 +165,7 @@ class Grid:
         )
         return self._to_path(cells)
 
+    @phase("AI")
     def flow_field(self, goal: Cell | Sequence[Cell], *, diagonal: bool = True) -> FlowField:
         """The way to a cell, or to the nearest of several, from everywhere."""
         return FlowField(self, goal, diagonal)

@@ -8,6 +8,7 @@ from glengine._ext.rect import Rect, as_rect
 from glengine._ext.vec2 import Vec2, finite_vector, positive_number
 from glengine.checked import Checked, whole_number
 from glengine.geometry.types import RectLike, VecLike
+from glengine.phases import phase
 
 MAX_BUDGET = 1_000_000
 
@@ -46,6 +47,7 @@ class Pilot:
         self._build = (float(speed), radius, genes)
         self._planner = Planner(speed, radius, self._frame, genes, seed)
 
+    @phase("AI")
     def plan(
         self,
         position: VecLike,

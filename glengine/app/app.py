@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._ext.laps import enter
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
 from glengine.app.assets import Cache
@@ -33,6 +34,7 @@ from glengine.world.world import World
 if TYPE_CHECKING:
     from glengine.app.display import Display
     from glengine.app.match import Match
+    from glengine.app.tools import Tools
     from glengine.app.window import Window
     from glengine.audio import Mixer
     from glengine.audio.echoes import Echoes
@@ -54,7 +56,8 @@ class App:
 
     `record` writes a replay to a file. `replay` plays one in place of the player, with its own
     seed, size and tick rate, and quits at its end. `check` runs every tick twice. Both raise
-    DesyncError at the first difference.
+    DesyncError at the first difference. With `hotkeys`, F3 shows the profiler, F9 records and F12
+    saves a screenshot.
     """
 
     def __init__(
@@ -73,6 +76,7 @@ class App:
         record: PathLike | None = None,
         replay: PathLike | None = None,
         check: bool = False,
+        hotkeys: bool = True,
     ) -> None:
         if resize not in ("letterbox", "whole", "expand"):
             raise ValueError(f"resize must be 'letterbox', 'whole' or 'expand', not {resize!r}")
@@ -85,7 +89,8 @@ class App:
         self._tape = Tape(start, record, replay)
         _, self._seed, self._tick_rate, self._size, self._seems_headless = self._tape.start
         self._next_seed, self._seeds = self._seed, Random(self._seed)
-        self._check = check
+        self._check, self._hotkeys = check, hotkeys
+        self._tools: Tools | None = None
         self._expand = resize == "expand"
         self._pixel_art = pixel_art
         self._thread = threading.get_ident()
@@ -263,11 +268,14 @@ class App:
             try:
                 with stack:
                     self._tick()
+                enter("scene changes")
                 stack.settle()
             except BaseException:
                 tape.abandon(self)
                 raise
+            enter("recording")
             tape.end_tick(self)
+            enter("other")
 
     def draw(self) -> None:
         """Take the window's events and show a frame, for a loop of your own around `step`."""
@@ -314,6 +322,8 @@ class App:
             self._stack.close()
         finally:
             self._closed = self._assets.closed = True
+            if self._tools is not None:
+                self._tools.close()
             self._outside.close()
             if self._audio is not None:
                 self._audio.close()
@@ -345,11 +355,13 @@ class App:
         return self._quitting or self._stack.finished or closing or self._tape.is_over
 
     def _tick(self) -> None:
+        enter("input")
         if self._outside.chores:
             self._outside.do(self._outside.chores)
         match, scene = self._match, self.scene
         if match is not None and match._has_ended():
             match = self._match = None
+        enter(None if match is None else "network")
         if match is not None and match._tick():
             pass
         elif self._check:
@@ -365,6 +377,7 @@ class App:
         if match is not None and match._session is not None and match._scene is not scene:
             match._scene._advance_visuals()
         if self._audio is not None:
+            enter("sound")
             self._tend(self._audio)
 
     def _change(
@@ -387,6 +400,13 @@ class App:
             change()
         else:
             self.when_final(change)
+
+    def _get_tools(self) -> "Tools":
+        if self._tools is None:
+            from glengine.app.tools import Tools
+
+            self._tools = Tools(self)
+        return self._tools
 
     def _get_echoes(self) -> "Echoes":
         if self._echoes is None:
@@ -428,7 +448,11 @@ class App:
         window = self._window
         if window is None:
             return
+        enter("input")
         window.poll(wait)
+        while window.hotkeys:
+            if (key := window.hotkeys.pop(0)) and self._hotkeys:
+                self._get_tools().press(key)
         if self._outside.replaying:
             return
         minimized = window.minimized and self._match is None  # the other players would have to wait
@@ -458,7 +482,10 @@ class App:
         return self._display
 
     def _show(self, lag: float) -> None:
-        self._open_display().show(self._size, partial(self._paint, lag))
+        scenes, tools = partial(self._paint, lag), self._tools
+        self._open_display().show(self._size, partial(tools.paint, scenes) if tools else scenes)
+        if tools is not None:
+            tools.end_frame()
 
     def _paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
         listening = self._outside.listening

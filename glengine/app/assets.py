@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from glengine import outside
 from glengine.errors import FileError
-from glengine.files import PathLike, locate
+from glengine.files import IMAGES, MAPS, SOUNDS, PathLike, locate
 from glengine.image import Image, check_drawable, read_image
 from glengine.maps.map import Map
 from glengine.world.codecs import Drawable, ImageFile
@@ -21,10 +21,6 @@ T = TypeVar("T")
 Key = tuple[object, str]  # how a file is read, and its real path
 
 SPARE_BYTES, SPARE_FILES = 32 << 20, 256  # of what no scene uses any more
-
-IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".ase", ".aseprite")
-MAPS = (".tmx", ".tmj", ".json", ".world", ".ldtk")
-SOUNDS = (".wav", ".wave", ".ogg", ".oga", ".mp3", ".flac")
 
 
 def _read_image(path: Path) -> Image:

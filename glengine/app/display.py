@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._ext.laps import enter
 from glengine.graphics.context import Context
 from glengine.graphics.easel import Area, Target
 from glengine.graphics.offscreen import offscreen_target, read_pixels, release_target
@@ -37,9 +38,11 @@ class Display:
         self._screen: Target | None = None
 
     def show(self, size: tuple[int, int], paint: Paint) -> None:
+        enter("packing")
         self.context.activate()
         if self._window is None:
             paint(self.renderer, self._offscreen_of(size))
+            enter("present")
             self.context.gl.finish()  # with no swap to wait on, frames would queue without end
             return
         pixels, screen = self._window.pixels, self._screen
@@ -48,6 +51,7 @@ class Display:
             screen = Target(self.context.gl.screen, pixels, area, size)
             self._screen = screen
         paint(self.renderer, screen)
+        enter("present")
         self._window.present()
 
     def capture(self, size: tuple[int, int], paint: Paint) -> NDArray[np.uint8]:

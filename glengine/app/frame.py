@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from glengine._ext.laps import enter
 from glengine.graphics.camera import Pose
 from glengine.graphics.canvas import Canvas
 from glengine.maps.layers import Layer
@@ -24,6 +25,7 @@ def paint(
     lag: float,
 ) -> None:
     """The top scene is drawn `lag` of a tick back in time. The others stand still."""
+    enter("packing")
     top, shaders = scenes[-1], [check_shader(scene.shader, "shader") for scene in scenes]
     layers = (layer for scene in scenes for layer in scene._layers.values())
     sheets = len(shaders) - shaders.count(None) + (transition is not None)
@@ -54,13 +56,16 @@ def _paint_scene(renderer: "Renderer", scene: "Scene", lag: float) -> None:
     layers = partial(_paint_again, renderer, scene, lag)
     canvas = Canvas(renderer, scene.camera, lag, scene.assets.image, scene.assets.path, layers)
     try:
+        enter("draw", type(scene))
         scene.draw(canvas)
+        enter("widgets")
         if scene._ui is not None:
             scene._ui._draw(canvas, live=scene is scene.app.scene)
         for control in scene.touch_controls if scene is scene.app.scene else ():
             control._draw(canvas)
     finally:
         canvas._open = None
+        enter("packing")
 
 
 def _paint_layers(

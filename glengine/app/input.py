@@ -299,6 +299,11 @@ class Input:
         for control in list(filter(is_lost, self._values)):
             self._set(control, 0)
 
+    def _forget(self) -> None:
+        """Drop what is waiting and let go of all, as if the window had lost the keyboard."""
+        self._queue = deque(each for each in self._queue if each[0] == "pad")
+        self._let_go(lambda _: True)
+
     def _tell(self) -> None:
         """Send the events of what was taken."""
         news = self._news.copy()

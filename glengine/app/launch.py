@@ -3,13 +3,18 @@
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from glengine.app.app import App
 from glengine.app.scene import Scene
 from glengine.errors import DesyncError, DeviceError, FileError
 from glengine.files import PathLike
 from glengine.image import Image
+
+if TYPE_CHECKING:
+    from glengine.app.tools.film import Film
+    from glengine.app.tools.profile import Profile
+    from glengine.app.tools.watching import Watcher
 
 
 class Options(TypedDict, total=False):
@@ -25,6 +30,7 @@ class Options(TypedDict, total=False):
     record: PathLike | None
     replay: PathLike | None
     check: bool
+    hotkeys: bool
 
 
 @dataclass
@@ -34,8 +40,17 @@ class Overrides:
     options: Options = field(default_factory=Options)
     frames: int | None = None
     screenshot: Path | None = None
+    film: "Film | None" = None
+    profile: "Profile | None" = None
+    watcher: "Watcher | None" = None
+    stops: bool = False  # raise Started in place of playing
     used: bool = False
     outcome: str = ""  # of a recording or a replay
+
+
+class Started(BaseException):
+    def __init__(self, scene: Scene | type[Scene]) -> None:
+        self.scene = scene
 
 
 overrides: ContextVar[Overrides] = ContextVar("overrides")
@@ -47,10 +62,15 @@ def run(scene: Scene | type[Scene], **options: Unpack[Options]) -> None:
     If the game raises an exception, a replay of its run is kept, and a note on it says where.
     """
     asked = overrides.get(Overrides())
+    if asked.stops:
+        raise Started(scene)
     asked.used = True
     with App(scene, **(options | asked.options)) as app:
+        if asked.film or asked.profile:
+            tools = app._get_tools()
+            tools.film, tools.profile = asked.film, asked.profile
         try:
-            app.run(asked.frames)
+            app.run(asked.frames) if asked.watcher is None else asked.watcher.run(app, asked.frames)
         except Exception as error:
             if not isinstance(error, DesyncError | DeviceError | FileError):
                 error.add_note(app._tape.keep_crash())

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+from glengine import origins
 from glengine._ext.field import Field
+from glengine._ext.laps import enter
 from glengine.app.assets import Assets
 from glengine.app.input import Input
 from glengine.app.touch import TouchControl
@@ -68,8 +70,17 @@ class Scene:
     _layers: dict[str, Layer]
     _map_layers: list[Layer]
     _ui: "Interface | None" = None
+    _made_with: tuple[tuple[Any, ...], dict[str, Any]]
     _folders: ClassVar[tuple[Path, ...]] = ()
     _declared_fields: ClassVar[frozenset[str]] = frozenset()
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        scene = super().__new__(cls)
+        if (arguments or options) and cls.__init__ is object.__init__:
+            raise TypeError(f"{cls.__name__}() takes no arguments")
+        if origins.log is not None:  # so that it can be made again from changed code
+            scene._made_with = arguments, options
+        return scene
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -227,12 +238,15 @@ class Scene:
         return type(self).draw is not Scene.draw
 
     def _take_input(self) -> None:
+        enter("input")
         self.input._take(self.camera, self.touch_controls, self._ui)
 
     def _simulate(self, send_events: Callable[[], None]) -> None:
+        enter("motion")
         self.world._store.remember()
         for camera in self.cameras:
             camera._remember()
+        enter("input")
         send_events()
         self.world._run(1, self.update)
         for camera in self.cameras:

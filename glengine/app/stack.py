@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from glengine.app.scene import Scene
 from glengine.errors import Error
@@ -92,6 +92,14 @@ class SceneStack:
         with self, ExitStack() as exits:
             for scene in self.scenes:
                 exits.callback(self._exit, scene)
+
+    def start_over(self) -> None:
+        """End every scene, whatever it raises. The caller has to add another."""
+        with suppress(Exception):
+            self.close()
+        self.scenes.clear()
+        self._changes.clear()
+        self._resting.clear()
 
     def _exit(self, scene: Scene) -> None:
         try:

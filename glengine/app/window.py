@@ -19,6 +19,7 @@ from glengine.graphics.context import VERSIONS, Context, no_gl
 glfw = import_glfw()
 
 ROOMY = (960, 720)  # a small screen of pixel art opens at the largest multiple within this
+HOTKEYS = ("f3", "f9", "f12")
 KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS}
 
 
@@ -61,6 +62,7 @@ class Window:
         self._windowed: tuple[int, int, int, int] | None = None
         self.minimized = False
         self.closing = False
+        self.hotkeys: list[str] = []  # that have been pressed, for the app to take
         self._gamepads: Gamepads | None = None
         self._shown = False
         width, height = size()
@@ -172,6 +174,8 @@ class Window:
     def _on_key(self, _: object, key: int, _scancode: int, action: int, _modifiers: int) -> None:
         if key in KEY_NAMES and action != glfw.REPEAT:
             self._send(KEY_NAMES[key], action)
+            if action == glfw.PRESS and KEY_NAMES[key] in HOTKEYS:
+                self.hotkeys.append(KEY_NAMES[key])
 
     def _on_button(self, _: object, button: int, action: int, _modifiers: int) -> None:
         if button < len(BUTTONS):

@@ -1,11 +1,17 @@
-"""Argument checks that the subcommands share."""
+"""Arguments that the subcommands share, and their checks."""
 
 import argparse
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from glengine.cli.games import HEADLESS_FRAMES
 from glengine.errors import FileError
+from glengine.files import locate
+
+if TYPE_CHECKING:
+    from glengine.app.launch import Overrides
 
 AddParser = Callable[..., argparse.ArgumentParser]
 
@@ -16,11 +22,38 @@ def count(text: str) -> int:
     return int(text)
 
 
-def png_path(text: str) -> Path:
-    """Where to write a picture. Checked before the work, not after it."""
+def output_path(text: str, *endings: str) -> Path:
+    """Where to write a result. Checked before the work, not after it."""
     path = Path(text).absolute()
-    if path.suffix.lower() != ".png":
-        raise FileError(f"{text} cannot be written: pictures are PNG, so its name must end in .png")
+    if path.suffix.lower() not in endings:
+        raise FileError(f"{text} cannot be written: its name must end in {' or '.join(endings)}")
     if not os.path.isdir(path.parent):
         raise FileError(f"{text} cannot be written: the folder {path.parent} does not exist")
     return path
+
+
+def add_running(parser: argparse.ArgumentParser) -> "argparse._MutuallyExclusiveGroup":
+    """Returns the group of options that cannot go with a replay."""
+    parser.add_argument("--headless", action="store_true", help="no window; a tick per frame")
+    parser.add_argument(
+        "--frames", type=count, metavar="N", help=f"stop after N (headless: {HEADLESS_FRAMES})"
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="seed the game's chance")
+    tape = parser.add_mutually_exclusive_group()
+    tape.add_argument("--replay", metavar="F", help="play a replay, and compare its checksums")
+    return tape
+
+
+def overrides_from(options: argparse.Namespace) -> "Overrides":
+    from glengine.app.launch import Overrides
+
+    asked = Overrides(frames=options.frames)
+    if options.seed is not None:
+        asked.options["seed"] = options.seed
+    if options.headless:
+        asked.options["headless"] = True
+        if options.frames is None and options.replay is None:
+            asked.frames = HEADLESS_FRAMES
+    if options.replay is not None:
+        asked.options["replay"] = locate(options.replay, Path.cwd())
+    return asked

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glengine.cli.arguments import AddParser, png_path
+from glengine.cli.arguments import AddParser, output_path
 from glengine.errors import FileError
 from glengine.files import locate
 
@@ -43,7 +43,7 @@ def render(options: argparse.Namespace) -> int:
     from glengine.graphics.map_picture import render_map
     from glengine.image import Image
 
-    output, tile_map = png_path(options.output), load(options)
+    output, tile_map = output_path(options.output, ".png"), load(options)
     try:
         pixels = render_map(tile_map, objects=not options.no_objects)
     except ValueError as error:

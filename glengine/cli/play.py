@@ -1,103 +1,109 @@
 """`glengine play`: run a sample or a game's file."""
 
 import argparse
-import ast
-import runpy
-import sys
-from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from glengine.cli.arguments import AddParser, count, png_path
-from glengine.errors import FileError, suggestion
-from glengine.files import locate
+from glengine.cli.arguments import AddParser, add_running, count, output_path, overrides_from
+from glengine.cli.games import find_game, overridden, run_game, samples, summary_of
+from glengine.errors import FileError
 
-HEADLESS_FRAMES = 600
+if TYPE_CHECKING:
+    from glengine.app import Scene
+    from glengine.app.launch import Overrides
 
 
 def register(add_parser: AddParser) -> None:
-    parser = add_parser("play", help="run a sample or a game")
-    parser.add_argument("game", nargs="?", default="shooter", metavar="SAMPLE|FILE.py")
+    parser = add_parser("play", help="run a sample or a game; with neither, a menu of the samples")
+    parser.add_argument("game", nargs="?", metavar="SAMPLE|FILE.py")
     parser.add_argument("--list", action="store_true", help="list the samples")
-    parser.add_argument("--headless", action="store_true", help="no window; a tick per frame")
-    parser.add_argument(
-        "--frames", type=count, metavar="N", help=f"stop after N (headless: {HEADLESS_FRAMES})"
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="seed the game's chance")
-    parser.add_argument("--screenshot", metavar="F.png", help="save the last frame")
-    tape = parser.add_mutually_exclusive_group()
+    tape = add_running(parser)
     tape.add_argument("--record", metavar="F", help="write a replay")
-    tape.add_argument("--replay", metavar="F", help="play a replay, and compare its checksums")
+    tape.add_argument("--watch", action="store_true", help="take up files as they are changed")
     parser.add_argument("--check", action="store_true", help="run each tick twice, and compare")
-    parser.set_defaults(run=play)
-
-
-def samples() -> dict[str, Path]:
-    """Each sample's main file: NAME.py, or NAME/__main__.py."""
-    spec = find_spec("glengine.samples")
-    assert spec is not None and spec.origin is not None
-    folder = Path(spec.origin).parent
-    found = {path.stem: path for path in folder.glob("[!_]*.py")}
-    found |= {path.parent.name: path for path in folder.glob("*/__main__.py")}
-    return dict(sorted(found.items()))
+    parser.add_argument("--screenshot", metavar="F.png", help="save the last frame")
+    parser.add_argument("--capture", metavar="F", help="save the last 20 s as a GIF or WebP")
+    parser.add_argument("--skip", type=count, default=0, metavar="N", help="capture after N frames")
+    parser.set_defaults(run=play, refuse=parser.error)
 
 
 def play(options: argparse.Namespace) -> int:
     if options.list:
         for name, path in samples().items():
-            summary = ast.get_docstring(ast.parse(path.read_bytes())) or ""
-            print(f"{name:<10} {summary.splitlines()[0]}")
+            print(f"{name:<11} {summary_of(path)}")
         return 0
-
-    from glengine.app.launch import Overrides, overrides
-
-    path = find_game(options.game)
-    asked = Overrides(frames=options.frames)
-    if options.screenshot is not None:
-        asked.screenshot = png_path(options.screenshot)
-    if options.seed is not None:
-        asked.options["seed"] = options.seed
-    if options.headless:
-        asked.options["headless"] = True
-        if options.frames is None and options.replay is None:
-            asked.frames = HEADLESS_FRAMES
-    if options.record is not None:
-        asked.options["record"] = Path(options.record).absolute()
-    if options.replay is not None:
-        asked.options["replay"] = locate(options.replay, Path.cwd())
-    if options.check:
-        asked.options["check"] = True
-    token = overrides.set(asked)
-    before = sys.argv, sys.path[:]
-    sys.argv = [str(path)]
-    try:
-        if options.game in samples():
-            runpy.run_module(f"glengine.samples.{options.game}", run_name="__main__")
-        else:
-            sys.path.insert(0, str(path.parent))  # as `python FILE.py` does
-            runpy.run_path(str(path), run_name="__main__")
-    finally:
-        sys.argv, sys.path[:] = before
-        overrides.reset(token)
-    for wanted in ("screenshot", "record", "replay", "check"):
-        if getattr(options, wanted) and not asked.used:
-            raise FileError(f"{path} never called ge.run, so there is no {wanted}")
-    if asked.outcome:
-        print(asked.outcome)
-    if options.check:
-        print("Every tick came out the same twice")
-    if asked.screenshot is not None:
-        print(f"Saved a screenshot: {asked.screenshot}")
+    if options.game is None and (options.record or options.replay or options.watch):
+        options.refuse("--record, --replay and --watch need a sample or a file")
+    if options.game is not None:
+        _play(options.game, options)
+    else:
+        _choose_and_play(options)
     return 0
 
 
-def find_game(name: str) -> Path:
-    known = samples()
-    if name in known:
-        return known[name]
-    if not name.lower().endswith(".py"):
-        hint = suggestion(name, known) or ": see glengine play --list"
-        raise FileError(f"{name!r} is neither a sample nor a .py file{hint}")
-    path = locate(name, Path.cwd())
-    if not path.is_file():
-        raise FileError(f"{path} is not a file")
-    return path
+def _asked(options: argparse.Namespace) -> "Overrides":
+    asked = overrides_from(options)
+    if options.screenshot is not None:
+        asked.screenshot = output_path(options.screenshot, ".png")
+    if options.capture is not None:
+        from glengine.app.tools.film import RATES, Film
+
+        asked.film = Film(output_path(options.capture, *RATES), options.skip)
+    if options.record is not None:
+        asked.options["record"] = Path(options.record).absolute()
+    if options.check:
+        asked.options["check"] = True
+    return asked
+
+
+def _play(game: str, options: argparse.Namespace) -> None:
+    path, asked = find_game(game), _asked(options)
+    if options.watch:
+        from glengine.app.tools.watching import Watcher
+
+        asked.watcher = Watcher(path, lambda: _first_scene_of(game))
+    try:
+        run_game(game, asked)
+    finally:
+        if asked.watcher is not None:
+            asked.watcher.close()
+    for wanted in ("screenshot", "capture", "record", "replay", "check", "watch"):
+        if getattr(options, wanted) and not asked.used:
+            raise FileError(f"{path} never called ge.run, so there is no {wanted}")
+    _report(asked)
+
+
+def _choose_and_play(options: argparse.Namespace) -> None:
+    from glengine.app import run
+    from glengine.cli.menu import SIZE, Menu
+
+    chosen = None
+    while True:
+        with overridden(asked := _asked(options)):
+            run(menu := Menu(chosen), size=SIZE, title="glengine")
+        if (chosen := menu.chosen) is None:
+            return _report(asked)
+        run_game(chosen, overrides_from(options))
+
+
+def _report(asked: "Overrides") -> None:
+    if asked.outcome:
+        print(asked.outcome)
+    if asked.options.get("check"):
+        print("Every tick came out the same twice")
+    if asked.screenshot is not None:
+        print(f"Saved a screenshot: {asked.screenshot}")
+    if asked.film is not None:
+        if asked.film.error is not None:
+            raise asked.film.error
+        print(f"Saved a recording: {asked.film.path}")
+
+
+def _first_scene_of(game: str) -> "Scene | type[Scene]":
+    from glengine.app.launch import Overrides, Started
+
+    try:
+        run_game(game, Overrides(stops=True))
+    except Started as started:
+        return started.scene
+    raise FileError(f"{find_game(game)} no longer calls ge.run")

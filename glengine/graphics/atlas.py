@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from glengine.graphics.surfaces import Surface, new_texture
 from glengine.image import Image, check_drawable
+from glengine.phases import phase
 from glengine.render_target import RenderTarget
 
 FIRST_SIDE = 256
@@ -70,7 +71,7 @@ class Atlas:
         self._surfaces: dict[ref[RenderTarget], Surface] = {}
         self._vacant: list[int] = []  # the places in `pages` of surfaces that have gone
         self._texels, self._budget = 0, SPARE_TEXELS
-        self._just_cleared = False
+        self.is_fresh = False
 
     def locate(self, image: Image | RenderTarget) -> Region:
         region = self._regions.get(image)
@@ -96,16 +97,20 @@ class Atlas:
             self._vacant += [place for place, page in enumerate(self.pages) if page is surface]
         own = [page.texture for page in self.pages if isinstance(page, Page)]
         before, self._texels = self._texels, sum(each.width * each.height for each in own)
-        if self._just_cleared:  # so this much is what one frame needs
+        if self.is_fresh:  # so this much is what one frame needs
             self._budget = 2 * self._texels + SPARE_TEXELS
-        has_grown = not self._just_cleared and self._texels > max(before, PAGE_SIDE**2)
-        self._just_cleared = self._texels > self._budget or (has_grown and self._is_mostly_dead())
-        if self._just_cleared:
+        has_grown = not self.is_fresh and self._texels > max(before, PAGE_SIDE**2)
+        self.is_fresh = self._texels > self._budget or (has_grown and self._is_mostly_dead())
+        if self.is_fresh:
             for texture in own:
                 texture.release()
             self.pages, self._shared, self._vacant = [], [], []
             self._regions.clear()
-        return self._just_cleared
+        return self.is_fresh
+
+    def forget(self) -> None:
+        """Start afresh with the next frame, since some image has been reloaded."""
+        self._budget, self.is_fresh = -1, False
 
     def _is_mostly_dead(self) -> bool:
         return 4 * sum(region[3] * region[4] for region in self._regions.values()) < self._texels
@@ -115,6 +120,7 @@ class Atlas:
         self.pages[place : place + 1] = [surface]
         return place + 1, 0, 0, *surface.size
 
+    @phase("upload")
     def _add(self, image: Image) -> Region:
         width, height = image.size
         pixels = premultiply(image.pixels)

@@ -18,6 +18,7 @@ from glengine.graphics.camera import WHOLE, Pose, reach_of
 from glengine.graphics.quads import OVER, PLAIN, QuadDrawer
 from glengine.graphics.surfaces import Stock, Surface
 from glengine.maps.layers import BLENDS
+from glengine.phases import phase
 from glengine.render_target import RenderTarget
 from glengine.shader import Shader
 
@@ -76,6 +77,7 @@ class Easel:
         self.batch = Batch(self.drawer.draw)
         self._stock = Stock(gl)
         self._pile: list[Target] = []  # the last is drawn on
+        self._timers: list[moderngl.Query] = []
         self._origin = (0, 0)
         self._view: Pose | None = None
         self._viewport = WHOLE
@@ -133,6 +135,23 @@ class Easel:
         self.reach = across, down = reach_of(half, angle) + Vec2(pixel, pixel)
         self.batch.set_view(origin_x, origin_y, x - across, y - down, x + across, y + down)
 
+    def measure_in(self, size: Vec2) -> None:
+        """Take the screen to be of that size from now on."""
+        self._pile[-1] = self._pile[-1]._replace(size=(size.x, size.y))
+        self._resume()
+
+    def timers(self, count: int) -> list[moderngl.Query]:
+        """For the GPU's time. There are none where the driver has none."""
+        if not self._timers and (
+            self._gl.version_code >= 330 or "GL_ARB_timer_query" in self._gl.extensions
+        ):
+            self._timers = [self._gl.query(time=True) for _ in range(count)]
+        return self._timers
+
+    def try_out(self, shader: Shader) -> None:
+        """Raises FileError unless it compiles."""
+        self._passes.check(shader)
+
     def add_sheet(self) -> None:
         """Draw on a clear sheet, as large as what is beneath, until `lay_sheet`."""
         self._pile.append(self._new_sheet(self._pile[-1]))
@@ -181,6 +200,7 @@ class Easel:
     def _new_sheet(self, like: Target) -> Target:
         return Target.on(self._stock.take(like.area[2:]), like.size)
 
+    @phase("upload")
     def _pass(
         self, sheet: Target, onto: Target, shader: Shader, blend: Any, given: dict[str, Any]
     ) -> Target:
@@ -196,6 +216,7 @@ class Easel:
         finally:
             self._gl.blend_func = OVER
         self._stock.give_back(sheet.surface)
+        self.drawer.calls += 1
         return onto
 
     def _resume(self) -> None:

@@ -1,5 +1,6 @@
 """Fonts. HarfBuzz measures them, in ems, and FreeType draws them."""
 
+import ctypes
 import io
 import threading
 import warnings
@@ -136,7 +137,8 @@ def _render(shape: "freetype.Glyph") -> tuple[NDArray[np.uint8], int, int]:
     if not (bitmap.rows and bitmap.width):
         return np.zeros((0, 0), np.uint8), 0, 0
     # The binding's own `buffer` makes a list, a byte at a time.
-    rows = np.ctypeslib.as_array(bitmap._FT_Bitmap.buffer, (bitmap.rows, bitmap.pitch))
+    data = ctypes.string_at(bitmap._FT_Bitmap.buffer, bitmap.rows * bitmap.pitch)
+    rows = np.frombuffer(data, np.uint8).reshape(bitmap.rows, bitmap.pitch)
     return rows[:, : bitmap.width].copy(), drawn.left, -drawn.top
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import moderngl
 
 from glengine._ext.batch import Batch
+from glengine._ext.laps import enter
 from glengine._ext.light_packer import RAY_COUNT, pack_lights
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
@@ -35,11 +36,13 @@ class LightDrawer:
             return
         classes = [each for each in casters if issubclass(each, Entity)]
         tables = tuple({table: None for each in classes for table in world.all(each)._tables})
+        before = enter("lights")
         world._place_tiles()
         lights, rays = pack_lights(
             batch, store, world._arena, world.all(Light)._tables, code, tables,
             layer.casters is None, Tile in casters, lag, layer.opacity,
         )  # fmt: skip
+        enter(before)
         if not lights:
             return
         if rows := len(rays) // (4 * RAY_COUNT):

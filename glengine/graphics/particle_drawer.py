@@ -8,6 +8,7 @@ import moderngl
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.particles import ParticleLayer
 from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
+from glengine.phases import phase
 
 STRIDE = 32  # bytes of a particle
 
@@ -37,6 +38,7 @@ class ParticleDrawer:
                 del self._copies[layer]
             copy.is_in_use = False
 
+    @phase("upload")
     def draw(self, layer: ParticleLayer, origin: tuple[int, int], lag: float) -> None:
         copy, cloud = self._copies.get(layer) or self._prepare(layer), layer._cloud
         for start, end in cloud.newest(cloud.total - copy.total):

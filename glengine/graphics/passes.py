@@ -33,7 +33,8 @@ class Passes:
 
     def sweep(self) -> None:
         """Between frames: release the images that the last one did not use."""
-        for image in self._textures.keys() - self._used:
+        kept = () if self._atlas.is_fresh else self._used
+        for image in self._textures.keys() - kept:
             self._textures.pop(image).release()
         self._used.clear()
 
@@ -60,6 +61,11 @@ class Passes:
         for unit, texture in enumerate(textures):
             texture.use(unit)
         triangle.render(moderngl.TRIANGLES, 3)
+
+    def check(self, shader: Shader) -> None:
+        triangle = self._compile(shader)
+        triangle.program.release()
+        triangle.release()
 
     def _texture_of(self, picture: Any) -> moderngl.Texture:
         if isinstance(picture, moderngl.Texture):

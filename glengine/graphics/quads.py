@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
+from glengine._ext.laps import enter
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.surfaces import Surface
 
@@ -61,6 +62,7 @@ class QuadDrawer:
     def draw(
         self, quads: memoryview, count: int, page: int, has_shapes: bool, model: bytes | None
     ) -> None:
+        before = enter("upload")
         key = (len(quads), has_shapes, model is not None)
         buffer, vertices, program = self._pipelines.get(key) or self._prepare(*key)
         source = self._atlas.pages[page - 1] if page else None
@@ -81,6 +83,7 @@ class QuadDrawer:
         buffer.write(quads)
         vertices.render(moderngl.TRIANGLES, 12, instances=count // 2)
         self.calls += 1
+        enter(before)
 
     def _prepare(self, size: int, has_shapes: bool, alike: bool) -> Pipeline:
         # A batch of images alone gets a shader without the arithmetic for shapes.

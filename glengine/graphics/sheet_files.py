@@ -13,6 +13,7 @@ from glengine.errors import FileError
 from glengine.files import locate, read_file
 from glengine.image import MAX_PIXELS, Image, read_aseprite, read_image
 from glengine.maps.json_tree import is_json, parse_json
+from glengine.origins import traced
 
 NUMBERED = re.compile(r"(.*?)[ _/-]?(\d{1,9})(?:\.[A-Za-z]+)?")  # "walk_01.png"
 Side = Annotated[int, msgspec.Meta(ge=1, le=1 << 16)]
@@ -55,6 +56,7 @@ class Tag(msgspec.Struct):
     repeat: Annotated[int, msgspec.Meta(ge=0, le=1 << 16)] = 0
 
 
+@traced
 def read_sheet(path: Path) -> Contents:
     data = read_file(path)
     if aseprite.is_aseprite(data):

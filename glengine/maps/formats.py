@@ -13,12 +13,14 @@ from glengine.maps.map import Map, joined
 from glengine.maps.sources import Sources
 from glengine.maps.tmx import TmxReader
 from glengine.maps.xml_tree import parse_xml
+from glengine.origins import traced
 
 MAX_MAPS = 1024
 # What keeps a pattern from taking for ever: few repeats, none of a group, and short names.
 MAX_REPEATS, MAX_NAME = 4, 100
 
 
+@traced
 def read_map(path: Path, level: str | None = None) -> Map:
     data = read_file(path)
     tree = parse_json(path, data) if is_json(data) else None

@@ -19,7 +19,7 @@ class Theme:
     font: PathLike | None = None
     radius: float = 8
     text: ColorLike = "#eef1f8"
-    accent: ColorLike = "#ffc857"
+    accent: ColorLike = "#ffd166"
     control: ColorLike = "#343d5c"
     panel: ColorLike = "#171c2ef0"
 

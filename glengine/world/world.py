@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from glengine._ext import animator, family, field, motion
 from glengine._ext.arena import Arena
+from glengine._ext.laps import enter
 from glengine._ext.overlaps import Overlaps
 from glengine._ext.rect import Rect, as_rect
 from glengine._ext.rng import Random
@@ -348,20 +349,27 @@ class World(Clock, Queries):
         end, scale = self._end_of_tick(), self._time_scale
         store, dt = self._store, scale / self._tick_rate
         if first is not None:
+            enter("update", type(self._stage))
             first(dt)
+        enter("motion")
         field.check_columns(store)
         if self._updated:
             for cls, members in [(t.entity_class, store.members(t)) for t in self._updated]:
+                enter("update", cls)
                 update_all(members, cls.update, dt)
+            enter("motion")
             field.check_columns(store)
         self._timers.tweened = end
         if self._tweens is not None:
+            enter("timers and tweens")
             self._tweens.run(end)
         if dt:
             self._move(dt, math.ceil(self._substeps * scale))
         self._tick, self._timers.now = self._tick + 1, end
         if self._timers.heap:
+            enter("timers and tweens")
             self._timers.run()
+        enter("motion")
         self._follow_parents()
 
     def _follow_parents(self) -> None:
@@ -372,7 +380,9 @@ class World(Clock, Queries):
         store, layers = self._store, self._place_tiles()
         self._arena.set_dt(dt, 1 / (self._tick_rate * self._substeps))
         if self._orders is not None:
+            enter("AI")
             self._orders.apply(dt)
+        enter("motion")
         store.forget_figures()
         self._struck.clear()
         struck = self._struck if self._listeners else None
@@ -386,6 +396,8 @@ class World(Clock, Queries):
             if (entity := store.entity(identity)) is not None:
                 entity.on_animation_end()
         if self._listeners:
+            enter("collision handlers")
             call_listeners(self, layers)
+            enter("motion")
         for identity in motion.age(store, self._arena):
             store.destroy(identity)

@@ -13,3 +13,4 @@ if __name__ == "__main__":
     islands.write(SAMPLES / "shooter/art")
     cast.write(SAMPLES / "art")
     ground.write(SAMPLES / "art")
+    ground.write_starter(SAMPLES.parent / "glengine/cli/starter/art")

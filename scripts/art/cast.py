@@ -8,7 +8,7 @@ from PIL import Image
 from scripts.art.dots import Dots
 from scripts.art.sprites import INK
 
-WHITE, GOLD, RED = "#f4f7ff", "#ffc857", "#ef5b5b"
+WHITE, GOLD, RED = "#f4f7ff", "#ffd166", "#ef5b5b"
 
 
 def fox(bob: int, near: tuple[int, int], far: tuple[int, int], tail: int) -> Image.Image:

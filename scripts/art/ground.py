@@ -67,7 +67,7 @@ def tiles(look: Look) -> Image.Image:
         tuft.box(at, TILE - height, at, 15, look.crust[2])
     flower.box(8, 11, 8, 15, look.crust[2])
     flower.oval(6, 8, 10, 12, look.bloom)
-    flower.dot(8, 10, "#ffc857")
+    flower.dot(8, 10, "#ffd166")
     pebbles.image.paste(Image.fromarray(soil(look, y + 99, 22)))
     pebbles.oval(4, 6, 10, 10, look.earth[1])
     pebbles.oval(4, 5, 9, 8, look.earth[2])
@@ -178,3 +178,8 @@ def write(folder: Path) -> None:
             picture = hills(look.far[seed], level, seed, hanging=is_cave)
             picture.save(folder / f"{name}_{depth}.png", optimize=True)
         (folder / f"{name}.tmx").write_text(tmx(name, rows))
+
+
+def write_starter(folder: Path) -> None:
+    rows = levels.join([levels.STARTER])
+    (folder / "level.tmx").write_text(tmx("meadow", [" " * len(rows[0])] * 7 + rows))

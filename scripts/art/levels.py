@@ -128,6 +128,20 @@ CAVE = [
 ]
 
 
+STARTER = r"""
+                            ooo         .
+                            ---         .
+                    oo                  .
+                    ----                .
+                                   oo   .
+          ooo   ---              /######
+         /###\                  /#######
+     oo /#####\        o o o   /########
+########################################
+########################################
+"""
+
+
 def join(stretches: list[str]) -> list[str]:
     """Each is as wide as its last row. A full stop only keeps a line's end from being trimmed."""
     blocks = [stretch.strip("\n").replace(".", " ").split("\n") for stretch in stretches]

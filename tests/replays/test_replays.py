@@ -13,7 +13,7 @@ from tampering import ROUNDS, damage_tree, damaged_bytes
 import glengine as ge
 from glengine.app import replay_file
 from glengine.cli import main
-from glengine.cli.play import samples
+from glengine.cli.games import samples
 from glengine.events import Typed
 
 FIXTURE = Path(__file__).parent / "format-1.replay"

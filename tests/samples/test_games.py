@@ -8,7 +8,7 @@ from support import read_png
 
 import glengine as ge
 from glengine.cli import main
-from glengine.cli.play import samples
+from glengine.cli.games import samples
 from glengine.samples.sandbox.scene import Sandbox
 from glengine.samples.shooter import fighters, records, screens, things
 from glengine.samples.shooter.battle import LOOP
