@@ -3,8 +3,9 @@ BIN := .venv/bin
 XVFB := xvfb-run -a -s "-screen 0 1400x900x24"
 GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
+FONT_PACKAGES := fonts-dejavu-core fonts-droid-fallback
 TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled \
-    fonts-dejavu-core fonts-droid-fallback fonts-urw-base35
+    fonts-urw-base35
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
     tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
     tests/audio/test_mixer.py tests/audio/test_files.py
@@ -52,7 +53,7 @@ test-setup: setup
 	@sh scripts/apt_install.sh $(TEST_PACKAGES)
 
 system:
-	@sh scripts/apt_install.sh $(GL_PACKAGES) $$(sh scripts/build_packages.sh $(PYTHON))
+	@sh scripts/apt_install.sh $(GL_PACKAGES) $(FONT_PACKAGES) $$(sh scripts/build_packages.sh $(PYTHON))
 
 .venv/installed: pyproject.toml | system
 	$(PYTHON) -m venv .venv

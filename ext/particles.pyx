@@ -42,7 +42,8 @@ cdef class Cloud:
     cdef readonly Py_ssize_t count
     cdef readonly unsigned long long total
     cdef Particle* ring
-    cdef Py_ssize_t capacity, first
+    cdef readonly Py_ssize_t capacity
+    cdef Py_ssize_t first
     cdef Stream stream
     cdef Span lifetime, speed, spin
     cdef double spread

@@ -8,7 +8,7 @@ SMALL_COLORS = ["#4cc9f0", "#80ed99", "#ffd166", "#c8b6ff"]
 
 class Ball(ge.Entity):
     shape = ge.Circle(40)
-    color = "#e5383b"
+    color = "#ef5b5b"
     body = "dynamic"
     restitution = 1.0
     friction = 0.0
@@ -19,6 +19,8 @@ class SmallBall(Ball):
 
 
 class Balls(ge.Scene):
+    background = "#171c2e"
+
     def start(self) -> None:
         self.resize(self.app.size)
         first = second = self.somewhere()
@@ -53,7 +55,7 @@ class Balls(ge.Scene):
 
     def draw(self, canvas: ge.Canvas) -> None:
         width = self.app.size[0]
-        canvas.rect((0, 0, width, 32), color="#10121bd0")
+        canvas.rect((0, 0, width, 32), color="#0e111cd0")
         canvas.text(f"{len(self.world.all(Ball)):,} balls", (12, 16), size=16, anchor="left")
         keys = "Space: 1,000 more    R: restart    F11: full screen    Esc: quit"
         canvas.text(keys, (width - 12, 16), size=16, anchor="right", color="#aab2c8")

@@ -13,7 +13,7 @@ CELL, COLUMNS, ROWS, PANEL = 24, 50, 27, 96
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL + PANEL
 FLOOR, WALL = 1, 2
 CROWD = 10_000
-PAPER, MUTED = "#f4f7ff", "#9aa6c4"
+PAPER, MUTED = "#f4f7ff", "#aab2c8"
 
 Cell = tuple[int, int]
 
@@ -46,7 +46,7 @@ def tileset() -> ge.Tileset:
 
 
 class Maze(ge.Scene):
-    background = "#0c0e17"
+    background = "#0e111c"
     goal: Cell
     grid: ge.ai.Grid
     field: ge.ai.FlowField
@@ -169,7 +169,7 @@ class Maze(ge.Scene):
                 canvas.line(points[:-1], points[1:], color=route.color, width=3)
         for cell, label in ((self.source, "A"), (self.goal, "B")):
             canvas.circle(self.grid.center_of(cell), 14, color=PAPER)
-            canvas.text(label, self.grid.center_of(cell), color="#0c0e17", anchor="center")
+            canvas.text(label, self.grid.center_of(cell), color="#0e111c", anchor="center")
         for column, route in enumerate(self.routes):
             outcome = f"{route.path.length:.0f} steps" if route.path else "did not get there"
             form = " (plain)" if column and self.plain else ""

@@ -70,7 +70,7 @@ class Lift(ge.Entity):
 
 
 class Runner(ge.Scene):
-    background = "#161a29"
+    background = "#171c2e"
 
     def start(self) -> None:
         self.world.gravity = (0, 1400)

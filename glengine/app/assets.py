@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Key = tuple[object, str]  # how a file is read, and its real path
 
+ENTITIES = Path(__file__).absolute().parents[1] / "world"
 SPARE_BYTES, SPARE_FILES = 32 << 20, 256  # of what no scene uses any more
 
 
@@ -125,7 +126,9 @@ class Assets:
     def _load(self, source: ImageFile | Drawable) -> Drawable:
         """What an entity's image stands for."""
         if isinstance(source, ImageFile):
-            return self._get(_read_image, *source)
+            # The engine's own classes have no folder of the game's, so the scene's come next.
+            own = [folder for folder in source.folders if not folder.is_relative_to(ENTITIES)]
+            return self._get(_read_image, source.name, (*own, *self._folders))
         return check_drawable(source) if isinstance(source, Image) else source
 
     def _get(self, read: Callable[[Path], T], name: str, folders: tuple[Path, ...]) -> T:

@@ -3,19 +3,19 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from glengine._ext.particles import Cloud
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
 from glengine.checked import whole_number
 from glengine.color import ColorLike, as_color
 from glengine.files import PathLike, calling_folder, locate
+from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
 from glengine.image import Image, check_drawable, read_image
 from glengine.maps.layers import Layer
@@ -89,18 +89,26 @@ class ParticleLayer(Layer):
 
     def burst(
         self,
-        position: VecLike,
+        position: VecLike | ArrayLike,
         count: int,
         *,
         direction: float = 0,
         radius: float = 0,
         velocity: VecLike = (0, 0),
     ) -> None:
-        """Make particles at once, within `radius` of a point. `velocity` is added to their own."""
-        place, count = finite_vector(position, "position"), whole_number(count, "count", 0, 10**9)
+        """Make particles at once, within `radius` of a point or of each row of an (n, 2) array.
+
+        `velocity` is added to their own.
+        """
+        places, count = finite_points(position, "position"), whole_number(count, "count", 0, 10**9)
         aim = finite_number(direction, "direction"), non_negative_number(radius, "radius")
         drift, now = finite_vector(velocity, "velocity"), self._now
-        self._once(self, partial(self._cloud.add, count, place, place, now, now, *aim, drift))
+
+        def make() -> None:
+            for x, y in places[-(self._cloud.capacity // max(count, 1) + 1) :].tolist():
+                self._cloud.add(count, place := Vec2(x, y), place, now, now, *aim, drift)
+
+        self._once(self, make)
 
     def emit(
         self,

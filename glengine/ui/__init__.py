@@ -1,7 +1,7 @@
 """Widgets for menus and displays. Add them to a scene's `ui`."""
 
 from glengine.ui.controls import Button, Slider, Toggle
-from glengine.ui.displays import Label, ProgressBar
+from glengine.ui.displays import Label, Picture, ProgressBar
 from glengine.ui.interface import Interface
 from glengine.ui.layout import Column, Panel, Row
 from glengine.ui.text_field import TextField
@@ -9,6 +9,6 @@ from glengine.ui.theme import Theme
 from glengine.ui.widget import Widget
 
 __all__ = [
-    "Button", "Column", "Interface", "Label", "Panel", "ProgressBar", "Row", "Slider", "TextField",
-    "Theme", "Toggle", "Widget",
+    "Button", "Column", "Interface", "Label", "Panel", "Picture", "ProgressBar", "Row", "Slider",
+    "TextField", "Theme", "Toggle", "Widget",
 ]  # fmt: skip

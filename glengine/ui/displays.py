@@ -6,7 +6,10 @@ from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, finite_number, non_negative_number
 from glengine.checked import Checked
 from glengine.color import Color, ColorLike
+from glengine.files import PathLike
 from glengine.graphics.canvas import Canvas, check_align
+from glengine.image import Image
+from glengine.render_target import RenderTarget
 from glengine.ui.layout import tint
 from glengine.ui.theme import Style
 from glengine.ui.widget import Widget, length
@@ -53,6 +56,30 @@ class Label(Widget):
             width=self.width,
             outline=self.outline,
         )
+
+
+class Picture(Widget):
+    """An image, or a file relative to the scene's. It is scaled to fit a `width` or a `height`."""
+
+    def __init__(self, image: PathLike | Image | RenderTarget, **options: Any) -> None:
+        super().__init__(**options)
+        self.image = image
+
+    def _size(self) -> Vec2:
+        image, assets = self.image, self._interface()._scene.assets
+        return Vec2(
+            *(image if isinstance(image, Image | RenderTarget) else assets.image(image)).size
+        )
+
+    def _scale(self) -> float:
+        given = zip((self.width, self.height), self._size(), strict=True)
+        return min((wanted / side for wanted, side in given if wanted is not None), default=1)
+
+    def _natural(self, style: Style) -> Vec2:
+        return self._size() * self._scale()
+
+    def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
+        canvas.image(self.image, self._rect.center, scale=self._scale())
 
 
 class ProgressBar(Widget):

@@ -41,7 +41,7 @@ class Bunnymark(ge.Scene):
         self.world.all(Bunny).velocity[:, 1] += GRAVITY * dt  # one line moves them all
 
     def draw(self, canvas: ge.Canvas) -> None:
-        canvas.rect((0, 0, WIDTH, 36), color="#10121bd0")
+        canvas.rect((0, 0, WIDTH, 36), color="#0e111cd0")
         status = f"{len(self.world.all(Bunny)):,} bunnies    {self.app.fps:.0f} frames a second"
         canvas.text(status, (12, 18), size=18, anchor="left")
         keys = "Mouse or Space: more    R: restart    Esc: quit"

@@ -19,7 +19,7 @@ LAND = [
 
 
 class Sandbox(ge.Scene):
-    background = "#161a29"
+    background = "#171c2e"
     ropes: list[DistanceJoint]
     car: toys.Car
     grip: MouseJoint | None = None

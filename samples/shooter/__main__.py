@@ -1,9 +1,9 @@
-"""A flight shooter over a scrolling Tiled map."""
+"""Island Patrol: a flight shooter, with aces that dodge by genetic algorithm."""
 
 import glengine as ge
 
-from .screens import Title
+from .menus import Loading
 from .things import HEIGHT, WIDTH
 
 if __name__ == "__main__":
-    ge.run(Title, size=(WIDTH, HEIGHT), title="Island Patrol")
+    ge.run(Loading, size=(WIDTH, HEIGHT), title="Island Patrol")

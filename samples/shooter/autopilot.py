@@ -4,19 +4,19 @@ import numpy as np
 
 import glengine as ge
 
-from .things import HEIGHT, WIDTH, Enemy, Hazard, Player, Star
+from .things import HEIGHT, WIDTH, Enemy, Hazard, Pickup, Player
 
 
 def steer(player: Player) -> ge.Vec2:
-    """A direction of length 1 at most: towards a star or under a target, and away from danger."""
+    """A direction of length 1 at most: towards a pickup or under a target, and away from danger."""
     world = player.world
     goal = ge.Vec2(WIDTH / 2, HEIGHT - 130)
     targets = [enemy for enemy in world.all(Enemy) if 0 < enemy.y < player.y - 120]
     if targets:
         goal = ge.Vec2(max(targets, key=lambda enemy: enemy.y).x, goal.y)
-    for star in world.all(Star):
-        if star.y > HEIGHT / 2:
-            goal = star.position
+    for pickup in world.all(Pickup):
+        if pickup.y > HEIGHT / 2:
+            goal = pickup.position
     pull = capped((goal - player.position) / 50)
 
     hazards = world.all(Hazard)

@@ -1,36 +1,44 @@
 """The fight itself, which the title screen and the game share."""
 
+from typing import Any
+
 import glengine as ge
 
 from . import autopilot
+from .boss import Fortress
 from .fighters import Ace, judge_threats
+from .records import DIFFICULTIES, Difficulty
 from .things import (
     HEIGHT,
     WIDTH,
+    Bomb,
     Bomber,
     Cloud,
     Enemy,
     Flak,
     Hazard,
+    News,
     Noise,
+    Pickup,
     Player,
-    Puff,
+    Shield,
     Shot,
     Star,
-    explode,
 )
 from .waves import launch_wave
 
 SPEED = 360
 SCROLL = 60
 LOOP = 120 * 32  # the map repeats after this many pixels
-MOST_GUNS = 4
+MOST_GUNS, MOST_LIVES = 4, 5
+RAM = 6  # the damage of a collision
 
 
 class Battle(ge.Scene):
     """The camera scrolls over the map, and everything else is on layers fixed to the screen."""
 
     player: Player
+    difficulty: Difficulty = DIFFICULTIES[1]
     score: int = 0
     lives: int = 3
     wave: int = 0
@@ -41,7 +49,8 @@ class Battle(ge.Scene):
         self.load_map("art/islands.tmx")
         self.add_layer(ge.Layer("shadows", parallax=0), below="main")
         self.add_layer(ge.Layer("clouds", parallax=0), below="main")
-        self.add_layer(ge.Layer("effects", parallax=0))
+        self.add_layer(ge.Layer("turrets", parallax=0))
+        self.add_effects()
         self.layers["main"].parallax = 0
         self.camera.position = (WIDTH / 2, LOOP + HEIGHT / 2)
         self.world.bounds = (0, 0, WIDTH, HEIGHT)
@@ -54,6 +63,33 @@ class Battle(ge.Scene):
             scale=random.uniform(1, 1.6, 4),
         )
         self.respawn()
+
+    def add_effects(self) -> None:
+        def add(name: str, **looks: Any) -> ge.ParticleLayer:
+            return self.add_layer(
+                ge.ParticleLayer(name, parallax=0, drag=4, capacity=2000, **looks)
+            )
+
+        soot, fire = (
+            ["#2a2f4500", "#2a2f4590", "#2a2f4500"],
+            ["#fff3b0", "#ffc53d", "#ff7b29", "#e8452c00"],
+        )
+        puff = "art/puff.png"
+        self.smoke = add(
+            "smoke", image=puff, lifetime=(0.6, 1.1), speed=(10, 90), colors=soot, sizes=[24, 56]
+        )
+        self.flames = add(
+            "flames",
+            image=puff,
+            lifetime=(0.25, 0.6),
+            speed=(20, 170),
+            colors=fire,
+            sizes=[22, 40, 18],
+        )
+        self.sparks = add(
+            "sparks", lifetime=(0.15, 0.5), speed=(80, 420), colors=fire, sizes=[5, 2]
+        )
+        self.add_layer(ge.Layer("effects", parallax=0))
 
     def respawn(self) -> None:
         if not self.lives:
@@ -70,15 +106,13 @@ class Battle(ge.Scene):
 
     def update(self, dt: float) -> None:
         self.scroll(dt)
-        self.next_wave -= dt
+        self.next_wave -= 0 if self.world.all(Fortress) else dt
         if self.next_wave <= 0:
-            self.next_wave = launch_wave(self.world, self.wave)
+            self.next_wave = launch_wave(self.world, self.wave, self.difficulty)
+            self.world.all(Enemy).zeal = self.difficulty.fire
             self.wave += 1
         judge_threats(self.world)
         self.show_routes ^= self.input.pressed("tab")
-        puffs = self.world.all(Puff)
-        puffs.velocity *= 0.93
-        puffs.alpha = puffs.lifetime * 4
 
         if self.player.alive:
             direction, firing = self.controls()
@@ -103,31 +137,74 @@ class Battle(ge.Scene):
             if cloud.y > HEIGHT + 200:
                 cloud.teleport((self.world.random.uniform(0, WIDTH), -200))
 
+    def explode(self, position: ge.Vec2, size: float) -> None:
+        noise = "hit" if size < 1 else "blast" if size < 2 else "boom"
+        self.events.send(Noise(noise, position.x))
+        self.sparks.burst(position, int(5 + 16 * size))
+        if size >= 1:
+            self.smoke.burst(position, int(6 * size), radius=10 * size)
+            self.flames.burst(position, int(16 * size), radius=9 * size)
+        if size >= 2:
+            self.camera.shake(3 * size)
+
+    def damage(self, enemy: Enemy, amount: int) -> None:
+        enemy.hurt(amount)
+        if enemy.health:
+            return
+        self.score += enemy.points
+        self.explode(enemy.position, 3 if isinstance(enemy, Bomber | Fortress) else 1)
+        if isinstance(enemy, Fortress):
+            self.bring_down(enemy)
+        elif isinstance(enemy, Bomber | Ace):
+            self.world.spawn(Star, position=enemy.position)
+        elif self.world.random.random() < 0.09:
+            self.world.spawn(
+                self.world.random.choice([Star, Shield, Bomb]), position=enemy.position
+            )
+        enemy.destroy()
+
+    def bring_down(self, fortress: Fortress) -> None:
+        random = self.world.random
+        for n in range(8):
+            place = fortress.position + ge.Vec2(random.uniform(-120, 120), random.uniform(-40, 40))
+            self.world.after(0.11 * n, self.explode, place, 2.5)
+        self.world.all(Flak).destroy()
+        self.lives = min(self.lives + 1, MOST_LIVES)
+        self.events.send(News("Fortress down!"))
+
     @ge.on_collision(Shot, Enemy)
     def shot_lands(self, shot: Shot, enemy: Enemy, contact: ge.Contact) -> None:
-        shot.destroy()
-        explode(self.world, contact.point, 0.05)
-        enemy.hurt()
-        if enemy.health == 0:
-            self.score += enemy.points
-            explode(self.world, enemy.position, 3 if isinstance(enemy, Bomber) else 1)
-            if isinstance(enemy, Bomber | Ace) or self.world.random.random() < 0.04:
-                self.world.spawn(Star, position=enemy.position)
-            enemy.destroy()
+        if enemy.y > 0:
+            shot.destroy()
+            self.explode(contact.point, 0.05)
+            self.damage(enemy, 1)
 
     @ge.on_collision(Player, Hazard)
     def crash(self, player: Player, hazard: Hazard, contact: ge.Contact) -> None:
-        if player.shield > 0:
-            return
-        explode(self.world, player.position, 3)
-        player.destroy()
-        self.world.all(Flak).destroy()
-        self.lives -= 1
-        self.world.after(1.2, self.respawn)
+        """Planes that meet both suffer, so a shield is also a weapon."""
+        if isinstance(hazard, Enemy):
+            self.damage(hazard, RAM)
+        else:
+            hazard.destroy()
+        if player.shield <= 0:
+            self.explode(player.position, 3)
+            player.destroy()
+            self.world.all(Flak).destroy()
+            self.lives -= 1
+            self.world.after(1.2, self.respawn)
 
-    @ge.on_collision(Player, Star)
-    def collect(self, player: Player, star: Star, contact: ge.Contact) -> None:
-        self.events.send(Noise("star", star.x))
-        star.destroy()
+    @ge.on_collision(Player, Pickup)
+    def collect(self, player: Player, pickup: Pickup, contact: ge.Contact) -> None:
+        self.events.send(Noise("star", pickup.x))
         self.score += 500
-        player.guns = min(player.guns + 1, MOST_GUNS)
+        if isinstance(pickup, Star):
+            player.guns = min(player.guns + 1, MOST_GUNS)
+        elif isinstance(pickup, Shield):
+            player.shield = 8
+        else:
+            self.explode(pickup.position, 4)
+            self.world.all(Flak).destroy()
+            for enemy in self.world.all(Enemy):
+                if enemy.y > 0:
+                    self.damage(enemy, 2 * RAM)
+        pickup.destroy()

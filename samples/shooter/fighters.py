@@ -64,8 +64,8 @@ class Fighter(Enemy):
     def fly(self, dt: float) -> None:
         self.mood.update(dt)
 
-    def hurt(self) -> None:
-        super().hurt()
+    def hurt(self, damage: int) -> None:
+        super().hurt(damage)
         self.mood.send("hit")
 
     def pick_side(self) -> None:
@@ -118,11 +118,12 @@ class Ace(Fighter):
     points = 2000
     at_bounds = "pass"
     goal: ge.Vec2
+    budget: int = 40
 
     def on_spawn(self) -> None:
         seed = self.world.random.randint(0, 2**32)
         sky = (30, 70, WIDTH - 60, HEIGHT * 0.4)
-        self.pilot = ge.ai.Pilot(speed=210, radius=17, bounds=sky, seed=seed)
+        self.pilot = ge.ai.Pilot(speed=210, radius=17, bounds=sky, budget=self.budget, seed=seed)
         super().on_spawn()
 
     def fly(self, dt: float) -> None:

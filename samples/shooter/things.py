@@ -12,6 +12,12 @@ class Noise(ge.Event):
     x: float = WIDTH / 2
 
 
+class News(ge.Event):
+    """Something is to be announced."""
+
+    text: str
+
+
 class Shadow(ge.Entity):
     layer = "shadows"
     color = "#0a1a3050"
@@ -27,8 +33,11 @@ class Shadow(ge.Entity):
 
 
 class Plane(ge.Entity):
+    casts_shadow: bool = True
+
     def on_spawn(self) -> None:
-        self.world.spawn(Shadow, image=self.image, caster=self, position=(-100, -100))
+        if self.casts_shadow:
+            self.world.spawn(Shadow, image=self.image, caster=self, position=(-200, -200))
 
 
 class Player(Plane):
@@ -37,12 +46,17 @@ class Player(Plane):
     at_bounds = "stop"
     guns: int = 1
     reload: float
-    shield: float = 2.0
+    shield: float = 2.0  # seconds
+    bubble: ge.Entity
+
+    def on_spawn(self) -> None:
+        super().on_spawn()
+        self.bubble = self.world.spawn(ge.Entity, parent=self, image="art/bubble.png")
 
     def update(self, dt: float) -> None:
         self.reload -= dt
         self.shield -= dt
-        self.alpha = 0.35 if self.shield > 0 and self.shield % 0.2 < 0.1 else 1
+        self.bubble.visible = self.shield > 1.2 or (self.shield > 0 and self.shield % 0.2 > 0.1)
         self.angle += (self.velocity.x * 0.03 - self.angle) * 0.2
 
     def fire(self) -> None:
@@ -83,18 +97,22 @@ class Enemy(Plane, Hazard):
     points: int = 100
     age: float
     reload: float = 1.0
+    zeal: float = 1.0  # how fast it reloads
 
     def update(self, dt: float) -> None:
         self.age += dt
         if 0 < self.y < HEIGHT * 0.6:
-            self.reload -= dt
+            self.reload -= dt * self.zeal
         self.fly(dt)
 
     def fly(self, dt: float) -> None:
         """Steer and shoot for one tick."""
 
-    def hurt(self) -> None:
-        self.health -= 1
+    def targets(self) -> ge.Group[Player]:
+        return self.world.all(Player)
+
+    def hurt(self, damage: int) -> None:
+        self.health = max(self.health - damage, 0)
         self.color = "#ff7070"
         self.world.tween(self, 0.15, color="white")
 
@@ -102,7 +120,7 @@ class Enemy(Plane, Hazard):
         if self.reload <= 0:
             self.reload = reload
             self.world.events.send(Noise("flak", self.x))
-            for player in self.world.all(Player):
+            for player in self.targets():
                 aim = (player.position - self.position).angle
                 for turn in spread:
                     velocity = ge.Vec2.from_angle(aim + turn, speed)
@@ -129,34 +147,26 @@ class Bomber(Enemy):
         self.shoot(185, (-36, -18, 0, 18, 36), 1.7)
 
 
-class Star(ge.Entity):
-    image = "art/star.png"
+class Pickup(ge.Entity):
     shape = ge.Circle(26)
     velocity = ge.Vec2(0, 110)
-    angular_velocity = 120.0
     at_bounds = "destroy"
 
 
-class Puff(ge.Entity):
-    image = "art/puff.png"
-    layer = "effects"
+class Star(Pickup):
+    image = "art/star.png"
+    angular_velocity = 120.0
+
+
+class Shield(Pickup):
+    image = "art/shield.png"
+
+
+class Bomb(Pickup):
+    image = "art/bomb.png"
 
 
 class Cloud(ge.Entity):
     image = "art/cloud.png"
     layer = "clouds"
     alpha = 0.3
-
-
-def explode(world: ge.World, position: ge.Vec2, size: float) -> None:
-    world.events.send(Noise("hit" if size < 1 else "blast" if size < 2 else "boom", position.x))
-    random, count = world.random, int(4 + 18 * size)
-    world.spawn_many(
-        Puff,
-        count,
-        position=position,
-        velocity=random.direction(count) * random.uniform(20, 150 + 90 * size, (count, 1)),
-        scale=random.uniform(0.2, 0.3 + 0.6 * size**0.5, count),
-        lifetime=random.uniform(0.15, 0.25 + 0.35 * size**0.5, count),
-        color=[random.choice(["#fff3b0", "#ffc53d", "#ff7b29", "#e8452c"]) for _ in range(count)],
-    )

@@ -2,18 +2,31 @@
 
 import glengine as ge
 
+from .boss import Fortress
 from .fighters import Ace, Gunner
-from .things import WIDTH, Bomber, Scout
+from .records import Difficulty
+from .things import WIDTH, Bomber, News, Scout
+
+STAGE = 16  # waves, the last of which is a fortress
 
 
-def launch_wave(world: ge.World, number: int) -> float:
+def launch_wave(world: ge.World, number: int, difficulty: Difficulty) -> float:
     """Spawn a wave above the screen. Returns the seconds until the next, which shrink."""
     random = world.random
     pace = min(1 + number * 0.025, 1.9)
     x = random.uniform(130, WIDTH - 130)
+    if number % STAGE == STAGE - 1:
+        world.events.send(News("A fortress is coming!"))
+        world.spawn(Fortress, position=(WIDTH / 2, -700), health=170 + 5 * number)
+        return 3
     if number % 7 == 3:
         for i in range(min(1 + number // 14, 3)):
-            world.spawn(Ace, position=((x + 170 * i) % (WIDTH - 80) + 40, -30), velocity=(0, 210))
+            world.spawn(
+                Ace,
+                position=((x + 170 * i) % (WIDTH - 80) + 40, -30),
+                velocity=(0, 210),
+                budget=difficulty.budget,
+            )
         return 4 / pace
     if number % 6 == 5:
         world.spawn(Bomber, position=(x, -50), velocity=(0, 48 * pace))

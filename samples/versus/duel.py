@@ -165,7 +165,9 @@ class Duel(Sky):
         self.alone = True
 
     def sound(self, name: str, source: ge.Entity, volume: float) -> None:
-        self.audio.play(self.assets.sound(f"sound/{name}.wav"), volume=volume, at=source.position)
+        self.audio.play(
+            self.assets.sound(f"../sound/{name}.wav"), volume=volume, at=source.position
+        )
 
     def captions(self) -> tuple[str, str, str]:
         """Along the bottom: left, middle and right."""

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from scripts.art import cast, ground, islands, sky, sprites
+from scripts.art import cast, ground, hive, islands, sky, sprites
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 
@@ -10,6 +10,8 @@ if __name__ == "__main__":
         image.save(SAMPLES / f"shooter/art/{name}.png", optimize=True)
     for name, image in sky.versus().items():
         image.save(SAMPLES / f"versus/art/{name}.png", optimize=True)
+    for name, image in hive.swarm().items():
+        image.save(SAMPLES / f"swarm/art/{name}.png", optimize=True)
     islands.write(SAMPLES / "shooter/art")
     cast.write(SAMPLES / "art")
     ground.write(SAMPLES / "art")

@@ -63,6 +63,43 @@ def bomber() -> Image.Image:
     return pen.finish(INK)
 
 
+def fortress() -> Image.Image:
+    pen = Pen(270, 150, mirror=True)
+    body, shade, trim = "#7c86a8", "#4d5678", "#ff6b6b"
+    pen.polygon([(0, 40), (52, 54), (52, 68), (0, 64)], shade)
+    pen.polygon([(44, 52), (52, 54), (52, 68), (44, 67)], trim)
+    for x in (32, 80):
+        pen.ellipse(x, -14, 9, 34, shade)
+        pen.ellipse(x, -48, 15, 1.5, "#dfe6f5")
+    pen.polygon([(0, -40), (120, -30), (132, -14), (124, 2), (0, 16)], body)
+    pen.polygon([(0, 6), (128, -5), (124, 2), (0, 16)], shade)
+    pen.polygon([(120, -30), (132, -14), (124, 2), (120, 2)], trim)
+    pen.ellipse(0, 0, 25, 72, shade)
+    pen.ellipse(0, -2, 21, 69, "#9aa4c4")
+    pen.ellipse(0, -48, 11, 11, "#1d3557")
+    pen.ellipse(0, -51, 7, 5, "#a8e6ff")
+    for radius, color in ((14, "#23273a"), (10, "#ff2e88"), (5, "#ffd1e6")):
+        pen.ellipse(0, 0, radius, radius, color)
+    return pen.finish(INK)
+
+
+def turret() -> Image.Image:
+    pen = Pen(52, 52, mirror=True)
+    pen.polygon([(3, -24), (7, -24), (7, 0), (3, 0)], "#23273a")
+    for radius, color in ((15, "#b23a48"), (12, "#ef5b5b"), (5, "#ffe8d6")):
+        pen.ellipse(0, 0, radius, radius, color)
+    return pen.finish(INK)
+
+
+def badge(ground: str, emblem: list[tuple[float, float]]) -> Image.Image:
+    """`emblem` is its right half."""
+    pen = Pen(34, 34, mirror=True)
+    pen.ellipse(0, 0, 15.5, 15.5, "#ffffff")
+    pen.ellipse(0, 0, 13.5, 13.5, ground)
+    pen.polygon(emblem, "#fff3b0")
+    return pen.finish(INK)
+
+
 def layered(width: int, height: int, colors: list[str], outline: str | None) -> Image.Image:
     """Ellipses inside each other, from the edge to the core."""
     pen = Pen(width, height)
@@ -92,6 +129,13 @@ def puff(size: tuple[int, int], blobs: list[tuple[int, int, int]], edge: float) 
     return Image.fromarray(pixels)
 
 
+def ring(size: int) -> Image.Image:
+    far = np.hypot(*(np.mgrid[:size, :size] - (size - 1) / 2)) / (size / 2 - 1)
+    pixels = np.full((size, size, 4), (168, 230, 255, 0), np.uint8)
+    pixels[..., 3] = 255 * np.clip(far, 0, 1) ** 5 * np.clip((1 - far) * 30, 0, 1)
+    return Image.fromarray(pixels)
+
+
 def shooter() -> dict[str, Image.Image]:
     cloud = [(60, 84, 46), (112, 62, 60), (168, 70, 54), (208, 88, 40), (130, 92, 46)]
     return {
@@ -103,6 +147,11 @@ def shooter() -> dict[str, Image.Image]:
         "shot": layered(10, 26, ["#ffb703", "#ffe97f", "#ffffff"], None),
         "flak": layered(17, 17, ["#ff2e88", "#ff9ecb", "#ffffff"], INK),
         "star": star(),
+        "shield": badge("#2f80ed", [(0, -10), (8, -7), (7, 3), (0, 10)]),
+        "bomb": badge("#e8452c", [(0, -7), (5, -10), (5, -6), (2, -4), (5, -1), (5, 6), (0, 11)]),
+        "fortress": fortress(),
+        "turret": turret(),
+        "bubble": ring(84),
         "puff": puff((48, 48), [(24, 24, 24)], 0.6),
         "cloud": puff((256, 144), cloud, 0.45),
     }

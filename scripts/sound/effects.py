@@ -1,4 +1,4 @@
-"""The shooter's effects."""
+"""The samples' effects."""
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def chime() -> Wave:
     return wave
 
 
-def shooter() -> dict[str, Wave]:
+def all_of_them() -> dict[str, Wave]:
     waves = {
         "shot": pluck(sweep(1300, 380, 0.11) + 0.3 * noise(0.11, 1500, 6000, 3), 0.035),
         "flak": pluck(sweep(420, 140, 0.18) + 0.5 * noise(0.18, 200, 1500, 4), 0.055),
@@ -33,5 +33,11 @@ def shooter() -> dict[str, Wave]:
         "blast": explosion(0.55, 150),
         "boom": explosion(1.4, 95),
         "star": chime(),
+        "jump": pluck(sweep(260, 720, 0.16), 0.08),
+        "coin": np.concatenate(
+            [pluck(tone(hertz(n), t, HOLLOW), 0.09) for n, t in ((86, 0.06), (93, 0.25))]
+        ),
+        "stomp": pluck(sweep(500, 90, 0.16) + 0.3 * noise(0.16, 200, 1200, 6), 0.06),
+        "hurt": pluck(sweep(380, 110, 0.3) + sweep(400, 120, 0.3), 0.12),
     }
     return {name: level(wave, 0.85) for name, wave in waves.items()}

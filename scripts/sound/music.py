@@ -1,4 +1,4 @@
-"""The shooter's two themes, in A minor. Each is a loop whose last notes ring into its first."""
+"""The samples' themes. Each is a loop whose last notes ring into its first."""
 
 import numpy as np
 
@@ -15,6 +15,12 @@ TUNE = """
     77 - - 74 77 - 81 -    76 - - 72 76 - 81 -    84 - 81 - 77 - 81 77   76 - - - 79 - 76 -
     77 - 74 - 69 - 74 77   76 - 72 - 69 - 72 76   76 - - 74 71 - 68 71   76 - - - - - - -
 """
+STROLL = """
+    72 - 76 79 - 76 72 -   74 76 - 72 67 - - -    69 - 72 77 - 76 74 72   76 - - - 72 - - -
+    72 - 76 81 - 79 76 -   77 - 74 72 69 - 72 -   71 74 - 79 - 77 74 71   74 - - - - - 67 -
+    79 - 79 76 - 79 84 -   81 - 76 - 72 - 76 -    77 - 81 77 - 72 74 77   76 - 72 - 67 - - -
+    74 - 77 81 - 77 74 -   79 - 74 71 - 74 77 -   76 - 79 76 74 - 71 -    72 - - - - - - -
+"""
 REED, SAW, FLUTE = (1, 0.25, 0.33, 0.1, 0.18, 0, 0.08), (1, 0.5, 0.33, 0.2, 0.1), (1, 0.2, 0.06)
 
 
@@ -27,8 +33,10 @@ class Loop:
         at = (round(step * self.step * RATE) + np.arange(len(wave))) % len(self.samples)
         self.samples[at] += np.outer(wave, np.sqrt([1 - pan, 1 + pan])) * volume
 
-    def add_tune(self, voice: tuple[float, ...], volume: float, attack: float) -> None:
-        words = TUNE.split()
+    def add_tune(
+        self, voice: tuple[float, ...], volume: float, attack: float, tune: str = TUNE
+    ) -> None:
+        words = tune.split()
         starts = [i for i, word in enumerate(words) if word != "-"]
         for start, end in zip(starts, [*starts[1:], len(words)], strict=True):
             seconds = (end - start) * self.step
@@ -68,4 +76,18 @@ def title() -> Wave:
         for step, which in enumerate((0, 1, 2, 1, 0, 1, 2, 1)):
             note = pluck(tone(hertz(chord[which]), 0.9, (1, 0.4, 0.15, 0.08)), 0.3)
             loop.add(8 * bar + step, note, 0.15, (which - 1) * 0.5)
+    return level(loop.samples, 0.7)
+
+
+def stroll() -> Wave:
+    loop = Loop(126)
+    loop.add_tune(FLUTE, 0.28, 0.006, STROLL)
+    hat = pluck(noise(0.06, 5000, 12000, 2), 0.02, 0.001)
+    for bar, (bass, chord) in enumerate((C, C, F, C, AM, F, G, G, C, AM, F, C, DM, G, C, C)):
+        for step in (0, 4):
+            low = pluck(tone(hertz(bass + 7 * (step == 4)), 2 * loop.step, SAW), 0.2)
+            loop.add(8 * bar + step, low, 0.3)
+            loop.add(8 * bar + step + 2, hat, 0.14, 0.3)
+            for note in chord:
+                loop.add(8 * bar + step + 2, pluck(tone(hertz(note), 0.3, REED), 0.08), 0.09, -0.4)
     return level(loop.samples, 0.7)
