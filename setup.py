@@ -75,6 +75,7 @@ if __name__ == "__main__":
             include_path=[str(STAGE)],
             annotate=SYMBOLS,
             emit_linenums=SYMBOLS,
+            c_line_in_traceback=False,
             nthreads=JOBS if sys.platform == "linux" else 0,
             compiler_directives={
                 "language_level": 3,

@@ -17,6 +17,7 @@ GROUPS = (
     "services",
     "maps",
     "labels",
+    "games",
     "network",
     "gpu",
 )

@@ -1,10 +1,10 @@
 """Fills the batch straight from the columns: interpolate, cull, pack."""
 
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t
 
 from glengine._ext.batch cimport CAPACITY, Area, Batch, Quad, Regions, View, admits, to_turn
-from glengine._ext.reels cimport reel_at
+from glengine._ext.reels cimport Reel, reel_at
 from glengine._ext.sprite cimport (
     FIGURE,
     FLUSH,
@@ -38,6 +38,7 @@ from glengine._ext.table cimport (
     Column,
     Table,
     code,
+    reals,
 )
 
 cdef enum:
@@ -73,6 +74,22 @@ cdef inline int differences(const Column* columns, const Job* job) noexcept nogi
     )
 
 
+cdef double widest_reach(const Column* columns, const Job* job) noexcept nogil:
+    # Of any row, where that is quick to tell. It lets a row be culled before it is dressed.
+    cdef uint32_t i, image = code(&columns[IMAGE], 0)
+    cdef const Reel* reel = reel_at(&job.reels, image)
+    cdef const double* scale = reals(&columns[SCALE], 0)
+    cdef double most = 0
+    if columns[IMAGE].step or columns[SCALE].step or image == 0:
+        return INFINITY
+    for i in range(1 if reel == NULL else reel.count):
+        image = image if reel == NULL else reel.frames[i]
+        if image >= job.region_count or job.regions[image].page == 0:
+            return INFINITY
+        most = max(job.regions[image].area.width + job.regions[image].area.height, most)
+    return most * max(fabs(scale[0]), fabs(scale[1])) / 2
+
+
 cdef Py_ssize_t pack_rows(
     Batch batch, Table table, Py_ssize_t first, const Job* job, int* needs
 ) noexcept nogil:
@@ -94,7 +111,11 @@ cdef Py_ssize_t pack_rows(
     cdef View view = batch.view
     cdef double middle_x = (view.left + view.right) / 2, half_x = (view.right - view.left) / 2
     cdef double middle_y = (view.top + view.bottom) / 2, half_y = (view.bottom - view.top) / 2
-    cdef double x, y, lag = job.lag, reach = 0 if differ & DRESSED else reach_of(&quad)
+    cdef double x, y, lag = job.lag
+    cdef double widest = widest_reach(columns, job) if differ & DRESSED else (
+        INFINITY if page == UNKNOWN else reach_of(&quad)
+    )
+    cdef double reach = widest
     cdef uint32_t turn = to_turn(angle_of(columns, first, lag))
     cdef Py_ssize_t row, stop = min(table.count, first + CAPACITY - batch.count)
     cdef Quad* out = batch.quads + batch.count
@@ -113,17 +134,17 @@ cdef Py_ssize_t pack_rows(
     for row in range(first, stop):
         if differ & SIFTED and not is_shown(columns, row, job):
             continue
-        if differ & DRESSED:
-            page = dress(columns, row, job, &quad)
-            if page == HIDDEN:
-                continue
-            reach = 0 if page == UNKNOWN else reach_of(&quad)
         x = now[2 * row] - view.x + (last[2 * row] - now[2 * row]) * lag
         y = now[2 * row + 1] - view.y + (last[2 * row + 1] - now[2 * row + 1]) * lag
-        if page != UNKNOWN and not (
-            fabs(x - middle_x) < half_x + reach and fabs(y - middle_y) < half_y + reach
-        ):
+        if not (fabs(x - middle_x) < half_x + widest) & (fabs(y - middle_y) < half_y + widest):
             continue
+        if differ & DRESSED:
+            page = dress(columns, row, job, &quad)
+            reach = INFINITY if page == UNKNOWN or page == HIDDEN else reach_of(&quad)
+            if page == HIDDEN or not (
+                fabs(x - middle_x) < half_x + reach and fabs(y - middle_y) < half_y + reach
+            ):
+                continue
         if page < 0 or not admits(batch, page):
             needs[0], stop = page, row
             break

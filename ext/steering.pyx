@@ -7,6 +7,8 @@ from libc.stdint cimport uint32_t, uint64_t
 from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate
 from glengine._ext.flow cimport NOWHERE, Flow
 from glengine._ext.memory cimport Borrowed, Scratch, clamp_floor
+from glengine._ext.piece cimport positive
+from glengine._ext.prefetch cimport prefetch
 from glengine._ext.rng cimport angle_of, mix
 from glengine._ext.store cimport Handle, Store, check_thread, is_alive
 from glengine._ext.table cimport POSITION, SLOT, VELOCITY, Table, code, reals
@@ -63,6 +65,12 @@ cdef struct Agent:
     double* velocity
     void* rule
     double room    # its rule's separation
+    int cell, row  # on its flow field
+
+
+cdef Pair[8] WAYS
+for step in range(8):
+    WAYS[step] = Pair(x_step(step) / step_length(step), y_step(step) / step_length(step))
 
 
 cdef inline double size_of(Pair vector) noexcept nogil:
@@ -115,13 +123,15 @@ cdef void follow_route(Agent* agent, Rule rule, double dt) noexcept nogil:
     head(agent, target, braking(rule, max(left, gap(agent, points[last])), dt))
 
 
-cdef inline int cell_under(Rule rule, double x, double y) noexcept nogil:
+cdef inline int column_under(Rule rule, double x) noexcept nogil:
     # Anywhere outside the grid is in its blocked border.
-    return (
-        (clamp_floor((y - rule.corner.y) / rule.cell.y, -1, rule.flow.terrain.height) + 1)
-        * rule.flow.terrain.stride
-        + clamp_floor((x - rule.corner.x) / rule.cell.x, -1, rule.flow.terrain.width) + 1
-    )
+    return clamp_floor((x - rule.corner.x) / rule.cell.x, -1, rule.flow.terrain.width) + 1
+
+
+cdef inline int row_under(Rule rule, double y) noexcept nogil:
+    # The row's first cell.
+    cdef int row = clamp_floor((y - rule.corner.y) / rule.cell.y, -1, rule.flow.terrain.height)
+    return (row + 1) * rule.flow.terrain.stride
 
 
 cdef inline Pair centre_of(Rule rule, int cell) noexcept nogil:
@@ -132,11 +142,13 @@ cdef inline Pair centre_of(Rule rule, int cell) noexcept nogil:
 
 
 cdef void follow_flow(Agent* agent, Rule rule, double dt) noexcept nogil:
-    cdef int cell = cell_under(rule, agent.at.x, agent.at.y), way = rule.flow.ways[cell], near
+    agent.row = row_under(rule, agent.at.y)
+    agent.cell = agent.row + column_under(rule, agent.at.x)
+    cdef int cell = agent.cell, way = rule.flow.ways[cell], near
     cdef int best = cell
     if way != NOWHERE:
-        agent.wish.x += x_step(way) / step_length(way)
-        agent.wish.y += y_step(way) / step_length(way)
+        agent.wish.x += WAYS[way].x
+        agent.wish.y += WAYS[way].y
         return
     if not rule.flow.terrain.open[cell]:  # in a wall or off the grid: out by the best neighbour
         for way in range(8):
@@ -167,26 +179,30 @@ cdef void act(Agent* agent, Rule rule, double dt) noexcept nogil:
     cdef double scale = rule.speed / max(size_of(agent.wish), 1)
     cdef Pair change = Pair(agent.wish.x * scale - velocity[0], agent.wish.y * scale - velocity[1])
     cdef double most = rule.acceleration * dt, wanted = size_of(change)
-    scale = most / wanted if wanted > most else 1
+    scale = most / wanted
+    scale = scale if scale < 1 else 1
     velocity[0] += change.x * scale
     velocity[1] += change.y * scale
-    if rule.flow is None or not rule.flow.terrain.open[cell_under(rule, agent.at.x, agent.at.y)]:
+
+
+cdef void slide(const Agent* agent, Rule rule, double dt) noexcept nogil:
+    # Along walls, or the crowd behind would push it through them.
+    cdef double* velocity = agent.velocity
+    if rule.flow is None or not rule.flow.terrain.open[agent.cell]:
         return
-    # Slide along walls, or the crowd behind would push it through them.
-    if not rule.flow.terrain.open[cell_under(rule, agent.at.x + velocity[0] * dt, agent.at.y)]:
-        velocity[0] = 0
-    if not rule.flow.terrain.open[
-        cell_under(rule, agent.at.x + velocity[0] * dt, agent.at.y + velocity[1] * dt)
-    ]:
+    cdef int column = column_under(rule, agent.at.x + velocity[0] * dt)
+    if not rule.flow.terrain.open[agent.row + column]:
+        velocity[0], column = 0, agent.cell - agent.row
+    if not rule.flow.terrain.open[row_under(rule, agent.at.y + velocity[1] * dt) + column]:
         velocity[1] = 0
 
 
 cdef void repel(Agent* a, Agent* b, uint64_t salt) noexcept nogil:
     cdef Pair way = Pair(b.at.x - a.at.x, b.at.y - a.at.y)
     cdef double room = (a.room + b.room) / 2, distance = size_of(way)
-    if not distance < room:
+    cdef double strength = 2 * positive(1 - distance / room)
+    if not distance < INFINITY:
         return
-    cdef double strength = 2 * (1 - distance / room)
     if distance > 1e-9:
         strength /= distance
     else:
@@ -237,9 +253,13 @@ cdef class Steering:
                 lapsed = True
         self.separate(tick)
         cdef Agent* agents = <Agent*>self.agents.data
+        # Apart, since each is a chain of divisions, and short loops let the CPU overlap them.
         for row in range(self.count):
             decide(&agents[row], <Rule>agents[row].rule, dt)
+        for row in range(self.count):
             act(&agents[row], <Rule>agents[row].rule, dt)
+        for row in range(self.count):
+            slide(&agents[row], <Rule>agents[row].rule, dt)
         return lapsed
 
     cdef inline void enrol(self, Table table, Py_ssize_t row, Rule rule) noexcept nogil:
@@ -252,7 +272,7 @@ cdef class Steering:
             place[0] = self.count
             self.count += 1
         agents[place[0]] = Agent(
-            Pair(at[0], at[1]), Pair(0, 0), velocity, <void*>rule, rule.separation
+            Pair(at[0], at[1]), Pair(0, 0), velocity, <void*>rule, rule.separation, 0, 0
         )
 
     cdef int separate(self, uint64_t tick) except -1 nogil:
@@ -271,6 +291,8 @@ cdef class Steering:
                 count += 1
         self.broad.neighbours(boxes, count)
         for i in range(self.broad.count):
+            pair = self.broad.pairs[min(i + 24, self.broad.count - 1)]
+            prefetch(&agents[members[pair.second]], 32)
             pair = self.broad.pairs[i]
             repel(&agents[members[pair.first]], &agents[members[pair.second]], mix(i, tick))
         return 0

@@ -21,7 +21,7 @@ class Form(ge.Scene):
             ui.Row(ui.Label("Pump", width=80), self.pump),
             ui.Row(ui.Label("Fuel", width=80), self.fuel),
             ui.Toggle("Cleared by the tower", True, on_change=self.clear),
-            ui.Row(self.launch, ui.Button("Quit", self.app.quit, grow=True)),
+            ui.Row(self.launch, ui.Button("Start over", self.start_over, grow=True)),
             self.news,
             image="art/frame.png",
             border=14,
@@ -42,6 +42,9 @@ class Form(ge.Scene):
         self.news.text = f"Off you go, {self.name.text or 'stranger'}!"
         self.pump.value = 0
         self.world.tween(self.fuel, 3, value=0)
+
+    def start_over(self) -> None:
+        self.app.switch(Form, transition="slide_left")
 
     def update(self, dt: float) -> None:
         if self.input.pressed("escape"):

@@ -2,6 +2,7 @@ import zlib
 from contextlib import ExitStack
 
 import pytest
+from desktop import desktop  # noqa: F401
 from hypothesis import settings
 
 import glengine as ge

@@ -55,3 +55,9 @@ def until(condition, *connections, seconds=10):
             kept += connection.receive()
         time.sleep(0.001)
     return events
+
+
+def tap(app, key):
+    app.input.press(key)
+    app.input.release(key)
+    app.step()

@@ -36,6 +36,7 @@ def profile(options: argparse.Namespace) -> int:
     if not asked.profile.frames:
         cause = "drew fewer than two frames" if asked.used else "never called ge.run"
         raise FileError(f"{game} {cause}, so there is no profile")
+    write_file(trace, json.dumps(asked.profile.trace()).encode())
     summary = asked.profile.summary()
     if options.json:
         print(json.dumps(summary | {"trace": str(trace)}, indent=1))
@@ -45,5 +46,4 @@ def profile(options: argparse.Namespace) -> int:
         for name, *cells in rows:
             print(name.ljust(width), *(cell.rjust(9) for cell in cells))
         print(f"\n{summary['frames']:,} frames. A trace for ui.perfetto.dev: {trace}")
-    write_file(trace, json.dumps(asked.profile.trace()).encode())
     return 0

@@ -63,7 +63,7 @@ class Level(ge.Scene):
         self.notice = LEVELS[name], 2.5
 
     def light_up(self) -> None:
-        self.add_layer(ge.LightLayer(ambient="#666c99", casters=[ge.Tile]))
+        self.add_layer(ge.LightLayer(ambient="#8488b0", casters=[ge.Tile]))
         self.world.spawn(ge.Light, parent=self.hero, radius=120, color="#e6dcc0")
         for source in (*self.world.all(Torch), *self.world.all(Door)):
             light = self.world.spawn(ge.Light, parent=source, radius=110, color="#ffa040")

@@ -53,6 +53,7 @@ class Battle(ge.Scene):
         self.add_effects()
         self.layers["main"].parallax = 0
         self.camera.position = (WIDTH / 2, LOOP + HEIGHT / 2)
+        self.camera.zoom = 1.04  # so that a shake does not show the map's edges
         self.world.bounds = (0, 0, WIDTH, HEIGHT)
         random = self.world.random
         self.world.spawn_many(
@@ -131,7 +132,7 @@ class Battle(ge.Scene):
 
     def scroll(self, dt: float) -> None:
         self.camera.position -= (0, SCROLL * dt)
-        if self.camera.view.y < SCROLL * dt:
+        if self.camera.position.y < HEIGHT / 2 + SCROLL * dt:
             self.camera.teleport(self.camera.position + ge.Vec2(0, LOOP))
         for cloud in self.world.all(Cloud):
             if cloud.y > HEIGHT + 200:

@@ -49,7 +49,8 @@ class Title(Battle, Screen):
     def resume(self) -> None:
         """The options may have changed the language."""
         choices = {"Play": self.take_off, "Options": self.open_options, "Quit": self.app.quit}
-        buttons = (ui.Button(self.say(text), action) for text, action in choices.items())
+        buttons = [ui.Button(self.say(text), action) for text, action in choices.items()]
+        self._play = buttons[0]
         menu = ui.Panel(self.heading("ISLAND PATROL"), *buttons, width=PANEL)
         self.ui.clear()
         self._panels = self.ui.add(ui.Column(menu, ui.Widget(), spacing=14), "top", margin=70)
@@ -72,7 +73,7 @@ class Title(Battle, Screen):
     def take_off(self, *, demo: bool = False) -> None:
         from .play import Play
 
-        by_pointer = self._panels.rect.contains(self.input.pointer)
+        by_pointer = self._play.rect.contains(self.input.pointer)
         self.app.switch(
             Play(self.records, demo=demo, touch=by_pointer and not demo), transition="iris"
         )

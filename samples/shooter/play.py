@@ -53,7 +53,8 @@ class Play(Battle, Screen):
 
     @ge.on(ge.events.Pressed)
     def pressed(self, event: ge.events.Pressed) -> None:
-        if self.touch and "fire" in event.actions:  # so it was a mouse that started the game
+        is_key = event.actions and event.control not in event.actions
+        if self.touch and is_key:  # so it was a mouse that started the game
             self.touch = False
             self.touch_controls.clear()
 

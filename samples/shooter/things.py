@@ -113,7 +113,7 @@ class Enemy(Plane, Hazard):
 
     def hurt(self, damage: int) -> None:
         self.health = max(self.health - damage, 0)
-        self.color = "#ff7070"
+        self.color = "#ff7070" if self.health < 10 else "#ffc8c8"
         self.world.tween(self, 0.15, color="white")
 
     def shoot(self, speed: float, spread: tuple[float, ...], reload: float) -> None:

@@ -119,7 +119,7 @@ class Siege(ge.Scene):
         self.world.spawn(Cell, position=self.somewhere(2000, 380, 560)[0])
 
     def hurry(self) -> None:
-        speed = 42 + 50 * min(self.world.time / SECONDS, 1)
+        speed = 44 + 60 * min(self.world.time / SECONDS, 1)
         self.world.steer(Bug, speed=speed, acceleration=420, follow=self.field, separation=13)
 
     def controls(self) -> tuple[ge.Vec2, ge.Vec2, bool]:
@@ -145,7 +145,7 @@ class Siege(ge.Scene):
         self.nova_in -= dt
         self.fight(nova and self.nova_in <= 0)
         self.fire()
-        if missing := BUGS - len(self.world.all(Bug)):
+        if (missing := BUGS - len(self.world.all(Bug))) > 0:
             self.hatch(missing, NEAREST_BIRTH)
 
     def fire(self) -> None:
@@ -184,7 +184,7 @@ class Siege(ge.Scene):
         self.camera.shake(12)
 
     def bitten(self, bites: int) -> None:
-        self.health = max(self.health - bites, 0)
+        self.health = max(self.health - 2 * bites, 0)
         self.camera.shake(4, 0.2)
 
     @ge.on_collision(Ship, Cell)

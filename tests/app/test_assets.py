@@ -2,6 +2,7 @@ import runpy
 import threading
 import time
 
+import numpy as np
 import pytest
 from support import flat
 from tones import sine, write
@@ -64,3 +65,12 @@ def test_a_broken_file_raises_where_the_game_asks(app, tmp_path):
     loading = app.scene.assets.preload(["art/ship.png", "shot.wav"])
     with pytest.raises(ge.FileError, match="shot.wav is empty"):
         loading.done  # noqa: B018
+
+
+def test_a_plain_entitys_image_is_found_beside_its_scene(tmp_path):
+    ge.Image(np.zeros((2, 2, 3), np.uint8)).save(tmp_path / "a.png")
+    (tmp_path / "game.py").write_text("import glengine as ge\nclass A(ge.Scene): pass")
+    with ge.App(runpy.run_path(str(tmp_path / "game.py"))["A"], headless=True) as app:
+        assert app.scene.world.spawn(ge.Entity, image="a.png").alive
+        with pytest.raises(ge.FileError, match=f"{tmp_path}/b.png does not exist"):
+            app.scene.world.spawn(ge.Entity, image="b.png")

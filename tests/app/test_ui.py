@@ -206,6 +206,14 @@ def test_how_they_look(stage):
     assert field.rect.x < columns[columns > 40].min() < 80 and len(columns) > 20
 
 
+@pytest.mark.gl
+def test_a_picture_is_scaled_to_its_width(stage):
+    app, image = stage((40, 40), pixel_art=True), noise(4, 2)
+    picture = app.scene.ui.add(ui.Picture(image, width=12), "top_left", margin=0)
+    assert tuple(picture.rect) == (0, 0, 12, 6)
+    assert (app.screenshot()[:6:3, :12:3] == image.pixels).all()
+
+
 def test_mistakes(stage):
     scene, label = stage().scene, ui.Label("a")
     row = ui.Row(label)

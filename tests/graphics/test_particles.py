@@ -166,3 +166,12 @@ def test_absurd_numbers_draw_nothing_and_do_not_hang(stage):
 def test_a_bad_option_is_named(option):
     with pytest.raises((TypeError, ValueError), match=next(iter(option))):
         ge.ParticleLayer("p", **option)
+
+
+@pytest.mark.gl
+def test_a_burst_at_each_of_many_points(stage):
+    app = stage((32, 8))
+    layer = app.scene.add_layer(ge.ParticleLayer("dots", speed=0, sizes=[4], colors=["white"]))
+    layer.burst([(4, 4), (20, 4)], 3)
+    layer.burst(np.zeros((0, 2)), 3)
+    assert layer.count == 6 and app.screenshot()[4, 4::8, 0].tolist() == [255, 0, 255, 0]

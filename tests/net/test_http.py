@@ -16,7 +16,8 @@ from support import until
 
 import glengine as ge
 from glengine.net import fetch
-from glengine.samples.shooter import records, screens
+from glengine.samples.shooter import play as screens
+from glengine.samples.shooter import records
 from glengine.samples.shooter.server import Board
 
 SIMPLIFIED = [

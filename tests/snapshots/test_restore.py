@@ -11,7 +11,8 @@ from support import ROOT, python
 
 import glengine as ge
 from glengine.physics import DistanceJoint, RevoluteJoint
-from glengine.samples.shooter import records, screens
+from glengine.samples.shooter import play as screens
+from glengine.samples.shooter import records
 from glengine.world import snapshots
 
 FIXTURE = Path(__file__).parent / "format-1.snapshot"

@@ -14,7 +14,7 @@ from glengine.image import read_image
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer
 
-INK, PAPER, GOLD, MUTED, RED = "#0e111ce8", "#f4f7ff", "#ffd166", "#aab2c8", "#ff6b6b"
+INK, PAPER, GOLD, MUTED, RED = "#0e111cf4", "#f4f7ff", "#ffd166", "#aab2c8", "#ff6b6b"
 REFRESH = 20  # frames for which the figures hold still, to be readable
 MOST_PHASES, ROW, WIDTH, GRAPH = 12, 17, 380, 64
 

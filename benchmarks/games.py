@@ -1,0 +1,88 @@
+"""The sample games: CPU per frame, and memory over ten minutes of play. games NAME runs one."""
+
+import json
+import os
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median, quantiles
+from unittest import mock
+
+import glengine as ge
+from benchmarks.peers import run_ours
+from benchmarks.table import Row, figure
+from glengine.cli import main
+
+MINUTES = 10
+LIMITS = {
+    "shooter": 2,
+    "platformer": 2,
+    "swarm": 8,
+    "versus": 2,
+    "sandbox": 2,
+    "maze": 2,
+    "balls": 2,
+}
+# What a restless player presses. The shooter and the swarm play themselves.
+KEYS = {
+    "platformer": ["right", "right", "right", "space", "space", "left"],
+    "versus": ["w", "a", "d", "space", "up", "left", "right", "enter"],
+    "sandbox": ["left", "right", "space", "mouse_left", "r"],
+    "maze": ["mouse_left", "mouse_right"],
+}
+
+
+def play(app: ge.App, name: str) -> dict[str, list[float]]:
+    chance, times, megabytes = random.Random(1), [], []
+    if first := {"versus": "enter", "balls": "space"}.get(name):
+        app.input.press(first)
+        app.input.release(first)
+    for frame in range(1, round(60 * MINUTES * app._tick_rate) + 1):
+        if name in KEYS and frame > 5 and chance.random() < 0.1:
+            app.input.pointer = chance.uniform(0, app.size[0]), chance.uniform(50, 500)
+            chance.choice([app.input.press, app.input.release])(chance.choice(KEYS[name]))
+        start = time.thread_time()
+        app.step()
+        app.draw()
+        times.append((time.thread_time() - start) * 1e3)
+        if frame % round(60 * app._tick_rate) == 0:
+            megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6)
+    return {"times": [median(times), quantiles(times, n=100)[-1]], "megabytes": megabytes}
+
+
+def rows() -> Iterator[Row]:
+    for name, limit in LIMITS.items():
+        # Mesa 22's no-op driver can crash in a partial write to a buffer, unless its thread is off.
+        result = run_ours("games", name, GALLIUM_NOOP="1", GALLIUM_THREAD="0")
+        (usual, rare), megabytes = result["times"], result["megabytes"]
+        growth = max(megabytes[5:]) - max(megabytes[:5])
+        yield Row(
+            f"`{name}`, CPU per frame",
+            f"{figure(usual)} ms",
+            "",
+            f"99th percentile {figure(rare)} ms",
+            f"under {limit} ms",
+            usual < limit,
+        )
+        yield Row(
+            "Its memory in minutes 6 to 10",
+            f"{max(megabytes[5:]):.0f} MB",
+            f"in 1 to 5: {max(megabytes[:5]):.0f} MB",
+            f"{growth:+.1f} MB",
+            "level, within 2%",
+            growth < 0.02 * megabytes[-1],
+        )
+
+
+if __name__ == "__main__":
+
+    def report(app: ge.App, frames: int | None) -> None:
+        print(json.dumps(play(app, game)))
+
+    game = sys.argv[1]
+    with tempfile.TemporaryDirectory() as saves, mock.patch.object(ge.App, "run", report):
+        os.environ["GLENGINE_SAVES"] = saves
+        main(["play", game, "--headless"])

@@ -1,0 +1,40 @@
+"""Makes the menu's picture of each sample, and the README's moving one."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from glengine.cli import main
+from glengine.cli.games import samples
+from glengine.cli.menu import PICTURE
+
+ROOT = Path(__file__).resolve().parents[1]
+FRAMES = {"shooter": 2750, "swarm": 2300, "fireworks": 330, "experiment": 200, "maze": 200}
+
+if __name__ == "__main__":
+    (folder := ROOT / "samples/art/pictures").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as work:
+        os.environ["GLENGINE_SAVES"], shot = work, f"{work}/shot.png"
+        for name in samples():
+            frames = str(FRAMES.get(name, 90))
+            main(["play", name, "--headless", "--frames", frames, "--screenshot", shot])
+            picture = ImageOps.contain(
+                Image.open(shot).convert("RGB"), PICTURE[2:], Image.Resampling.LANCZOS
+            )
+            picture.save(folder / f"{name}.webp", quality=75)
+        film = str(ROOT / "docs/shooter.webp")
+        main(
+            [
+                "play",
+                "shooter",
+                "--headless",
+                "--frames",
+                "2820",
+                "--skip",
+                "2710",
+                "--capture",
+                film,
+            ]
+        )
