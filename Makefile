@@ -6,6 +6,10 @@ GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 FONT_PACKAGES := fonts-dejavu-core fonts-droid-fallback
 TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled \
     fonts-urw-base35
+IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
+# These keep to the clock, so they get the machine to themselves.
+REAL_TIME := tests/audio/test_device.py tests/net/test_two_machines.py tests/net/test_bluetooth.py \
+    tests/net/test_http.py
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
     tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
     tests/audio/test_mixer.py tests/audio/test_files.py
@@ -21,8 +25,9 @@ play: setup
 	fi
 
 test: test-setup lint
-	$(XVFB) $(BIN)/pytest
-	$(GL_3_1) $(XVFB) $(BIN)/pytest -m gl
+	$(XVFB) $(BIN)/pytest $(IN_PARALLEL) $(addprefix --ignore=,$(REAL_TIME))
+	$(GL_3_1) $(XVFB) $(BIN)/pytest $(IN_PARALLEL) -m gl
+	$(XVFB) $(BIN)/pytest $(REAL_TIME)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The sample games: CPU per frame, and memory over ten minutes of play. games NAME runs one."""
+"""The sample games: CPU per frame, and memory over ten minutes. games NAME PASS runs one."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from benchmarks.peers import run_ours
 from benchmarks.table import Row, figure
 from glengine.cli import main
 
-MINUTES = 10
+PASSES = {"time": (2, 1), "memory": (10, 12)}  # minutes, and ticks to a frame
 LIMITS = {
     "shooter": 2,
     "platformer": 2,
@@ -35,18 +35,19 @@ KEYS = {
 }
 
 
-def play(app: ge.App, name: str) -> dict[str, list[float]]:
+def play(app: ge.App, name: str, minutes: int, stride: int) -> dict[str, list[float]]:
     chance, times, megabytes = random.Random(1), [], []
     if first := {"versus": "enter", "balls": "space"}.get(name):
         app.input.press(first)
         app.input.release(first)
-    for frame in range(1, round(60 * MINUTES * app._tick_rate) + 1):
+    for frame in range(1, round(60 * minutes * app._tick_rate) + 1):
         if name in KEYS and frame > 5 and chance.random() < 0.1:
             app.input.pointer = chance.uniform(0, app.size[0]), chance.uniform(50, 500)
             chance.choice([app.input.press, app.input.release])(chance.choice(KEYS[name]))
         start = time.thread_time()
         app.step()
-        app.draw()
+        if frame % stride == 0:
+            app.draw()
         times.append((time.thread_time() - start) * 1e3)
         if frame % round(60 * app._tick_rate) == 0:
             megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6)
@@ -56,8 +57,8 @@ def play(app: ge.App, name: str) -> dict[str, list[float]]:
 def rows() -> Iterator[Row]:
     for name, limit in LIMITS.items():
         # Mesa 22's no-op driver can crash in a partial write to a buffer, unless its thread is off.
-        result = run_ours("games", name, GALLIUM_NOOP="1", GALLIUM_THREAD="0")
-        (usual, rare), megabytes = result["times"], result["megabytes"]
+        usual, rare = run_ours("games", name, "time", GALLIUM_NOOP="1", GALLIUM_THREAD="0")["times"]
+        megabytes = run_ours("games", name, "memory")["megabytes"]
         growth = max(megabytes[5:]) - max(megabytes[:5])
         yield Row(
             f"`{name}`, CPU per frame",
@@ -80,9 +81,9 @@ def rows() -> Iterator[Row]:
 if __name__ == "__main__":
 
     def report(app: ge.App, frames: int | None) -> None:
-        print(json.dumps(play(app, game)))
+        print(json.dumps(play(app, game, *PASSES[kind])))
 
-    game = sys.argv[1]
+    game, kind = sys.argv[1:]
     with tempfile.TemporaryDirectory() as saves, mock.patch.object(ge.App, "run", report):
         os.environ["GLENGINE_SAVES"] = saves
         main(["play", game, "--headless"])

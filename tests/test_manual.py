@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ROOT
+from support import ROOT, python
 
 import glengine as ge
 
@@ -11,6 +11,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = {
     f"{page.name}-{number}": code
     for page in PAGES
+    if page.name != "tutorial.md"
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 }
 
@@ -26,6 +27,15 @@ def test_an_example_runs(name, tmp_path, monkeypatch):
             app.input.press("mouse_left")
             app.run(10)
             assert len(app.scene.world.all(names["Ball"])) == 10
+
+
+def test_the_tutorial_is_a_short_game_that_passes_its_test(tmp_path):
+    text = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    *parts, test = re.findall(r"```python\n(.*?)```", text, re.S)
+    (tmp_path / "main.py").write_text(game := "\n\n".join(parts))
+    (tmp_path / "test_main.py").write_text(test)
+    assert f"in {game.count(chr(10))} lines" in text and game.count("\n") < 80
+    assert "1 passed" in python("-m", "pytest", "-q", cwd=tmp_path).stdout
 
 
 def test_every_public_name_is_mentioned():

@@ -49,8 +49,10 @@ class Overrides:
 
 
 class Started(BaseException):
-    def __init__(self, scene: Scene | type[Scene]) -> None:
-        self.scene = scene
+    """What `run` was called with."""
+
+    def __init__(self, scene: Scene | type[Scene], options: Options) -> None:
+        self.scene, self.options = scene, options
 
 
 overrides: ContextVar[Overrides] = ContextVar("overrides")
@@ -63,14 +65,17 @@ def run(scene: Scene | type[Scene], **options: Unpack[Options]) -> None:
     """
     asked = overrides.get(Overrides())
     if asked.stops:
-        raise Started(scene)
+        raise Started(scene, options)
     asked.used = True
     with App(scene, **(options | asked.options)) as app:
         if asked.film or asked.profile:
             tools = app._get_tools()
             tools.film, tools.profile = asked.film, asked.profile
         try:
-            app.run(asked.frames) if asked.watcher is None else asked.watcher.run(app, asked.frames)
+            if asked.watcher is None:
+                app.run(asked.frames)
+            else:
+                asked.watcher.run(app, options, asked.frames)
         except Exception as error:
             if not isinstance(error, DesyncError | DeviceError | FileError):
                 error.add_note(app._tape.keep_crash())

@@ -1,5 +1,6 @@
 """The stack of scenes, and the life-cycle calls that its changes bring."""
 
+import gc
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -10,6 +11,7 @@ from glengine.events.bus import Bus
 from glengine.outside import Outside
 
 MAX_CHANGES = 1000  # in a row, with no tick between them
+MAX_DEPARTED = 3  # scenes that have left, before Python is asked to free them
 
 
 def as_scene(scene: Scene | type[Scene]) -> Scene:
@@ -32,6 +34,7 @@ class SceneStack:
         self._changes: deque[tuple[bool, Scene | None, Callable[[], None] | None]] = deque()
         self._resting: set[int] = set()  # the ids of the scenes that were told to pause
         self._paused = False
+        self._departed = 0
 
     @property
     def paused(self) -> bool:
@@ -125,10 +128,15 @@ class SceneStack:
         if remove and add is None and len(self.scenes) == 1:
             self.finished = True  # it stays, to be drawn and then closed with the app
             return
+        if self._departed >= MAX_DEPARTED and remove and add is not None:
+            # A scene is a few objects in cycles that hold megabytes, so Python would wait long.
+            self._departed = 0
+            gc.collect()
         if first is not None:
             first()
         if remove and self.scenes:
             leaving = self.scenes[-1]
+            self._departed += not leaving.overlay
             self._resting.discard(id(leaving))
             try:
                 self._exit(leaving)

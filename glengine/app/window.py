@@ -65,9 +65,7 @@ class Window:
         self.hotkeys: list[str] = []  # that have been pressed, for the app to take
         self._gamepads: Gamepads | None = None
         self._shown = False
-        width, height = size()
-        times = max(min(ROOMY[0] // width, ROOMY[1] // height), 1) if whole else 1
-        self._handle = self._open((width * times, height * times), title)
+        self._handle = self._open(self._natural_size(), title)
         try:
             glfw.make_context_current(self._handle)
             glfw.swap_interval(int(vsync))
@@ -139,6 +137,15 @@ class Window:
         self.context.activate()
         glfw.swap_interval(int(self._vsync))  # some drivers forget it
 
+    def fit(self) -> None:
+        """After the size of the game's screen has changed."""
+        if not self.fullscreen:
+            units = self.scale / self._density
+            glfw.set_window_size(self._handle, *(round(n * units) for n in self._natural_size()))
+
+    def rename(self, title: str) -> None:
+        glfw.set_window_title(self._handle, title)
+
     def poll(self, wait: float = 0) -> None:
         if wait:
             glfw.wait_events_timeout(wait)
@@ -157,6 +164,11 @@ class Window:
     def close(self) -> None:
         self.context.close()
         self._destroy()
+
+    def _natural_size(self) -> tuple[int, int]:
+        width, height = self._size()
+        times = max(min(ROOMY[0] // width, ROOMY[1] // height), 1) if self.whole else 1
+        return width * times, height * times
 
     def _destroy(self) -> None:
         glfw.destroy_window(self._handle)

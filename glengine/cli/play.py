@@ -9,8 +9,7 @@ from glengine.cli.games import find_game, overridden, run_game, samples, summary
 from glengine.errors import FileError
 
 if TYPE_CHECKING:
-    from glengine.app import Scene
-    from glengine.app.launch import Overrides
+    from glengine.app.launch import Overrides, Started
 
 
 def register(add_parser: AddParser) -> None:
@@ -61,7 +60,7 @@ def _play(game: str, options: argparse.Namespace) -> None:
     if options.watch:
         from glengine.app.tools.watching import Watcher
 
-        asked.watcher = Watcher(path, lambda: _first_scene_of(game))
+        asked.watcher = Watcher(path, lambda: _start_of(game))
     try:
         run_game(game, asked)
     finally:
@@ -99,11 +98,11 @@ def _report(asked: "Overrides") -> None:
         print(f"Saved a recording: {asked.film.path}")
 
 
-def _first_scene_of(game: str) -> "Scene | type[Scene]":
+def _start_of(game: str) -> "Started":
     from glengine.app.launch import Overrides, Started
 
     try:
         run_game(game, Overrides(stops=True))
     except Started as started:
-        return started.scene
+        return started
     raise FileError(f"{find_game(game)} no longer calls ge.run")

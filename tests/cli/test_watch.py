@@ -116,8 +116,11 @@ def test_changed_code_restarts_the_scene_that_was_running(watch):
             game.save("watched_rules.py", f"SPEED = {speed}")
             scene = game.app.scene
             assert (scene.speed, scene.level, scene.world.tick) == (speed, 7, 0)
-        game.save("main.py", MAIN.replace("Play", "Game"))
-        assert type(game.app.scene).__name__ == "Title"
+        game.save(
+            "main.py", MAIN.replace("Play", "Game").replace("(16, 4)", "(20, 8), tick_rate=30")
+        )
+        assert type(game.app.scene).__name__ == "Title" and game.app.size == (20, 8)
+        assert game.app._tools._notice[0] == "Reloaded main.py. Start again for tick_rate"
 
 
 def test_a_broken_edit_is_shown_and_the_game_goes_on(watch):

@@ -17,11 +17,14 @@ from glengine import origins
 from glengine.app.assets import Cache
 from glengine.app.scene import Scene
 from glengine.app.tools.reloading import refresh
+from glengine.checked import whole_size
 from glengine.errors import DeviceError, FileError
+from glengine.image import MAX_DRAWN_SIDE
 from glengine.world.snapshots.code import INSTALLED, descendants
 
 if TYPE_CHECKING:
     from glengine.app.app import App
+    from glengine.app.launch import Options, Started
     from glengine.graphics.easel import Target
     from glengine.graphics.renderer import Renderer
 
@@ -30,9 +33,9 @@ ENGINE = Path(glengine.__file__).parent
 
 
 class Watcher:
-    """`load` runs the game's file again, and returns the scene that it would start on."""
+    """`load` runs the game's file again, as far as its call of `ge.run`."""
 
-    def __init__(self, main: Path, load: Callable[[], Scene | type[Scene]]) -> None:
+    def __init__(self, main: Path, load: Callable[[], "Started"]) -> None:
         self._main, self._load = main.absolute(), load
         self._log = origins.log = origins.Log()
         self._seen: dict[Path, origins.Stamp] = {}
@@ -43,9 +46,10 @@ class Watcher:
     def close(self) -> None:
         origins.log = None
 
-    def run(self, app: "App", frames: int | None) -> None:
+    def run(self, app: "App", options: "Options", frames: int | None) -> None:
         """A game that raises stands still, with its error shown, until a file changes."""
-        self._app, self._tools = app, app._get_tools()
+        self._app, self._tools, self._options = app, app._get_tools(), options
+        self._unmet: list[str] = []  # options that have changed, and cannot
         self._tools.each_frame = self.look
         while True:
             try:
@@ -96,14 +100,15 @@ class Watcher:
             self._report(error)
         else:
             self._broken, self._tools.problem = set(), ""
-            self._tools.say(f"Reloaded {', '.join(sorted(path.name for path in changed))}")
+            rest = f". Start again for {', '.join(self._unmet)}" if self._unmet else ""
+            self._tools.say(f"Reloaded {', '.join(sorted(path.name for path in changed))}{rest}")
 
     def _restart(self, changed: set[Path]) -> None:
         from glengine.graphics.fonts import font_at
 
         app, known, earlier = self._app, set(descendants(Scene)), len(self._log.origins)
         self._forget_code(changed)
-        first = self._load()
+        started = self._load()
         fresh = {(c.__module__, c.__qualname__): c for c in descendants(Scene) if c not in known}
         wanted = app._stack.scenes[: app._stack.scenes.index(app._stack.visible()[0]) + 1]
         try:  # as they were made, unless their classes have changed too much
@@ -112,7 +117,8 @@ class Watcher:
                 for s in wanted
             ]
         except (KeyError, TypeError):
-            scenes = [first]
+            scenes = [started.scene]
+        self._take_options(started.options)
         del self._log.origins[:earlier]
         app._assets = Cache(background=app._assets.background)
         font_at.cache_clear()
@@ -124,6 +130,21 @@ class Watcher:
         for scene in scenes:
             app.push(scene)
         self._halted = False
+
+    def _take_options(self, new: "Options") -> None:
+        app, old = self._app, self._options
+        shown: Options = {
+            "size": new.get("size", (800, 600)),
+            "title": new.get("title", "glengine"),
+        }
+        if shown["size"] != old.get("size", (800, 600)):
+            app._size = whole_size(shown["size"], "size", MAX_DRAWN_SIDE)
+            if app._window is not None:
+                app._window.fit()
+        if app._window is not None:
+            app._window.rename(str(shown["title"]))
+        self._options = old | shown
+        self._unmet = sorted(n for n in {*old, *new} - {*shown} if old.get(n) != new.get(n))
 
     def _own_modules(self) -> dict[str, Path]:
         folder = self._main.parent
