@@ -5,7 +5,7 @@ GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 FONT_PACKAGES := fonts-dejavu-core fonts-droid-fallback
 TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled \
-    fonts-urw-base35
+    fonts-urw-base35 weston
 IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 # These keep to the clock, so they get the machine to themselves.
 REAL_TIME := tests/audio/test_device.py tests/net/test_two_machines.py tests/net/test_bluetooth.py \
@@ -13,8 +13,12 @@ REAL_TIME := tests/audio/test_device.py tests/net/test_two_machines.py tests/net
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
     tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
     tests/audio/test_mixer.py tests/audio/test_files.py
+SIMULATION := tests/portable tests/physics tests/world tests/geometry tests/ai tests/events \
+    tests/snapshots tests/audio/test_mixer.py
+ARM_PACKAGES := numpy Pillow msgspec zstandard platformdirs miniaudio soundfile uharfbuzz freetype-py \
+    pytest pytest-xdist hypothesis
 
-.PHONY: play test lint sanitize symbols bench setup test-setup system clean
+.PHONY: play test lint test-arm test-install sanitize symbols bench setup test-setup system clean
 
 play: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
@@ -28,6 +32,30 @@ test: test-setup lint
 	$(XVFB) $(BIN)/pytest $(IN_PARALLEL) $(addprefix --ignore=,$(REAL_TIME))
 	$(GL_3_1) $(XVFB) $(BIN)/pytest $(IN_PARALLEL) -m gl
 	$(XVFB) $(BIN)/pytest $(REAL_TIME)
+	GLENGINE_UNOPTIMISED=1 sh scripts/check_install.sh wheel $(PYTHON)
+
+# The simulation's tests on ARM64: natively there, and otherwise cross-compiled and under qemu.
+ifneq ($(filter aarch64 arm64,$(shell uname -m)),)
+test-arm: setup
+	$(BIN)/pytest $(IN_PARALLEL) -m "not gl" $(SIMULATION)
+else
+test-arm: setup build/arm/python
+	CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" SETUPTOOLS_EXT_SUFFIX=.so \
+	    CFLAGS="-DNDEBUG -Ibuild/arm/root/usr/include/python$$(cat build/arm/version) \
+	    -idirafter build/arm/root/usr/include" \
+	    $(BIN)/python setup.py --quiet build --build-base build/arm/work --build-lib build/arm/lib
+	PYTHONSAFEPATH=1 build/arm/python -m pytest $(IN_PARALLEL) -o pythonpath="build/arm/lib tests ." \
+	    -m "not gl" $(SIMULATION)
+	$(BIN)/python -m scripts.neon build/arm/lib/glengine/_ext
+endif
+
+build/arm/python: scripts/arm_python.sh | setup
+	@sh scripts/apt_install.sh qemu-user-static gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	PYTHON=$(BIN)/python sh scripts/arm_python.sh build/arm $(ARM_PACKAGES)
+
+# `make test` checks only the wheel, unoptimised. PYTHON can name another version.
+test-install: setup
+	for kind in wheel sdist git; do sh scripts/check_install.sh $$kind $(PYTHON) || exit; done
 
 lint: setup
 	$(BIN)/ruff check .

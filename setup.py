@@ -1,12 +1,14 @@
 """Builds the Cython extensions. The metadata is in pyproject.toml."""
 
 import os
+import platform
 import shutil
 import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 # Cython finds a .pxd by its package path, so the sources are compiled from a copy laid out as one.
 SYMBOLS = bool(os.environ.get("GLENGINE_SYMBOLS"))  # see `make symbols`
@@ -15,17 +17,29 @@ STAGED = STAGE / "glengine/_ext"
 JOBS = os.cpu_count() or 1
 
 # The same bits on every CPU: no fused multiply-add, no fast-math and no -march=native.
-if sys.platform == "win32":
-    FLAGS = ["/O2", "/fp:precise"]
-else:
-    FLAGS = ["-O3", "-g0", "-Wno-unused-function", "-ffp-contract=off", "-fno-strict-aliasing"]
-    FLAGS += ["-fno-math-errno", "-fno-trapping-math"]  # these change no result
+MSVC_FLAGS = ["/O2", "/fp:precise"]
+GNU_FLAGS = ["-O3", "-g0", "-Wno-unused-function", "-ffp-contract=off", "-fno-strict-aliasing"]
+GNU_FLAGS += ["-fno-math-errno", "-fno-trapping-math"]  # these change no result
+if platform.machine() in ("i386", "i686"):  # whose x87 registers would keep extra bits
+    GNU_FLAGS += ["-msse2", "-mfpmath=sse"]
 if SYMBOLS:
-    FLAGS += ["-g", "-fno-omit-frame-pointer"]
+    GNU_FLAGS += ["-g", "-fno-omit-frame-pointer"]
+if os.environ.get("GLENGINE_UNOPTIMISED"):  # for a quick check of the packaging
+    GNU_FLAGS += ["-O0"]
 LINK_FLAGS = []
 if os.environ.get("GLENGINE_SANITIZE"):  # see `make sanitize`
     LINK_FLAGS = ["-fsanitize=address,undefined,float-cast-overflow"]
-    FLAGS += [*LINK_FLAGS, "-fno-sanitize-recover=all", "-fno-wrapv", "-O1", "-g1"]
+    GNU_FLAGS += [*LINK_FLAGS, "-fno-sanitize-recover=all", "-fno-wrapv", "-O1", "-g1"]
+
+
+class Build(build_ext):  # type: ignore[misc]
+    """The flags go by the compiler, since Windows has GCC and Clang too."""
+
+    def build_extensions(self) -> None:
+        is_msvc = self.compiler.compiler_type == "msvc"
+        for extension in self.extensions:
+            extension.extra_compile_args = MSVC_FLAGS if is_msvc else GNU_FLAGS
+        super().build_extensions()
 
 
 def stage() -> list[Path]:
@@ -48,7 +62,6 @@ if __name__ == "__main__":
         Extension(
             f"glengine._ext.{source.stem}",
             [source.as_posix()],
-            extra_compile_args=FLAGS,
             extra_link_args=LINK_FLAGS,
             depends=[f"ext/{header.name}" for header in Path("ext").glob("*.h")],
         )
@@ -68,6 +81,7 @@ if __name__ == "__main__":
         package_data={
             "": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/**/*", "sound/*", "starter/**/*"]
         },
+        cmdclass={"build_ext": Build},
         include_package_data=False,
         options={"build_ext": {"parallel": JOBS}},
         ext_modules=cythonize(

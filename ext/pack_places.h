@@ -7,6 +7,9 @@
 #if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
 #define GE_PACK_SSE2
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define GE_PACK_NEON
 #endif
 
 static inline int pack_places(float *out, const double *now, const double *last, ptrdiff_t count,
@@ -34,6 +37,27 @@ static inline int pack_places(float *out, const double *now, const double *last,
         to += (in & 1) * 2;
         _mm_storeh_pi((__m64 *)to, both);
         to += (in & 4) / 2;
+    }
+#elif defined(GE_PACK_NEON)
+    const float64x2_t origin = {origin_x, origin_y};
+    const float32x4_t middle = {middle_x, middle_y, middle_x, middle_y};
+    const float32x4_t half = {half_x, half_y, half_x, half_y};
+    for (; i + 2 <= count; i += 2) {
+        float64x2_t a = vld1q_f64(now + 2 * i), b = vld1q_f64(now + 2 * i + 2);
+        a = a - origin + (vld1q_f64(last + 2 * i) - a) * lag;
+        b = b - origin + (vld1q_f64(last + 2 * i + 2) - b) * lag;
+        float32x4_t both = vcvt_high_f32_f64(vcvt_f32_f64(a), b);
+        uint64_t in = vget_lane_u64(
+            vreinterpret_u64_u16(vmovn_u32(vcltq_f32(vabdq_f32(both, middle), half))), 0);
+        vst1q_f32(to, both);
+        if (in == UINT64_MAX) {
+            to += 4;
+            continue;
+        }
+        in &= in >> 16;
+        to += in & 2;
+        vst1_f32(to, vget_high_f32(both));
+        to += in >> 32 & 2;
     }
 #endif
     for (; i < count; i++) {

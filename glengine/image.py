@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine import aseprite
+from glengine import aseprite, origins
 from glengine.checked import whole_number
 from glengine.errors import FileError
 from glengine.files import PathLike, calling_folder, locate, read_file, write_file
@@ -93,6 +93,9 @@ class Image:
         return f"<Image {self.size[0]}x{self.size[1]}: {self._name}>"
 
 
+_in_use: WeakValueDictionary[tuple[Path, int, int], Image] = WeakValueDictionary()
+
+
 def check_drawable(image: Image) -> Image:
     if max(image.size) > MAX_DRAWN_SIDE:
         raise FileError(
@@ -104,7 +107,12 @@ def check_drawable(image: Image) -> Image:
 
 @traced
 def read_image(path: Path) -> Image:
-    return decode_image(read_file(path), path)
+    data = read_file(path)
+    if origins.log is not None:  # reloading changes images in place
+        return decode_image(data, path)
+    # A level that starts again then shares its pictures, and their places in the atlas.
+    key = path, len(data), hash(data)
+    return _in_use.get(key) or _in_use.setdefault(key, decode_image(data, path))
 
 
 def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image], aseprite.Sprite]:

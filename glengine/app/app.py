@@ -7,17 +7,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from glengine._ext.laps import enter
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
 from glengine.app.assets import Cache
-from glengine.app.frame import paint
 from glengine.app.input import Input
 from glengine.app.pacing import Pacer
 from glengine.app.scene import Scene
+from glengine.app.showing import Showing
 from glengine.app.stack import SceneStack, as_scene
 from glengine.app.tape import Tape
 from glengine.app.transition import Transition
@@ -32,20 +29,16 @@ from glengine.world.clock import check_tick_rate
 from glengine.world.world import World
 
 if TYPE_CHECKING:
-    from glengine.app.display import Display
     from glengine.app.match import Match
-    from glengine.app.tools import Tools
     from glengine.app.window import Window
     from glengine.audio import Mixer
     from glengine.audio.echoes import Echoes
-    from glengine.graphics.easel import Target
-    from glengine.graphics.renderer import Renderer
     from glengine.net import Connection
 
 IDLE_WAIT = 0.05  # seconds between frames while paused
 
 
-class App:
+class App(Showing):
     """A game, started on `scene`. Use it in a `with`, or call `close`.
 
     `size` is the screen in the game's own pixels. When the window is resized, "letterbox" scales
@@ -73,6 +66,7 @@ class App:
         fullscreen: bool = False,
         vsync: bool = True,
         pixel_art: bool = False,
+        resolution: float = 1,
         record: PathLike | None = None,
         replay: PathLike | None = None,
         check: bool = False,
@@ -82,7 +76,7 @@ class App:
             raise ValueError(f"resize must be 'letterbox', 'whole' or 'expand', not {resize!r}")
         if seed is None:
             seed = 0 if headless else int.from_bytes(os.urandom(4))
-        first = as_scene(scene)
+        first, self.resolution = as_scene(scene), resolution
         Random(seed)  # which checks it
         size = whole_size(size, "size", MAX_DRAWN_SIDE)
         start = type(first).__name__, int(seed), check_tick_rate(tick_rate), size, bool(headless)
@@ -90,7 +84,6 @@ class App:
         _, self._seed, self._tick_rate, self._size, self._seems_headless = self._tape.start
         self._next_seed, self._seeds = self._seed, Random(self._seed)
         self._check, self._hotkeys = check, hotkeys
-        self._tools: Tools | None = None
         self._expand = resize == "expand"
         self._pixel_art = pixel_art
         self._thread = threading.get_ident()
@@ -104,8 +97,6 @@ class App:
         self._audio: Mixer | None = None
         self._owed_frames = 0.0  # of sound, to a headless mixer
         self._window: Window | None = None
-        self._display: Display | None = None
-        self._transition: Transition | None = None
         self._quitting = self._closed = self._held = self._minimized = False
         self._frame_time = 0.0
         try:
@@ -283,11 +274,6 @@ class App:
         self._poll(0)
         self._show(0.0)
 
-    def screenshot(self) -> NDArray[np.uint8]:
-        """Draw the newest tick, and return it as a (height, width, 4) array of `size`."""
-        self._check_usable()
-        return self._open_display().capture(self._size, partial(self._paint, 0.0))
-
     def run(self, frames: int | None = None) -> None:
         """Play until the game quits, or for that many frames.
 
@@ -401,13 +387,6 @@ class App:
         else:
             self.when_final(change)
 
-    def _get_tools(self) -> "Tools":
-        if self._tools is None:
-            from glengine.app.tools import Tools
-
-            self._tools = Tools(self)
-        return self._tools
-
     def _get_echoes(self) -> "Echoes":
         if self._echoes is None:
             from glengine.audio.echoes import Echoes
@@ -473,32 +452,3 @@ class App:
                     scene.resize(size)
                 self._events._tell("Resized", size)
             self._stack.settle()
-
-    def _open_display(self) -> "Display":
-        if self._display is None:
-            from glengine.app.display import Display
-
-            self._display = Display(self._window, pixel_art=self._pixel_art)
-        return self._display
-
-    def _show(self, lag: float) -> None:
-        scenes, tools = partial(self._paint, lag), self._tools
-        self._open_display().show(self._size, partial(tools.paint, scenes) if tools else scenes)
-        if tools is not None:
-            tools.end_frame()
-
-    def _paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
-        listening = self._outside.listening
-        with self._stack:
-            self._outside.listen(listening)  # a frame is no part of a recording
-            paint(renderer, target, self._stack.visible(), self._transition, lag)
-        self._stack.settle()
-
-    def _begin_transition(self, transition: Transition) -> None:
-        if self._display is not None:
-            self._outside.listen(False)
-            try:
-                transition.before = self._display.keep(self._size, partial(self._paint, 0.0))
-            finally:
-                self._outside.listen(True)
-        self._transition = transition

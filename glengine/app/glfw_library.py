@@ -10,14 +10,19 @@ from typing import Any
 from glengine.errors import DeviceError
 
 
+def is_wayland() -> bool:
+    is_alone = bool(os.environ.get("WAYLAND_DISPLAY")) and not os.environ.get("DISPLAY")
+    return sys.platform == "linux" and (os.environ.get("XDG_SESSION_TYPE") == "wayland" or is_alone)
+
+
 def _bundled_library() -> Path | None:
-    """The library in the Linux wheel that `glfw` itself would choose."""
+    """The library in the Linux wheel for this desktop."""
     spec = find_spec("glfw")
     if sys.platform != "linux" or spec is None or spec.origin is None:
         return None
     if "PYGLFW_LIBRARY" in os.environ or "PYGLFW_LIBRARY_VARIANT" in os.environ:
         return None
-    variant = "wayland" if os.environ.get("XDG_SESSION_TYPE") == "wayland" else "x11"
+    variant = "wayland" if is_wayland() else "x11"
     path = Path(spec.origin).with_name(variant) / "libglfw.so"
     return path if path.is_file() else None
 

@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     fullscreen: bool
     vsync: bool
     pixel_art: bool
+    resolution: float
     record: PathLike | None
     replay: PathLike | None
     check: bool

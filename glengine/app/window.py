@@ -11,7 +11,7 @@ from glengine._ext.vec2 import Vec2
 from glengine.app.controls import BUTTONS, KEYS
 from glengine.app.display import letterbox
 from glengine.app.gamepads import Gamepads
-from glengine.app.glfw_library import import_glfw
+from glengine.app.glfw_library import import_glfw, is_wayland
 from glengine.app.input import Input
 from glengine.errors import DeviceError
 from glengine.graphics.context import VERSIONS, Context, no_gl
@@ -93,6 +93,14 @@ class Window:
     def _open(size: tuple[int, int], title: str) -> Any:
         Context.let_go()
         glfw.set_error_callback(Window._note_problem)
+        if is_wayland() and not Window._count:
+            from glengine.app.wayland import lacks_a_seat
+
+            if lacks_a_seat():
+                raise DeviceError(
+                    "no window can be opened, since this Wayland compositor has no input devices: "
+                    "go without one (--headless, headless=True)"
+                )
         if not glfw.init():
             shown = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
             raise DeviceError(

@@ -22,6 +22,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def part(text: str) -> float:
+    if not 0.1 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"expected a number from 0.1 to 1, not {text!r}")
+    return float(text)
+
+
 def output_path(text: str, *endings: str) -> Path:
     """Where to write a result. Checked before the work, not after it."""
     path = Path(text).absolute()
@@ -39,6 +45,9 @@ def add_running(parser: argparse.ArgumentParser) -> "argparse._MutuallyExclusive
         "--frames", type=count, metavar="N", help=f"stop after N (headless: {HEADLESS_FRAMES})"
     )
     parser.add_argument("--seed", type=int, metavar="N", help="seed the game's chance")
+    parser.add_argument(
+        "--resolution", type=part, metavar="PART", help="draw with fewer pixels, as 0.5"
+    )
     tape = parser.add_mutually_exclusive_group()
     tape.add_argument("--replay", metavar="F", help="play a replay, and compare its checksums")
     return tape
@@ -50,6 +59,8 @@ def overrides_from(options: argparse.Namespace) -> "Overrides":
     asked = Overrides(frames=options.frames)
     if options.seed is not None:
         asked.options["seed"] = options.seed
+    if options.resolution is not None:
+        asked.options["resolution"] = options.resolution
     if options.headless:
         asked.options["headless"] = True
         if options.frames is None and options.replay is None:

@@ -9,21 +9,30 @@ from glengine.errors import DeviceError
 
 
 def register(add_parser: AddParser) -> None:
-    add_parser("doctor", help="check this machine").set_defaults(run=doctor)
+    parser = add_parser("doctor", help="check this machine")
+    parser.add_argument("--bench", action="store_true", help="also run a short benchmark")
+    parser.set_defaults(run=doctor)
 
 
-def doctor(_: argparse.Namespace) -> int:
+def doctor(options: argparse.Namespace) -> int:
     """Exits with 1 if nothing can be drawn. Having only one of the two ways is no failure."""
     system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     print(f"ok       System: {system}")
     if not report("Native core", check_core):
         return 1
     report("Libraries", check_libraries)
+    report("Fonts", check_fonts)
     report("Sound", check_sound)
     draws = [
         report("Headless OpenGL", lambda: check_drawing(headless=True)),
         report("Window", lambda: check_drawing(headless=False)),
     ]
+    if options.bench:
+        from glengine.cli.bench import lines
+
+        print()
+        for line in lines(headless=draws[0], window=draws[1]):
+            print(line, flush=True)
     return 0 if any(draws) else 1
 
 
@@ -59,6 +68,14 @@ def check_libraries() -> str:
 
     names = ("glengine", "numpy", "moderngl", "glfw", "Pillow", "miniaudio", "msgspec", "zstandard")
     return ", ".join(f"{name} {version(name)}" for name in names)
+
+
+def check_fonts() -> str:
+    from glengine.graphics.system_fonts import having
+
+    for path, _ in having("\u6c38"):
+        return f"Chinese comes from {path.name}"
+    raise DeviceError("none has Chinese: install one (sudo apt install fonts-noto-cjk)")
 
 
 def check_sound() -> str:

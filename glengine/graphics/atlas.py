@@ -55,8 +55,13 @@ class Page:
         # Regions count in texels, so they stay true.
         old = self.texture
         self.texture = new_texture(self._gl, (2 * old.width, 2 * old.height), self._smooth)
-        self.texture.write(old.read(), (0, 0, old.width, old.height))
-        old.release()
+        source, target = (self._gl.framebuffer([each]) for each in (old, self.texture))
+        drawn_on = self._gl.fbo
+        target.use()  # or the scissor of what is being drawn on would cut the copy
+        self._gl.copy_framebuffer(target, source)  # on the GPU, so that nothing waits for it
+        drawn_on.use()
+        for each in (source, target, old):
+            each.release()
 
 
 class Atlas:

@@ -152,9 +152,9 @@ class Easel:
         """Raises FileError unless it compiles."""
         self._passes.check(shader)
 
-    def add_sheet(self) -> None:
-        """Draw on a clear sheet, as large as what is beneath, until `lay_sheet`."""
-        self._pile.append(self._new_sheet(self._pile[-1]))
+    def add_sheet(self, resolution: float = 1) -> None:
+        """Draw on a clear sheet until `lay_sheet`, with that part of the pixels beneath a side."""
+        self._pile.append(self._new_sheet(self._pile[-1], resolution))
         self._resume()
         assert self.target.surface is not None
         self.target.surface.wipe()
@@ -172,7 +172,9 @@ class Easel:
                 sheet = self._pass(sheet, self._new_sheet(sheet), shader, REPLACE, given)
             assert below.surface is not None
             given = {"before": below.surface.texture, "mode": BLENDS.index(blend)}
-            mixed = self._new_sheet(sheet)
+            mixed = Target.on(
+                self._stock.take(below.surface.size, smooth=below.surface.smooth), below.size
+            )
             self._pile[-1] = self._pass(sheet, mixed, built_in("blend.frag"), REPLACE, given)
             self._stock.give_back(below.surface)
         self._resume()
@@ -197,8 +199,10 @@ class Easel:
 
         return Passes(self._gl, self.atlas, not self._pixel_art)
 
-    def _new_sheet(self, like: Target) -> Target:
-        return Target.on(self._stock.take(like.area[2:]), like.size)
+    def _new_sheet(self, like: Target, resolution: float = 1) -> Target:
+        width, height = (max(round(side * resolution), 1) for side in like.area[2:])
+        smooth = resolution == 1 or not self._pixel_art
+        return Target.on(self._stock.take((width, height), smooth=smooth), like.size)
 
     @phase("upload")
     def _pass(

@@ -1,5 +1,6 @@
 """The GL side of lights. All of a layer's are one draw call, shadows included."""
 
+from collections import deque
 from typing import Any
 
 import moderngl
@@ -27,7 +28,8 @@ class LightDrawer:
         self._buffer = gl.buffer(reserve=STRIDE, dynamic=True)
         layout = (self._buffer, "4f 3f 4f1/i", "place", "beam", "hue")
         self._vertices = gl.vertex_array(self._program, [layout])
-        self._rays = self._new_rays(1)
+        # In turns: V3D waits for the GPU before it writes to a texture that is still to be read.
+        self._rays = deque(self._new_rays(1) for _ in range(3))
 
     def draw(self, batch: Batch, world: World, layer: LightLayer, lag: float) -> None:
         """The caller holds the store."""
@@ -45,12 +47,13 @@ class LightDrawer:
         enter(before)
         if not lights:
             return
+        self._rays.rotate()
         if rows := len(rays) // (4 * RAY_COUNT):
-            if rows > self._rays.height:
-                self._rays.release()
-                self._rays = self._new_rays(1 << (rows - 1).bit_length())
-            self._rays.write(rays, (0, 0, RAY_COUNT, rows))
-        self._rays.use(0)
+            if rows > self._rays[0].height:
+                self._rays[0].release()
+                self._rays[0] = self._new_rays(1 << (rows - 1).bit_length())
+            self._rays[0].write(rays, (0, 0, RAY_COUNT, rows))
+        self._rays[0].use(0)
         self._buffer.orphan(len(lights))
         self._buffer.write(lights)
         self._program["view"].write(PACK_VIEW(*self._quads.view))

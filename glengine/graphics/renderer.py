@@ -40,6 +40,7 @@ MAX_REPEATS = 256  # of an image layer, along each side of the view
 class Renderer(Easel):
     def __init__(self, gl: moderngl.Context, *, pixel_art: bool) -> None:
         super().__init__(gl, pixel_art=pixel_art)
+        self.resolution = 1.0
         self._particles = ParticleDrawer(gl, self.atlas, self.drawer)
         self._regions: WeakKeyDictionary[World | Tileset, Regions] = WeakKeyDictionary()
 
@@ -52,8 +53,11 @@ class Renderer(Easel):
             self._regions.clear()
             vars(self).pop("writer", None)
         self.start(target)
-        if sheets := sheets + self.reads_back(layers):
+        has_ground = self.resolution < 1 or self.reads_back(layers)  # a sheet that `end` lays
+        if sheets or has_ground:
             self.clear((0, 0, 0, 255 * (as_color(background, "background").a == 255)))
+        if has_ground:
+            self.add_sheet(self.resolution)
         for _ in range(sheets):
             self.add_sheet()
         self.clear(background)

@@ -9,7 +9,7 @@ class Surface:
     """Its rows run from the bottom up, as OpenGL draws them."""
 
     def __init__(self, gl: moderngl.Context, size: Size, smooth: bool) -> None:
-        self.size, self.texture = size, new_texture(gl, size, smooth)
+        self.size, self.smooth, self.texture = size, smooth, new_texture(gl, size, smooth)
         self.framebuffer = gl.framebuffer([self.texture])
 
     def wipe(self) -> None:
@@ -27,10 +27,11 @@ class Stock:
         self._lent: set[Surface] = set()
         self._used: set[Surface] = set()
 
-    def take(self, size: Size) -> Surface:
-        free = (each for each in self._all if each not in self._lent and each.size == size)
+    def take(self, size: Size, *, smooth: bool = True) -> Surface:
+        alike = (each for each in self._all if (each.size, each.smooth) == (size, smooth))
+        free = (each for each in alike if each not in self._lent)
         if (surface := next(free, None)) is None:
-            self._all.append(surface := Surface(self._gl, size, smooth=True))
+            self._all.append(surface := Surface(self._gl, size, smooth))
         self._lent.add(surface)
         self._used.add(surface)
         return surface

@@ -1,11 +1,12 @@
 import json
 import os
+import re
 
 import numpy as np
 import pytest
 from support import glengine, noise, python, read_png
 
-from glengine.cli import main
+from glengine.cli import bench, main
 
 NO_DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE")
 NO_GL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent", "unset": NO_DISPLAY}
@@ -122,3 +123,13 @@ def test_map_render_frames_offsets_and_keeps_transparency(tmp_path, capsys):
     ]
     assert main(["map", "info", str(tmp_path / "m.tmx")]) == 0
     assert 'tile layer " 2": cells (3, 1), tiles 3, hidden' in capsys.readouterr().out
+
+
+@pytest.mark.gl
+def test_the_doctors_benchmark_reports_each_scene_and_the_standard_checksum(capsys, monkeypatch):
+    monkeypatch.setattr(bench, "SECONDS", 0.01)
+    assert main(["doctor", "--bench"]) == 0
+    report = capsys.readouterr().out
+    assert (
+        len(re.findall(r"\d ms$", report, re.MULTILINE)) == 7 and "as on other machines" in report
+    )

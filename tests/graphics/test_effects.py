@@ -162,6 +162,18 @@ def test_targets_that_are_dropped_are_released(stage):
     assert len(app._display.renderer.atlas.pages) == 1
 
 
+@pytest.mark.parametrize("blend", ["normal", "difference"])
+def test_a_lower_resolution_has_larger_pixels(stage, blend):
+    app = stage((64, 32), pixel_art=True, resolution=0.5)
+    app.scene.add_layer(ge.ImageLayer("picture", PICTURE, scale=2, blend=blend))
+    app.scene.world.spawn(ge.Entity, image=flat(2, 2, RED), position=(2, 2))
+    pixels = app.screenshot()
+    assert (pixels[4:] == PICTURE.pixels[2:].repeat(2, axis=0).repeat(2, axis=1)).all()
+    assert (pixels[::2, ::2] == pixels[1::2, 1::2]).all()
+    app.resolution = 1
+    assert not (app.screenshot() == pixels).all()
+
+
 def test_a_nine_slice_keeps_its_corners(stage):
     image = noise(7, 5)
     app = stage(

@@ -1,0 +1,26 @@
+"""The fixtures here were made on ARM64, and those in tests/snapshots on x86-64."""
+
+import json
+
+import pytest
+from programs import portable
+
+import glengine as ge
+
+RESULTS = json.loads((portable.FOLDER / "results.json").read_text())
+
+
+@pytest.mark.parametrize("name", portable.RUNS)
+def test_a_run_gives_the_same_bits(name):
+    assert RESULTS["made on"] == "aarch64" and portable.RUNS[name]() == RESULTS[name]
+
+
+def test_a_recorded_shooter_plays_the_same():
+    assert list(portable.shooter(replay=portable.FOLDER / "shooter.replay")) == RESULTS["shooter"]
+
+
+def test_a_snapshot_from_there_goes_on_here():
+    world = ge.World()
+    world.restore((portable.FOLDER / "heap.snapshot").read_bytes())
+    world.step(150)
+    assert world.checksum() == RESULTS["physics"]

@@ -1,0 +1,108 @@
+"""Runs that have to come out the same on every CPU. As a program, it remakes their fixtures.
+
+Do that on ARM64, so that ordinary runs of the tests compare the two:
+PYTHONSAFEPATH=1 PYTHONPATH=tests build/arm/python tests/programs/portable.py
+"""
+
+import json
+import platform
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+import glengine as ge
+from glengine.samples.shooter import play, records
+
+FOLDER = Path(__file__).parents[1] / "portable"
+
+
+class Thing(ge.Entity):
+    body = "dynamic"
+
+
+class Walker(ge.Entity):
+    pass
+
+
+def heap():
+    """Every kind of shape, joints, a character and a child."""
+    world = ge.World(gravity=(0, 700), bounds=(0, 0, 500, 900), seed=5)
+    wedge, ell = [(0, -9), (9, 7), (-9, 7)], [(0, 0), (16, 0), (16, 6), (6, 6), (6, 16), (0, 16)]
+    shapes = [ge.Circle(7), ge.Box(16, 10), ge.Capsule(20, 8), ge.Polygon(wedge), ge.Polygon(ell)]
+    things = [
+        world.spawn(
+            Thing,
+            shape=shapes[n % 5],
+            position=(30 + 29 * (n % 15), 860 - 30 * (n // 15)),
+            velocity=world.random.direction() * 90,
+            angle=world.random.uniform(0, 360),
+            restitution=n % 3 * 0.4,
+        )
+        for n in range(240)
+    ]
+    for first, second in zip(things[::12], things[1::12], strict=True):
+        ge.physics.RevoluteJoint(first, second, first.position.lerp(second.position, 0.5))
+    hero = world.spawn(
+        ge.Character, shape=ge.Capsule(14, 24), position=(250, 200), velocity=(40, 0)
+    )
+    world.spawn(Walker, parent=things[7], local_position=(9, 4))
+    world.tween(hero, 3, alpha=0, ease="elastic_out")
+    return world
+
+
+def physics():
+    (world := heap()).step(300)
+    return world.checksum()
+
+
+def genetic():
+    def saddle(x):
+        return (x[:, 0] - 1) * (x[:, 0] - 1) + 9 * (x[:, 1] - x[:, 0] * x[:, 0]) ** 2
+
+    runs = [
+        ge.ai.minimize(saddle, [(-3, 3)] * 2, selection=s, seed=1)
+        for s in ("roulette", "boltzmann")
+    ]
+    runs += [ge.ai.minimize(name, [(-5, 5)] * 2, seed=2) for name in ("rosenbrock", "shubert")]
+    return digest(*(part for run in runs for part in (run.x, run.history)))
+
+
+def paths():
+    walkable = ge.Random(3).random((48, 48)) > 0.25
+    walkable[:3, :3] = walkable[-3:, -3:] = True
+    grid, world = ge.ai.Grid(walkable, cell_size=10), ge.World(seed=4)
+    exact, evolved = grid.find_path((0, 0), (47, 47)), grid.evolve_path((0, 0), (47, 47), seed=1)
+    field = grid.flow_field((47, 47))
+    world.spawn_many(Walker, 400, position=world.random.uniform(0, 480, (400, 2)))
+    world.steer(Walker, speed=60, acceleration=300, follow=field, separation=8)
+    world.step(200)
+    distance = np.nan_to_num(field.distance, posinf=-1)
+    return digest(exact.cells, [exact.length], evolved.cells, distance, world.all(Walker).position)
+
+
+def shooter(**options):
+    """To past its first fortress."""
+    with ge.App(
+        play.Play(records.Records(), demo=True), size=(640, 768), headless=True, **options
+    ) as app:
+        game = app.scene
+        app.step(3600)
+        app.input.press("left")
+        app.input.press("space")
+        app.step(120)
+        return game.score, game.world.checksum()
+
+
+def digest(*arrays):
+    return zlib.crc32(b"".join(np.asarray(each, "<f8").tobytes() for each in arrays))
+
+
+RUNS = {run.__name__: run for run in (physics, genetic, paths)}
+
+if __name__ == "__main__":
+    results = {"made on": platform.machine()} | {name: run() for name, run in RUNS.items()}
+    results["shooter"] = shooter(seed=1, record=FOLDER / "shooter.replay")
+    (world := heap()).step(150)
+    (FOLDER / "heap.snapshot").write_bytes(world.snapshot())
+    (FOLDER / "results.json").write_text(json.dumps(results, indent=1) + "\n")
