@@ -18,7 +18,7 @@ SIMULATION := tests/portable tests/physics tests/world tests/geometry tests/ai t
 ARM_PACKAGES := numpy Pillow msgspec zstandard platformdirs miniaudio soundfile uharfbuzz freetype-py \
     pytest pytest-xdist hypothesis
 
-.PHONY: play test lint test-arm test-install sanitize symbols bench setup test-setup system clean
+.PHONY: play test lint test-arm test-install docs sanitize symbols bench setup test-setup system clean
 
 play: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
@@ -28,7 +28,7 @@ play: setup
 	    $(BIN)/glengine play shooter --headless --frames 720 --screenshot build/shooter.png; \
 	fi
 
-test: test-setup lint
+test: test-setup lint docs
 	$(XVFB) $(BIN)/pytest $(IN_PARALLEL) $(addprefix --ignore=,$(REAL_TIME))
 	$(GL_3_1) $(XVFB) $(BIN)/pytest $(IN_PARALLEL) -m gl
 	$(XVFB) $(BIN)/pytest $(REAL_TIME)
@@ -56,6 +56,9 @@ build/arm/python: scripts/arm_python.sh | setup
 # `make test` checks only the wheel, unoptimised. PYTHON can name another version.
 test-install: setup
 	for kind in wheel sdist git; do sh scripts/check_install.sh $$kind $(PYTHON) || exit; done
+
+docs: setup
+	$(BIN)/mkdocs build --strict
 
 lint: setup
 	$(BIN)/ruff check .

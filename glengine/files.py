@@ -52,9 +52,10 @@ def locate(name: PathLike, *folders: Path) -> Path:
 
 
 @contextmanager
-def open_file(path: Path) -> Iterator[BinaryIO]:
+def open_file(path: Path, *, watched: bool = True) -> Iterator[BinaryIO]:
     """A regular file to read. Whatever goes wrong with it is a FileError."""
-    origins.note(path)
+    if watched:
+        origins.note(path)
     try:
         if not path.is_file():  # a pipe or a device could block for ever
             raise FileError(f"{path} is {'a folder' if path.is_dir() else 'not a regular file'}")
@@ -64,9 +65,9 @@ def open_file(path: Path) -> Iterator[BinaryIO]:
         raise FileError(f"{path} cannot be read: {error.strerror}") from None
 
 
-def read_file(path: Path) -> bytes:
-    """All of a regular file of at most 256 MB."""
-    with open_file(path) as file:
+def read_file(path: Path, *, watched: bool = True) -> bytes:
+    """All of a regular file of at most 256 MB. One that a game itself writes is not `watched`."""
+    with open_file(path, watched=watched) as file:
         if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
             raise FileError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
         return file.read()

@@ -174,7 +174,7 @@ class Saves:
         return found
 
     def _open(self, path: Path) -> Envelope:
-        text = read_file(path).removeprefix(b"\xef\xbb\xbf")
+        text = read_file(path, watched=False).removeprefix(b"\xef\xbb\xbf")
         try:
             if msgspec.json.decode(text, type=Stamp).format > FORMAT:
                 raise FileError(f"{path} was saved by a newer glengine: update the game")

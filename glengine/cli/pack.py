@@ -61,7 +61,9 @@ def pack(options: argparse.Namespace) -> int:
         output.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".pack-", dir=output.parent) as work:
             script = _stage_sample(name, Path(work)) if is_sample else main
-            assets = find_assets(script.parent, options.include, leave=Path(work))
+            assets = find_assets(
+                script.parent, list(filter(None, options.include)), leave=Path(work)
+            )
             print(f"Packing {name}, with {len(assets)} files beside its code. It takes a minute.")
             _freeze(script, name, assets, Path(work)).rename(output)
     except SyntaxError as error:

@@ -108,6 +108,21 @@ def test_images_maps_and_shaders_change_in_the_running_scene(watch):
         assert game.app.scene is not scene and "b" in game.app.scene.layers
 
 
+def test_an_image_layer_changes_and_a_save_restarts_nothing(watch):
+    @watch
+    def _(game):
+        picture = '<imagelayer name="b" offsetx="8"><image source="a.png"/></imagelayer></map>'
+        game.save("a.tmx", MAP.replace("</map>", picture))
+        scene, saves = game.app.scene, ge.Saves("watched")
+        assert game.colors()[2] == RED
+        for score in (1, 1000):
+            saves.save("slot", score)
+            assert saves.load("slot", 0) == score
+        saves.save("slot", 10**9)
+        game.save("a.png", strip(GREEN))
+        assert game.colors()[2] == GREEN and game.app.scene is scene
+
+
 def test_changed_code_restarts_the_scene_that_was_running(watch):
     @watch
     def _(game):

@@ -1,5 +1,6 @@
 """What a developer can switch on over any game: the profiler, capture, and messages."""
 
+import sys
 import time
 from itertools import count
 from pathlib import Path
@@ -79,6 +80,8 @@ class Tools:
             self._switch_film()
         for film in self._saving:
             film.wait()
+            if film.error is not None and film.is_from_key:
+                print(f"glengine: {film.error}", file=sys.stderr)
 
     def _switch_panel(self) -> None:
         if self._panel is None:
@@ -95,6 +98,7 @@ class Tools:
 
         if self.film is None:
             self.film = Film(_unused("recording", ".webp"))
+            self.film.is_from_key = True
             self.say("Recording. F9 stops it")
         else:
             self.film.save()

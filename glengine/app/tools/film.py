@@ -43,6 +43,7 @@ class Film:
     def __init__(self, path: Path, skip: int = 0) -> None:
         self.path, self._skip, self._rate = path, skip, RATES[path.suffix.lower()]
         self.error: FileError | None = None
+        self.is_from_key = False  # so that no command is there to report its error
         self._frames: deque[tuple[float, bytes]] = deque(maxlen=LONGEST * self._rate)
         self._size, self._due = (0, 0), -np.inf
         self._saver = threading.Thread(target=self._write, name="glengine film")

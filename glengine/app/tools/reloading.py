@@ -71,6 +71,7 @@ def _refresh_map(old: Map, new: Map) -> bool:
         if before.image is not None and after.image is not None:
             _refresh_image(before.image, after.image)
     for layer, fresh in zip(old.layers.values(), new.layers.values(), strict=True):
+        vars(layer).pop("_pieces", None)  # an image layer works them out again
         vars(layer).update({name: v for name, v in vars(fresh).items() if name not in KEPT})
     return True
 

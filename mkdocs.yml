@@ -1,0 +1,16 @@
+site_name: glengine
+site_dir: build/manual
+theme: readthedocs
+validation:
+  anchors: warn
+  omitted_files: warn
+hooks:
+  - scripts/reference.py
+nav:
+  - Start: [index.md, tutorial.md, coming-from.md, raspberry-pi.md]
+  - The game: [entities.md, scenes.md, input.md, events.md, time.md, saves.md]
+  - Movement: [collisions.md, physics.md, characters.md]
+  - Picture and sound: [graphics.md, animation.md, text.md, effects.md, ui.md, maps.md, audio.md]
+  - AI: [pathfinding.md, behaviour.md, genetic.md, experiment.md]
+  - Repeating and sharing: [snapshots.md, replays.md, network.md, http.md]
+  - Working: [command.md, tools.md, performance.md, architecture.md, reference.md]
