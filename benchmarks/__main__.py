@@ -1,6 +1,7 @@
 """Prints the tables in the manual. Name groups to run only those; `gpu` has to be named."""
 
 import importlib
+import os
 import platform
 import sys
 
@@ -11,6 +12,7 @@ GROUPS = (
     "sprites",
     "collisions",
     "bodies",
+    "goals",
     "genetic",
     "paths",
     "agents",
@@ -29,6 +31,7 @@ def main() -> None:
         sys.exit(f"no such group: {', '.join(unknown)}. There are: {', '.join(GROUPS)}")
     if not SCRIPTS.is_dir():
         sys.exit(f"the peers' scripts are not in {SCRIPTS}: set GLENGINE_PEERS to their folder")
+    os.environ["GLENGINE_THREADS"] = "1"  # like the peers, unless a row is about the second core
     print(f"{platform.machine()}, Python {platform.python_version()}\n\n{HEADER}")
     modules = [importlib.import_module(f"benchmarks.{group}") for group in chosen]
     for module in modules:

@@ -65,7 +65,7 @@ def speeds(runs: Runs, title: str, scene: str, count: int, factor: float) -> Ite
     times = runs.compare(ENGINES, scene, count, "ms_step")
     best = min("pymunk", "pymunk-hash", key=times.__getitem__)
     yield faster(title, times["glengine"], best, times[best], factor)
-    yield faster(title, times["glengine"], BOX2D, times["box2d3"], 1 / 1.25)
+    yield faster(title, times["glengine"], BOX2D, times["box2d3"], 1)
 
 
 def sleep(runs: Runs) -> Row:

@@ -1,12 +1,13 @@
-"""glengine in the peers' physics benchmark: physics_scenes SCENE N."""
+"""glengine in the peers' physics benchmark: physics_scenes SCENE N [wall]."""
 
 import json
 import sys
+import time
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -35,8 +36,10 @@ class Target(ge.Entity):
 
 
 class Bodies:
+    latest: ClassVar[ge.World]
+
     def __init__(self, gravity: float, _: Namespace) -> None:
-        self.world = ge.World(gravity=(0, -gravity * SCALE), sleep=False)
+        self.world = Bodies.latest = ge.World(gravity=(0, -gravity * SCALE), sleep=False)
         self.bodies = self.world.all(Moving)
         self.step = self.world.step
 
@@ -88,18 +91,11 @@ def overlap(
 
 def asleep(script: ModuleType, options: Namespace) -> dict[str, Any]:
     """The script's pyramid, left to fall asleep."""
-    kept: list[Bodies] = []
-
-    def make(gravity: float, options: Namespace) -> Bodies:
-        kept.append(Bodies(gravity, options))
-        return kept[0]
-
-    script.WORLDS["glengine"] = make
     awake = script.pyramid(options)["ms_step_last100"]
-    world = kept[0].world
+    world = Bodies.latest
     world.sleep = True
     world.step(120)
-    sleepers = sum(body.asleep for body in kept[0].bodies)
+    sleepers = sum(body.asleep for body in world.all(Moving))
     return {"awake": awake, "asleep": cpu_time(world.step, 2000), "sleepers": sleepers}
 
 
@@ -108,4 +104,7 @@ if __name__ == "__main__":
     script.SCENES["asleep"] = partial(asleep, script)
     script.WORLDS["glengine"], script.OVERLAPS["glengine"] = Bodies, overlap
     options = Namespace(peer="glengine", scene=sys.argv[1], n=int(sys.argv[2]), seconds=60)
-    print(json.dumps(script.SCENES[sys.argv[1]](options)))
+    if by_the_wall := sys.argv[3:] == ["wall"]:
+        vars(script)["clock"] = time.perf_counter
+    results = script.SCENES[sys.argv[1]](options)
+    print(json.dumps(results | ({"checksum": Bodies.latest.checksum()} if by_the_wall else {})))

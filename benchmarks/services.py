@@ -168,7 +168,7 @@ def play_through(path: str) -> float:
     while voice.active:
         mixer.render(4800)
         most = max(resident(), most)
-    assert voice.position > 599.9
+    assert voice.time > 599.9
     return most - before
 
 

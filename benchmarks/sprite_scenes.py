@@ -83,6 +83,12 @@ class Offscreen(Native):
     headless = True
 
 
+class Still(Native):
+    def add(self, position: np.ndarray, step: np.ndarray) -> None:
+        self.world.spawn_many(Sprite, len(position), image=self.image, position=position)
+        self.app.step(20)
+
+
 class Update(Native):
     def add(self, position: np.ndarray, step: np.ndarray) -> None:
         self.world.spawn_many(
@@ -124,6 +130,11 @@ class Particles(Native):
 if __name__ == "__main__":
     style, count, which = sys.argv[1:]
     script.PEERS.update(
-        native=Native, offscreen=Offscreen, update=Update, python=Python, particles=Particles
+        native=Native,
+        still=Still,
+        offscreen=Offscreen,
+        update=Update,
+        python=Python,
+        particles=Particles,
     )
     print(json.dumps(script.measure(style, int(count), which, 0 if which == "startup" else 1.0)))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from benchmarks.peers import run_ours, run_peer
-from benchmarks.table import Row, faster, figure, in_turns
+from benchmarks.table import Row, faster, figure, in_turns, within
 
 COUNT = 20_000
 GL_PEERS = ("arcade-numpy", "arcade", "pyglet", "pygame-sdl2", "raylib")
@@ -90,5 +90,7 @@ def rows() -> Iterator[Row]:
         memory <= 160,
     )
 
-    start = in_turns(ours=launch, pyglet=partial(peer, "pyglet", "startup", "wall_ms"))
+    peers = {name: partial(peer, name, "startup", "wall_ms") for name in ("pyglet", "raylib")}
+    start = in_turns(ours=launch, **peers)
     yield faster("Launch to first frame", start["ours"], "pyglet", start["pyglet"], 1)
+    yield within("Launch to first frame", start["ours"], "raylib", start["raylib"], 1.25)

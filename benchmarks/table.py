@@ -53,3 +53,15 @@ def faster(scene: str, ours: float, peer_name: str, peer: float, factor: float) 
         f"{factor:g}x",
         peer / ours >= factor,
     )
+
+
+def within(scene: str, ours: float, peer_name: str, peer: float, factor: float) -> Row:
+    """As `faster`, where ours may take up to `factor` times as long."""
+    return Row(
+        scene,
+        f"{figure(ours)} ms",
+        f"{peer_name} {figure(peer)} ms",
+        f"{figure(ours / peer)}x the time",
+        f"at most {factor:g}x",
+        ours / peer <= factor,
+    )

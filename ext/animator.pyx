@@ -50,5 +50,6 @@ def animate(Store store not None, double dt):
                 slot = code(&columns[SLOT], row)
                 if time != before and time == (reel.seconds if step > 0 else 0) and slot != DEAD:
                     ended.append(id_of(store.slots, slot))
-            reals(&columns[ANIMATION_TIME], row)[0] = time
+            if time != before:
+                reals(&columns[ANIMATION_TIME], row)[0], table.calm = time, 0
     return ended

@@ -20,6 +20,8 @@ cdef class BroadPhase:
     cdef Candidate* pairs
     cdef Py_ssize_t count
     cdef Scratch found, spare, entries, starts, keys, order, sorted, bundles
+    cdef BroadPhase twin  # while it is set, the partner finds half of the pairs `within`
+    cdef char[64] apart   # so that two threads never write to one line of the cache
 
     # Each adds to `pairs`, and returns 0 if that would make `count` pass `limit`.
     # With `thin`, a box gets only a few partners, so that a crowd costs linear time.

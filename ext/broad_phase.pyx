@@ -11,12 +11,14 @@ from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from glengine._ext.memory cimport Scratch
+from glengine._ext.partner cimport halve
 
 cdef enum:
     LEVELS = 48  # sizes double from one to the next, from 1/16 px up
     FAR = 1 << 29
     BUNDLE = 128  # entries under one bounding box, in a grid that has a crowded cell
     FEW = 8       # this many boxes are tested against everything sooner than a grid is built
+    MANY = 256    # boxes to look up, which are worth sharing
 
 
 cdef struct Entry:
@@ -257,6 +259,41 @@ cdef inline int look_up(
     return thin or count <= limit
 
 
+cdef struct Search:
+    # The boxes of one grid are looked up in another, or in their own.
+    const Grid* asker
+    const Grid* asked
+    Py_ssize_t limit
+    bint thin
+    void* finders[2]
+
+
+cdef int search_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+    cdef Search search = (<Search*>job)[0]
+    cdef const Entry* entries = search.asker.entries
+    cdef Grid asked = search.asked[0]
+    cdef Py_ssize_t i
+    for i in range(first, stop):
+        if not look_up(
+            <BroadPhase>search.finders[part], &asked, entries[i].box, entries[i].index,
+            i + 1 if search.asker == search.asked else 0, search.limit, search.thin,
+        ):
+            break
+    return 0
+
+
+cdef int search_all(BroadPhase self, Search* search) except -1 nogil:
+    if self.twin is None or search.asker.count < MANY:
+        return search_part(search, 0, search.asker.count, 0)
+    self.twin.count = 0
+    halve(search_part, search, search.asker.count)
+    cdef Py_ssize_t first = self.count
+    self.pairs = <Candidate*>self.found.reserve((first + self.twin.count) * sizeof(Candidate))
+    self.count += self.twin.count
+    memcpy(self.pairs + first, self.twin.found.reserve(0), self.twin.count * sizeof(Candidate))
+    return 0
+
+
 @cython.final
 cdef class BroadPhase:
     def __cinit__(self):
@@ -270,19 +307,18 @@ cdef class BroadPhase:
         if stop - start < 2:
             return 1
         cdef Grid[LEVELS] grids
-        cdef int levels = build(self, boxes, start, stop, 0, grids), a, b, i
-        cdef Grid asker, asked
+        cdef int levels = build(self, boxes, start, stop, 0, grids), a, b
+        cdef Search search
+        search.limit, search.thin = limit, thin
+        search.finders[0], search.finders[1] = <void*>self, <void*>self.twin
         for a in range(levels):
             for b in range(a, levels):
-                asker, asked = grids[a], grids[b]
-                if asker.count > asked.count:
-                    asker, asked = asked, asker
-                for i in range(asker.count):
-                    if not look_up(
-                        self, &asked, asker.entries[i].box, asker.entries[i].index,
-                        i + 1 if a == b else 0, limit, thin,
-                    ):
-                        return 0
+                search.asker, search.asked = &grids[a], &grids[b]
+                if grids[a].count > grids[b].count:
+                    search.asker, search.asked = &grids[b], &grids[a]
+                search_all(self, &search)
+                if self.count > limit and not thin:
+                    return 0
         return 1
 
     cdef int between(

@@ -131,7 +131,7 @@ cdef class Characters:
         self.store.compact(table)
         for index in (VELOCITY, TRAVEL, FLOOR, *own[ON_FLOOR:]):
             table.spread(index)
-        actor.columns = table.columns
+        actor.columns, table.calm = table.columns, 0
         for index in range(OWN):
             actor.own[index] = &table.columns[<int>own[index]]
         for row in range(table.count):

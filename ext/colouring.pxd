@@ -1,23 +1,28 @@
-from libc.stdint cimport uint32_t
-
-from glengine._ext.body cimport Body
-from glengine._ext.contact cimport Contact
-from glengine._ext.memory cimport Scratch
+from libc.stdint cimport uint8_t, uint32_t
 
 cdef enum:
     LANES = 8  # contacts in a batch, as in contact_lanes.h
     COLOURS = 32
 
 
+cdef struct Tie:
+    # All that colouring needs of a contact.
+    uint32_t a, b   # its bodies, counted from 1; `a` is 0 if it cannot be pushed, and `b` if exempt
+    uint32_t place  # LANES * its batch + its lane
+    uint8_t colour
+
+
 cdef struct Plan:
-    uint32_t* places  # of each contact that is not exempt: LANES * its batch + its lane
-    int batches
-    # Those that may have empty lanes: the first few, and the last of some colours.
-    int overflow, unfilled_count
-    int[COLOURS] unfilled
+    int overflow  # batches that come first, and have no colour
+    uint32_t[COLOURS] sizes  # in contacts
+    uint32_t anchored  # a bit for each colour with a contact whose `a` cannot be pushed
 
 
-# The contacts' bodies have lanes below `lanes`. The plan is valid until `memory` is used again.
-cdef int colour(
-    Contact* contacts, Py_ssize_t count, const Body* bodies, int lanes, Scratch memory, Plan* plan
-) except -1 nogil
+# Sets their colours and places. `spare` has room for a number for each tie and body, and one more.
+cdef void colour(
+    Tie* ties, Py_ssize_t count, int bodies, uint32_t* spare, Plan* plan
+) noexcept nogil
+
+
+cdef inline int batches_for(uint32_t contacts) noexcept nogil:
+    return (contacts + LANES - 1) // LANES

@@ -25,8 +25,9 @@ cdef class ContactCache:
     cdef Scratch memory, dormant, index_memory
 
     cdef const Memory* find(self, uint64_t key) noexcept nogil
-    # Sets the warm impulses and colours of those that are not exempt.
-    cdef void recall(self, Contact* contacts, Py_ssize_t count) noexcept nogil
+    # Sets its warm impulses and colour. Most contacts come in the order that they had, so this
+    # takes a guess at its place, or -1, and returns one for the next.
+    cdef Py_ssize_t recall(self, Contact* contact, Py_ssize_t guess) noexcept nogil
     cdef int keep(self, const Contact* contacts, Py_ssize_t count, Roster roster) except -1 nogil
     # Brings back the contacts of bodies that have woken, and drops those of bodies that are gone.
     cdef int revive(self, Roster roster) except -1 nogil

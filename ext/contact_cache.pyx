@@ -56,28 +56,22 @@ cdef class ContactCache:
             at = (at + 1) & self.mask
         return NULL
 
-    cdef void recall(self, Contact* contacts, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t recall(self, Contact* contact, Py_ssize_t guess) noexcept nogil:
         cdef const Memory* memory
-        cdef Contact* contact
-        cdef Py_ssize_t i, guess = 0  # most come in the order that they had
-        for i in range(count):
-            contact = &contacts[i]
-            if contact.flags & EXEMPT:
-                continue
-            if guess < self.count and self.recent[guess].key == contact.key:
-                memory = &self.recent[guess]
-            else:
-                memory = self.find(contact.key)
-                if memory == NULL:
-                    continue
-            guess = memory - self.recent + 1
-            contact.colour, contact.warm_rub = memory.colour, memory.warm_rub
-            if memory.count == contact.count:
-                contact.warm[0], contact.warm[1] = memory.warm[0], memory.warm[1]
-            elif contact.count == 1:  # levers fall from the first point to the second
-                contact.warm[0] = memory.warm[middle_of(contact) < memory.middle]
-            else:
-                contact.warm[memory.middle < middle_of(contact)] = memory.warm[0]
+        if 0 <= guess < self.count and self.recent[guess].key == contact.key:
+            memory = &self.recent[guess]
+        else:
+            memory = self.find(contact.key)
+            if memory == NULL:
+                return guess
+        contact.colour, contact.warm_rub = memory.colour, memory.warm_rub
+        if memory.count == contact.count:
+            contact.warm[0], contact.warm[1] = memory.warm[0], memory.warm[1]
+        elif contact.count == 1:  # levers fall from the first point to the second
+            contact.warm[0] = memory.warm[middle_of(contact) < memory.middle]
+        else:
+            contact.warm[memory.middle < middle_of(contact)] = memory.warm[0]
+        return memory - self.recent + 1
 
     cdef int keep(self, const Contact* contacts, Py_ssize_t count, Roster roster) except -1 nogil:
         cdef const Contact* contact

@@ -116,6 +116,7 @@ cdef int follow_parents(
         if not (line.orphaned or line.endless):
             place_by(&line, reals(&columns[POSITION], row), angle.words)
             table.write(ANGLE, row, &angle)
+            table.calm = 0
             share_jump(store, table, row, line.members[line.count - 1])
         elif orphans is not None and line.endless:
             raise ValueError(

@@ -336,6 +336,7 @@ cdef int write_cells(Table table, Field field, Py_ssize_t first, Borrowed cells)
         table.write_from(field.index, first, &value)
     elif cells.count == table.count - first:
         table.spread(field.index)
+        column.calm[0] = 0
         memcpy(cell(column, first), cells.data, cells.count * column.size)
     else:
         raise ValueError(f"{field.label}: {cells.count} values for {table.count - first} entities")

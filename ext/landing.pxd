@@ -14,7 +14,10 @@ cdef class Landing:
     cdef Joints joints
     cdef BroadPhase broad
     cdef Scenery scenery
-    cdef Scratch suspects, boxes
+    cdef Scratch waiting, suspects, boxes
+    cdef bint reports
+    cdef int[2] waiting_count  # of each part
+    cdef double[2] longest
 
     # With `reports`, TRAVEL is written too. Returns the longest that any has been at rest.
     cdef double land(self, bint reports) except -1 nogil

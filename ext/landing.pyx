@@ -8,7 +8,7 @@ move, and the body stops where that meets anything fixed.
 cimport cython
 from libc.math cimport fabs
 from libc.stdint cimport uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memmove
 
 from glengine._ext.arena cimport Setting, keep_inside
 from glengine._ext.body cimport (
@@ -25,6 +25,7 @@ from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate, box_of, end_o
 from glengine._ext.collider cimport Collider, Touch, collide_with_piece, load_collider
 from glengine._ext.joints cimport Joints
 from glengine._ext.memory cimport Scratch
+from glengine._ext.partner cimport share
 from glengine._ext.piece cimport Gap, Piece, extent_of, grown, swept
 from glengine._ext.roster cimport Record, Roster, record_for
 from glengine._ext.scenery cimport Obstacle, Scenery, faces_up, ledge_depth
@@ -37,7 +38,9 @@ from glengine._ext.table cimport (
     POSITION,
     TRAVEL,
     VELOCITY,
+    Column,
     Table,
+    real,
     reals,
 )
 from glengine._ext.tile_grid cimport TILE_BITS
@@ -165,33 +168,39 @@ cdef int guard_all(Landing self, const int* suspects, int count) except -1 nogil
     return 0
 
 
+cdef inline int lacking(const Body* body, bint reports) noexcept nogil:
+    # A column that has to be spread before the body is written back, or 0. That is put off for as
+    # long as it can be, since balls that never turn draw faster.
+    cdef const Column* columns = body.columns
+    if not columns[VELOCITY].step:
+        return VELOCITY
+    if not columns[ANGLE].step and body.shift_angle != 0:
+        return ANGLE
+    if not columns[ANGULAR_VELOCITY].step:  # also if it is unchanged, so that sleep can stop it
+        if body.spin != 0 or real(&columns[ANGULAR_VELOCITY], 0) != 0:
+            return ANGULAR_VELOCITY
+    return TRAVEL if reports and not columns[TRAVEL].step else 0
+
+
 cdef int spread(Roster roster, const Body* body, int index) except -1 with gil:
     cdef Table table = roster.store.tables[roster.store.slots[<uint32_t>body.id].table]
     return table.spread(index)
 
 
-cdef inline double* writable(Roster roster, const Body* body, int index) except NULL nogil:
-    # Columns are spread only when they must be: balls that never turn draw faster.
-    if body.columns[index].step == 0:
-        spread(roster, body, index)
-    return reals(&body.columns[index], body.row)
-
-
-cdef inline double write_back(Roster roster, const Body* body, bint reports) except -1 nogil:
+cdef inline double write_back(Roster roster, const Body* body, bint reports) noexcept nogil:
     # Returns for how long it has been at rest.
     cdef const Setting* setting = &roster.setting
     cdef double* position = reals(&body.columns[POSITION], body.row)
-    cdef double* cell = writable(roster, body, VELOCITY)
+    cdef double* cell = reals(&body.columns[VELOCITY], body.row)
     cdef double x = body.build.centre_x, y = body.build.centre_y
     cdef double start_x = position[0], start_y = position[1], room = 2 * body.build.reach
     cdef Collider shape
     cell[0], cell[1] = tamed(body.vx), tamed(body.vy)
-    if body.spin != to_radians(reals(&body.columns[ANGULAR_VELOCITY], body.row)[0]):
-        writable(roster, body, ANGULAR_VELOCITY)[0] = tamed(to_degrees(body.spin))
-    elif body.spin != 0:
-        writable(roster, body, ANGULAR_VELOCITY)  # so that sleep can stop it alone
+    cell = reals(&body.columns[ANGULAR_VELOCITY], body.row)
+    if body.spin != to_radians(cell[0]):
+        cell[0] = tamed(to_degrees(body.spin))
     if body.shift_angle != 0:
-        cell = writable(roster, body, ANGLE)
+        cell = reals(&body.columns[ANGLE], body.row)
         cell[0] = tamed(cell[0] + to_degrees(body.shift_angle))
     if x != 0 or y != 0:
         swing_arm(body, &x, &y)
@@ -205,7 +214,7 @@ cdef inline double write_back(Roster roster, const Body* body, bint reports) exc
         keep_inside(setting, &shape, position)
     x, y = position[0] - start_x, position[1] - start_y
     if reports:
-        cell = writable(roster, body, TRAVEL)
+        cell = reals(&body.columns[TRAVEL], body.row)
         cell[0], cell[1] = x, y
     cdef Record* record = record_for(roster, body)
     cdef double speed = fabs(body.vx) + fabs(body.vy) + fabs(body.spin) * body.build.reach
@@ -216,39 +225,69 @@ cdef inline double write_back(Roster roster, const Body* body, bint reports) exc
     return record.rest
 
 
+cdef inline void land_some(Landing self, int first, int stop, int part) noexcept nogil:
+    # Lists those that it cannot write back yet, from the place `first` on: a suspect as ~index.
+    cdef int* waiting = <int*>self.waiting.data + first
+    cdef bint guarded = self.roster.still_count or self.roster.setting.layer_count
+    cdef double way, dt = self.roster.setting.dt, longest = 0
+    cdef int i, count = 0
+    cdef bint unforeseen, suspect
+    cdef Body* body
+    for i in range(first, stop):
+        body = &self.roster.bodies[i]
+        if not body.lane:
+            body.shift_x += flight(body.vx, body.ax, dt)
+            body.shift_y += flight(body.vy, body.ay, dt)
+            body.shift_angle += flight(body.spin, body.spin_up, dt)
+            body.vx, body.vy = body.vx + body.ax * dt, body.vy + body.ay * dt
+            body.spin += body.spin_up * dt
+        way = fabs(body.shift_x) + fabs(body.shift_y) + body.pressure
+        if body.build.figure != NULL:
+            way += fabs(body.shift_angle) * body.build.reach
+        unforeseen = body.lane | body.struck | body.flags & NEAR != 0
+        suspect = (way > body.build.core) & unforeseen & guarded & body.build.solid
+        if suspect or lacking(body, self.reports):
+            waiting[count] = ~i if suspect else i
+            count += 1
+        else:
+            longest = max(write_back(self.roster, body, self.reports), longest)
+    self.waiting_count[part], self.longest[part] = count, longest
+
+
+cdef int land_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+    land_some(<Landing>job, first, stop, part)
+    return 0
+
+
 @cython.final
 cdef class Landing:
     def __cinit__(self, Roster roster not None, Joints joints not None):
         self.roster, self.joints, self.broad, self.scenery = roster, joints, BroadPhase(), Scenery()
-        self.suspects, self.boxes = Scratch(), Scratch()
+        self.waiting, self.suspects, self.boxes = Scratch(), Scratch(), Scratch()
 
     cdef double land(self, bint reports) except -1 nogil:
-        cdef int* suspects = <int*>self.suspects.reserve(self.roster.awake * sizeof(int))
-        cdef bint guarded = self.roster.still_count or self.roster.setting.layer_count
-        cdef double way, dt = self.roster.setting.dt, longest = 0
-        cdef int i, count = 0
-        cdef bint unforeseen
-        cdef Body* body
-        for i in range(self.roster.awake):
-            body = &self.roster.bodies[i]
-            if not body.lane:
-                body.shift_x += flight(body.vx, body.ax, dt)
-                body.shift_y += flight(body.vy, body.ay, dt)
-                body.shift_angle += flight(body.spin, body.spin_up, dt)
-                body.vx, body.vy = body.vx + body.ax * dt, body.vy + body.ay * dt
-                body.spin += body.spin_up * dt
-            way = fabs(body.shift_x) + fabs(body.shift_y) + body.pressure
-            if body.build.figure != NULL:
-                way += fabs(body.shift_angle) * body.build.reach
-            unforeseen = body.lane | body.struck | body.flags & NEAR != 0
-            if (way > body.build.core) & unforeseen & guarded & body.build.solid:
-                suspects[count] = i
+        cdef int i, awake = self.roster.awake, count = 0
+        cdef int* waiting = <int*>self.waiting.reserve(awake * sizeof(int))
+        cdef int* suspects = <int*>self.suspects.reserve(awake * sizeof(int))
+        cdef const Body* body
+        self.reports, self.waiting_count[1], self.longest[1] = reports, 0, 0
+        share(self.roster.helped, land_part, <void*>self, awake)
+        cdef int total = self.waiting_count[0] + self.waiting_count[1]
+        cdef double longest = max(self.longest[0], self.longest[1])
+        memmove(
+            waiting + self.waiting_count[0], waiting + awake // 2,
+            self.waiting_count[1] * sizeof(int),
+        )
+        for i in range(total):
+            if waiting[i] < 0:
+                waiting[i] = ~waiting[i]
+                suspects[count] = waiting[i]
                 count += 1
-            else:
-                longest = max(write_back(self.roster, body, reports), longest)
         if count:
             guard_all(self, suspects, count)
-        for i in range(count):
-            body = &self.roster.bodies[suspects[i]]
+        for i in range(total):
+            body = &self.roster.bodies[waiting[i]]
+            while lacking(body, reports):
+                spread(self.roster, body, lacking(body, reports))
             longest = max(write_back(self.roster, body, reports), longest)
         return longest

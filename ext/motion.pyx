@@ -170,6 +170,8 @@ def move(Store store not None, Arena arena not None):
             table.spread(ANGLE)
         store.remember_new(table)
         moves = drifting and not always_zero(&columns[VELOCITY])
+        if moves or turns or edged:
+            table.calm = 0
         with nogil:
             first = 0 if moves or turns or edged else table.count
             while first < table.count:

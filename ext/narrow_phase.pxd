@@ -21,7 +21,11 @@ cdef class NarrowPhase:
     cdef BroadPhase broad
     cdef Scenery scenery
     cdef Scratch memory
+    cdef NarrowPhase twin  # where the partner puts its contacts
+    cdef char[64] apart    # so that two threads never write to one line of the cache
 
+    # Call it in each tick, once the roster knows whether it is helped.
+    cdef int get_ready(self) except -1
     # Starts afresh, with their contacts with all that is not awake. It rouses sleepers.
     cdef int meet_scenery(self) except -1 nogil
     # Adds their contacts with each other.

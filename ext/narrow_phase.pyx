@@ -48,6 +48,7 @@ from glengine._ext.meeting cimport (
     slow_reach,
 )
 from glengine._ext.memory cimport Scratch
+from glengine._ext.partner cimport halve
 from glengine._ext.piece cimport Extent, Piece, extent_of, grown, positive, swept
 from glengine._ext.prefetch cimport prefetch
 from glengine._ext.rng cimport angle_of, mix, scramble
@@ -76,7 +77,9 @@ cdef inline Contact* add(NarrowPhase self, const Meeting* m, uint64_t key) excep
     return c
 
 
-cdef Py_ssize_t sift(NarrowPhase self, Candidate* pairs, Py_ssize_t count) noexcept nogil:
+cdef Py_ssize_t sift(
+    NarrowPhase self, const Candidate* found, Py_ssize_t count, Candidate* pairs
+) noexcept nogil:
     # Turns the broad phase's pairs into bodies, and drops the circles that miss each other. That is
     # most of a gas's pairs, and which ones cannot be predicted, so it is done without a branch.
     cdef const Body* bodies = self.roster.bodies
@@ -86,7 +89,7 @@ cdef Py_ssize_t sift(NarrowPhase self, Candidate* pairs, Py_ssize_t count) noexc
     cdef const Body* a
     cdef const Body* b
     for i in range(count):
-        pairs[i] = Candidate(members[pairs[i].first], members[pairs[i].second])
+        pairs[i] = Candidate(members[found[i].first], members[found[i].second])
         prefetch(&bodies[pairs[i].first], sizeof(Body))
         prefetch(&bodies[pairs[i].second], sizeof(Body))
     for i in range(count):
@@ -167,6 +170,57 @@ cdef inline int meet_bodies(NarrowPhase self, int first, int second) except -1 n
     elif not meet_plain(a, b, &m):
         return 0
     add(self, &m, key_of(a.id, b.id, 0)).flags = ROUND * round
+    return 0
+
+
+cdef int meet_pairs(
+    NarrowPhase self, const Candidate* found, Py_ssize_t count, Py_ssize_t most
+) except -1 nogil:
+    # It stops once it has more than `most` contacts.
+    cdef Candidate[RUN] pairs
+    cdef Py_ssize_t i, first = 0
+    while first < count and self.count <= most:
+        for i in range(sift(self, found + first, min(count - first, RUN), pairs)):
+            if self.count <= most:
+                meet_bodies(self, pairs[i].first, pairs[i].second)
+        first += RUN
+    return 0
+
+
+cdef struct Meetings:
+    const Candidate* pairs
+    Py_ssize_t most
+    void* finders[2]
+
+
+cdef int meet_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+    cdef const Meetings* m = <Meetings*>job
+    return meet_pairs(<NarrowPhase>m.finders[part], m.pairs + first, stop - first, m.most)
+
+
+cdef int gather_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+    memcpy(
+        (<NarrowPhase>job).contacts + (<NarrowPhase>job).count + first,
+        (<NarrowPhase>job).twin.contacts + first, (stop - first) * sizeof(Contact),
+    )
+    return 0
+
+
+cdef int meet_in_halves(NarrowPhase self, Py_ssize_t most) except -1 nogil:
+    cdef Py_ssize_t count = self.broad.count
+    cdef Meetings job
+    job.pairs, job.most = self.broad.pairs, most
+    job.finders[0], job.finders[1] = <void*>self, <void*>self.twin
+    self.twin.count, self.twin.bouncy = 0, False
+    halve(meet_part, &job, count)
+    if self.count + self.twin.count > most:  # again, to stop just where one thread would
+        return meet_pairs(self, job.pairs + count // 2, count - count // 2, most)
+    if self.twin.count:
+        self.contacts = <Contact*>self.memory.reserve(
+            (self.count + self.twin.count) * sizeof(Contact)
+        )
+        halve(gather_part, <void*>self, self.twin.count)
+        self.count, self.bouncy = self.count + self.twin.count, self.bouncy | self.twin.bouncy
     return 0
 
 
@@ -282,6 +336,12 @@ cdef class NarrowPhase:
         self.broad, self.scenery = BroadPhase(), Scenery()
         self.memory = Scratch()
 
+    cdef int get_ready(self) except -1:
+        if self.roster.helped and self.twin is None:
+            self.twin = NarrowPhase(self.roster, self.joints, self.cache)
+        self.count, self.broad.twin = 0, self.twin.broad if self.roster.helped else None
+        return 0
+
     cdef int meet_scenery(self) except -1 nogil:
         cdef const Setting* setting = &self.roster.setting
         cdef Box* boxes = self.roster.boxes
@@ -303,16 +363,9 @@ cdef class NarrowPhase:
     cdef int meet_each_other(self) except -1 nogil:
         # Only a crowd of figures on one spot has more. The rest meet as it spreads.
         cdef Py_ssize_t room = plenty_for(self.roster.member_count) + 4 * self.roster.pieces
-        cdef Py_ssize_t i, count, most = self.count + room
         lap(BROAD)
         self.broad.neighbours(self.roster.boxes, self.roster.member_count)
         lap(NARROW)
-        cdef Candidate* pairs = self.broad.pairs
-        cdef Candidate* end = pairs + self.broad.count
-        while pairs < end and self.count <= most:
-            count = min(end - pairs, RUN)
-            for i in range(sift(self, pairs, count)):
-                if self.count <= most:
-                    meet_bodies(self, pairs[i].first, pairs[i].second)
-            pairs += count
-        return 0
+        if self.roster.helped:
+            return meet_in_halves(self, self.count + room)
+        return meet_pairs(self, self.broad.pairs, self.broad.count, self.count + room)

@@ -31,6 +31,13 @@ cdef struct Still:
     int body  # its index once it is loaded, or -1
 
 
+cdef struct Entrant:
+    # An awake body that is still to be loaded.
+    Column* columns
+    uint32_t row
+    int build  # ~index if it is still to be loaded too
+
+
 @cython.final
 cdef class Roster:
     # The bodies of a tick. The awake come first, then the ground, then still ones as needed.
@@ -39,6 +46,7 @@ cdef class Roster:
     cdef Record* records
     cdef Body* bodies
     cdef Build* builds
+    cdef Entrant* entrants
     cdef Still* stills
     cdef Box* still_boxes
     cdef int* members  # the awake bodies that are solid
@@ -49,11 +57,12 @@ cdef class Roster:
     cdef Py_ssize_t record_count
     cdef uint32_t now
     cdef bint stirring  # an island has been roused since the last `wake`
+    cdef bint helped    # by the partner, in this tick
     cdef uint64_t setting_print
     cdef int disturbed  # how many boxes `disturbances` holds
     cdef BroadPhase broad
     cdef Scratch record_memory, body_memory, build_memory, still_memory, old_stills, box_memory
-    cdef Scratch disturbances, member_memory
+    cdef Scratch disturbances, member_memory, entrant_memory
 
     # Sorts the bodies of these tables, and rouses the sleepers that a change may concern.
     cdef int survey(self, list tables, const Setting* setting, bint may_sleep) except -1
@@ -62,7 +71,7 @@ cdef class Roster:
     # Tells a sleeper's island to wake.
     cdef void rouse(self, const Record* record) noexcept nogil
     # Makes roused sleepers awake. If there are any it returns True, and unloads the still bodies.
-    cdef bint wake(self) noexcept nogil
+    cdef bint wake(self) except -1 nogil
     # The index in `bodies` of a still body.
     cdef int load_still(self, int place) noexcept nogil
     # Stops an awake body, whose columns are up to date.

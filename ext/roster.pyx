@@ -13,6 +13,7 @@ from glengine._ext.body cimport Body, Build, is_uniform, load_build, swept_exten
 from glengine._ext.broad_phase cimport Box, BroadPhase, box_of, extent_of_box
 from glengine._ext.figure cimport Figure
 from glengine._ext.memory cimport Scratch
+from glengine._ext.partner cimport share
 from glengine._ext.rng cimport mix, mix_real
 from glengine._ext.store cimport Store, id_of
 from glengine._ext.table cimport (
@@ -163,26 +164,65 @@ cdef Box box_of_still(Column* columns, Py_ssize_t row, const Setting* setting) n
     return box_of(swept_extent(&body, setting.dt))
 
 
-cdef inline const Build* new_build(
-    Roster self, const Column* columns, Py_ssize_t row, bint free
-) noexcept nogil:
-    load_build(columns, row, free, self.setting.dt, &self.builds[self.build_count])
-    self.build_count += 1
-    return &self.builds[self.build_count - 1]
-
-
 cdef inline void add_awake(
-    Roster self, Column* columns, Py_ssize_t row, const Build* build, Record* record
+    Roster self, Column* columns, Py_ssize_t row, int build, Record* record
 ) noexcept nogil:
-    cdef Body* body = &self.bodies[self.awake]
-    load_body(columns, row, build, &self.setting, body)
-    body.id, record.place = record.id, self.awake
-    if build.solid:
-        self.boxes[self.member_count] = box_of(swept_extent(body, self.setting.dt))
-        self.members[self.member_count] = self.awake
-        self.member_count += 1
-        self.pieces += 0 if build.figure == NULL else build.figure.count
+    # With a `build` of 0, it gets one of its own.
+    self.entrants[self.awake] = Entrant(columns, row, build if build else ~self.build_count)
+    self.build_count += build == 0
+    record.place = self.awake
     self.awake += 1
+
+
+cdef struct Loading:
+    void* roster
+    int first  # of the entrants
+    Py_ssize_t[2] pieces, ghosts  # of figures; bodies that are not solid
+
+
+cdef int load_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+    return load_entrants(<Roster>(<Loading*>job).roster, <Loading*>job, first, stop, part)
+
+
+cdef inline int load_entrants(
+    Roster self, Loading* job, Py_ssize_t first, Py_ssize_t stop, int part
+) noexcept nogil:
+    cdef Setting setting = self.setting
+    cdef Py_ssize_t i, pieces = 0, ghosts = 0
+    cdef Entrant entrant
+    cdef Build* build
+    cdef Body* body
+    for i in range(first, stop):
+        entrant, body = self.entrants[job.first + i], &self.bodies[job.first + i]
+        build = &self.builds[max(entrant.build, ~entrant.build)]
+        if entrant.build < 0:
+            load_build(entrant.columns, entrant.row, True, setting.dt, build)
+        load_body(entrant.columns, entrant.row, build, &setting, body)
+        body.id = id_of(self.store.slots, code(&entrant.columns[SLOT], entrant.row))
+        self.boxes[self.member_count + i] = box_of(swept_extent(body, setting.dt))
+        self.members[self.member_count + i] = job.first + i
+        ghosts += not build.solid
+        pieces += build.figure.count if build.solid and build.figure != NULL else 0
+    job.pieces[part], job.ghosts[part] = pieces, ghosts
+    return 0
+
+
+cdef int load_awake(Roster self, int first) except -1 nogil:
+    # Loads the entrants from `first` on, and then the ground.
+    cdef Loading job
+    cdef int i, end = self.member_count + self.awake - first
+    memset(&job, 0, sizeof(Loading))
+    job.roster, job.first = <void*>self, first
+    share(self.helped, load_part, &job, self.awake - first)
+    self.pieces += job.pieces[0] + job.pieces[1]
+    if job.ghosts[0] + job.ghosts[1] == 0:
+        self.member_count = end
+    for i in range(self.member_count, end):
+        self.boxes[self.member_count] = self.boxes[i]
+        self.members[self.member_count] = self.members[i]
+        self.member_count += self.bodies[self.members[i]].build.solid
+    add_ground(self)
+    return 0
 
 
 cdef inline void add_still(
@@ -236,7 +276,7 @@ cdef int check_still(
 cdef int survey_table(Roster self, Column* columns, Py_ssize_t rows) except -1 nogil:
     cdef Printer printer = printer_for(columns)
     cdef bint alike = is_uniform(columns)
-    cdef const Build* build = NULL
+    cdef int build = 0  # that all its rows share
     cdef Record* record
     cdef Py_ssize_t row
     cdef uint32_t kind, slot
@@ -252,8 +292,9 @@ cdef int survey_table(Roster self, Column* columns, Py_ssize_t rows) except -1 n
         if kind == DYNAMIC and not record.island:
             if record.still:
                 unsettle(self, record)
-            if build == NULL or not alike:
-                build = new_build(self, columns, row, True)
+            if alike and not build:
+                build, self.build_count = self.build_count, self.build_count + 1
+                load_build(columns, row, True, self.setting.dt, &self.builds[build])
             add_awake(self, columns, row, build, record)
         else:
             check_still(self, columns, row, &printer, record)
@@ -285,6 +326,7 @@ cdef int make_room(Roster self, list tables) except -1:
     self.still_boxes = <Box*>self.box_memory.reserve(2 * rows * sizeof(Box))
     self.boxes = self.still_boxes + rows
     self.members = <int*>self.member_memory.reserve(rows * sizeof(int))
+    self.entrants = <Entrant*>self.entrant_memory.reserve(rows * sizeof(Entrant))
     self.stills = <Still*>self.old_stills.reserve(rows * sizeof(Still))
     self.still_memory, self.old_stills = self.old_stills, self.still_memory
     return 0
@@ -296,7 +338,7 @@ cdef class Roster:
         self.store, self.broad, self.now = store, BroadPhase(), 1
         self.record_memory, self.body_memory, self.build_memory = Scratch(), Scratch(), Scratch()
         self.still_memory, self.old_stills, self.box_memory = Scratch(), Scratch(), Scratch()
-        self.disturbances, self.member_memory = Scratch(), Scratch()
+        self.disturbances, self.member_memory, self.entrant_memory = Scratch(), Scratch(), Scratch()
 
     cdef int survey(self, list tables, const Setting* setting, bint may_sleep) except -1:
         cdef const Still* before = self.stills
@@ -319,7 +361,8 @@ cdef class Roster:
                 self.rouse(&self.records[self.stills[i].slot])
         elif self.sleepers and self.disturbed:
             rouse_disturbed(self)
-        add_ground(self)
+        with nogil:
+            load_awake(self, 0)
         return 0
 
     cdef Record* record_of(self, uint64_t identity) noexcept nogil:
@@ -332,10 +375,10 @@ cdef class Roster:
         if record.island:
             self.records[record.island - 1].roused, self.stirring = self.now, True
 
-    cdef bint wake(self) noexcept nogil:
+    cdef bint wake(self) except -1 nogil:
         if not self.stirring:
             return False
-        cdef int i, count = self.still_count
+        cdef int i, count = self.still_count, first = self.awake
         cdef Record* record
         cdef Still still
         self.stirring, self.still_count = False, 0
@@ -345,13 +388,10 @@ cdef class Roster:
             if record.island and self.records[record.island - 1].roused == self.now:
                 record.still, record.island, record.rest = False, 0, 0
                 self.sleepers -= 1
-                add_awake(
-                    self, still.columns, still.row,
-                    new_build(self, still.columns, still.row, True), record,
-                )
+                add_awake(self, still.columns, still.row, 0, record)
             else:
                 add_still(self, still.columns, still.row, still.slot)
-        add_ground(self)
+        load_awake(self, first)
         return True
 
     cdef int load_still(self, int place) noexcept nogil:

@@ -6,7 +6,7 @@ themselves.
 
 cimport cython
 from libc.math cimport M_PI, atan2, ceil, cos, sin
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from glengine._ext.arena cimport Setting
 from glengine._ext.census cimport id_at
@@ -23,15 +23,7 @@ from glengine._ext.memory cimport Scratch
 from glengine._ext.piece cimport Extent, Gap, Piece, after, extents_meet, gap_to_point
 from glengine._ext.store cimport Store
 from glengine._ext.table cimport LAST_POSITION, POSITION, Table, reals
-from glengine._ext.tile_grid cimport (
-    SOLID,
-    TILE_ID,
-    Tiles,
-    TileWalk,
-    next_tile,
-    tile_piece,
-    tiles_along,
-)
+from glengine._ext.tile_grid cimport Tiles, TileWalk, is_full, next_tile, tile_piece, tiles_along
 
 cdef enum:
     ARC = 32  # sides of a circle
@@ -98,13 +90,31 @@ cdef void block_piece(const Lamp* lamp, const Piece* p) noexcept nogil:
             block_arc(lamp, p.x[end], p.y[end], p.radius, atan2(y, x), ARC // 4)
 
 
-cdef bint is_filled(const Tiles* tiles, int column, int row) noexcept nogil:
-    if not (0 <= column < tiles.columns and 0 <= row < tiles.rows):
-        return False
-    cdef uint32_t tile = tiles.cells[<Py_ssize_t>row * tiles.columns + column] & TILE_ID
-    return (
-        tile < tiles.solid_count and tiles.solid[tile] == SOLID
-        and (tile >= tiles.shape_count or tiles.shapes[tile].figure == NULL)
+cdef bint is_inside(const Tiles* tiles, double x, double y) noexcept nogil:
+    cdef TileWalk walk = tiles_along(tiles, Extent(x, y, x, y), 0, 0)
+    cdef Piece piece
+    cdef Gap gap
+    cdef int part
+    while next_tile(&walk):
+        for part in range(0 if walk.one_way else walk.count):
+            tile_piece(&walk, part, &piece)
+            gap_to_point(&piece, x, y, &gap)
+            if gap.distance <= 0:
+                return True
+    return False
+
+
+cdef bint is_covered(const TileWalk* walk, const Piece* p, int side) noexcept nogil:
+    # Whether that side of a tile's piece lies against other tiles, near both of its ends.
+    cdef const Tiles* tiles = walk.tiles
+    cdef int column = walk.column + <int>p.normal_x[side], row = walk.row + <int>p.normal_y[side]
+    if walk.figure == NULL and is_full(tiles, column, row):
+        return True
+    cdef double x = p.x[side] + p.normal_x[side] * 0.01, across = p.x[after(p, side)] - p.x[side]
+    cdef double y = p.y[side] + p.normal_y[side] * 0.01, down = p.y[after(p, side)] - p.y[side]
+    return p.radius == 0 and (
+        is_inside(tiles, x + across * 0.05, y + down * 0.05)
+        and is_inside(tiles, x + across * 0.95, y + down * 0.95)
     )
 
 
@@ -115,11 +125,8 @@ cdef void block_tiles(const Lamp* lamp, const Tiles* tiles, Extent near) noexcep
     while next_tile(&walk):
         for part in range(0 if walk.one_way else walk.count):
             tile_piece(&walk, part, &piece)
-            for side in range(piece.count if walk.figure == NULL else 0):
-                piece.seams |= is_filled(
-                    tiles, walk.column + <int>piece.normal_x[side],
-                    walk.row + <int>piece.normal_y[side],
-                ) << side
+            for side in range(piece.count):
+                piece.seams |= is_covered(&walk, &piece, side) << side
             block_piece(lamp, &piece)
 
 

@@ -9,6 +9,7 @@ from glengine._ext.narrow_phase cimport NarrowPhase
 from glengine._ext.roster cimport Roster
 from glengine._ext.soft_step cimport SoftStep
 from glengine._ext.store cimport Store
+from glengine._ext.touches cimport Touches
 
 
 @cython.final
@@ -23,3 +24,6 @@ cdef class Solver:
     cdef Landing landing
     cdef Scratch memory
     cdef double step  # the length of the last sub-step
+    cdef public int crowd  # how many must be awake for it to ask the partner
+
+    cdef int tick(self, int substeps, bint may_sleep, Touches touches) except -1

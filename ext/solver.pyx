@@ -14,15 +14,17 @@ from glengine._ext.landing cimport Landing
 from glengine._ext.laps cimport SOLVER, count_pairs, lap
 from glengine._ext.memory cimport Scratch
 from glengine._ext.narrow_phase cimport NarrowPhase
+from glengine._ext.partner cimport dismiss, engage
 from glengine._ext.rng cimport mix, mix_real
 from glengine._ext.roster cimport Record, Roster
 from glengine._ext.soft_step cimport SoftStep
 from glengine._ext.store cimport Handle, Store, check_thread, id_of, row_of
-from glengine._ext.table cimport BODY, FORCE, NO_BODY, TORQUE, Table, always
+from glengine._ext.table cimport BODY, DYNAMIC, FORCE, NO_BODY, TORQUE, Table, always, may_be
 from glengine._ext.touches cimport Touches
 
 cdef enum:
     WAKINGS = 4  # islands in a row that can wake each other in one tick
+    CROWD = 2000  # awake bodies that are worth a second thread
 
 
 cdef int find_contacts(Solver self) except -1 nogil:
@@ -46,7 +48,6 @@ cdef double move_bodies(Solver self, int substeps, bint reports) except -1 nogil
     cdef Py_ssize_t count = self.narrow.count
     if self.narrow.bouncy:
         resolve_impacts(self.roster.bodies, contacts, count, self.roster.setting.dt, self.memory)
-    self.cache.recall(contacts, count)
     self.soft_step.solve(contacts, count, substeps)
     return self.landing.land(reports)
 
@@ -74,16 +75,25 @@ cdef class Solver:
         self.store, self.arena, self.roster, self.memory = store, arena, Roster(store), Scratch()
         self.joints, self.cache = Joints(self.roster), ContactCache()
         self.narrow = NarrowPhase(self.roster, self.joints, self.cache)
-        self.soft_step = SoftStep(self.roster, self.joints)
-        self.landing = Landing(self.roster, self.joints)
+        self.soft_step = SoftStep(self.roster, self.joints, self.cache)
+        self.landing, self.crowd = Landing(self.roster, self.joints), CROWD
 
     def solve(self, int substeps, bint may_sleep, Touches touches):
         """Run a tick. If there are `touches`, what touched is added to them."""
+        cdef int before = lap(SOLVER)
+        self.roster.helped = self.roster.awake >= self.crowd and engage()
+        try:
+            self.tick(substeps, may_sleep, touches)
+        finally:
+            if self.roster.helped:
+                dismiss()
+        lap(before)
+
+    cdef int tick(self, int substeps, bint may_sleep, Touches touches) except -1:
         cdef Setting setting
         cdef Table table
         cdef double rest = 0
         cdef list tables = []
-        cdef int before = lap(SOLVER)
         pinned = self.arena.pin(&setting)
         check_thread(self.store)
         for table in self.store.tables:
@@ -97,21 +107,23 @@ cdef class Solver:
         self.step = setting.dt / substeps
         self.roster.survey(tables, &setting, may_sleep)
         self.joints.survey()
-        self.narrow.count = 0
+        self.narrow.get_ready()
         if self.roster.awake or self.roster.stirring:
             with nogil:
                 rest = move_bodies(self, substeps, touches is not None)
             for table in self.store.tables:
                 table.reset(FORCE)
                 table.reset(TORQUE)
+                if may_be(&table.columns[BODY], DYNAMIC):
+                    table.calm = 0
         if may_sleep and rest >= time_to_sleep():
             settle(self.roster, self.narrow.contacts, self.narrow.count, self.joints, self.memory)
         self.cache.keep(self.narrow.contacts, self.narrow.count, self.roster)
         if touches is not None:
             report(self, touches)
         self.joints.dropped = None
-        lap(before)
         del pinned
+        return 0
 
     def is_asleep(self, Handle entity not None):
         row_of(entity)

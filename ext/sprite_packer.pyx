@@ -38,6 +38,7 @@ from glengine._ext.table cimport (
     Column,
     Table,
     code,
+    may_be,
     reals,
 )
 
@@ -49,6 +50,7 @@ cdef enum:
 
 cdef enum:
     CROWD = 1024  # this many sprites that look alike are worth a draw call of their own
+    SETTLED = 10  # ticks with no change, after which as many are worth keeping on the GPU
 
 
 cdef extern from "pack_places.h" nogil:
@@ -157,32 +159,49 @@ cdef Py_ssize_t pack_rows(
     return stop
 
 
+cpdef pack_table(
+    Batch batch, Store store, uint32_t layer, Regions regions, locate, double lag, double opacity,
+    Table table,
+):
+    """As `pack_sprites`, for one table."""
+    if batch is None or store is None or regions is None or table is None:
+        raise TypeError("pack_table takes no None")
+    cdef Job job = Job(layer, lag * store.remembers, opacity, NULL, 0, store.reels.shelf)
+    cdef Py_ssize_t row = 0
+    cdef int needs
+    while True:  # Python runs between turns of this loop, so each one starts afresh
+        if batch.count == CAPACITY:
+            batch.flush()
+        ready(store, table, regions, &job)
+        if row >= table.count:
+            break
+        needs = HIDDEN
+        with nogil:
+            row = pack_rows(batch, table, row, &job, &needs)
+        if needs == UNKNOWN:
+            regions.look_up(image_of(table.columns, row, &job), locate)
+        elif needs == FIGURE:
+            pack_figure_row(batch, table, row, &job)
+            row += 1
+        elif needs == FLUSH:
+            batch.flush()
+        elif needs != HIDDEN:
+            batch.admit(needs)
+
+
 def pack_sprites(
     Batch batch not None, Store store not None, uint32_t layer, Regions regions not None, locate,
-    double lag, double opacity,
+    double lag, double opacity, draw_still,
 ):
-    """Add the entities of one layer, `lag` of a tick back in time. The caller holds the store."""
-    cdef Job job = Job(layer, lag * store.remembers, opacity, NULL, 0, store.reels.shelf)
-    cdef Py_ssize_t row
+    """Add the entities of one layer, `lag` of a tick back in time. The caller holds the store.
+
+    A large table that stands still is not packed, but given to `draw_still`.
+    """
     cdef Table table
-    cdef int needs
     for table in store.tables:
-        row = 0
-        while True:  # Python runs between turns of this loop, so each one starts afresh
-            if batch.count == CAPACITY:
-                batch.flush()
-            ready(store, table, regions, &job)
-            if row >= table.count:
-                break
-            needs = HIDDEN
-            with nogil:
-                row = pack_rows(batch, table, row, &job, &needs)
-            if needs == UNKNOWN:
-                regions.look_up(image_of(table.columns, row, &job), locate)
-            elif needs == FIGURE:
-                pack_figure_row(batch, table, row, &job)
-                row += 1
-            elif needs == FLUSH:
-                batch.flush()
-            elif needs != HIDDEN:
-                batch.admit(needs)
+        if not may_be(&table.columns[LAYER], layer):
+            continue
+        if table.count >= CROWD and table.calm >= SETTLED:
+            draw_still(table)
+        else:
+            pack_table(batch, store, layer, regions, locate, lag, opacity, table)

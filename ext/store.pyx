@@ -250,7 +250,7 @@ cdef class Store:
         check_thread(self)
         self.remembers = True
         for table in self.tables:
-            table.record(0)
+            table.remember()
 
 
 cdef inline void mark_figure(const Column* column, const double* outline, Block used) noexcept:
@@ -326,7 +326,7 @@ cdef class Handle:
     def x(self, value):
         cdef double number = read_number(value, "x")
         cdef Py_ssize_t row = row_of(self)
-        reals(&self.table.columns[POSITION], row)[0] = number
+        reals(&self.table.columns[POSITION], row)[0], self.table.calm = number, 0
 
     @property
     def y(self):
@@ -338,13 +338,14 @@ cdef class Handle:
     def y(self, value):
         cdef double number = read_number(value, "y")
         cdef Py_ssize_t row = row_of(self)
-        reals(&self.table.columns[POSITION], row)[1] = number
+        reals(&self.table.columns[POSITION], row)[1], self.table.calm = number, 0
 
     def teleport(self, position):
         """Set the position, without being drawn on the way there in the frames between ticks."""
         cdef Pair place = read_finite(position, "position")
         cdef Py_ssize_t row = row_of(self)
         memcpy(reals(&self.table.columns[POSITION], row), &place, sizeof(Pair))
+        self.table.calm = 0
         if row < self.table.recorded:
             memcpy(reals(&self.table.columns[LAST_POSITION], row), &place, sizeof(Pair))
 

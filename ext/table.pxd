@@ -60,6 +60,7 @@ cdef struct Column:
     Value shared
     bint unusual         # it is uniform, and `shared` may not be the default
     const Shelf* shelf   # of an OUTLINE: the figures that it names
+    int* calm            # its table's, if it is drawn. Whatever changes a cell sets that to 0
 
 
 cdef class Layout:
@@ -80,6 +81,9 @@ cdef class Table:
     cdef Py_ssize_t count     # rows, including the dead
     cdef Py_ssize_t dead      # rows that wait for `compact`
     cdef Py_ssize_t recorded  # leading rows whose LAST_ columns are set
+    cdef int calm             # ticks for which none of it has changed its look, up to a limit
+    cdef int unseen           # in place of that, for the columns that are not drawn
+    cdef readonly long long spell  # counts the times that it has begun to be calm
     cdef list blocks          # the memory behind each column
     cdef list views           # numpy arrays to make read-only when rows move
     cdef list members         # its handles, or None since the last spawn or destroy
@@ -104,6 +108,8 @@ cdef class Table:
     cdef void reset(self, int index) noexcept nogil
     # Sets the LAST_ columns of the rows from `first` on.
     cdef int record(self, Py_ssize_t first) except -1
+    # The same for all of them, before a tick, unless nothing has changed since the last.
+    cdef int remember(self) except -1
 
 
 cdef inline char* cell(const Column* column, Py_ssize_t row) noexcept nogil:

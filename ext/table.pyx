@@ -70,6 +70,10 @@ cdef void fill(char* to, const Column* column, Py_ssize_t count) noexcept nogil:
             memcpy(to + column.size * row, words, column.size)
 
 
+cdef inline bint is_drawn(int index) noexcept nogil:
+    return index in (POSITION, ANGLE, SHAPE) or IMAGE <= index <= ANIMATION_TIME
+
+
 @cython.final
 @cython.no_gc_clear
 cdef class Table:
@@ -95,6 +99,7 @@ cdef class Table:
             self.columns[index].shared = layout.column.fallback
             self.columns[index].data = <char*>&self.columns[index].shared
             self.columns[index].shelf = &library.shelf
+            self.columns[index].calm = &self.calm if is_drawn(index) else &self.unseen
         self.columns[LAST_ANGLE].fallback = self.columns[ANGLE].fallback
         self.columns[LAST_ANGLE].shared = self.columns[ANGLE].fallback
         self.spread(POSITION)
@@ -139,6 +144,7 @@ cdef class Table:
             if memcmp(value, &column.shared, column.size) == 0:
                 return 0
             self.spread(index)
+        column.calm[0] = 0
         if column.size == 16:  # a constant size is two moves instead of a call
             memcpy(cell(column, row), value, 16)
         elif column.size == 8:
@@ -152,7 +158,7 @@ cdef class Table:
         cdef Py_ssize_t row
         if first == 0 and column.step == 0 and index != ANGLE:  # which LAST_ANGLE has to follow
             memcpy(&column.shared, value, column.size)
-            column.unusual = True
+            column.unusual, column.calm[0] = True, 0
         else:
             for row in range(first, self.count):
                 self.write(index, row, value)
@@ -183,13 +189,14 @@ cdef class Table:
         return first
 
     cdef int invalidate(self) except -1:
-        self.members = None
+        self.members, self.calm = None, 0
         while self.views:
             freeze(self.views.pop())
         return 0
 
     cdef void reset(self, int index) noexcept nogil:
         cdef Column* column = &self.columns[index]
+        column.calm[0] = 0
         if column.step:
             fill(column.data, column, self.count)
         else:
@@ -200,6 +207,17 @@ cdef class Table:
         if self.columns[ANGLE].step:
             record_column(self, ANGLE, LAST_ANGLE, first)
         self.recorded = self.count
+        return 0
+
+    cdef int remember(self) except -1:
+        cdef bint lent = False  # numpy can write to it at any time, unseen
+        cdef int index
+        if self.calm == 0:
+            for index in range(BUILT_IN):
+                lent |= self.columns[index].exposed and is_drawn(index)
+            self.record(0)
+            self.spell += 1
+        self.calm = 0 if lent else min(self.calm + 1, 1000)
         return 0
 
 
@@ -296,7 +314,7 @@ def view(list parts not None):
     if index == COLOR:
         array = np.ndarray((total, 4), np.uint8, block, table.columns[index].data - block.data)
     for table, index in parts:
-        table.columns[index].exposed = True
+        table.columns[index].exposed, table.columns[index].calm[0] = True, 0
         table.views = [lent for lent in table.views if lent[1].flags.writeable]
         table.views.append((index, array))
     return array

@@ -66,6 +66,8 @@ cdef class TileGrid:
 cdef TileWalk tiles_along(const Tiles* tiles, Extent extent, double x, double y) noexcept nogil
 cdef bint next_tile(TileWalk* walk) noexcept nogil
 cdef void tile_piece(const TileWalk* walk, int part, Piece* out) noexcept nogil
+# Whether a solid tile fills that cell.
+cdef bint is_full(const Tiles* tiles, int column, int row) noexcept nogil
 # Whether that tile and the four beside it all fill their cells, so that nothing can reach it.
 cdef bint is_buried(const TileWalk* walk) noexcept nogil
 

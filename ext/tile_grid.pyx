@@ -172,7 +172,7 @@ cdef void tile_piece(const TileWalk* walk, int part, Piece* out) noexcept nogil:
     shift(out, walk.middle_x, walk.middle_y, out)
 
 
-cdef inline bint is_full(const Tiles* tiles, int column, int row) noexcept nogil:
+cdef bint is_full(const Tiles* tiles, int column, int row) noexcept nogil:
     if not (0 <= column < tiles.columns and 0 <= row < tiles.rows):
         return False
     cdef uint32_t tile = tiles.cells[<Py_ssize_t>row * tiles.columns + column] & TILE_ID

@@ -113,6 +113,7 @@ cdef inline bint play(
         return False
     cdef bint over = False
     cdef double t = progress(run, now, &over)
+    run.column.calm[0] = 0
     if run.count == 1:
         return write_part(run.column, run.first, tracks, slots, t) and not over
     return play_many(run, tracks, slots, t) and not over

@@ -12,8 +12,8 @@ import numpy as np
 
 from glengine._ext.vec2 import finite_number, positive_number
 from glengine.checked import repeats
-from glengine.files import PathLike, calling_folder, locate
-from glengine.image import Image, read_image
+from glengine.files import PathLike, calling_folder
+from glengine.image import Image, as_image
 
 MAX_FRAMES = 1 << 16
 SHORTEST = 1e-4  # seconds that a frame can last
@@ -47,14 +47,13 @@ class Animation:
     ) -> None:
         if isinstance(frames, str | Path | Image):
             raise TypeError("an animation takes a list of frames: for a sheet, use ge.SpriteSheet")
-        folders = calling_folder(), Path.cwd()
-        self._frames = tuple(
-            each if isinstance(each, Image) else read_image(locate(each, *folders))
-            for each in islice(frames, MAX_FRAMES + 1)
-        )
+        folder = calling_folder()
+        self._frames = tuple(as_image(each, folder) for each in islice(frames, MAX_FRAMES + 1))
         count = len(self._frames)
         if not 0 < count <= MAX_FRAMES:
             raise ValueError(f"an animation needs from 1 to {MAX_FRAMES:,} frames")
+        if isinstance(seconds, int | float):
+            raise TypeError("seconds is a list, with a time for each frame: for one pace, use fps")
         given = [1 / positive_number(fps, "fps")] * count if seconds is None else seconds
         self._seconds = tuple(
             max(positive_number(each, "a frame's time"), SHORTEST)

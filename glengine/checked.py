@@ -5,6 +5,8 @@ from collections.abc import Callable
 from operator import index
 from typing import TYPE_CHECKING, Generic, SupportsIndex, TypeVar
 
+from glengine._ext.vec2 import finite_number
+
 Given = TypeVar("Given")
 Kept = TypeVar("Kept")
 
@@ -24,6 +26,12 @@ class Checked(Generic[Given, Kept]):
     if TYPE_CHECKING:
 
         def __get__(self, instance: object, owner: type) -> Kept: ...
+
+
+def check_range(value: float, name: str, low: float, high: float) -> float:
+    if not low <= finite_number(value, name) <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
+    return float(value)
 
 
 def whole_number(value: SupportsIndex, name: str, low: int = 0, high: int | None = None) -> int:

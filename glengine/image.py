@@ -157,3 +157,8 @@ def decode_image(data: bytes, path: Path | str) -> Image:
         raise FileError(f"{path} is a broken image: {error}") from None
     image._name = str(path)
     return image
+
+
+def as_image(image: PathLike | Image, folder: Path) -> Image:
+    """A file is looked for in `folder`, then in the working directory."""
+    return image if isinstance(image, Image) else read_image(locate(image, folder, Path.cwd()))

@@ -112,13 +112,9 @@ def _checked(value: Any, label: str, kind: str, is_array: bool) -> Any:
         raise ValueError(wanted)
     if is_array:
         return numbers
-    return (
-        float(numbers)
-        if not cell
-        else Vec2(*numbers)
-        if kind == "vec2"
-        else tuple(numbers.tolist())
-    )
+    if not cell:
+        return float(numbers)
+    return Vec2(*numbers) if kind == "vec2" else tuple(numbers.tolist())
 
 
 def _for_gl(value: Any, kind: str) -> Any:

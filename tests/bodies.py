@@ -1,6 +1,7 @@
 """What the physics tests build their scenes from."""
 
 import numpy as np
+from outlines import random_shape
 from support import flat
 
 import glengine as ge
@@ -55,6 +56,24 @@ def pyramid(world, base, origin=(0, 0)):
         for column in range(base - row)
     ]
     return world.spawn_many(Crate, len(places), position=places)
+
+
+def busy_world():
+    random = np.random.default_rng(3)
+    world = tiled("/" + "#" * 60 + "\\", position=(-300, 0), bounds=(-300, -900, 990, 999))
+    boxes = pyramid(world, 9)
+    world.spawn(Crate, shape=ge.Box(450, 9), position=(450, -5))  # with more contacts than colours
+    world.spawn_many(
+        Ball, 40, shape=ge.Circle(5), position=[(240 + 11 * i, -15) for i in range(40)]
+    )
+    places = np.mgrid[-200:300:50, -500:-250:50].reshape(2, -1).T
+    shapes = [random_shape(random, 15) for _ in places]
+    world.spawn_many(Ball, 50, position=places, shape=shapes, restitution=np.arange(50) % 3 / 3)
+    world.spawn(
+        Crate, body="kinematic", position=(-100, -10), velocity=(40, 0), angular_velocity=30
+    )
+    ge.physics.DistanceJoint(boxes[0], boxes[-1], frequency=3)
+    return world
 
 
 def listen(world, first, second, marker=ge.on_collision):

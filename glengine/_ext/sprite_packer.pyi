@@ -2,7 +2,18 @@ from collections.abc import Callable
 
 from glengine._ext.batch import Batch, Regions
 from glengine._ext.store import Store
+from glengine._ext.table import Table
 
+def pack_table(
+    batch: Batch,
+    store: Store,
+    layer: int,
+    regions: Regions,
+    locate: Callable[[int], tuple[float, ...]],
+    lag: float,
+    opacity: float,
+    table: Table,
+) -> None: ...
 def pack_sprites(
     batch: Batch,
     store: Store,
@@ -11,4 +22,5 @@ def pack_sprites(
     locate: Callable[[int], tuple[float, ...]],
     lag: float,
     opacity: float,
+    draw_still: Callable[[Table], None],
 ) -> None: ...

@@ -15,6 +15,7 @@ class Layout:
 class Table:
     entity_class: Any
     layouts: tuple[Layout, ...]
+    spell: int
     def __len__(self) -> int: ...
 
 def join(parts: list[tuple[Table, int]]) -> None: ...

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from glengine._ext.genomes import Bits, Reals
 from glengine._ext.selection import SELECTIONS
-from glengine._ext.vec2 import finite_number, finite_vector
+from glengine._ext.vec2 import finite_vector
 from glengine.ai.fitness import Array, Function, as_fitness
-from glengine.checked import whole_number
+from glengine.checked import check_range, whole_number
 from glengine.errors import Error, suggestion
 from glengine.phases import phase
 
@@ -78,8 +78,8 @@ class Evolution:
             bits=bits,
             gray=gray,
             maximize=maximize,
-            crossover=_check_chance(crossover, "crossover"),
-            mutation=_check_chance(mutation, "mutation"),
+            crossover=check_range(crossover, "crossover", 0, 1),
+            mutation=check_range(mutation, "mutation", 0, 1),
             size=size,
             elite=size if elite is None else whole_number(elite, "elite", 0, size),
             generations=generations,
@@ -136,12 +136,6 @@ def check_scheme(selection: str, ranked: bool, temperature: tuple[float, float])
     if not first >= last >= 1e-12:
         raise ValueError(f"temperature must fall, and stay above 0, not be {temperature!r}")
     return selection, bool(ranked), first, last
-
-
-def _check_chance(value: float, name: str) -> float:
-    if not 0 <= finite_number(value, name) <= 1:
-        raise ValueError(f"{name} must be a chance from 0 to 1, not {value!r}")
-    return value
 
 
 def _check_bounds(bounds: ArrayLike) -> Array:

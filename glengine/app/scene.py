@@ -20,9 +20,10 @@ from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
 from glengine.graphics.particles import ParticleLayer
 from glengine.maps.image_layer import ImageLayer
-from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.layers import Layer
 from glengine.maps.map import Map
 from glengine.maps.objects import ObjectLayer
+from glengine.maps.tile_layer import TileLayer
 from glengine.shader import Shader
 from glengine.world.codecs import MAIN_LAYER
 from glengine.world.entity import Entity

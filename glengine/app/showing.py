@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.vec2 import finite_number
 from glengine.app.frame import paint
 from glengine.app.stack import SceneStack
 from glengine.app.transition import Transition
+from glengine.checked import check_range
 from glengine.outside import Outside
 
 if TYPE_CHECKING:
@@ -39,9 +39,7 @@ class Showing:
 
     @resolution.setter
     def resolution(self, part: float) -> None:
-        if not 0.1 <= finite_number(part, "resolution") <= 1:
-            raise ValueError(f"resolution must be from 0.1 to 1, not {part!r}")
-        self._resolution = float(part)
+        self._resolution = check_range(part, "resolution", 0.1, 1)
 
     def screenshot(self) -> NDArray[np.uint8]:
         """Draw the newest tick, and return it as a (height, width, 4) array of `size`."""

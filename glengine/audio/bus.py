@@ -1,15 +1,9 @@
 """Groups of voices that are turned up, down or paused together."""
 
 from glengine._ext.desk import Desk
-from glengine._ext.vec2 import finite_number
+from glengine.checked import check_range
 
 LOUDEST = 16
-
-
-def check_range(value: float, name: str, low: float, high: float) -> float:
-    if not low <= finite_number(value, name) <= high:
-        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
-    return float(value)
 
 
 def check_volume(value: float) -> float:

@@ -19,14 +19,14 @@ from glengine._ext.vec2 import (
     non_negative_number,
     positive_number,
 )
-from glengine.audio.bus import Bus, check_range
+from glengine.audio.bus import Bus
 from glengine.audio.device import Device
 from glengine.audio.echoes import Echoes
 from glengine.audio.playlist import Playlist
 from glengine.audio.sources import Music, Sound, check_source
 from glengine.audio.stream import Feeder, Stream, frames_in
 from glengine.audio.voice import Placed, Voice
-from glengine.checked import Checked, repeats, whole_number
+from glengine.checked import Checked, check_range, repeats, whole_number
 from glengine.errors import DeviceError, Error
 from glengine.geometry.types import VecLike
 

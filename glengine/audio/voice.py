@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Protocol
 
 from glengine._ext.store import Handle
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number
-from glengine.audio.bus import check_range, check_volume
+from glengine.audio.bus import check_volume
 from glengine.audio.sources import Music, Sound
 from glengine.audio.stream import Stream
+from glengine.checked import check_range
 from glengine.geometry.types import VecLike
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class Voice:
         return self._frame() // self._length()
 
     @property
-    def position(self) -> float:
+    def time(self) -> float:
         """Seconds into the current play. After the last, it is the whole duration."""
         if self.plays >= self._times:
             return self._length() / self._source.rate

@@ -1,16 +1,15 @@
 """Shapes from the opaque parts of pictures."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.vec2 import non_negative_number
 from glengine.checked import whole_number
-from glengine.files import PathLike, calling_folder, locate
+from glengine.files import PathLike, calling_folder
 from glengine.geometry.shapes import MAX_POINTS, Compound, Polygon
-from glengine.image import Image, read_image
+from glengine.image import Image, as_image
 
 MAX_EDGES = 200_000  # pixel sides between the opaque and the clear
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # each is a right turn from the one before
@@ -28,8 +27,7 @@ def trace_shape(
     wider than the tolerance are left out. Separate parts give a Compound. A file is found as by
     `Image.load`. Raises ValueError if nothing is opaque, or the edge passes 200,000 px.
     """
-    if not isinstance(image, Image):
-        image = read_image(locate(image, calling_folder(), Path.cwd()))
+    image = as_image(image, calling_folder())
     opaque = image.pixels[..., 3] >= whole_number(threshold, "threshold", 1, 255)
     tolerance = non_negative_number(tolerance, "tolerance")
     outlines = list(_outlines(opaque, repr(image)))

@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,10 @@ from glengine._ext.particles import Cloud
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
 from glengine.checked import whole_number
 from glengine.color import ColorLike, as_color
-from glengine.files import PathLike, calling_folder, locate
+from glengine.files import PathLike, calling_folder
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
-from glengine.image import Image, check_drawable, read_image
+from glengine.image import Image, as_image, check_drawable
 from glengine.maps.layers import Layer
 from glengine.world.entity import Entity
 
@@ -61,8 +60,7 @@ class ParticleLayer(Layer):
         **options: Any,
     ) -> None:
         super().__init__(name, **options)
-        if not (image is None or isinstance(image, Image)):
-            image = read_image(locate(image, calling_folder(), Path.cwd()))
+        image = None if image is None else as_image(image, calling_folder())
         self._image = None if image is None else check_drawable(image)
         if (life := _span(lifetime, "lifetime"))[0] < 1e-3:
             raise ValueError(f"lifetime must be at least 0.001 seconds, not {lifetime!r}")

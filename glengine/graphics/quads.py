@@ -18,6 +18,7 @@ OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # the usual blend, of premult
 PLAIN = (1.0, 1.0, 1.0, 1.0)  # the wash that changes nothing
 PACK_VIEW = Struct("6f").pack
 PACK_WASH = Struct("4f").pack
+PACK_SHIFT = Struct("2f").pack
 PACK_UNITS = Struct("3f").pack
 
 
@@ -64,28 +65,40 @@ class QuadDrawer:
     ) -> None:
         before = enter("upload")
         key = (len(quads), has_shapes, model is not None)
-        buffer, vertices, program = self._pipelines.get(key) or self._prepare(*key)
-        source = self._atlas.pages[page - 1] if page else None
+        pipeline = self._pipelines.get(key) or self._pipelines.setdefault(key, self.prepare(*key))
+        pipeline.buffer.write(quads)
+        self.render(pipeline, count, page, model)
+        enter(before)
+
+    def render(
+        self,
+        pipeline: Pipeline,
+        count: int,
+        page: int,
+        model: bytes | None,
+        shift: tuple[int, int] = (0, 0),
+    ) -> None:
+        """Draw what is in its buffer."""
+        source, program = self._atlas.pages[page - 1] if page else None, pipeline.program
         # OpenGL cannot draw a picture on itself, so there it is transparent.
         texture = self.blank if source is None or source is self.surface else source.texture
         texture.use(0)
-        settings = (self.view, self.pixel, self.wash, texture, model)
+        settings = (self.view, self.pixel, self.wash, texture, model, shift)
         if program.extra != settings:
             program.extra = settings
             uniforms: Any = program
             uniforms["view"].write(PACK_VIEW(*self.view))
             uniforms["wash"].write(PACK_WASH(*self.wash))
+            uniforms["shift"].write(PACK_SHIFT(*shift))
             down = (-1 if isinstance(source, Surface) else 1) / texture.height
             uniforms["units"].write(PACK_UNITS(1 / texture.width, down, self.pixel))
             if model is not None:
                 uniforms["size"].write(model[:8])
                 uniforms["look"].write(model[8:])
-        buffer.write(quads)
-        vertices.render(moderngl.TRIANGLES, 12, instances=count // 2)
+        pipeline.vertices.render(moderngl.TRIANGLES, 12, instances=count // 2)
         self.calls += 1
-        enter(before)
 
-    def _prepare(self, size: int, has_shapes: bool, alike: bool) -> Pipeline:
+    def prepare(self, size: int, has_shapes: bool, alike: bool) -> Pipeline:
         # A batch of images alone gets a shader without the arithmetic for shapes.
         flags = ("SHAPES",) * has_shapes + ("ALIKE",) * alike
         if flags not in self._programs:
@@ -97,6 +110,4 @@ class QuadDrawer:
         buffer = self._gl.buffer(reserve=size, dynamic=True)
         layout = (buffer, *(CENTRES if alike else QUADS))
         vertices = self._gl.vertex_array(program, [layout], self._corners, index_element_size=2)
-        pipeline = Pipeline(buffer, vertices, program)
-        self._pipelines[size, has_shapes, alike] = pipeline
-        return pipeline
+        return Pipeline(buffer, vertices, program)

@@ -9,8 +9,10 @@ from weakref import WeakKeyDictionary
 
 import moderngl
 
-from glengine._ext.batch import Regions
-from glengine._ext.sprite_packer import pack_sprites
+from glengine._ext.batch import Batch, Regions
+from glengine._ext.rect import Rect
+from glengine._ext.sprite_packer import pack_sprites, pack_table
+from glengine._ext.table import Table
 from glengine._ext.tile_packer import FLAGS, pack_tiles
 from glengine._ext.vec2 import Vec2
 from glengine.color import ColorLike, as_color, pack_color
@@ -20,10 +22,12 @@ from glengine.graphics.lights import LightLayer
 from glengine.graphics.particle_drawer import ParticleDrawer
 from glengine.graphics.particles import ParticleLayer
 from glengine.graphics.quads import PLAIN
+from glengine.graphics.stills import Stills
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.lattice import Lattice
-from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.layers import Layer
 from glengine.maps.objects import ObjectLayer
+from glengine.maps.tile_layer import TileLayer
 from glengine.maps.tileset import Tileset
 from glengine.world.world import World
 
@@ -42,6 +46,7 @@ class Renderer(Easel):
         super().__init__(gl, pixel_art=pixel_art)
         self.resolution = 1.0
         self._particles = ParticleDrawer(gl, self.atlas, self.drawer)
+        self._stills = Stills(self.drawer)
         self._regions: WeakKeyDictionary[World | Tileset, Regions] = WeakKeyDictionary()
 
     def begin(
@@ -49,6 +54,7 @@ class Renderer(Easel):
     ) -> None:
         """Start a frame of those layers, under that many sheets for the caller to lay."""
         self._particles.sweep()
+        self._stills.sweep()
         if self.atlas.sweep():
             self._regions.clear()
             vars(self).pop("writer", None)
@@ -151,14 +157,27 @@ class Renderer(Easel):
                 self.writer.write_object(item, layer.opacity)
 
     def _draw_entities(self, layer: Layer, world: World, lag: float, load: Load) -> None:
-        store = world._store
+        store, opacity = world._store, layer.opacity
+        if (code := store.code_of(layer.name)) is None:
+            return
+        regions = self._regions_of(world)
 
         def locate(name: int) -> Located:
             return *self.atlas.locate(load(store.names[name])), 0, 0, 0, 0
 
-        if (code := store.code_of(layer.name)) is not None:
-            pack = self._sorter.pack if layer.y_sort else pack_sprites
-            pack(self.batch, store, code, self._regions_of(world), locate, lag, layer.opacity)
+        def draw_still(table: Table) -> None:
+            def pack(batch: Batch) -> None:
+                pack_table(batch, store, code, regions, locate, 0, opacity, table)
+
+            assert self._view is not None
+            key = table, table.spell, code, regions, opacity
+            view = Rect.from_center(self._view.position, self.reach * 2)
+            self._stills.draw(key, pack, self.batch, self._origin, view)
+
+        if layer.y_sort:
+            self._sorter.pack(self.batch, store, code, regions, locate, lag, opacity)
+        else:
+            pack_sprites(self.batch, store, code, regions, locate, lag, opacity, draw_still)
 
     def _draw_tiles(self, layer: TileLayer, time: float) -> None:
         tileset = layer.tileset

@@ -11,7 +11,7 @@ from glengine.checked import whole_number, whole_size
 from glengine.errors import suggestion
 from glengine.files import PathLike, calling_folder, locate
 from glengine.graphics.sheet_files import Clip, Contents, read_sheet
-from glengine.image import MAX_DRAWN_SIDE, Image, read_image
+from glengine.image import MAX_DRAWN_SIDE, Image, as_image
 
 
 class SpriteSheet:
@@ -29,8 +29,7 @@ class SpriteSheet:
         margin: int = 0,
         spacing: int = 0,
     ) -> None:
-        if not isinstance(image, Image):
-            image = read_image(locate(image, calling_folder(), Path.cwd()))
+        image = as_image(image, calling_folder())
         width, height = whole_size(frame_size, "frame_size", MAX_DRAWN_SIDE)
         margin, spacing = whole_number(margin, "margin"), whole_number(spacing, "spacing")
         columns = range(margin, image.size[0] - width + 1, width + spacing)

@@ -2,14 +2,13 @@
 
 from functools import cached_property
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from glengine._ext.vec2 import Vec2, finite_factors
 from glengine.checked import Checked
-from glengine.files import PathLike, calling_folder, locate
+from glengine.files import PathLike, calling_folder
 from glengine.geometry.types import VecLike
-from glengine.image import MAX_DRAWN_SIDE, Image, read_image
+from glengine.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.maps.layers import Layer
 
 
@@ -38,8 +37,7 @@ class ImageLayer(Layer):
         **options: Any,
     ) -> None:
         super().__init__(name, **options)
-        if not (image is None or isinstance(image, Image)):
-            image = read_image(locate(image, calling_folder(), Path.cwd()))
+        image = None if image is None else as_image(image, calling_folder())
         self._image = image
         self.repeat_x, self.repeat_y, self.scale = repeat_x, repeat_y, scale
 

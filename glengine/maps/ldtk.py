@@ -17,10 +17,11 @@ from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable
 from glengine.maps.formats import no_level
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.json_tree import parse_json
-from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.layers import Layer
 from glengine.maps.map import Map, add_uniquely, joined
 from glengine.maps.objects import MapObject, ObjectLayer, Reference
 from glengine.maps.sources import MAX_SIDE, Sources
+from glengine.maps.tile_layer import TileLayer
 from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet, Tileset
 
 Json = dict[str, Any]
@@ -240,13 +241,9 @@ class Project:
                 return self._path.parent / value.replace("\\", "/")
             if kind == "Tile":
                 return self._picture(value)
-            return (
-                as_color(value, "a field")
-                if kind == "Color"
-                else float(value)
-                if kind == "Float"
-                else value
-            )
+            if kind == "Color":
+                return as_color(value, "a field")
+            return float(value) if kind == "Float" else value
 
         fields = owner.get("fieldInstances", ())
         return {

@@ -7,7 +7,7 @@ from glengine.errors import FileError
 from glengine.files import locate
 from glengine.image import Image, read_image
 from glengine.maps.json_tree import read_tree
-from glengine.maps.layers import MAX_CELLS
+from glengine.maps.tile_layer import MAX_CELLS
 from glengine.maps.xml_tree import Element
 
 MAX_SIDE = 1 << 16

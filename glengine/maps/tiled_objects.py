@@ -9,10 +9,10 @@ from glengine.animation import Animation
 from glengine.color import Color
 from glengine.geometry.shapes import MAX_POINTS, Box, Polygon, Shape
 from glengine.maps.lattice import Lattice
-from glengine.maps.layers import ID_BITS, TileLayer
 from glengine.maps.objects import Lettering, MapObject, Reference
 from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import Sources
+from glengine.maps.tile_layer import ID_BITS, TileLayer
 from glengine.maps.tile_shapes import chain, read_outline, read_points, reshaped, size_of
 from glengine.maps.tsx import Catalogue, Details, TiledTileset
 from glengine.maps.xml_tree import Element

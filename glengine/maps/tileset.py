@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from numpy.typing import NDArray
 
 from glengine._ext.figure import Mould
 from glengine.checked import whole_number, whole_size
-from glengine.files import PathLike, calling_folder, locate
+from glengine.files import PathLike, calling_folder
 from glengine.geometry.shapes import Shape, check_shape
-from glengine.image import MAX_DRAWN_SIDE, Image, read_image
+from glengine.image import MAX_DRAWN_SIDE, Image, as_image
 
 MAX_TILE_ID = (1 << 20) - 1
 
@@ -92,8 +91,7 @@ class Tileset:
         spacing: int = 0,
         shapes: Mapping[int, Shape] | None = None,
     ) -> None:
-        if not isinstance(image, Image):
-            image = read_image(locate(image, calling_folder(), Path.cwd()))
+        image = as_image(image, calling_folder())
         size = whole_size(tile_size, "tile_size", MAX_DRAWN_SIDE)
         sheet = Sheet(image, size, whole_number(margin, "margin"), whole_number(spacing, "spacing"))
         if not 0 < len(sheet) <= MAX_TILE_ID:

@@ -11,11 +11,12 @@ from glengine.color import Color
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.lattice import ORIENTATIONS, RENDER_ORDERS, Lattice
 from glengine.maps.layer_data import check_count, decode_cells
-from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.layers import Layer
 from glengine.maps.map import Map, add_uniquely
 from glengine.maps.objects import ObjectLayer
 from glengine.maps.properties import read_color, read_properties
 from glengine.maps.sources import MAX_SIDE, Sources
+from glengine.maps.tile_layer import TileLayer
 from glengine.maps.tiled_objects import ObjectReader
 from glengine.maps.tileset import Tileset
 from glengine.maps.tsx import Catalogue, TiledTileset, read_picture, read_tile_size

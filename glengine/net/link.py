@@ -9,17 +9,12 @@ from typing import Any
 
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import non_negative_number
+from glengine.checked import check_range
 from glengine.net.transport import Notice, Port, Scanner, Stream, Transport
 
 WINDOW = 1 << 18  # bytes of a stream that can be on their way
 RESEND = 0.2  # seconds that a loss costs a stream, beyond a round trip
 TCP_HEADERS, UDP_HEADERS = 52, 28
-
-
-def _chance(value: float, name: str) -> float:
-    if non_negative_number(value, name) > 1:
-        raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
-    return float(value)
 
 
 class Link(Transport):
@@ -43,8 +38,11 @@ class Link(Transport):
     ) -> None:
         self.delay = non_negative_number(delay, "delay")
         self.jitter = non_negative_number(jitter, "jitter")
-        self.loss, self.duplication = _chance(loss, "loss"), _chance(duplication, "duplication")
-        self.reordering = _chance(reordering, "reordering")
+        self.loss, self.duplication = (
+            check_range(loss, "loss", 0, 1),
+            check_range(duplication, "duplication", 0, 1),
+        )
+        self.reordering = check_range(reordering, "reordering", 0, 1)
         self._random, self._clock, self._serials = Random(seed), clock, count(1)
         self._hosts: dict[str, End] = {}
 

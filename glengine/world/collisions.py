@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from glengine._ext.store import Store
 from glengine._ext.vec2 import Vec2
-from glengine.maps.layers import TileLayer
+from glengine.maps.tile_layer import TileLayer
 from glengine.world.entity import Entity, EntityType
 
 A = TypeVar("A", bound=Entity)

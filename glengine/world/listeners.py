@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from glengine._ext.vec2 import Vec2
 from glengine._ext.watch import Watch
-from glengine.maps.layers import TileLayer
+from glengine.maps.tile_layer import TileLayer
 from glengine.marks import marked_methods
 from glengine.world.collisions import KINDS, Contact, kind_of, resolve
 from glengine.world.entity import Entity

@@ -20,7 +20,7 @@ from glengine.checked import whole_number
 from glengine.geometry.points import finite_points
 from glengine.geometry.shapes import Shape, Sizes, check_shape
 from glengine.geometry.types import RectLike, VecLike
-from glengine.maps.layers import TileLayer
+from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import KINDS, Tile, Wall, resolve
 from glengine.world.entity import Entity, EntityType
 from glengine.world.group import Group
@@ -127,9 +127,8 @@ class Queries(ABC):
         x, y = finite_vector(point, "point")
         limit = math.inf if within is None else non_negative_number(within, "within")
         with self._searching(among, mask, ignore) as (search, layers):
-            return Hits(self._store, layers, search.nearest(x, y, math.nextafter(limit, math.inf)))[
-                0
-            ]
+            found = search.nearest(x, y, math.nextafter(limit, math.inf))
+            return Hits(self._store, layers, found)[0]
 
     def cast_ray(
         self,

@@ -18,7 +18,7 @@ from glengine.checked import whole_number
 from glengine.errors import Error
 from glengine.events.bus import Bus
 from glengine.geometry.types import RectLike, VecLike
-from glengine.maps.layers import TileLayer
+from glengine.maps.tile_layer import TileLayer
 from glengine.world.cells import to_cells
 from glengine.world.character import Character
 from glengine.world.clock import Clock

@@ -55,10 +55,10 @@ def test_with_no_device_it_plays_silently_and_needs_no_gil(deaf, tmp_path):
     music = ge.audio.Music.load(write(tmp_path / "a.flac", sine(440, 20)))
     voices = [deaf.play(steady(frames=20 * RATE)), deaf.play(music)]
     voices[1].seek(5)
-    wait(lambda: voices[1].position > 5.2)
-    before = [voice.position for voice in voices]
+    wait(lambda: voices[1].time > 5.2)
+    before = [voice.time for voice in voices]
     ctypes.PyDLL(None).usleep(500_000)  # which keeps the GIL
-    assert all(voice.position > then + 0.2 for voice, then in zip(voices, before, strict=True))
+    assert all(voice.time > then + 0.2 for voice, then in zip(voices, before, strict=True))
     with pytest.raises(ge.Error, match="offline"):
         deaf.render(1)
 
@@ -66,7 +66,7 @@ def test_with_no_device_it_plays_silently_and_needs_no_gil(deaf, tmp_path):
 def test_a_playlist_moves_on_while_the_game_is_busy(deaf):
     playlist = deaf.playlist([steady(frames=2400), steady(frames=20 * RATE)])
     ctypes.PyDLL(None).usleep(400_000)
-    assert playlist.index == 1 and playlist.voice.position > 0.1
+    assert playlist.index == 1 and playlist.voice.time > 0.1
 
 
 def test_an_app_plays_in_step_with_its_ticks_from_its_camera_and_pauses_with_them(stage):
@@ -79,7 +79,7 @@ def test_an_app_plays_in_step_with_its_ticks_from_its_camera_and_pauses_with_the
     app.step()
     assert np.allclose(app.audio.render(9), 0.25)
     app.pause()
-    before = voice.position
-    assert not app.audio.render(9000)[300:].any() and voice.position < before + 0.01
+    before = voice.time
+    assert not app.audio.render(9000)[300:].any() and voice.time < before + 0.01
     app.resume()
     assert app.audio.render(900)[-1, 0] == 0.25

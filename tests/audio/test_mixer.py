@@ -44,13 +44,13 @@ def test_at_its_own_rate_it_plays_three_times_to_the_sample_however_it_is_render
     voice = mixer.play(source(samples), times=3, on_end=lambda: ended.append(threading.get_ident()))
     out = [mixer.render(size) for size in random.integers(0, 3000, 100)]
     done = sum(map(len, out))
-    assert (voice.plays, voice.position * RATE) == pytest.approx(divmod(done, 70_001))
+    assert (voice.plays, voice.time * RATE) == pytest.approx(divmod(done, 70_001))
     out.append(mixer.render(3 * 70_001 - done - 1))
     assert voice.active and not ended
     out.append(mixer.render(101))
     assert np.array_equal(np.vstack(out), np.vstack([samples] * 3 + [np.zeros((100, 2))]))
     assert ended == [threading.get_ident()] and (voice.active, voice.plays) == (False, 3)
-    assert voice.position == voice.source.duration and mixer.voices == []
+    assert voice.time == voice.source.duration and mixer.voices == []
 
 
 @pytest.mark.parametrize("frames", [1, 2, 5, 100])
@@ -99,7 +99,7 @@ def test_pause_resume_seek_and_stop_do_not_click(source):
     voice.pause()
     out.append(mixer.render(RATE))
     assert voice.paused and voice.active and not out[1][500:].any()
-    assert voice.position == pytest.approx(1, abs=0.01)
+    assert voice.time == pytest.approx(1, abs=0.01)
     voice.resume()
     out.append(mixer.render(RATE))
     voice.volume = 0.1
@@ -108,7 +108,7 @@ def test_pause_resume_seek_and_stop_do_not_click(source):
     voice.volume = 1
     for seconds in (4.5, 0.25):
         voice.seek(seconds)
-        assert voice.position == seconds
+        assert voice.time == seconds
         assert mixer.render(1001)[1000, 0] == pytest.approx(ramp[int(seconds * RATE) + 1000])
     voice.seek(99)
     assert mixer.render(1001)[1000, 0] == pytest.approx(ramp[1000]) and voice.plays == 1
@@ -122,7 +122,7 @@ def test_a_paused_bus_holds_only_its_own_voices():
     mixer = offline()
     effect, tune = mixer.play(steady(0.25)), mixer.play(steady(0.5), bus="music")
     mixer.bus("effects").paused = True
-    assert mixer.render(RATE // 2)[-1, 0] == 0.5 and effect.position < 0.01 < tune.position
+    assert mixer.render(RATE // 2)[-1, 0] == 0.5 and effect.time < 0.01 < tune.time
     mixer.bus("effects").paused = False
     assert mixer.render(1000)[-1, 0] == 0.75
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from bodies import tiles
 from support import flat
 
 import glengine as ge
@@ -101,3 +102,13 @@ def test_absurd_lights_and_a_great_many(stage):
     world.spawn_many(ge.Light, 4, radius=[-1, 0, 1e300, 5], cone=[9, 9, 1e300, -5], color="blue")
     world.all(ge.Light).position[0] = world.all(ge.Light).radius[1] = np.nan
     assert app.screenshot()[[100, 5], [100, 100], :3].tolist() == [[255] * 3, [0, 0, 255]]
+
+
+def test_a_hill_of_slope_tiles_is_lit_with_no_seams(stage):
+    app = room(stage)
+    app.scene.add_layer(tiles("   /\\", "  /##\\", " /####\\", "########", position=(0, 64)))
+    app.scene.layers["level"].visible = False
+    app.scene.world.spawn(ge.Light, position=(9, 30), radius=1e4)
+    pixels = app.screenshot()[..., 0]
+    inside = abs(X - 64) < Y - 67
+    assert pixels[inside & (Y < 125) & (X < 100)].min() > 250 and pixels[105, 116] < 5

@@ -2,30 +2,10 @@
 
 import platform
 
-import numpy as np
-from bodies import Ball, Crate, pyramid, tiled
-from outlines import random_shape
+from bodies import Crate, busy_world
 
 import glengine as ge
 from glengine._ext.soft_step import widths
-
-
-def busy_world():
-    random = np.random.default_rng(3)
-    world = tiled("/" + "#" * 60 + "\\", position=(-300, 0), bounds=(-300, -900, 990, 999))
-    boxes = pyramid(world, 9)
-    world.spawn(Crate, shape=ge.Box(450, 9), position=(450, -5))  # with more contacts than colours
-    world.spawn_many(
-        Ball, 40, shape=ge.Circle(5), position=[(240 + 11 * i, -15) for i in range(40)]
-    )
-    places = np.mgrid[-200:300:50, -500:-250:50].reshape(2, -1).T
-    shapes = [random_shape(random, 15) for _ in places]
-    world.spawn_many(Ball, 50, position=places, shape=shapes, restitution=np.arange(50) % 3 / 3)
-    world.spawn(
-        Crate, body="kinematic", position=(-100, -10), velocity=(40, 0), angular_velocity=30
-    )
-    ge.physics.DistanceJoint(boxes[0], boxes[-1], frequency=3)
-    return world
 
 
 def test_scalar_and_vector_solvers_agree_to_the_bit():

@@ -17,11 +17,11 @@ from glengine.samples.shooter import play, records
 FOLDER = Path(__file__).parents[1] / "portable"
 
 
-class Thing(ge.Entity):
+class Heaped(ge.Entity):
     body = "dynamic"
 
 
-class Walker(ge.Entity):
+class Rambler(ge.Entity):
     pass
 
 
@@ -32,7 +32,7 @@ def heap():
     shapes = [ge.Circle(7), ge.Box(16, 10), ge.Capsule(20, 8), ge.Polygon(wedge), ge.Polygon(ell)]
     things = [
         world.spawn(
-            Thing,
+            Heaped,
             shape=shapes[n % 5],
             position=(30 + 29 * (n % 15), 860 - 30 * (n // 15)),
             velocity=world.random.direction() * 90,
@@ -46,7 +46,7 @@ def heap():
     hero = world.spawn(
         ge.Character, shape=ge.Capsule(14, 24), position=(250, 200), velocity=(40, 0)
     )
-    world.spawn(Walker, parent=things[7], local_position=(9, 4))
+    world.spawn(Rambler, parent=things[7], local_position=(9, 4))
     world.tween(hero, 3, alpha=0, ease="elastic_out")
     return world
 
@@ -74,11 +74,11 @@ def paths():
     grid, world = ge.ai.Grid(walkable, cell_size=10), ge.World(seed=4)
     exact, evolved = grid.find_path((0, 0), (47, 47)), grid.evolve_path((0, 0), (47, 47), seed=1)
     field = grid.flow_field((47, 47))
-    world.spawn_many(Walker, 400, position=world.random.uniform(0, 480, (400, 2)))
-    world.steer(Walker, speed=60, acceleration=300, follow=field, separation=8)
+    world.spawn_many(Rambler, 400, position=world.random.uniform(0, 480, (400, 2)))
+    world.steer(Rambler, speed=60, acceleration=300, follow=field, separation=8)
     world.step(200)
     distance = np.nan_to_num(field.distance, posinf=-1)
-    return digest(exact.cells, [exact.length], evolved.cells, distance, world.all(Walker).position)
+    return digest(exact.cells, [exact.length], evolved.cells, distance, world.all(Rambler).position)
 
 
 def shooter(**options):

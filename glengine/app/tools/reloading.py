@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from glengine import origins
 from glengine.graphics.sheet_files import Contents
-from glengine.image import Image, check_drawable
+from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable
 from glengine.maps.map import Map
 from glengine.maps.objects import MapObject
 from glengine.shader import Shader
@@ -48,7 +48,7 @@ def _refresh_shader(app: "App", shader: Shader) -> None:
 def _refresh_image(old: Image, new: Image) -> bool:
     if new.size != old.size and old._parts:
         return False
-    old._pixels = (new if max(old.size) > 4096 else check_drawable(new))._pixels
+    old._pixels = (new if max(old.size) > MAX_DRAWN_SIDE else check_drawable(new))._pixels
     for (x, y, width, height), part in list(old._parts.items()):
         _refresh_image(part, Image(new.pixels[y : y + height, x : x + width]))
     return True

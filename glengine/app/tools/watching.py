@@ -133,11 +133,9 @@ class Watcher:
 
     def _take_options(self, new: "Options") -> None:
         app, old = self._app, self._options
-        shown: Options = {
-            "size": new.get("size", (800, 600)),
-            "title": new.get("title", "glengine"),
-        }
-        if shown["size"] != old.get("size", (800, 600)):
+        usual: Options = dict(type(app).__init__.__kwdefaults__ or {})  # type: ignore[assignment]
+        shown = usual | new
+        if shown["size"] != (usual | old)["size"]:
             app._size = whole_size(shown["size"], "size", MAX_DRAWN_SIDE)
             if app._window is not None:
                 app._window.fit()
@@ -168,8 +166,9 @@ class Watcher:
         for name in self._own_modules():
             del sys.modules[name]
         for path in changed:  # a cached file is dated only to the second
-            with suppress(OSError):
-                os.unlink(cache_from_source(path)) if path.suffix == ".py" else None
+            if path.suffix == ".py":
+                with suppress(OSError):
+                    os.unlink(cache_from_source(path))
         invalidate_caches()
         self._modules = 0
 

@@ -37,7 +37,7 @@ def _or_unheard(reader: "Reader", value: Any, stand_in: Any) -> Any:
     try:
         return reader.value(value)
     except Missing as error:
-        if "glengine.audio" not in str(error):
+        if not error.module.startswith("glengine.audio"):
             raise
         return stand_in
 

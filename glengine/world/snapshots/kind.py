@@ -17,6 +17,10 @@ class Loose(NamedTuple):
 class Missing(ValueError):
     """A snapshot refers to something that only the process that took it had."""
 
+    def __init__(self, message: str, module: str = "") -> None:
+        super().__init__(message)
+        self.module = module  # of its class, if that is known
+
 
 class Kind:
     """One with a `blank` is made empty and filled later, so it can be in a cycle. Others `build`.

@@ -13,7 +13,8 @@ from glengine._ext.rect import Rect
 from glengine._ext.rng import Random
 from glengine.errors import Error, SnapshotError
 from glengine.events.bus import Subscription
-from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.layers import Layer
+from glengine.maps.tile_layer import TileLayer
 from glengine.physics.joint import Joint
 from glengine.world.entity import Entity, EntityType
 from glengine.world.goals import AttributeGoal

@@ -264,7 +264,8 @@ class Others(Kind):
         if (original := reader.original()) is not None:
             return original
         module, name = values
-        raise Missing(f"it holds {name} from {module}, which only its own process can restore")
+        problem = f"it holds {name} from {module}, which only its own process can restore"
+        raise Missing(problem, str(module))
 
 
 def is_plain(cls: Any) -> bool:

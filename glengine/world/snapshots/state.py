@@ -10,7 +10,8 @@ from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
 from glengine.ai.pilot import Pilot
 from glengine.ai.states import StateMachine
-from glengine.maps.layers import Layer, TileLayer
+from glengine.maps.layers import Layer
+from glengine.maps.tile_layer import TileLayer
 from glengine.world.entity import Entity
 
 if TYPE_CHECKING:

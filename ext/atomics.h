@@ -1,0 +1,29 @@
+// Sequentially consistent operations on a word that two threads share.
+#ifdef _WIN32
+#define NOMINMAX
+#include <windows.h>
+#define give_way() SwitchToThread()
+#else
+#include <sched.h>
+#define give_way() sched_yield()
+#endif
+
+#ifdef _MSC_VER
+#define read_word(word) InterlockedOr(word, 0)
+#define write_word(word, value) InterlockedExchange(word, value)
+#define change_word(word, from, to) (InterlockedCompareExchange(word, to, from) == (from))
+#else
+#define read_word(word) __atomic_load_n(word, __ATOMIC_SEQ_CST)
+#define write_word(word, value) __atomic_store_n(word, value, __ATOMIC_SEQ_CST)
+#define change_word(word, from, to) __sync_bool_compare_and_swap(word, from, to)
+#endif
+
+// In a loop that waits for the other thread, which may need this very core.
+static inline void wait_a_moment(unsigned turn) {
+    if (turn % 256 == 255) give_way();
+#if defined(__GNUC__) && defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__GNUC__) && defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
