@@ -6,15 +6,20 @@ import random
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
+from types import FrameType
 from unittest import mock
 
 import glengine as ge
 from benchmarks.peers import run_ours
-from benchmarks.table import Row, figure
+from benchmarks.table import Row, cpu_time, figure
+from glengine._ext.laps import enter
 from glengine.cli import main
+from glengine.phases import phase
 
 PASSES = {"time": (2, 1), "memory": (10, 12)}  # minutes, and ticks to a frame
 LIMITS = {
@@ -54,6 +59,38 @@ def play(app: ge.App, name: str, minutes: int, stride: int) -> dict[str, list[fl
     return {"times": [median(times), quantiles(times, n=100)[-1]], "megabytes": megabytes}
 
 
+def cost_of_marks(app: ge.App) -> float:
+    """The milliseconds that the idle profiler takes of a frame: its calls, times what one costs."""
+    calls: Counter[object] = Counter()
+    marked = phase("other")(int)
+
+    def count(frame: FrameType, event: str, callee: object) -> None:
+        if event == "call" or (event == "c_call" and callee is enter):
+            calls[callee or frame.f_code] += 1
+
+    app.step(1800)
+    sys.setprofile(count)
+    for _ in range(600):
+        app.step()
+        app.draw()
+    sys.setprofile(None)
+    entering = calls[enter] * cpu_time(partial(enter, "other"), 10**6)
+    assert entering and calls[marked.__code__]
+    return (entering + calls[marked.__code__] * cpu_time(marked, 10**6)) / 600
+
+
+def profiler(frame: float) -> Row:
+    cost = run_ours("games", "shooter", "marks")
+    return Row(
+        "The profiler in it, while off",
+        f"{figure(1e3 * cost)} µs",
+        "",
+        f"{100 * cost / frame:.2f}% of a frame",
+        "under 1%",
+        cost < 0.01 * frame,
+    )
+
+
 def rows() -> Iterator[Row]:
     for name, limit in LIMITS.items():
         # Mesa 22's no-op driver can crash in a partial write to a buffer, unless its thread is off.
@@ -68,6 +105,8 @@ def rows() -> Iterator[Row]:
             f"under {limit} ms",
             usual < limit,
         )
+        if name == "shooter":
+            yield profiler(usual)
         yield Row(
             "Its memory in minutes 6 to 10",
             f"{max(megabytes[5:]):.0f} MB",
@@ -81,7 +120,7 @@ def rows() -> Iterator[Row]:
 if __name__ == "__main__":
 
     def report(app: ge.App, frames: int | None) -> None:
-        print(json.dumps(play(app, game, *PASSES[kind])))
+        print(json.dumps(cost_of_marks(app) if kind == "marks" else play(app, game, *PASSES[kind])))
 
     game, kind = sys.argv[1:]
     with tempfile.TemporaryDirectory() as saves, mock.patch.object(ge.App, "run", report):

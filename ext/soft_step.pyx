@@ -16,6 +16,7 @@ from glengine._ext.contact_cache cimport ContactCache
 from glengine._ext.joints cimport Joints
 from glengine._ext.memory cimport Scratch
 from glengine._ext.partner cimport share
+from glengine._ext.prefetch cimport prefetch
 from glengine._ext.roster cimport Roster
 from glengine._ext.state cimport Softness, State, softness
 from glengine._ext.table cimport KINEMATIC
@@ -37,6 +38,7 @@ cdef extern from "contact_lanes.h" nogil:
 cdef enum:
     PUSHES = 2    # passes in a sub-step; with one, contacts could be only half as stiff
     REBOUNDS = 4  # passes that spread a bounce through what holds the bodies
+    AHEAD = 12    # contacts, by which a loop asks for memory early
     MANY = 48     # batches of one colour that are worth sharing
 
 cdef float MOST_PUSH = 120  # px/s at which an overlap is pushed apart
@@ -198,6 +200,8 @@ cdef int fill_lanes(void* job, Py_ssize_t first, Py_ssize_t stop, int part) exce
         if w.ties[i].b:
             c, place = &w.contacts[i], w.ties[i].place
             c.colour = w.ties[i].colour
+            if place % LANES == 0:  # the next batch of this colour
+                prefetch(w.batches + place // LANES + 1, sizeof(Batch))
             fill_lane(
                 w.batches + place // LANES, place % LANES, c, &w.bodies[c.a], &w.bodies[c.b], w.soft
             )
@@ -303,6 +307,10 @@ cdef inline void read_back(
             continue
         c, lane = &w.contacts[i], w.ties[i].place % LANES
         batch = w.batches + w.ties[i].place // LANES
+        if lane == 0:
+            prefetch(batch[1].impulse, <char*>(batch + 2) - <char*>batch[1].impulse)
+        if i + AHEAD < stop:
+            prefetch(c + AHEAD, sizeof(Contact))
         if warm:
             c.warm[0], c.warm[1] = flushed(batch.impulse[0][lane]), flushed(batch.impulse[1][lane])
             c.warm_rub = flushed(batch.rub[lane])

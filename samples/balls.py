@@ -55,7 +55,7 @@ class Balls(ge.Scene):
 
     def draw(self, canvas: ge.Canvas) -> None:
         width = self.app.size[0]
-        canvas.rect((0, 0, width, 32), color="#0e111cd0")
+        canvas.rect((0, 0, width, 32), color="#0e111c")
         canvas.text(f"{len(self.world.all(Ball)):,} balls", (12, 16), size=16, anchor="left")
         keys = "Space: 1,000 more    R: restart    F11: full screen    Esc: quit"
         canvas.text(keys, (width - 12, 16), size=16, anchor="right", color="#aab2c8")

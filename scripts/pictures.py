@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 
 from glengine.cli import main
 from glengine.cli.games import samples
@@ -24,17 +24,9 @@ if __name__ == "__main__":
                 Image.open(shot).convert("RGB"), PICTURE[2:], Image.Resampling.LANCZOS
             )
             picture.save(folder / f"{name}.webp", quality=75)
-        film = str(ROOT / "docs/shooter.webp")
-        main(
-            [
-                "play",
-                "shooter",
-                "--headless",
-                "--frames",
-                "2820",
-                "--skip",
-                "2710",
-                "--capture",
-                film,
-            ]
-        )
+        film, scene = f"{work}/film.webp", ["--frames", "2820", "--skip", "2710"]
+        main(["play", "shooter", "--headless", *scene, "--capture", film])
+        small = [each.resize((400, 480)) for each in ImageSequence.Iterator(Image.open(film))]
+        pace = round((2820 - 2710) / 60 / len(small) * 1000)
+        options = {"save_all": True, "append_images": small[1:], "duration": pace, "quality": 70}
+        small[0].save(ROOT / "docs/shooter.webp", "WEBP", **options)

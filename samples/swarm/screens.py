@@ -17,9 +17,8 @@ RADAR = 150  # pixels a side
 
 def card(heading: str, lead: str, *buttons: ui.Button) -> ui.Panel:
     title = ui.Label(heading, size=52, color=GOLD, align="center")
-    return ui.Panel(
-        title, ui.Label(lead, color=MUTED, align="center", width=420), *buttons, spacing=14
-    )
+    words = ui.Label(lead, color=MUTED, align="center", width=420)
+    return ui.Panel(title, words, *buttons, spacing=14, color="#090b14")
 
 
 class Title(Siege):
@@ -29,7 +28,7 @@ class Title(Siege):
         super().start()
         lead = (
             "Hold out for two minutes. Your guns never stop, so aim them to carve a way to the "
-            "green cells: each one mends you and adds to your fire."
+            "green cells: each mends you and adds firepower."
         )
         buttons = ui.Button("Play", self.play), ui.Button("Quit", self.app.quit)
         self.ui.add(card("SWARM", lead, *buttons), "left", margin=60)
