@@ -58,7 +58,7 @@ test-install: setup
 	for kind in wheel sdist git; do sh scripts/check_install.sh $$kind $(PYTHON) || exit; done
 
 docs: setup
-	$(BIN)/mkdocs build --strict
+	$(BIN)/python -m mkdocs build --strict
 
 lint: setup
 	$(BIN)/ruff check .

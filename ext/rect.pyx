@@ -21,7 +21,10 @@ cpdef Rect as_rect(object value, str name):
 @cython.final
 @cython.collection_type("sequence")
 cdef class Rect:
-    """An immutable rectangle: its top left corner and its size, which is never negative."""
+    """Rect(x, y, width, height)
+
+    An immutable rectangle: its top left corner and its size, which is never negative.
+    """
 
     def __cinit__(self, x, y, width, height):
         self.x = read_number(x, "x")

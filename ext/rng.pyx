@@ -50,7 +50,9 @@ cdef uint64_t next_up_to(Stream* stream, uint64_t most) noexcept nogil:
 
 @cython.final
 cdef class Random:
-    """Random numbers that are the same for a seed on every CPU.
+    """Random(seed=0)
+
+    Random numbers that are the same for a seed on every CPU.
 
     With `size`, a count or a shape, a method gives a numpy array in place of one value.
     """

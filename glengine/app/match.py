@@ -117,17 +117,17 @@ class Match:
 
     # What a Session asks of its game.
 
-    def save(self) -> Moment:
+    def _save(self) -> Moment:
         return Moment(self._scene.world)
 
-    def load(self, tick: int, saved: Moment) -> None:
+    def _load(self, tick: int, saved: Moment) -> None:
         saved.restore()
         self._app._get_echoes().rewind(tick)
 
-    def checksum(self) -> int:
+    def _checksum(self) -> int:
         return self._scene.world.checksum()
 
-    def read_frame(self, player: int) -> bytes:
+    def _read_frame(self, player: int) -> bytes:
         """Any player's keys work, since there is only one at this machine."""
         keys, scene = self._app.input, self._scene
         on_top = self._app.scene is scene
@@ -143,7 +143,7 @@ class Match:
             states.append((bool(held), pressed, released, on_top * max(map(keys.value, names))))
         return frame_of(states)
 
-    def simulate(self, tick: int, frames: Sequence[bytes], fresh: bool) -> None:
+    def _simulate(self, tick: int, frames: Sequence[bytes], fresh: bool) -> None:
         app, echoes = self._app, self._app._get_echoes()
         self._frames, self._deferred[tick] = frames, []
         self._fresh = fresh and app.scene is self._scene
@@ -157,7 +157,7 @@ class Match:
             self._swayed = False
             app.events._top = top
 
-    def finalize(self, first: int, end: int) -> None:
+    def _finalize(self, first: int, end: int) -> None:
         """Those ticks will not change any more. Earlier ones that ran again were final already."""
         for tick in sorted(tick for tick in self._deferred if tick < end):
             for action in self._deferred.pop(tick):

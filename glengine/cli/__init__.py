@@ -10,12 +10,16 @@ from glengine.errors import DesyncError, DeviceError, FileError
 __all__: list[str] = []
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("glengine", description="A 2D game engine for Python.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in (play, new, profile, pack, map, doctor):
         command.register(commands.add_parser)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = make_parser().parse_args(arguments)
     try:
         return int(options.run(options))
     except (FileError, DeviceError, DesyncError) as error:  # a bug keeps its traceback

@@ -1,0 +1,47 @@
+"""Programs written against a release keep working: what public_api.txt lists is kept for good."""
+
+import ast
+
+import pytest
+
+from scripts.public_api import pinned, signatures
+
+
+def read(parameters):
+    """What a caller can give, each with its default or None."""
+    given = ast.parse(f"def f{parameters or '()'}: pass").body[0].args
+    ordered = given.posonlyargs + given.args
+    defaults = [None] * (len(ordered) - len(given.defaults)) + given.defaults + given.kw_defaults
+    values = {
+        each.arg: default and ast.unparse(default)
+        for each, default in zip(ordered + given.kwonlyargs, defaults, strict=True)
+    }
+    ways = {(place, each.arg) for place, each in enumerate(ordered)}
+    ways |= {each.arg for each in given.args + given.kwonlyargs}
+    return ways | {given.vararg and "*", given.kwarg and "**", parameters[:1]} - {None, ""}, values
+
+
+def still_works(before, now):
+    (old_ways, old), (new_ways, new) = read(before), read(now)
+    kept = all(old[name] in (None, new.get(name)) for name in old)
+    return old_ways <= new_ways and kept and all(new[name] for name in new.keys() - old.keys())
+
+
+def test_nothing_has_gone():
+    now = signatures()
+    lost = [n for n, before in pinned().items() if n not in now or not still_works(before, now[n])]
+    assert not lost
+
+
+def test_whatever_is_new_is_pinned():
+    assert signatures().items() <= pinned().items(), "run `python -m scripts.public_api`"
+
+
+@pytest.mark.parametrize(
+    "now",
+    ["(a, *, c=2)", "(b=1, *, a, c=2)", "(a, d=1, *, c=2)", "(a, b, *, c=2)", "(a, b=1, *, c=3)",
+     "(a, b=1, *, c=2, d)", "(a, /, b=1, *, c=2)", ""],
+)  # fmt: skip
+def test_what_counts_as_a_break(now):
+    assert not still_works("(a, b=1, *, c=2)", now)
+    assert still_works("(a, b=1, *, c=2)", "(a=0, b=1, c=2, *, d=3)")
