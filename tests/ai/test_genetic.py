@@ -328,7 +328,7 @@ def test_ctrl_c_stops_a_long_run(call):
         (norm, {"population": 1}, ValueError, "population must be from 2"),
         (norm, {"population": 10**6, "bounds": [(0, 1)] * 999}, ValueError, "past the limit"),
         (norm, {"generations": 0}, ValueError, "generations"),
-        (norm, {"mutation": 2}, ValueError, "mutation must be a chance"),
+        (norm, {"mutation": 2}, ValueError, "mutation must be from 0 to 1"),
         (norm, {"elite": 61}, ValueError, "elite"),
         (norm, {"temperature": (0.1, 1)}, ValueError, "must fall"),
     ],

@@ -58,7 +58,8 @@ def test_another_process_goes_on_from_the_bytes(tmp_path):
             "app.scene.world.restore(open(sys.argv[1], 'rb').read()); app.step(150);"
             "print(app.scene.world.checksum())"
         )
-        done = python("-c", program, tmp_path / "save", cwd=ROOT / "tests", PYTHONHASHSEED="5")
+        variables = {"PYTHONPATH": str(ROOT / "tests"), "PYTHONHASHSEED": "5"}
+        done = python("-c", program, tmp_path / "save", cwd=tmp_path, **variables)
         assert done.stdout.strip() == str(app.scene.world.checksum()), done.stderr
 
 
