@@ -280,7 +280,8 @@ def test_a_peer_that_stops_reading_costs_bounded_memory_and_no_waiting(net):
     try:
         for _ in range(200):
             host.send(Say(0, "x" * 500_000))
-        assert tracemalloc.get_traced_memory()[1] < 30 << 20
+        # Of those 100 MB. A bytearray that has lost its front is copied to grow, so counts twice.
+        assert tracemalloc.get_traced_memory()[1] < 2.5 * line.MAX_BACKLOG
     finally:
         tracemalloc.stop()
     assert host.receive() == [Left(1, "the guest stopped taking messages")]
