@@ -59,8 +59,10 @@ def test_a_window_draws_and_takes_the_pointer_and_keys(desktop):
             [sys.executable, "-c", GAME], env=settings, stdout=subprocess.PIPE
         ) as game:
             try:
-                until(None, lambda: len(blue()) > 19_000)
+                until(None, lambda: len(blue()) == 200 * 100)
                 top, left = blue().min(axis=0)
+                # Weston adds up moves from where the pointer came in, so it has to come in.
+                xdotool("mousemove", 0, 0, "mousemove", left + 40, top + 40)
                 xdotool("mousemove", left + 50, top + 30, "sleep", 0.2, "click", 1, "key", "q")
                 printed, _ = game.communicate(timeout=20)
             finally:

@@ -82,8 +82,10 @@ def watch(tmp_path, monkeypatch):
         def loop(app, frames):
             app.step(5)
             app.draw()
-            body(Session(tmp_path, app, watcher := app._tools.each_frame.__self__))
-            watcher._forget_code(set())
+            try:
+                body(Session(tmp_path, app, watcher := app._tools.each_frame.__self__))
+            finally:
+                watcher._forget_code(set())
 
         monkeypatch.setattr(ge.App, "run", loop)
         assert main(["play", str(tmp_path / "main.py"), "--watch", "--headless"]) == 0

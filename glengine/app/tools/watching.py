@@ -134,13 +134,14 @@ class Watcher:
     def _take_options(self, new: "Options") -> None:
         app, old = self._app, self._options
         usual: Options = dict(type(app).__init__.__kwdefaults__ or {})  # type: ignore[assignment]
-        shown = usual | new
+        wanted = usual | new
+        shown: Options = {"size": wanted["size"], "title": wanted["title"]}
         if shown["size"] != (usual | old)["size"]:
             app._size = whole_size(shown["size"], "size", MAX_DRAWN_SIDE)
             if app._window is not None:
                 app._window.fit()
         if app._window is not None:
-            app._window.rename(str(shown["title"]))
+            app._window.rename(shown["title"])
         self._options = old | shown
         self._unmet = sorted(n for n in {*old, *new} - {*shown} if old.get(n) != new.get(n))
 
