@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-XVFB := xvfb-run -a -s "-screen 0 1400x900x24"
+# Without -noreset, the server restarts when its last window closes, and refuses the next meanwhile.
+XVFB := xvfb-run -a -s "-screen 0 1400x900x24 -noreset"
 GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 FONT_PACKAGES := fonts-dejavu-core fonts-droid-fallback
