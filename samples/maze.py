@@ -83,9 +83,8 @@ class Maze(ge.Scene):
 
     def free_points(self, count: int, columns: int) -> np.ndarray:
         """Random places on the floor of the first few columns, or of all if those are walled."""
-        free = np.argwhere(self.grid.walkable.T)
-        near = free[free[:, 0] < columns]
-        free = near if len(near) else free
+        floor = self.grid.walkable.T
+        free = np.argwhere(floor[:columns] if floor[:columns].any() else floor)
         random = self.world.random
         cells = free[random.randint(0, len(free) - 1, count)]
         return (cells + random.uniform(0.1, 0.9, (count, 2))) * CELL
@@ -154,9 +153,9 @@ class Maze(ge.Scene):
             if (runner.position - goal).length < 1:
                 runner.teleport(self.grid.center_of(self.source))
         walkers = self.world.all(Walker)
-        done = (abs(walkers.position - goal) < CELL).all(axis=1)
-        x, y = (walkers.position // CELL).astype(int).clip(0, (COLUMNS - 1, ROWS - 1)).T
-        done |= ~self.grid.walkable[y, x]
+        x, y = (walkers.position * (1 / CELL)).T  # numpy's // is far slower
+        done = np.maximum(abs(x - goal.x / CELL), abs(y - goal.y / CELL)) < 1
+        done |= ~self.grid.walkable.take(y.astype(int) * COLUMNS + x.astype(int), mode="clip")
         if count := int(done.sum()):
             walkers.destroy(done)
             self.world.spawn_many(Walker, count, position=self.free_points(count, 2))
