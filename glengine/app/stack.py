@@ -12,6 +12,7 @@ from glengine.outside import Outside
 
 MAX_CHANGES = 1000  # in a row, with no tick between them
 MAX_DEPARTED = 3  # scenes that have left, before Python is asked to free them
+LONG_STAY = 300  # ticks, after which one scene is reason enough
 
 
 def as_scene(scene: Scene | type[Scene]) -> Scene:
@@ -136,7 +137,8 @@ class SceneStack:
             first()
         if remove and self.scenes:
             leaving = self.scenes[-1]
-            self._departed += not leaving.overlay
+            if not leaving.overlay:
+                self._departed += MAX_DEPARTED if leaving.world.tick >= LONG_STAY else 1
             self._resting.discard(id(leaving))
             try:
                 self._exit(leaving)

@@ -1,9 +1,13 @@
+import gc
 import json
 import sys
+import weakref
 
 import numpy as np
 import pytest
 from support import ROOT, python
+
+import glengine as ge
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
@@ -16,3 +20,17 @@ def test_a_thousand_scenes_that_load_images_and_text_level_off(tmp_path):
     # The second half loads 130 MB more, and makes 2,500 more GL objects.
     assert megabytes[50:].max() < megabytes[:50].max() + 20
     assert objects[50:].max() <= objects[:50].max() + 30 < 200
+
+
+def test_a_scene_that_was_played_for_a_while_is_freed_by_the_next_switch():
+    with ge.App(ge.Scene, headless=True) as app:
+        gc.disable()
+        try:
+            app.step(600)
+            played = weakref.ref(app.scene)
+            app.switch(ge.Scene)
+            app.step()
+            app.switch(ge.Scene)
+            assert played() is None
+        finally:
+            gc.enable()
