@@ -78,7 +78,8 @@ sanitize: setup
 
 # A second copy for native profilers, and Cython's annotated pages: see docs/tools.md.
 symbols: setup
-	GLENGINE_SYMBOLS=1 $(BIN)/python setup.py --quiet build --build-base build/symbols \
+	GLENGINE_SYMBOLS=pages $(BIN)/python setup.py --quiet check
+	GLENGINE_SYMBOLS=lines $(BIN)/python setup.py --quiet build --build-base build/symbols \
 	    --build-lib build/symbols/lib
 
 bench: test-setup

@@ -11,8 +11,9 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
 # Cython finds a .pxd by its package path, so the sources are compiled from a copy laid out as one.
-SYMBOLS = bool(os.environ.get("GLENGINE_SYMBOLS"))  # see `make symbols`
-STAGE = Path("build/symbols/src" if SYMBOLS else "build/src")
+# "lines" or "pages", for `make symbols`. Cython will not write line directives while it annotates.
+SYMBOLS = os.environ.get("GLENGINE_SYMBOLS")
+STAGE = Path(f"build/symbols/{SYMBOLS}" if SYMBOLS else "build/src")
 STAGED = STAGE / "glengine/_ext"
 JOBS = os.cpu_count() or 1
 
@@ -87,8 +88,8 @@ if __name__ == "__main__":
         ext_modules=cythonize(
             extensions,
             include_path=[str(STAGE)],
-            annotate=SYMBOLS,
-            emit_linenums=SYMBOLS,
+            annotate=SYMBOLS == "pages",
+            emit_linenums=SYMBOLS == "lines",
             c_line_in_traceback=False,
             nthreads=JOBS if sys.platform == "linux" else 0,
             compiler_directives={
