@@ -112,13 +112,19 @@ def burst(world: ge.World, position: ge.Vec2, count: int) -> None:
 
 
 def autopilot(plane: Plane) -> Stick:
-    """Leads the other plane, and goes for a kit when it is hurt."""
+    """Leads the other plane, and goes for a kit when it is hurt.
+
+    Planes that turn alike would circle each other for ever, so each side takes turns to break away.
+    """
+    may_break = (plane.world.time + 3 * plane.side) % 6 < 0.9
     others = [each for each in plane.world.all(Plane) if each is not plane]
     kits = plane.world.all(Kit) if plane.health < HEALTH - 1 else ()
     for target in (*kits, *others):
         way = target.position - plane.position
         way += target.velocity * (way.length / 700)
         error = (way.angle + 90 - plane.angle + 180) % 360 - 180
+        if may_break and way.length < 240 and abs(error) > 40:
+            return Stick(boost=True)
         is_aimed = abs(error) < 14 and isinstance(target, Plane)
         return Stick(
             min(max(error / 25, -0.8), 0.8), way.length > 430, is_aimed and way.length < 380

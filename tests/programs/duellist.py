@@ -52,6 +52,7 @@ with ge.App(lobby.Menu, headless=True) as app:
     while not app._over():
         assert not getattr(app.scene, "notice", ""), app.scene.notice
         if isinstance(app.scene, lobby.Online):
+            assert app.scene.world.time < 120, f"a stalemate at {app.scene.scores}"
             fly(app.scene)
         app.step()
         time.sleep(0.004)

@@ -9,7 +9,7 @@ import glengine as ge
 from glengine.cli import main
 from glengine.cli.games import samples
 from glengine.samples.sandbox.scene import Sandbox
-from glengine.samples.versus import lobby
+from glengine.samples.versus import lobby, things
 
 balls = SimpleNamespace(**runpy.run_path(str(samples()["balls"])))
 
@@ -93,3 +93,20 @@ def test_in_versus_the_computer_shoots_down_a_player_who_only_circles():
         while app.scene.winner is None and app.scene.world.time < 600:
             app.step(30)
         assert app.scene.winner == 1
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_in_versus_pilots_who_chase_each_other_do_not_circle_for_ever(seed):
+    sides = ("a", "d", "w", "space"), ("left", "right", "up")  # only Gold shoots
+    with ge.App(lobby.Duel, size=(lobby.WIDTH, lobby.HEIGHT), headless=True, seed=seed) as app:
+        on_their_way = [{}, {}]  # as over a network
+        while app.scene.winner is None and app.scene.world.time < 60:
+            on_their_way.append({})
+            for plane in app.scene.world.all(things.Plane):
+                turn, boost, fire = things.autopilot(plane)
+                wanted = turn < -0.3, turn > 0.3, boost, fire
+                on_their_way[-1].update(zip(sides[plane.side], wanted, strict=False))
+            for key, down in on_their_way.pop(0).items():
+                (app.input.press if down else app.input.release)(key)
+            app.step()
+        assert app.scene.winner == 0
