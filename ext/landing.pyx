@@ -25,7 +25,7 @@ from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate, box_of, end_o
 from glengine._ext.collider cimport Collider, Touch, collide_with_piece, load_collider
 from glengine._ext.joints cimport Joints
 from glengine._ext.memory cimport Scratch
-from glengine._ext.partner cimport share
+from glengine._ext.partner cimport middle_of, share
 from glengine._ext.piece cimport Gap, Piece, extent_of, grown, swept
 from glengine._ext.roster cimport Record, Roster, record_for
 from glengine._ext.scenery cimport Obstacle, Scenery, faces_up, ledge_depth
@@ -275,7 +275,7 @@ cdef class Landing:
         cdef int total = self.waiting_count[0] + self.waiting_count[1]
         cdef double longest = max(self.longest[0], self.longest[1])
         memmove(
-            waiting + self.waiting_count[0], waiting + awake // 2,
+            waiting + self.waiting_count[0], waiting + middle_of(awake),
             self.waiting_count[1] * sizeof(int),
         )
         for i in range(total):

@@ -48,7 +48,7 @@ from glengine._ext.meeting cimport (
     slow_reach,
 )
 from glengine._ext.memory cimport Scratch
-from glengine._ext.partner cimport halve
+from glengine._ext.partner cimport halve, middle_of
 from glengine._ext.piece cimport Extent, Piece, extent_of, grown, positive, swept
 from glengine._ext.prefetch cimport prefetch
 from glengine._ext.rng cimport angle_of, mix, scramble
@@ -214,7 +214,7 @@ cdef int meet_in_halves(NarrowPhase self, Py_ssize_t most) except -1 nogil:
     self.twin.count, self.twin.bouncy = 0, False
     halve(meet_part, &job, count)
     if self.count + self.twin.count > most:  # again, to stop just where one thread would
-        return meet_pairs(self, job.pairs + count // 2, count - count // 2, most)
+        return meet_pairs(self, job.pairs + middle_of(count), count - middle_of(count), most)
     if self.twin.count:
         self.contacts = <Contact*>self.memory.reserve(
             (self.count + self.twin.count) * sizeof(Contact)

@@ -8,5 +8,10 @@ cdef void dismiss() noexcept nogil
 cdef int halve(Task task, void* job, Py_ssize_t count) except -1 nogil
 
 
+cdef inline Py_ssize_t middle_of(Py_ssize_t count) noexcept nogil:
+    # Where the second half starts.
+    return count // 2
+
+
 cdef inline int share(bint helped, Task task, void* job, Py_ssize_t count) except -1 nogil:
     return halve(task, job, count) if helped else task(job, 0, count, 0)

@@ -102,15 +102,16 @@ cdef int join() except -1 nogil:
 
 
 cdef int halve(Task task, void* job, Py_ssize_t count) except -1 nogil:
+    cdef Py_ssize_t middle = middle_of(count)
     cdef bint left
-    offer.task, offer.job, offer.first, offer.stop = task, job, count // 2, count
+    offer.task, offer.job, offer.first, offer.stop = task, job, middle, count
     write_word(&offer.state, OFFERED)
     try:
-        task(job, 0, count // 2, 0)
+        task(job, 0, middle, 0)
     finally:
         left = change_word(&offer.state, OFFERED, IDLE)
         join()
-    return task(job, count // 2, count, 1) if left else 0
+    return task(job, middle, count, 1) if left else 0
 
 
 def allow(bint second_thread):

@@ -5,6 +5,7 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.broad_phase cimport Box, BroadPhase, Candidate
+from glengine._ext.crowd cimport Crowd
 from glengine._ext.flow cimport NOWHERE, Flow
 from glengine._ext.memory cimport Borrowed, Scratch, clamp_floor
 from glengine._ext.piece cimport positive
@@ -217,13 +218,14 @@ cdef class Steering:
 
     cdef Store store
     cdef BroadPhase broad
-    cdef Scratch agents, places, boxes, members
+    cdef Crowd crowd
+    cdef Scratch agents, places, points, boxes, members
     cdef int count
 
     def __cinit__(self, Store store not None):
-        self.store, self.broad = store, BroadPhase()
+        self.store, self.broad, self.crowd = store, BroadPhase(), Crowd()
         self.agents, self.places = Scratch(), Scratch()
-        self.boxes, self.members = Scratch(), Scratch()
+        self.points, self.boxes, self.members = Scratch(), Scratch(), Scratch()
 
     def apply(self, rules, double dt, uint64_t tick):
         """Returns whether some rule's entity is gone."""
@@ -277,18 +279,31 @@ cdef class Steering:
 
     cdef int separate(self, uint64_t tick) except -1 nogil:
         cdef Agent* agents = <Agent*>self.agents.data
-        cdef Box* boxes = <Box*>self.boxes.reserve(self.count * sizeof(Box))
         cdef int* members = <int*>self.members.reserve(self.count * sizeof(int))
-        cdef Py_ssize_t i, count = 0
+        cdef Pair* points = <Pair*>self.points.reserve(self.count * sizeof(Pair))
+        cdef double room = 0
+        cdef int i, count = 0, sizes = 0
+        for i in range(self.count):
+            if agents[i].room > 0:
+                sizes, room = sizes + (agents[i].room != room), agents[i].room
+                points[count], members[count] = agents[i].at, i
+                count += 1
+        if not (sizes == 1 and self.crowd.part(points, count, room, tick)):
+            return self.separate_pairs(members, count, tick)
+        for i in range(count):
+            agents[members[i]].wish = points[i]
+        return 0
+
+    cdef int separate_pairs(self, const int* members, int count, uint64_t tick) except -1 nogil:
+        cdef Agent* agents = <Agent*>self.agents.data
+        cdef Box* boxes = <Box*>self.boxes.reserve(count * sizeof(Box))
+        cdef Py_ssize_t i
         cdef Candidate pair
         cdef double half
         cdef Pair at
-        for i in range(self.count):
-            at, half = agents[i].at, agents[i].room / 2
-            if half > 0:
-                boxes[count] = Box(at.x - half, at.y - half, at.x + half, at.y + half)
-                members[count] = i
-                count += 1
+        for i in range(count):
+            at, half = agents[members[i]].at, agents[members[i]].room / 2
+            boxes[i] = Box(at.x - half, at.y - half, at.x + half, at.y + half)
         self.broad.neighbours(boxes, count)
         for i in range(self.broad.count):
             pair = self.broad.pairs[min(i + 24, self.broad.count - 1)]

@@ -112,13 +112,10 @@ class Camera:
         It can roam a box of the size `dead_zone` before the camera moves. With `smoothing`, the
         camera trails by that many seconds.
         """
-        if target is not None and not isinstance(target, Entity):
-            raise TypeError(f"a camera follows an entity or None, not {target!r}")
-        slack, lead = finite_vector(dead_zone, "dead_zone") / 2, finite_vector(offset, "offset")
-        smoothing = non_negative_number(smoothing, "smoothing")
+        zone, lead, smoothing = _check_following(target, dead_zone, offset, smoothing)
         if target is not None and target is not self._target:
             self.teleport(target.position + lead)
-        self._target, self._slack, self._lead, self._smoothing = target, slack, lead, smoothing
+        self._target, self._slack, self._lead, self._smoothing = target, zone / 2, lead, smoothing
 
     def shake(self, strength: float, seconds: float = 0.4) -> None:
         """Shake the picture by up to that many screen pixels, dying away. Only frames show it."""
@@ -186,12 +183,18 @@ class Camera:
     def _set_state(self, state: tuple[Any, ...]) -> None:
         """Checks it too, since it may be from a file."""
         place, self.zoom, self.angle, self.limits, self.viewport, target, slack, lead, lag = state
-        if target is not None and not isinstance(target, Entity):
-            raise TypeError("a camera follows something that is no entity")
+        self._slack, self._lead, self._smoothing = _check_following(target, slack, lead, lag)
         self._position = None if place is None else finite_vector(place, "the camera's position")
-        self._slack, self._lead = finite_vector(slack, "dead_zone"), finite_vector(lead, "offset")
-        self._target, self._smoothing = target, non_negative_number(lag, "smoothing")
-        self._last = None
+        self._target, self._last = target, None
+
+
+def _check_following(
+    target: object, dead_zone: VecLike, offset: VecLike, smoothing: float
+) -> tuple[Vec2, Vec2, float]:
+    if target is not None and not isinstance(target, Entity):
+        raise TypeError(f"a camera follows an entity or None, not {target!r}")
+    zone, lead = finite_vector(dead_zone, "dead_zone"), finite_vector(offset, "offset")
+    return zone, lead, non_negative_number(smoothing, "smoothing")
 
 
 def _within(way: Vec2, room: Vec2) -> Vec2:

@@ -60,21 +60,57 @@ def test_the_nearest_order_wins(world):
     assert [a.velocity.x for a in agents] == pytest.approx([1, 1, 1, 0])
 
 
-def test_separation_equals_brute_force(world):
-    xy = world.random.uniform(0, 200, (300, 2))
-    world.spawn_many(Agent, 300, position=xy)
+def brute_force(xy, room):
+    """The velocities, as parts of the top speed."""
+    away, room = xy[:, None] - xy, (room[:, None, None] + room[:, None]) / 2
+    distance = np.linalg.norm(away, axis=2, keepdims=True) + np.eye(len(xy))[..., None]
+    wish = (away / distance * 2 * (1 - distance / room).clip(0)).sum(axis=1)
+    return wish / np.linalg.norm(wish, axis=1, keepdims=True).clip(1)
+
+
+@pytest.mark.parametrize(("count", "leaders"), [(200, 0), (300, 20)])
+def test_separation_equals_brute_force(world, count, leaders):
+    xy = world.random.uniform(0, 200, (count + leaders, 2))
+    world.spawn_many(Agent, count, position=xy[:count])
+    world.spawn_many(Leader, leaders, position=xy[count:])
     world.steer(Agent, speed=50, separation=15)
+    world.steer(Leader, speed=50, separation=40)
     world.step()
-    away = xy[:, None] - xy
-    distance = np.linalg.norm(away, axis=2, keepdims=True) + np.eye(300)[..., None]
-    wish = (away / distance * 2 * (1 - distance / 15).clip(0)).sum(axis=1)
-    assert np.allclose(
-        world.all(Agent).velocity, 50 * wish / np.linalg.norm(wish, axis=1, keepdims=True).clip(1)
-    )
+    room = np.repeat([15, 40], [count, leaders])
+    assert np.allclose(world.all(Agent).velocity, 50 * brute_force(xy, room))
 
 
-def test_a_crowd_on_one_point_spreads(world):
-    world.spawn_many(Agent, 300, shape=ge.Circle(3))
+@pytest.mark.parametrize("seed", range(40))
+def test_a_crowd_of_any_outline_equals_brute_force(world, seed):
+    chance = np.random.default_rng(seed)
+    count, room = int(chance.integers(256, 500)), chance.uniform(0.1, 30)
+    outline = [(18, 18), (6, 6), (90, 90), (300, 0), (0, 300), (2, 150), (150, 2), (9, 30)][
+        seed % 8
+    ]
+    xy = (chance.random((count, 2)) ** (1 + seed % 2) * outline + chance.normal(0, 1e6, 2)) * room
+    world.spawn_many(Agent, count, position=xy)
+    world.spawn_many(Leader, 5, position=xy[:5])
+    world.steer(Agent, speed=1, separation=room)
+    world.steer(Leader, speed=1)
+    world.step()
+    velocity = world.all(Agent).velocity
+    assert np.allclose(velocity[:count], brute_force(xy, np.full(count, room)), atol=2e-3)
+    assert not velocity[count:].any()
+
+
+@pytest.mark.parametrize("stray", [1e4, 1e5, -1e11])
+def test_a_stray_does_not_upset_a_crowd(world, stray):
+    xy = world.random.uniform(0, 200, (300, 2))
+    world.spawn_many(Agent, 301, position=[*xy, (stray, stray)])
+    world.steer(Agent, speed=1, separation=15)
+    world.step()
+    assert np.allclose(world.all(Agent).velocity[:300], brute_force(xy, np.full(300, 15)))
+
+
+@pytest.mark.parametrize("spots", [1, 150])
+def test_those_on_one_spot_spread(world, spots):
+    spot = np.arange(300) % spots
+    world.spawn_many(Agent, 300, shape=ge.Circle(3), position=np.c_[spot % 12, spot // 12] * 25)
     world.steer(Agent, speed=80, separation=10)
     world.step(400)
     assert len(world.collisions(Agent, Agent)) == 0
