@@ -12,6 +12,7 @@ HOT = {
     "packing a crowd": ("sprite_packer", "pack_"),
     "checking columns": ("field", "check_cells"),
     "mixing sound": ("voice", ""),
+    "keeping a crowd apart": ("crowd", ""),
 }
 VECTOR = re.compile(r"\tf(?:add|sub|mul|div|min|max|cm\w\w|cvt\w*)\w*\tv\d+\.(?:4s|2d|2s)")
 FUSED = re.compile(r"\t(?:fn?m(?:add|sub)|fml[as])\t")

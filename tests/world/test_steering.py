@@ -84,9 +84,8 @@ def test_separation_equals_brute_force(world, count, leaders):
 def test_a_crowd_of_any_outline_equals_brute_force(world, seed):
     chance = np.random.default_rng(seed)
     count, room = int(chance.integers(256, 500)), chance.uniform(0.1, 30)
-    outline = [(18, 18), (6, 6), (90, 90), (300, 0), (0, 300), (2, 150), (150, 2), (9, 30)][
-        seed % 8
-    ]
+    outlines = [(18, 18), (6, 6), (90, 90), (300, 0), (0, 300), (2, 150), (150, 2), (9, 30)]
+    outline = outlines[seed % len(outlines)]
     xy = (chance.random((count, 2)) ** (1 + seed % 2) * outline + chance.normal(0, 1e6, 2)) * room
     world.spawn_many(Agent, count, position=xy)
     world.spawn_many(Leader, 5, position=xy[:5])
