@@ -40,6 +40,7 @@ class Build(build_ext):  # type: ignore[misc]
         is_msvc = self.compiler.compiler_type == "msvc"
         for extension in self.extensions:
             extension.extra_compile_args = MSVC_FLAGS if is_msvc else GNU_FLAGS
+        self.parallel: int = self.parallel or JOBS  # an editable install would lose it as an option
         super().build_extensions()
 
 
@@ -84,7 +85,6 @@ if __name__ == "__main__":
         },
         cmdclass={"build_ext": Build},
         include_package_data=False,
-        options={"build_ext": {"parallel": JOBS}},
         ext_modules=cythonize(
             extensions,
             include_path=[str(STAGE)],
