@@ -70,7 +70,7 @@ class Window:
             glfw.make_context_current(self._handle)
             glfw.swap_interval(int(vsync))
             moderngl.init_context(Loader(self._handle))
-            self.context = Context(moderngl.get_context())
+            self.context = Context(moderngl.get_context(), has_window=True)
         except BaseException:
             self._destroy()
             raise

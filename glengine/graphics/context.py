@@ -7,9 +7,13 @@ from typing import Any, ClassVar
 import moderngl
 
 from glengine.errors import DeviceError
+from glengine.graphics import forking
 
 VERSIONS = ((3, 3), (3, 1))  # macOS needs the first; a Raspberry Pi has only the second
 GL_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0"
+# glcontext's settings for a headless context. Naming the libraries saves a slow search for them.
+EGL = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+HEADLESS: dict[str, Any] = EGL if sys.platform == "linux" else {}
 
 
 def no_gl(cause: object) -> DeviceError:
@@ -25,42 +29,68 @@ class Context:
 
     _current: ClassVar[dict[int, "Context"]] = {}
 
-    def __init__(self, gl: moderngl.Context) -> None:
-        self.gl = gl
-        self._thread = threading.get_ident()
+    def __init__(self, gl: moderngl.Context, *, has_window: bool = False) -> None:
+        self.gl, self._has_window = gl, has_window
+        self._thread, self._generation = threading.get_ident(), forking.generation
         Context._current[self._thread] = self
         if gl.version_code < 330 and "GL_ARB_instanced_arrays" not in gl.extensions:
             self.close()
             raise no_gl("the driver lacks GL_ARB_instanced_arrays")
 
+    @property
+    def is_inherited(self) -> bool:
+        """Whether it was made before a fork, by the parent of this process."""
+        return self._generation != forking.generation
+
     @staticmethod
     def let_go() -> None:
-        """Leave this thread with no current context. EGL and GLX cannot both have one."""
-        if current := Context._current.pop(threading.get_ident(), None):
-            current.gl.__exit__(None, None, None)  # type: ignore[no-untyped-call]
+        """Make way for another context on this thread. EGL and GLX cannot both have one."""
+        current = Context._current.pop(threading.get_ident(), None)
+        if current is None:
+            return
+        if current.is_inherited:  # unbinding would wait for the parent's drawing
+            Context._current[current._thread] = current
+            current._check_inherited()
+        # Leaving unbinds a context of EGL's or GLFW's. In glcontext's WGL, CGL and GLX backends it
+        # binds whichever was current on entering, so it is safe only straight after entering. They
+        # need no unbinding, since the next context is of the same API.
+        with current.gl:
+            pass
 
     @staticmethod
     def headless() -> "Context":
-        Context.let_go()
-        settings: dict[str, Any] = {}
-        if sys.platform == "linux":  # naming the libraries saves a slow search for them
-            settings = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
-        for major, minor in VERSIONS:
-            try:
-                gl = moderngl.create_context(100 * major + 10 * minor, standalone=True, **settings)
-            except Exception as error:  # glcontext raises nothing more specific
-                cause = str(error)
-            else:
-                return Context(gl)
+        with forking.starting_driver():
+            Context.let_go()
+            for major, minor in VERSIONS:
+                try:
+                    gl = moderngl.create_context(
+                        100 * major + 10 * minor, standalone=True, **HEADLESS
+                    )
+                except Exception as error:  # glcontext raises nothing more specific
+                    cause = str(error)
+                else:
+                    return Context(gl)
         raise no_gl(cause)
 
     def activate(self) -> None:
+        if self._generation != forking.generation:
+            self._check_inherited()
         if Context._current.get(self._thread) is not self:
             Context.let_go()
             self.gl.__enter__()  # type: ignore[no-untyped-call]
             Context._current[self._thread] = self
 
     def close(self) -> None:
-        if Context._current.get(self._thread) is self:
+        if self.is_inherited:  # it is the parent's to close
+            return
+        other = Context._current.get(self._thread)
+        if other is self:
             Context.let_go()
         self.gl.release()
+        if other is not None and other is not self:  # WGL, CGL and GLX have just unbound it
+            other.gl.__enter__()  # type: ignore[no-untyped-call]
+
+    def _check_inherited(self) -> None:
+        if self._has_window:
+            raise forking.refusal("this process was forked from one that has a window open")
+        forking.check_driver()
