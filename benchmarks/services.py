@@ -18,7 +18,7 @@ from benchmarks.peers import run_ours
 from benchmarks.table import Row, cpu_time, faster, figure, in_turns
 
 MANY = 100_000
-FORMATS = ("wav", "ogg", "mp3", "flac")
+FORMATS = ("wav", "ogg", "opus", "mp3", "bare.mp3", "flac")
 
 
 def rows() -> Iterator[Row]:
@@ -61,7 +61,7 @@ def rows() -> Iterator[Row]:
     )
     grown = max(map(streaming_memory, FORMATS))
     yield Row(
-        "Ten minutes of streamed music, the worst of four formats",
+        "Ten minutes of streamed music, the worst of five formats",
         f"{figure(grown)} MB",
         "",
         "",
@@ -147,12 +147,16 @@ def timers(waiting: int) -> Callable[[], object]:
 
 
 def streaming_memory(ending: str) -> float:
-    second = 0.3 * np.sin(np.outer(np.arange(44100), (0.05, 0.07)))
+    kind = {"format": "OGG", "subtype": "OPUS"} if ending == "opus" else {}
+    second = 0.3 * np.sin(np.outer(np.arange(48000), (0.05, 0.07)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"long.{ending}")
-        with soundfile.SoundFile(path, "w", 44100, 2) as file:
+        bitrate = {"bitrate_mode": "CONSTANT", "compression_level": 0.5} if "mp3" in ending else {}
+        with soundfile.SoundFile(path, "w", 48000, 2, **kind, **bitrate) as file:
             for _ in range(600):
                 file.write(second)
+        if ending == "bare.mp3":  # with no LAME header
+            path.write_bytes(path.read_bytes().replace(b"Info", bytes(4), 1))
         return float(run_ours("services", path))
 
 

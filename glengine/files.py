@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 MAX_FILE_BYTES = 256 << 20
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".ase", ".aseprite")
 MAPS = (".tmx", ".tmj", ".json", ".world", ".ldtk")
-SOUNDS = (".wav", ".wave", ".ogg", ".oga", ".mp3", ".flac")
+SOUNDS = (".wav", ".wave", ".ogg", ".oga", ".opus", ".mp3", ".flac")
 
 
 def calling_folder(module: str | None = None) -> Path:

@@ -1,84 +1,100 @@
-"""Reads samples from a file, through miniaudio."""
+"""Reads samples from a file."""
 
-import os
+import shutil
 import sys
+import tempfile
 import weakref
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from miniaudio import ffi, lib
 from numpy.typing import NDArray
 
+from glengine.audio.downmix import downmix
+from glengine.audio.formats import Container
+from glengine.audio.legacy import Legacy
 from glengine.errors import FileError
 
 if TYPE_CHECKING:
-    from glengine.audio.surround import Surround
+    from glengine.audio.sndfile import Sndfile
 
 LOWEST_RATE, HIGHEST_RATE = 1000, 384_000
 LOUDEST = 16.0  # a float file may go past 1, but not to infinity
-ENCODINGS = {"WAV": "wav", "OGG": "vorbis", "MP3": "mp3", "FLAC": "flac"}
+MAX_CHANNELS = 255
+CHUNK = 1 << 16  # frames
+# Windows does not replace a file that is open, whatever sharing it was opened with.
+LOCKS_OPEN_FILES = sys.platform == "win32"
 
 Samples = NDArray[np.float32]
 
 
 class Decoder:
-    """At the file's own rate. More than two channels are mixed down to two."""
+    """At the file's own rate. More than two channels are mixed down to two.
 
-    def __init__(self, path: Path, kind: str) -> None:
-        self._path = path
-        self._surround: Surround | None = None
-        self._open(kind, 0)
-        channels: int = self._native.outputChannels
-        self.channels, self.rate = min(channels, 2), int(self._native.outputSampleRate)
-        if channels > 2 and kind == "OGG":
-            from glengine.audio import surround
+    One that is `lasting` leaves the file free to be replaced or deleted meanwhile.
+    """
 
-            self.close()
-            self._surround = surround.Surround(path, channels)
-        elif channels > 2:
-            self.close()
-            self._open(kind, 2)
-        if not LOWEST_RATE <= self.rate <= HIGHEST_RATE:
-            self.close()
-            raise FileError(
-                f"{path} has {self.rate:,} samples a second, and must have from {LOWEST_RATE:,} "
-                f"to {HIGHEST_RATE:,}"
-            )
+    def __init__(self, path: Path, container: Container, *, lasting: bool = False) -> None:
+        with ExitStack() as opened:
+            try:
+                self._codec = codec = _open(path, container, lasting, opened)
+            except OSError as error:
+                raise FileError(f"{path} cannot be read: {error.strerror}") from None
+            except ValueError:
+                raise FileError(
+                    f"{path} is a broken {container.kind} file, or of a kind that is not read"
+                ) from None
+            if not LOWEST_RATE <= codec.rate <= HIGHEST_RATE:
+                raise FileError(
+                    f"{path} has {codec.rate:,} samples a second, and must have from "
+                    f"{LOWEST_RATE:,} to {HIGHEST_RATE:,}"
+                )
+            if codec.channels > MAX_CHANNELS:
+                raise FileError(f"{path} has more than the limit of {MAX_CHANNELS} channels")
+            self._closer = weakref.finalize(self, opened.pop_all().close)
+        self._closer.atexit = False  # the feeder's thread may still be reading then
+        self.rate, self.channels = codec.rate, min(codec.channels, 2)
+        self._shares = downmix(container.kind, codec.channels) if codec.channels > 2 else None
+
+    def stated_length(self) -> int:
+        """In frames, or 0 if the file does not say."""
+        return self._codec.length()
 
     def read(self, frames: int) -> Samples:
         """(channels, frames), with fewer frames at the end, or where the file is broken."""
-        if self._surround is None:
-            samples, count = np.empty((frames, self.channels), np.float32), ffi.new("ma_uint64 *")
-            lib.ma_decoder_read_pcm_frames(self._native, ffi.from_buffer(samples), frames, count)
-            samples = samples[: count[0]]
-        else:
-            samples = self._surround.read(frames)
-        return np.nan_to_num(samples.T, copy=False).clip(-LOUDEST, LOUDEST)
+        samples = np.nan_to_num(self._codec.read(frames), copy=False).clip(-LOUDEST, LOUDEST)
+        if self._shares is not None:
+            samples = (samples @ self._shares).clip(-LOUDEST, LOUDEST)
+        return samples.T
 
     def seek(self, frame: int) -> bool:
-        if self._surround is not None:
-            return self._surround.seek(frame)
-        return bool(lib.ma_decoder_seek_to_pcm_frame(self._native, frame) == lib.MA_SUCCESS)
+        """To the sample. False if the file ends, or is broken, before that."""
+        codec = self._codec
+        if codec.at != frame:
+            codec.approach(frame)
+        while codec.at < frame and len(codec.read(min(frame - codec.at, CHUNK))):
+            pass
+        return codec.at == frame
 
     def close(self) -> None:
         self._closer()
-        if self._surround is not None:
-            self._surround.close()
-
-    def _open(self, kind: str, channels: int) -> None:
-        config = lib.ma_decoder_config_init(lib.ma_format_f32, channels, 0)
-        config.encodingFormat = getattr(lib, f"ma_encoding_format_{ENCODINGS[kind]}")
-        self._native = ffi.new("ma_decoder *")
-        start, name = native_call("ma_decoder_init_file", self._path)
-        if start(name, ffi.addressof(config), self._native) != lib.MA_SUCCESS:
-            raise FileError(f"{self._path} is a broken {kind} file, or of a kind that is not read")
-        self._closer = weakref.finalize(self, lib.ma_decoder_uninit, self._native)
-        self._closer.atexit = False  # the feeder's thread may still be reading then
 
 
-def native_call(function: str, path: Path) -> tuple[Any, str | bytes]:
-    """One of miniaudio's functions that take a file name, and the name as it wants it."""
-    if sys.platform == "win32":
-        return getattr(lib, f"{function}_w"), str(path)
-    return getattr(lib, function), os.fsencode(path)
+def _open(path: Path, container: Container, lasting: bool, opened: ExitStack) -> "Sndfile | Legacy":
+    from glengine.audio.sndfile import Sndfile  # which loads the library
+
+    def private_copy() -> BinaryIO:
+        copy = opened.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+        with open(path, "rb") as file, open(copy.fileno(), "wb", closefd=False) as writer:
+            shutil.copyfileobj(file, writer)
+        return copy
+
+    if container.states_length:
+        if lasting and LOCKS_OPEN_FILES:
+            file = private_copy()
+        else:
+            file = opened.enter_context(open(path, "rb", buffering=0))  # noqa: SIM115
+        with suppress(ValueError):
+            return opened.enter_context(closing(Sndfile(file)))
+    return opened.enter_context(closing(Legacy(private_copy(), container.kind)))

@@ -1,9 +1,10 @@
-"""Tells what a sound file is, and whether all of it is there. The decoders play what they get."""
+"""Tells a sound file's container, and whether all of it is there. libsndfile plays what it gets."""
 
 import os
 import struct
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from glengine.errors import FileError
 from glengine.files import open_file
@@ -16,7 +17,8 @@ ENDINGS = {
     ".mp3": "MP3",
     ".flac": "FLAC",
 }
-MAX_CHUNKS = 10_000  # in a WAV file, before its samples
+MAGIC = {b"RIFF": "WAV", b"RIFX": "WAV", b"RF64": "WAV", b"OggS": "OGG", b"fLaC": "FLAC"}
+MAX_CHUNKS = 10_000  # in a WAV file
 OGG_PAGE = 27 + 255 + 255 * 255  # bytes, at most
 UNKNOWN_SIZE = 0x7FFF0000  # or more: what a program that wrote to a pipe leaves
 
@@ -27,30 +29,59 @@ MP3_BITRATES = (
 )
 
 
-def identify(path: Path) -> str:
-    """Its kind, as in ENDINGS. Raises FileError for anything else, or a part of one."""
+class Container(NamedTuple):
+    kind: str  # as in ENDINGS
+    start: int  # past an ID3 tag
+    states_length: bool  # where libsndfile would otherwise guess it from the first frame
+
+
+def identify(path: Path) -> Container:
+    """Raises FileError for anything that is not in ENDINGS, or is only a part of one."""
     with open_file(path) as file:
         size = os.fstat(file.fileno()).st_size
         if not size:
             raise FileError(f"{path} is empty")
         start = _skip_tag(file)
         head = file.read(4096)
-        kind, claimed = _kind_of(head), ENDINGS.get(path.suffix.lower())
-        if kind is None:
+        kind = MAGIC.get(head[:4], "MP3" if _mp3_frame_size(head.lstrip(b"\0")) else None)
+        if kind is None or (kind == "WAV" and len(head) >= 12 and head[8:12] != b"WAVE"):
             raise FileError(f"{path} is not a sound in a known format (WAV, OGG, MP3, FLAC)")
-        if claimed not in (None, kind):
+        if ENDINGS.get(path.suffix.lower(), kind) != kind:
             raise FileError(f"{path} is really {kind}: rename it to end in .{kind.lower()}")
-        if kind == "OGG" and b"\x01vorbis" not in head[:300] and size > 300:
-            raise FileError(f"{path} holds Opus or another codec: save it as Ogg Vorbis")
         file.seek(start)
         check = {"WAV": _is_whole_wav, "OGG": _is_whole_ogg, "MP3": _is_whole_mp3}.get(kind)
         if check and not check(file, size):
             raise cut_short(path)
-        return kind
+        return Container(kind, start, kind != "MP3" or _has_lame_header(head))
 
 
 def cut_short(path: Path) -> FileError:
     return FileError(f"{path} is cut short: its end is missing or broken")
+
+
+def wav_chunks(file: BinaryIO) -> Iterator[tuple[bytes, int, str]]:
+    """Each one's name, size and byte order for `struct`, with the file at its contents."""
+    order, at = ">" if file.read(12).startswith(b"RIFX") else "<", file.tell()
+    wide_size = UNKNOWN_SIZE
+    for _ in range(MAX_CHUNKS):
+        file.seek(at)
+        if len(header := file.read(8)) < 8:
+            return
+        name, size = struct.unpack(f"{order}4sI", header)
+        yield name, size, order
+        if name == b"ds64":  # RF64 keeps the size of its samples here
+            wide_size = min(int.from_bytes(file.read(16)[8:], "little"), 1 << 40)
+        elif name == b"data" and size >= UNKNOWN_SIZE:
+            size = wide_size
+        at += 8 + size + size % 2
+
+
+def wav_fact(file: BinaryIO) -> int:
+    """How many frames a compressed WAV file has before its last block's padding, or 0."""
+    for name, _, order in wav_chunks(file):
+        if name == b"fact":
+            return int.from_bytes(file.read(4), "big" if order == ">" else "little")
+    return 0
 
 
 def _skip_tag(file: BinaryIO) -> int:
@@ -61,25 +92,9 @@ def _skip_tag(file: BinaryIO) -> int:
     return file.seek(size + (20 if head[5] & 0x10 else 10))
 
 
-def _kind_of(head: bytes) -> str | None:
-    if head[:4] in (b"RIFF", b"RIFX", b"RF64") and head[8:12] == b"WAVE":
-        return "WAV"
-    if head.startswith((b"OggS", b"fLaC")):
-        return "OGG" if head.startswith(b"OggS") else "FLAC"
-    return "MP3" if _mp3_frame_size(head.lstrip(b"\0")) else None
-
-
 def _is_whole_wav(file: BinaryIO, size: int) -> bool:
-    layout = ">4sI" if file.read(12).startswith(b"RIFX") else "<4sI"
-    for _ in range(MAX_CHUNKS):
-        header = file.read(8)
-        if len(header) < 8:
-            break
-        name, length = struct.unpack(layout, header)
-        if name == b"data":
-            return bool(length >= UNKNOWN_SIZE or file.tell() + length <= size)
-        file.seek(length + length % 2, os.SEEK_CUR)
-    return False
+    length = next((length for name, length, _ in wav_chunks(file) if name == b"data"), None)
+    return length is not None and (length >= UNKNOWN_SIZE or file.tell() + length <= size)
 
 
 def _is_whole_ogg(file: BinaryIO, size: int) -> bool:
@@ -110,7 +125,7 @@ def _is_whole_mp3(file: BinaryIO, size: int) -> bool:
     """By the length in its Xing header, or else by whether its last frame ends."""
     at, head = file.tell(), file.read(4096)
     at, head = at + len(head) - len(head.lstrip(b"\0")), head.lstrip(b"\0")
-    tag = max(head.find(b"Xing", 0, 48), head.find(b"Info", 0, 48))
+    tag = _xing_tag(head)
     if tag > 0 and len(head) >= tag + 16 and head[tag + 7] & 3 == 3:
         # Some encoders count the tags in front too.
         return int.from_bytes(head[tag + 12 : tag + 16]) <= size
@@ -121,3 +136,15 @@ def _is_whole_mp3(file: BinaryIO, size: int) -> bool:
             return True
         at += length
     return at == size
+
+
+def _xing_tag(head: bytes) -> int:
+    return max(head.find(b"Xing", 0, 48), head.find(b"Info", 0, 48))
+
+
+def _has_lame_header(head: bytes) -> bool:
+    """Whether the first frame gives the number of frames, and then the encoder's delay."""
+    tag = _xing_tag(head)
+    flags, frames, delay = head[tag + 7 : tag + 8], head[tag + 8 :][:4], head[tag + 141 :][:2]
+    has_crc = not head[1] & 1  # such a file's length has always counted this frame too
+    return tag > 0 and flags == b"\x0f" and any(frames) and any(delay) and not has_crc

@@ -24,7 +24,7 @@ from glengine.audio.device import Device
 from glengine.audio.echoes import Echoes
 from glengine.audio.playlist import Playlist
 from glengine.audio.sources import Music, Sound, check_source
-from glengine.audio.stream import Feeder, Stream, frames_in
+from glengine.audio.stream import Feeder, Stream
 from glengine.audio.voice import Placed, Voice
 from glengine.checked import Checked, check_range, repeats, whole_number
 from glengine.errors import DeviceError, Error
@@ -106,6 +106,8 @@ class Mixer:
         on_end: Callable[[], object] | Callable[[Voice], object] | None = None,
     ) -> Voice:
         """Play something `times` times with no gap, or for ever with `math.inf`.
+
+        Music that has a `loop` plays its intro once, the loop `times` times, and then the rest.
 
         It fades in over `fade` seconds, while the voice to `replace` fades out. When every voice
         is busy, the oldest of the lowest `priority` gives way, unless that is above this one's.
@@ -232,11 +234,11 @@ class Mixer:
             return False
         slot = self._free[-1]
         if source._samples is None:
-            voice._stream = stream = Stream(source, voice._times, self._desk, slot)
+            voice._stream = stream = Stream(source, voice._timeline, self._desk, slot)
             self._desk.load(slot, stream.ring, number, 0, stream.end)
             stream.fill(1)
         else:
-            end = frames_in(source._frames, voice._times)
+            end = voice._timeline.end
             self._desk.load(slot, source._samples, number, end, end)
         voice._slot = self._free.pop()
         self._voices.append(voice)
@@ -270,7 +272,7 @@ class Mixer:
         if voice._stream is not None:
             voice._stream.close()
             self._endings.append(voice._stream.warn)
-        voice._cursor, voice._length_was = voice._frame(), voice._length()
+        voice._cursor = voice._frame()
         self._desk.release(voice._slot)
         self._free.append(voice._slot)
         voice._slot, had_stream, voice._stream = None, voice._stream is not None, None

@@ -23,7 +23,8 @@ class Playlist:
     """What `Mixer.playlist` returns. `repeat` and `shuffle` can be assigned.
 
     The next track always waits in the mixer, so it starts on time however busy the game is.
-    Shuffled, each track plays once in a round, and none twice in a row.
+    Shuffled, each track plays once in a round, and none twice in a row. Music that has a `loop`
+    stays in it while it is the only track that repeats, and otherwise plays once through.
     """
 
     def __init__(
@@ -48,7 +49,8 @@ class Playlist:
         self._queued: Voice | None = None
         self._stopped = False
         self._index = self._coming.popleft()
-        self._voice = mixer.play(self._tracks[self._index], bus=bus, priority=1)
+        first = self._tracks[self._index]
+        self._voice = mixer.play(first, times=self._times(first), bus=bus, priority=1)
         self._queue()
 
     @property
@@ -127,10 +129,15 @@ class Playlist:
             self._coming = self._round(self._index)
         return self._coming[0] if self._coming else None
 
+    def _times(self, track: Sound | Music) -> float:
+        is_alone = self._repeat == "one" or (self._repeat == "all" and len(self._tracks) == 1)
+        return math.inf if is_alone and isinstance(track, Music) and track.loop else 1
+
     def _jump(self, index: int) -> None:
         self._unqueue()
         self._voice = self._mixer.play(
             self._tracks[index],
+            times=self._times(self._tracks[index]),
             bus=self._bus,
             priority=1,
             fade=self._crossfade,
@@ -148,11 +155,16 @@ class Playlist:
         self._unqueue()
         if self._stopped or self._voice._slot is None:
             return
+        source, stream = self._voice.source, self._voice._stream
+        if isinstance(source, Music) and source.loop and stream is not None:
+            stream.hold(self._times(source) > 1)
+            self._mixer._feed()
         index = self._index if self._repeat == "one" else self._upcoming()
         if index is None:
             return
         track, mixer = self._tracks[index], self._mixer
-        voice = mixer._make(track, 1, math.nextafter(1, 0))  # so that it never steals its own
+        priority = math.nextafter(1, 0)  # so that it never steals its own
+        voice = mixer._make(track, self._times(track), priority)
         if mixer._load(voice, self._bus) and voice._slot is not None:
             overlap = min(self._crossfade, track.duration / 2, self._voice.source.duration / 2)
             after = -1 if self._voice._slot is None else self._voice._slot

@@ -1,99 +1,139 @@
 """Keeps a ring of decoded music ahead of its voice."""
 
+import math
 import threading
 import warnings
 import weakref
 
 import numpy as np
 
-from glengine._ext.desk import ENDLESS, Desk
+from glengine._ext.desk import Desk
+from glengine.audio.decoder import Decoder, Samples
 from glengine.audio.sources import Music
+from glengine.audio.timeline import Timeline
+from glengine.errors import FileError
 
 AHEAD = 3.0  # seconds that the game can keep the GIL before the music runs dry
 CHUNK = 1 << 14  # frames
 BEHIND = 4  # frames that the resampler may still look back at
+KEPT = 1 << 17  # frames: a loop that is no longer is decoded once, and not for each pass
 WAKE = 0.1  # seconds between the feeder's rounds
 
 
 class Stream:
     """Frames count on through the loops, as the desk's do. `fill` may run on any thread."""
 
-    def __init__(self, music: Music, times: float, desk: Desk, slot: int) -> None:
-        self._music, self._times, self._desk, self._slot = music, times, desk, slot
-        self._decoder = music._open()
+    def __init__(self, music: Music, timeline: Timeline, desk: Desk, slot: int) -> None:
+        self._name, self._timeline, self._desk, self._slot = music._name, timeline, desk, slot
         self._working = threading.Lock()  # around the decoder, which can take long
         self._telling = threading.Lock()  # around calls to the desk, whose slot may be let go
         self._closed = False
-        self._ready = self._in_play = 0
-        self.length = music._frames
-        self.end = frames_in(self.length, times)
+        self._passes = self._position = 0  # of the next frame to decode
+        self._kept: Samples | None = None
         self._problem: str | None = None
-        self.wanted: int | None = None  # a seek that is still to be made
-        self.ring = np.zeros((self._decoder.channels, int(AHEAD * music.rate) + CHUNK), np.float32)
+        self._decoder: Decoder | None = None
+        self.wanted: tuple[int, int] | None = None  # the passes and position of a seek to be made
+        self.end = timeline.end
+        try:
+            self._decoder = music._open()
+        except FileError as error:
+            self.end, self._problem = 0, str(error)
+        channels = self._decoder.channels if self._decoder else 1
+        self.ring = np.zeros((channels, int(AHEAD * timeline.rate) + CHUNK), np.float32)
 
     def fill(self, chunks: int = 1 << 30) -> None:
         with self._working:
             for _ in range(chunks):
-                if self.wanted is not None:
-                    self._seek(self.wanted)
+                if (wanted := self.wanted) is not None:
+                    self._seek(wanted)
                 with self._telling:
-                    if self._closed:
+                    if self._closed or self._decoder is None:
                         break
                     ahead = self._ready - self._desk.cursor(self._slot)
                 if self._ready >= self.end or ahead + CHUNK + BEHIND > self.ring.shape[1]:
                     break
-                self._decode()
+                self._decode(self._decoder)
+
+    def hold(self, held: bool) -> None:
+        """Stay in the loop, or leave it at the first end that is not yet decoded."""
+        timeline = self._timeline
+        with self._working:
+            passes, position = self.wanted or (self._passes, self._position)
+            if self._problem or (held and position >= timeline.stop):
+                return
+            timeline.times = math.inf if held else passes + 1
+            self.end = timeline.end
+            self._tell()
 
     def close(self) -> None:
         """The file closes when the feeder has let go of it too."""
         with self._telling:
             self._closed = True
 
-    def _seek(self, frame: int) -> None:
-        with self._telling:
-            if not self._closed:
-                self._desk.seek(self._slot, frame, True)
-            if self.wanted == frame:
-                self.wanted = None
-        self._ready, self._in_play = frame, frame % self.length
-        self._decoder.seek(self._in_play)
-
-    def _decode(self) -> None:
-        at = self._ready % self.ring.shape[1]
-        samples = self._decoder.read(
-            min(CHUNK, self.ring.shape[1] - at, self.length - self._in_play)
-        )
-        count = samples.shape[1]
-        self.ring[:, at : at + count] = samples
-        self._ready += count
-        self._in_play += count
-        if count == 0:
-            self._run_out()
-        elif self._in_play == self.length:
-            self._in_play = 0
-            self._decoder.seek(0)
-        with self._telling:
-            if not self._closed:
-                self._desk.feed(self._slot, self._ready, self.end)
-
-    def _run_out(self) -> None:
-        """The file is shorter than it said."""
-        missing = (self.length - self._in_play) / self._music.rate
-        if self._ready == self._in_play > 0 and missing < 0.2:  # only an encoder's padding
-            self.length, self._in_play = self._in_play, 0
-            self.end = frames_in(self.length, self._times)
-            self._decoder.seek(0)
-        else:
-            self.end = self._ready
-            self._problem = f"{self._music._name} is broken {missing:.1f} s before its end"
-
     def warn(self) -> None:
         if self._problem:
             warnings.warn(self._problem, RuntimeWarning, stacklevel=2)
 
+    @property
+    def _ready(self) -> int:
+        return self._timeline.frame(self._passes, self._position)
 
-def frames_in(length: int, times: float) -> int:
-    return int(min(length * times, ENDLESS))
+    def _seek(self, wanted: tuple[int, int]) -> None:
+        self._passes, self._position = wanted
+        with self._telling:
+            if not self._closed:
+                self._desk.seek(self._slot, self._ready, True)
+            if self.wanted == wanted:
+                self.wanted = None
+
+    def _decode(self, decoder: Decoder) -> None:
+        timeline, at = self._timeline, self._ready % self.ring.shape[1]
+        most = min(CHUNK, self.ring.shape[1] - at)
+        samples = self._repeated(decoder, most)
+        if samples is None:
+            most = min(most, timeline.limit(self._passes) - self._position)
+            samples = decoder.read(most) if decoder.seek(self._position) else self.ring[:, :0]
+        count = samples.shape[1]
+        self.ring[:, at : at + count] = samples
+        self._position += count
+        if count == 0:
+            self._run_out()
+        if self._position >= timeline.stop:
+            span = timeline.stop - timeline.start
+            left = timeline.times - 1 - self._passes
+            passes = int(min((self._position - timeline.start) // span, left))
+            self._passes, self._position = self._passes + passes, self._position - passes * span
+        self._tell()
+
+    def _repeated(self, decoder: Decoder, most: int) -> Samples | None:
+        """Many passes at once, if it is in a short loop that has been heard."""
+        timeline = self._timeline
+        span, into = timeline.stop - timeline.start, self._position - timeline.start
+        if not (self._passes and 0 <= into < span <= KEPT):
+            return None
+        if self._kept is None:
+            self._kept = decoder.read(span) if decoder.seek(timeline.start) else self.ring[:, :0]
+        if self._kept.shape[1] != span:
+            return None
+        count = int(min(most, (timeline.times - self._passes) * span - into))
+        return self._kept[:, np.arange(into, into + count) % span]
+
+    def _run_out(self) -> None:
+        """The file is shorter than it said."""
+        timeline, position = self._timeline, self._position
+        missing = (timeline.length - position) / timeline.rate
+        keeps_count = position >= timeline.stop or (position > timeline.start and not self._passes)
+        if keeps_count and missing < 0.2:  # only an encoder's padding
+            timeline.length, timeline.stop = position, min(timeline.stop, position)
+            self.end = timeline.end
+        else:
+            self.end = self._ready
+            self._problem = f"{self._name} is broken {missing:.1f} s before its end"
+
+    def _tell(self) -> None:
+        with self._telling:
+            if not self._closed:
+                self._desk.feed(self._slot, self._ready, self.end)
 
 
 class Feeder:

@@ -36,15 +36,15 @@ class Voice:
     """
 
     __slots__ = (
-        "__weakref__", "_at", "_cursor", "_length_was", "_mixer", "_on_end", "_pan", "_paused",
-        "_pitch", "_place", "_priority", "_slot", "_source", "_stopped", "_stream", "_times",
-        "_volume",
+        "__weakref__", "_at", "_cursor", "_mixer", "_on_end", "_pan", "_paused", "_pitch",
+        "_place", "_priority", "_slot", "_source", "_stopped", "_stream", "_timeline", "_volume",
     )  # fmt: skip
 
     def __init__(
         self, mixer: "Mixer", source: Sound | Music, times: float, priority: float
     ) -> None:
-        self._mixer, self._source, self._times, self._priority = mixer, source, times, priority
+        self._mixer, self._source, self._priority = mixer, source, priority
+        self._timeline = source._timeline(times)
         self._slot: int | None = None
         self._stream: Stream | None = None
         self._on_end: Callable[[], object] | None = None
@@ -52,7 +52,7 @@ class Voice:
         self._at: Placed | Vec2 | None = None
         self._place: Vec2 | None = None
         self._paused = self._stopped = False
-        self._cursor, self._length_was = 0, source._frames  # for when it has ended
+        self._cursor = 0  # for when it has ended
 
     @property
     def source(self) -> Sound | Music:
@@ -69,15 +69,15 @@ class Voice:
 
     @property
     def plays(self) -> int:
-        """How many times it has played right through."""
-        return self._frame() // self._length()
+        """How many times it has played right through, or to the end of its loop."""
+        passes, position = self._timeline.locate(self._frame())
+        return passes + (position >= self._timeline.length)
 
     @property
     def time(self) -> float:
-        """Seconds into the current play. After the last, it is the whole duration."""
-        if self.plays >= self._times:
-            return self._length() / self._source.rate
-        return self._frame() % self._length() / self._source.rate
+        """Seconds into its source. After the last play, it is the whole duration."""
+        timeline = self._timeline
+        return min(timeline.locate(self._frame())[1], timeline.length) / timeline.rate
 
     @property
     def volume(self) -> float:
@@ -126,17 +126,20 @@ class Voice:
         self._set_paused(False)
 
     def seek(self, seconds: float) -> None:
-        """Go to that far into the current play. Past its end is its end."""
-        frames = min(
-            round(non_negative_number(seconds, "seconds") * self._source.rate), self._length()
-        )
-        frame = self.plays * self._length() + frames
+        """Go to that far into the source, in the current play. Past that play's end is its end."""
+        timeline = self._timeline
+        wanted = non_negative_number(seconds, "seconds") * timeline.rate
         if self._slot is None or not self.active:
             return
+        passes = timeline.locate(self._frame())[0]
+        position = round(min(wanted, timeline.limit(passes)))
+        if position == timeline.stop and passes + 1 < timeline.times:
+            passes, position = passes + 1, timeline.start
+        timeline.sought = passes
         if self._stream is None:
-            self._mixer._desk.seek(self._slot, frame, False)
+            self._mixer._desk.seek(self._slot, timeline.frame(passes, position), False)
         else:
-            self._stream.wanted = frame
+            self._stream.wanted = passes, position
             self._mixer._feed()
 
     def fade(self, volume: float, seconds: float) -> None:
@@ -164,18 +167,15 @@ class Voice:
             self._paused = paused
             self._mixer._desk.pause(self._slot, paused)
 
-    def _length(self) -> int:
-        return self._length_was if self._stream is None else self._stream.length
-
     def _frame(self) -> int:
         if self._slot is None:
             return self._cursor
         wanted = None if self._stream is None else self._stream.wanted
-        return self._mixer._desk.cursor(self._slot) if wanted is None else wanted
+        return self._timeline.frame(*wanted) if wanted else self._mixer._desk.cursor(self._slot)
 
     def _send(self) -> None:
         if self._slot is not None:
-            speed = self._pitch * self._source.rate / self._mixer.rate
+            speed = self._pitch * self._timeline.rate / self._mixer.rate
             self._mixer._desk.shape(self._slot, *self._sides(), speed)
 
     def _sides(self) -> tuple[float, float]:
