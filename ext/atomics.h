@@ -21,7 +21,9 @@
 // In a loop that waits for the other thread, which may need this very core.
 static inline void wait_a_moment(unsigned turn) {
     if (turn % 256 == 255) give_way();
-#if defined(__GNUC__) && defined(__x86_64__)
+#ifdef _WIN32
+    YieldProcessor();
+#elif defined(__GNUC__) && defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__GNUC__) && defined(__aarch64__)
     __asm__ volatile("yield");

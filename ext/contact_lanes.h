@@ -4,6 +4,7 @@
 // does the same IEEE operations in the same order, so every width gives the same bits.
 #include <stdint.h>
 
+#include "simd.h"
 #include "state.h"
 
 enum { LANES = 8 };
@@ -29,33 +30,21 @@ enum Stage {
 
 typedef void (*Pass)(Batch *, int count, State *, int stage, float per_step, float most_push);
 
-#define WIDTH 1
-#define NAMED(name) name##_scalar
-#define TARGET
+#define NAMED SCALAR
 #include "contact_pass.h"
-
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
-#define HAS_FOUR 1
-typedef float Four __attribute__((vector_size(16), aligned(4), may_alias));
-#define WIDTH 4
-#define NAMED(name) name##_four
-#define TARGET
+#ifdef HAS_FOUR
+#define NAMED FOUR
 #include "contact_pass.h"
 #endif
-
-#if defined(__GNUC__) && defined(__x86_64__)
-#define HAS_EIGHT 1
-#include <immintrin.h>
-#define WIDTH 8
-#define NAMED(name) name##_eight
-#define TARGET __attribute__((target("avx2")))
+#ifdef HAS_EIGHT
+#define NAMED EIGHT
 #include "contact_pass.h"
 #endif
 
 // The pass with vectors of that width, or NULL if this machine has none.
 static Pass pass_of_width(int width) {
 #ifdef HAS_EIGHT
-    if (width == 8 && __builtin_cpu_supports("avx2")) return pass_eight;
+    if (width == 8 && has_avx2()) return pass_eight;
 #endif
 #ifdef HAS_FOUR
     if (width == 4) return pass_four;
