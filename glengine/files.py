@@ -1,9 +1,11 @@
 """Finding, reading and writing a game's files."""
 
 import os
+import re
 import sys
+import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
@@ -15,9 +17,14 @@ from glengine.errors import FileError, suggestion
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 256 << 20
-IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".ase", ".aseprite")
+IMAGES = (
+    ".png", ".apng", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".avif", ".tif", ".tiff", ".fli",
+    ".flc", ".tga", ".ase", ".aseprite",
+)  # fmt: skip
 MAPS = (".tmx", ".tmj", ".json", ".world", ".ldtk")
 SOUNDS = (".wav", ".wave", ".ogg", ".oga", ".opus", ".mp3", ".flac")
+PAUSES = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)  # seconds between tries: 2 in all
+DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)", re.I)
 
 
 def calling_folder(module: str | None = None) -> Path:
@@ -82,6 +89,8 @@ def write_file(path: Path, data: bytes) -> None:
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """A draft, which takes the place of `path` if all goes well. Any OSError is a FileError."""
+    if sys.platform == "win32" and DEVICE.match(path.name):
+        raise FileError(f"{path} cannot be written: Windows keeps that name for a device")
     if os.path.exists(path) and not os.path.isfile(path):
         raise FileError(f"{path} cannot be written: it is not a regular file")
     target = Path(os.path.realpath(path))
@@ -91,21 +100,42 @@ def writing(path: Path) -> Iterator[BinaryIO]:
             try:
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
                 file.close()
-                os.replace(draft, target)
+                patiently(lambda: os.replace(draft, target))
             finally:
                 with suppress(OSError):  # Windows cannot remove a file that is open
                     file.close()
-                draft.unlink(missing_ok=True)
+                with suppress(OSError):
+                    patiently(lambda: draft.unlink(missing_ok=True))
     except OSError as error:
         raise FileError(f"{path} cannot be written: {error.strerror}") from None
     with suppress(OSError):  # so that the new name outlasts a power cut, where the system allows
         folder = os.open(target.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            _sync(folder)
         finally:
             os.close(folder)
+
+
+def patiently(change: Callable[[], object]) -> None:
+    """Rename or remove a file, which Windows refuses while a virus scanner has it open."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            change()
+            return
+        threading.Event().wait(pause)  # the simulation imports this module, and never the clock
+    change()
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":  # whose fsync leaves data in the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # some file systems have only fsync
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def _names_in(folder: Path) -> list[str]:
