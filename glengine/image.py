@@ -1,12 +1,16 @@
 """Pictures in memory. Nothing here needs OpenGL."""
 
 import io
+import struct
 import threading
 import warnings
 import zlib
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -18,9 +22,22 @@ from glengine.errors import FileError
 from glengine.files import PathLike, calling_folder, locate, read_file, write_file
 from glengine.origins import traced
 
+if TYPE_CHECKING:
+    import PIL.Image
+
 MAX_PIXELS = 1 << 26
 MAX_DRAWN_SIDE = 4096  # the largest texture on a Raspberry Pi
-FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA")
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "TIFF", "FLI", "TGA")  # TGA has no mark
+ORIENTATION = 0x0112  # EXIF's tag
+# What Pillow's readers raise for a damaged file.
+DAMAGE = (
+    OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, RuntimeError,
+    ArithmeticError, struct.error,
+)  # fmt: skip
+
+
+class TooLarge(FileError):
+    """A picture is past MAX_PIXELS."""
 
 
 class Image:
@@ -44,7 +61,9 @@ class Image:
 
     @staticmethod
     def load(path: PathLike) -> "Image":
-        """Read a PNG, JPEG, BMP, GIF, WebP, TGA or Aseprite file of up to 67 million pixels.
+        """Read a picture of up to 67 million pixels, turned as its EXIF orientation says.
+
+        It can be PNG, JPEG, BMP, GIF, WebP, AVIF, TIFF, FLIC, TGA or an Aseprite file.
 
         A relative path is looked for beside the calling file, then in the working directory.
         Raises FileError.
@@ -93,7 +112,7 @@ class Image:
         return f"<Image {self.size[0]}x{self.size[1]}: {self._name}>"
 
 
-_in_use: WeakValueDictionary[tuple[Path, int, int], Image] = WeakValueDictionary()
+_in_use: WeakValueDictionary[tuple[Path, int, int, bool], Image] = WeakValueDictionary()
 
 
 def check_drawable(image: Image) -> Image:
@@ -106,13 +125,14 @@ def check_drawable(image: Image) -> Image:
 
 
 @traced
-def read_image(path: Path) -> Image:
+def read_image(path: Path, *, upright: bool = True) -> Image:
+    """Unless `upright`, it is as it is stored, whatever its EXIF orientation."""
     data = read_file(path)
     if origins.log is not None:  # reloading changes images in place
-        return decode_image(data, path)
+        return decode_image(data, path, upright=upright)
     # A level that starts again then shares its pictures, and their places in the atlas.
-    key = path, len(data), hash(data)
-    return _in_use.get(key) or _in_use.setdefault(key, decode_image(data, path))
+    key = path, len(data), hash(data), upright
+    return _in_use.get(key) or _in_use.setdefault(key, decode_image(data, path, upright=upright))
 
 
 def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image], aseprite.Sprite]:
@@ -127,34 +147,60 @@ def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image]
     return images, sprite
 
 
-def decode_image(data: bytes, path: Path | str) -> Image:
+def decode_image(data: bytes, path: Path | str, *, upright: bool = True) -> Image:
     """`path` is what messages call it."""
-    import PIL.Image
-
     if aseprite.is_aseprite(data):
         return read_aseprite(data, path, 1)[0][0]
+    with open_picture(data, path) as file:
+        file.load()
+        return from_picture(file, path, orientation_of(file) if upright else 1)
+
+
+@contextmanager
+def open_picture(data: bytes, path: Path | str) -> Iterator["PIL.Image.Image"]:
+    """Whatever goes wrong with it is a FileError."""
+    import PIL.Image
+
     too_large = f"{path} has more than the limit of {MAX_PIXELS:,} pixels"
+    # Naming a format makes Pillow import every plug-in, unless it is a common one.
+    formats: tuple[str, ...] = FORMATS[:1]
+    if not data.startswith(b"\x89PNG"):
+        formats = tuple(n for n in FORMATS if n != "AVIF" or find_spec("PIL.AvifImagePlugin"))
+    # Filters are shared, so only the main thread may change them.
+    main = threading.current_thread() is threading.main_thread()
     try:
-        # Filters are shared, so only the main thread may change them.
-        main = threading.current_thread() is threading.main_thread()
         with warnings.catch_warnings(action="ignore") if main else nullcontext():
-            # Naming a format makes Pillow import every plug-in, unless it is a common one.
-            formats = FORMATS[:1] if data.startswith(b"\x89PNG") else FORMATS
             file = PIL.Image.open(io.BytesIO(data), formats=formats)
-        if file.width * file.height > MAX_PIXELS:
-            raise FileError(too_large)
-        if file.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
-            pixels = np.dstack([(np.asarray(file) >> 8).astype(np.uint8)] * 3)
-        else:
-            pixels = np.asarray(file.convert("RGBA"))
-        image = Image(pixels)
+            if file.width * file.height > MAX_PIXELS:
+                raise TooLarge(too_large)
+            yield file
     except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
-        raise FileError(too_large) from None
+        raise TooLarge(too_large) from None
     except PIL.UnidentifiedImageError:
         cause = f"not an image in a known format ({', '.join(FORMATS)})" if data else "empty"
         raise FileError(f"{path} is {cause}") from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except DAMAGE as error:
         raise FileError(f"{path} is a broken image: {error}") from None
+
+
+def orientation_of(file: "PIL.Image.Image") -> int:
+    """From 1 to 8, of a picture that has been loaded. By then Pillow has turned a TIFF itself."""
+    with suppress(*DAMAGE, Warning):  # a damaged tag is no reason to refuse a picture
+        if (orientation := file.getexif().get(ORIENTATION, 1)) in range(1, 9):
+            return int(orientation)
+    return 1
+
+
+def from_picture(picture: "PIL.Image.Image", path: Path | str, orientation: int = 1) -> Image:
+    if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+        pixels = np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
+    else:
+        pixels = np.asarray(picture.convert("RGBA"))
+    if orientation > 4:
+        pixels = pixels.swapaxes(0, 1)
+    down = -1 if orientation in (3, 4, 7, 8) else 1
+    across = -1 if orientation in (2, 3, 6, 7) else 1
+    image = Image(pixels[::down, ::across])
     image._name = str(path)
     return image
 

@@ -44,7 +44,10 @@ class SpriteSheet:
 
     @staticmethod
     def load(path: PathLike) -> "SpriteSheet":
-        """Read an Aseprite file, or the JSON of Aseprite or TexturePacker. Raises FileError."""
+        """Read an Aseprite file, the JSON of Aseprite or TexturePacker, or an animated picture.
+
+        That can be a GIF, APNG, WebP, AVIF, FLIC or TIFF. Raises FileError.
+        """
         found, sheet = locate(path, calling_folder(), Path.cwd()), object.__new__(SpriteSheet)
         sheet._keep(read_sheet(found), str(found))
         return sheet
@@ -70,7 +73,7 @@ class SpriteSheet:
                 raise ValueError(f"{self._name} has no tag {frames!r}{hint:.300}")
             clip = tags[frames]
         elif frames is None:
-            clip = Clip(range(len(self)))
+            clip = Clip(range(len(self)), times=self._contents.times)
         else:
             clip = Clip(tuple(map(self._number_of, islice(frames, MAX_FRAMES + 1))))
         timing: dict[str, Any] = {"fps": fps}

@@ -1,4 +1,4 @@
-"""Reads a sprite sheet: an Aseprite file, or the JSON of Aseprite or TexturePacker."""
+"""Reads a sprite sheet: an Aseprite file, an animated picture, or a packer's JSON."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,7 @@ from glengine import aseprite
 from glengine.animation import MAX_FRAMES
 from glengine.errors import FileError
 from glengine.files import locate, read_file
+from glengine.graphics.animated_picture import read_animated
 from glengine.image import MAX_PIXELS, Image, read_aseprite, read_image
 from glengine.maps.json_tree import is_json, parse_json
 from glengine.origins import traced
@@ -30,6 +31,7 @@ class Contents(NamedTuple):
     seconds: list[float]
     names: dict[str, int]
     tags: dict[str, Clip]
+    times: int = 0  # that all the frames play, or 0 for ever
 
 
 class Area(msgspec.Struct):
@@ -62,12 +64,14 @@ def read_sheet(path: Path) -> Contents:
     if aseprite.is_aseprite(data):
         images, sprite = read_aseprite(data, path, MAX_FRAMES)
         return Contents(images, sprite.seconds, {}, _clips(path, sprite.tags, len(images)))
-    if not is_json(data):
+    if is_json(data):
+        return _read_json(path, parse_json(path, data))
+    if (animated := read_animated(data, path)) is None:
         raise FileError(
-            f"{path} is neither JSON nor an Aseprite file: for a grid of frames, use "
+            f"{path} is a still picture: for a grid of frames, use "
             "ge.SpriteSheet(image, frame_size)"
         )
-    return _read_json(path, parse_json(path, data))
+    return Contents(animated.frames, animated.seconds, {}, {}, animated.times)
 
 
 def _typed(path: Path, place: str, value: Any, kind: Any) -> Any:

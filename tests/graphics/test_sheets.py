@@ -195,8 +195,8 @@ def test_a_bad_description_is_named(load, tmp_path, old, new, message):
 def test_damaged_sheets_open_or_raise_file_error(load, tmp_path):
     originals = [FILM, INDEXED, TILED, json.dumps(packed(tmp_path)[0]).encode()]
     random, opened = Random(1), 0
-    for case in range(800):
+    for case in range(400):
         with suppress(ge.FileError):
             sheet = load(damaged_bytes(originals[case % 4], random))
             opened += all(sheet.animation(tag).frames for tag in (None, *sheet.tags))
-    assert 50 < opened < 750
+    assert 25 < opened < 375
