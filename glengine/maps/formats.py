@@ -22,18 +22,25 @@ MAX_REPEATS, MAX_NAME = 4, 100
 
 @traced
 def read_map(path: Path, level: str | None = None) -> Map:
+    sources = Sources()
+    found = _read(path, level, sources)
+    sources.warn()
+    return found
+
+
+def _read(path: Path, level: str | None, sources: Sources) -> Map:
     data = read_file(path)
     tree = parse_json(path, data) if is_json(data) else None
     if tree is not None and "defs" in tree:
         from glengine.maps.ldtk import read_project
 
-        return read_project(path, tree, level)
+        return read_project(path, tree, level, sources)
     if tree is not None and (tree.get("type") == "world" or "maps" in tree or "patterns" in tree):
-        return _read_world(path, tree, level)
+        return _read_world(path, tree, level, sources)
     if level is not None:
         raise FileError(f"{path} is a single map, so it has no level {level!r}")
     root = parse_xml(path, data, "map") if tree is None else from_json(path, tree, "map")
-    return TmxReader(root, Sources(), Vec2()).read()
+    return TmxReader(root, sources, Vec2()).read()
 
 
 def no_level(path: Path, level: str | None, names: list[str]) -> FileError:
@@ -42,7 +49,7 @@ def no_level(path: Path, level: str | None, names: list[str]) -> FileError:
     return FileError(f"{path} has no level {level!r}{suggestion(level, names)}")
 
 
-def _read_world(path: Path, tree: dict[str, Any], level: str | None) -> Map:
+def _read_world(path: Path, tree: dict[str, Any], level: str | None, sources: Sources) -> Map:
     try:
         places = {
             os.fspath(each["fileName"]): finite_vector((each["x"], each["y"]), "a map's place")
@@ -57,7 +64,7 @@ def _read_world(path: Path, tree: dict[str, Any], level: str | None) -> Map:
         raise FileError(f"{path}: {error}") from None
     if len(places) > MAX_MAPS:
         raise FileError(f"{path} has more than the limit of {MAX_MAPS:,} maps")
-    sources, levels = Sources(), []
+    levels = []
     for file, place in places.items():
         if level not in (None, name := PureWindowsPath(file).stem):
             continue

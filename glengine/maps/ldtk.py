@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, finite_vector
@@ -18,19 +19,20 @@ from glengine.maps.formats import no_level
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.json_tree import parse_json
 from glengine.maps.layers import Layer
+from glengine.maps.ldtk_tileset import LdtkTileset, cut
 from glengine.maps.map import Map, add_uniquely, joined
 from glengine.maps.objects import MapObject, ObjectLayer, Reference
 from glengine.maps.sources import MAX_SIDE, Sources
 from glengine.maps.tile_layer import TileLayer
-from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet, Tileset
+from glengine.maps.tileset import Run, Tileset
 
 Json = dict[str, Any]
 FLIPS = np.array([0, TileLayer.FLIP_X, TileLayer.FLIP_Y, TileLayer.FLIP_X | TileLayer.FLIP_Y])
 LINEAR = {"LinearHorizontal": (1, 0), "LinearVertical": (0, 1)}
 
 
-def read_project(path: Path, tree: Json, level: str | None) -> Map:
-    reader = Project(path)
+def read_project(path: Path, tree: Json, level: str | None, sources: Sources) -> Map:
+    reader = Project(path, sources)
     try:
         return reader.read(tree, level)
     except KeyError as error:
@@ -49,10 +51,11 @@ def read_project(path: Path, tree: Json, level: str | None) -> Map:
 class Project:
     """`place` is what it is reading, for a message."""
 
-    def __init__(self, path: Path) -> None:
-        self.place, self._path, self._sources = str(path), path, Sources()
+    def __init__(self, path: Path, sources: Sources) -> None:
+        self.place, self._path, self._sources = str(path), path, sources
         self._defs: dict[str, dict[int, Json]] = {}
-        self._tilesets: dict[tuple[int, int], Tileset] = {}
+        self._tilesets: dict[tuple[int, int], LdtkTileset] = {}
+        self._unnamed = ""  # how the id of an entity that has none starts
 
     def read(self, tree: Json, wanted: str | None) -> Map:
         for part in ("layers", "entities", "tilesets"):
@@ -86,6 +89,7 @@ class Project:
         found += self._read_backdrop(level, corner, size)
         for instance in reversed(level["layerInstances"]):
             self.place = f'{place}, layer "{instance["__identifier"]}"'
+            self._unnamed = f"{level['identifier']}/{instance['__identifier']}"
             self._sources.count("layers", 1)
             found += self._read_layer(instance, corner)
         for layer in found:
@@ -97,21 +101,20 @@ class Project:
         fields = self._read_fields(level, corner, grid)
         return Map(Rect(*corner, *size), (grid, grid), layers, background=color, properties=fields)
 
-    def _image(self, name: str) -> Image:
+    def _image(self, name: str, outcome: str) -> Image | None:
+        """None if it is missing, with a warning that tells the `outcome`."""
         try:
             return self._sources.image(name, self._path.parent)
         except FileError as error:
-            raise ValueError(f"it needs {name}, but {error}") from None
-
-    def _crop(self, image: Image, x: int, y: int, width: int, height: int) -> Image:
-        if (x, y, width, height) not in image._parts:
-            self._sources.count("pixels of images", width * height)
-        return image.crop(x, y, width, height)
+            self._sources.remark(f"{self._path} needs {name}, but {error}", outcome)
+            return None
 
     def _read_backdrop(self, level: Json, corner: Vec2, size: Vec2) -> Iterator[Layer]:
         if not (level.get("bgRelPath") and level.get("__bgPos")):
             return
-        image, placing = self._image(level["bgRelPath"]), level["__bgPos"]
+        image, placing = self._image(level["bgRelPath"], "It is left out"), level["__bgPos"]
+        if image is None:
+            return
         if level.get("bgPos") == "Repeat":
             yield ImageLayer(
                 "backdrop", image, position=corner, size=size, repeat_x=True, repeat_y=True
@@ -124,7 +127,10 @@ class Project:
         scale = (placing["scale"][0] * width / across, placing["scale"][1] * height / down)
         position = corner + finite_vector(placing["topLeftPx"], "the backdrop's corner")
         yield ImageLayer(
-            "backdrop", self._crop(image, left, top, across, down), position=position, scale=scale
+            "backdrop",
+            cut(self._sources, image, left, top, across, down),
+            position=position,
+            scale=scale,
         )
 
     def _read_layer(self, instance: Json, corner: Vec2) -> Iterator[Layer]:
@@ -139,7 +145,8 @@ class Project:
             "parallax": parallax,
         }
         if kind == "Entities":
-            objects = [self._read_entity(each, place, grid) for each in instance["entityInstances"]]
+            entities = enumerate(instance["entityInstances"])
+            objects = [self._read_entity(each, number, place, grid) for number, each in entities]
             yield ObjectLayer(name, objects, **options)
             return
         if kind not in ("IntGrid", "Tiles", "AutoLayer"):
@@ -149,7 +156,7 @@ class Project:
         options["position"] = place
         tileset = self._tileset(instance.get("__tilesetDefUid"), grid)
         if kind == "IntGrid":
-            values = np.array(instance["intGridCsv"], np.int64)
+            values = _int_grid(instance, columns * rows)
             if values.shape != (columns * rows,):
                 raise ValueError(
                     f"it has {values.size:,} values, but its size needs {columns * rows:,}"
@@ -160,31 +167,22 @@ class Project:
             name += " tiles"
         if tileset is not None:
             tiles = instance["gridTiles"] or instance["autoLayerTiles"]
-            yield _stacked(
-                TileLayer(name, tileset, np.zeros((rows, columns), np.uint32), **options), tiles
-            )
+            empty = np.zeros((rows, columns), np.uint32)
+            yield _stacked(TileLayer(name, tileset.tileset, empty, **options), tileset, tiles)
 
-    def _tileset(self, uid: int | None, grid: int) -> Tileset | None:
+    def _tileset(self, uid: int | None, grid: int) -> LdtkTileset | None:
         """None also for the editor's own icons, which are no part of a project."""
         if uid is None or not (given := self._defs["tilesets"][uid]).get("relPath"):
             return None
         if (uid, grid) not in self._tilesets:
-            side = whole_number(given["tileGridSize"], "a tile's size", 1, MAX_DRAWN_SIDE)
-            margin, spacing = (
-                whole_number(given[n], n, 0, MAX_DRAWN_SIDE) for n in ("padding", "spacing")
-            )
-            sheet = Sheet(self._image(given["relPath"]), (side, side), margin, spacing)
-            self._sources.count(
-                "tiles in tilesets", whole_number(len(sheet), "its tiles", 1, MAX_TILE_ID)
-            )
-            run = Run(1, sheet, offset=(0, side - grid))  # LDtk hangs a tile from its top left
-            self._tilesets[uid, grid] = tileset = Tileset._from_runs((grid, grid), [run], {})
-            for entry in given.get("customData", ()):
-                tileset._properties[entry["tileId"] + 1] = {"data": entry["data"]}
+            self._tilesets[uid, grid] = LdtkTileset(given, grid, self._path, self._sources)
         return self._tilesets[uid, grid]
 
     def _swatches(self, values: list[Json], grid: int) -> Tileset:
-        numbers = [whole_number(each["value"], "a value", 1, 4096) for each in values]
+        numbers = [
+            whole_number(each.get("value", place), "a value", 1, 4096)
+            for place, each in enumerate(values, 1)
+        ]
         pixels = (
             np.array([[as_color(each["color"], "a value's colour")]], np.uint8) for each in values
         )
@@ -194,7 +192,7 @@ class Project:
             tileset._properties[number] = {"name": each.get("identifier")}
         return tileset
 
-    def _read_entity(self, entity: Json, corner: Vec2, grid: int) -> MapObject:
+    def _read_entity(self, entity: Json, number: int, corner: Vec2, grid: int) -> MapObject:
         self._sources.count("objects", 1)
         box = finite_vector((entity["width"], entity["height"]), "an entity's size")
         pivot_x, pivot_y = entity["__pivot"]
@@ -210,7 +208,7 @@ class Project:
         shift = at + Vec2((0.5 - pivot_x) * box.x, (0.5 - pivot_y) * box.y) - middle
         kind = str(entity["__identifier"])
         return MapObject(
-            id=str(entity["iid"]),
+            id=str(entity.get("iid") or f"{self._unnamed}/{number}"),
             name=kind,
             kind=kind,
             position=finite_vector(middle, "an entity's place"),
@@ -223,9 +221,10 @@ class Project:
 
     def _picture(self, area: Json | None) -> Image | None:
         name = area and self._defs["tilesets"][area["tilesetUid"]].get("relPath")
-        if not (area and name):
+        if not (area and name and (image := self._image(name, "Its tiles are left out"))):
             return None
-        return check_drawable(self._crop(self._image(name), *(area[part] for part in "xywh")))
+        rectangle = area.get("srcRect") or [area[part] for part in "xywh"]  # before and since 1.0
+        return check_drawable(cut(self._sources, image, *rectangle))
 
     def _read_fields(self, owner: Json, corner: Vec2, grid: int) -> dict[str, Any]:
         def convert(kind: str, value: Any) -> Any:
@@ -263,26 +262,30 @@ def _lay_out(tree: Json) -> Iterator[tuple[Json, Vec2]]:
                 corner += (way[0] * level["pxWid"], way[1] * level["pxHei"])
 
 
+def _int_grid(instance: Json, count: int) -> NDArray[np.int64]:
+    """Before 1.0 a layer may also, or only, list its cells, with values that count from 0."""
+    if instance.get("intGridCsv") or "intGrid" not in instance:
+        return np.array(instance["intGridCsv"], np.int64)
+    values = np.zeros(count, np.int64)
+    for cell in instance["intGrid"]:
+        values[whole_number(cell["coordId"], "a cell's number", 0, count - 1)] = cell["v"] + 1
+    return values
+
+
 def _from_file(layer: TileLayer) -> TileLayer:
     layer._from_file = True
     return layer
 
 
-def _stacked(layer: TileLayer, tiles: list[Json]) -> TileLayer:
+def _stacked(layer: TileLayer, tileset: LdtkTileset, tiles: list[Json]) -> TileLayer:
     """A cell takes the lowest of its tiles. LDtk can pile more on, and shift and fade them."""
-    sheet, grid = layer.tileset._runs[0].sheet, layer.tile_size[0]
-    assert sheet is not None
+    grid = layer.tile_size[0]
     cells, extras, covered = layer._cells, [], set[tuple[int, int]]()
-    stride, across = sheet.tile_size[0] + sheet.spacing, sheet.fit(0)
     for tile in tiles:
         (x, y), alpha = map(int, tile["px"]), float(tile.get("a", 1))
-        column, row = ((at - sheet.margin) // stride for at in tile["src"])
-        if not (0 <= column < across and 0 <= row < sheet.fit(1)):
+        if not (shown := tileset.id_at(*tile["src"])):
             raise ValueError(f"its tile at {tile['px']} is from {tile['src']}, outside its tileset")
-        cell, place = (
-            (1 + row * across + column) | int(FLIPS[tile["f"] & 3]),
-            (x // grid, y // grid),
-        )
+        cell, place = shown | int(FLIPS[tile["f"] & 3]), (x // grid, y // grid)
         is_inside = 0 <= place[0] < cells.shape[1] and 0 <= place[1] < len(cells)
         if is_inside and alpha == 1 and not (x % grid or y % grid or place in covered):
             cells[place[1], place[0]] = cell

@@ -1,16 +1,19 @@
 """What one load of a map has read, so that nothing is read twice and the limits hold for all."""
 
+import warnings
 from pathlib import Path
 
 from glengine.color import Color
 from glengine.errors import FileError
 from glengine.files import locate
-from glengine.image import Image, read_image
+from glengine.image import Image, TooLarge, read_image
 from glengine.maps.json_tree import read_tree
 from glengine.maps.tile_layer import MAX_CELLS
 from glengine.maps.xml_tree import Element
 
 MAX_SIDE = 1 << 16
+MAX_REMARKS = 20
+UNUSED = "No cell shows it, so the map opens without it"
 LIMITS = {
     "pixels of images": 1 << 28,
     "cells": 2 * MAX_CELLS,
@@ -22,11 +25,28 @@ LIMITS = {
 }
 
 
+class MissingFile(FileError):
+    """A picture or a tileset cannot be had, which matters only where the map shows it."""
+
+
 class Sources:
     def __init__(self) -> None:
         self._images: dict[tuple[Path, Color | None], Image] = {}
         self._trees: dict[tuple[Path, str], Element] = {}
         self._counts = dict.fromkeys(LIMITS, 0)
+        self._remarks: dict[str, None] = {}
+
+    def remark(self, problem: object, outcome: str) -> None:
+        """Of something that the map opens without."""
+        self._remarks[f"{problem}. {outcome}"] = None
+
+    def warn(self) -> None:
+        """Once the map has opened."""
+        remarks = list(self._remarks)
+        if len(remarks) > MAX_REMARKS:
+            remarks[MAX_REMARKS:] = [f"and {len(remarks) - MAX_REMARKS:,} more things are missing"]
+        for remark in remarks:
+            warnings.warn(remark, RuntimeWarning, stacklevel=1)
 
     def count(self, what: str, more: int) -> None:
         """Raises ValueError past the limit."""
@@ -47,16 +67,22 @@ class Sources:
         try:
             path = locate(reference.text(attribute), reference.path.parent).resolve()
         except (FileError, ValueError, OSError) as error:
-            raise reference.error(f"a {root_tag} is missing: {error}") from None
+            raise MissingFile(str(reference.error(f"a {root_tag} is missing: {error}"))) from None
         if (path, root_tag) not in self._trees:
             self._trees[path, root_tag] = read_tree(path, root_tag)
         return self._trees[path, root_tag]
 
     def image(self, name: str, folder: Path, key: Color | None = None) -> Image:
-        """With the colour `key` made transparent. Raises FileError or ValueError."""
+        """With the colour `key` made transparent. Raises FileError, or ValueError past a limit.
+
+        Tiled and LDtk ignore an EXIF orientation, so their coordinates are of the stored pixels.
+        """
         path = locate(name, folder)
         if (path, key) not in self._images:
-            self._images[path, key] = self.keyed(read_image(path), key)
+            try:
+                self._images[path, key] = self.keyed(read_image(path, upright=False), key)
+            except TooLarge as error:
+                raise ValueError(error) from None
         return self._images[path, key]
 
     def keyed(self, image: Image, key: Color | None) -> Image:

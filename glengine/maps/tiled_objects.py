@@ -96,9 +96,17 @@ class ObjectReader:
             _lettering=None if text is None else _read_lettering(text),
         )
         tile = item.whole("gid", 0, 0xFFFFFFFF, 0)
-        made = (
-            self._as_tile(made, tile, catalogue) if tile & ID_BITS else self._as_shape(made, item)
-        )
+        if tile & ID_BITS and catalogue.is_cut_off(tile & ID_BITS):
+            problem = given.error(f"tile {tile & ID_BITS} is past the edge of its picture")
+            self._sources.remark(problem, "The object has no image")
+            made = self._as_shape(made, item)
+            made = replace(made, position=made.position - Vec2(0, made.size.y))
+        else:
+            made = (
+                self._as_tile(made, tile, catalogue)
+                if tile & ID_BITS
+                else self._as_shape(made, item)
+            )
         self._sources.count("properties", len(made.properties))
         return item.number("y", 0), replace(
             made,

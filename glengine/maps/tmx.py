@@ -15,10 +15,10 @@ from glengine.maps.layers import Layer
 from glengine.maps.map import Map, add_uniquely
 from glengine.maps.objects import ObjectLayer
 from glengine.maps.properties import read_color, read_properties
-from glengine.maps.sources import MAX_SIDE, Sources
-from glengine.maps.tile_layer import TileLayer
+from glengine.maps.sources import MAX_SIDE, MissingFile, Sources
+from glengine.maps.tile_layer import ID_BITS, TileLayer
 from glengine.maps.tiled_objects import ObjectReader
-from glengine.maps.tileset import Tileset
+from glengine.maps.tileset import MAX_TILE_ID, Tileset
 from glengine.maps.tsx import Catalogue, TiledTileset, read_picture, read_tile_size
 from glengine.maps.xml_tree import Element
 
@@ -222,12 +222,12 @@ class TmxReader:
             return ObjectLayer(name, objects, **options | {"position": Vec2()})
         if element.tag == "imagelayer":
             source = element.first("image")
-            has_one = source is not None and (source.text("source", "") or source.children)
-            image = (
-                read_picture(source, f'layer "{name}"', self._sources)
-                if source and has_one
-                else None
-            )
+            image = None
+            if source is not None and (source.text("source", "") or source.children):
+                try:
+                    image = read_picture(source, f'layer "{name}"', self._sources)
+                except MissingFile as error:
+                    self._sources.remark(error, "The layer is left empty")
             if "offsetx" not in element.attributes:  # as Tiled before 0.15 placed it
                 options["position"] += (element.number("x", 0), element.number("y", 0))
             repeat_x, repeat_y = (bool(element.number(f"repeat{axis}", 0)) for axis in "xy")
@@ -238,9 +238,22 @@ class TmxReader:
             solid, one_way = (properties.get(each) for each in ("solid", "one_way"))
             options["solid"] = self._solid if solid is None else solid in (True, "true")
             options["one_way"] = one_way in (True, "true") or self._one_way
-        layer = TileLayer(name, self._tileset, self._assemble(element, *area), **options)
+        cells = self._assemble(element, *area)
+        if any(tileset.has_gaps for _, tileset in self._catalogue.entries):
+            cells = self._without_gaps(element, cells)
+        layer = TileLayer(name, self._tileset, cells, **options)
         layer._lattice, layer._from_file = self._lattice, True
         return layer
+
+    def _without_gaps(self, layer: Element, cells: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """Raises FileError if a cell's picture is missing."""
+        ids = cells & np.uint32(ID_BITS)
+        used = np.unique(ids[(ids > 0) & (ids <= MAX_TILE_ID)]).tolist()
+        if not (cut_off := list(filter(self._catalogue.is_cut_off, used))):
+            return cells
+        problem = layer.error(f"tile {cut_off[0]} is past the edge of its picture")
+        self._sources.remark(problem, "Such cells are left empty")
+        return np.where(np.isin(ids, cut_off), np.uint32(0), cells)
 
     def _assemble(
         self, layer: Element, left: int, top: int, columns: int, rows: int

@@ -1,6 +1,7 @@
 """Reads Tiled's tilesets, inside a map or in files of their own."""
 
 import base64
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +10,7 @@ from glengine.errors import FileError
 from glengine.geometry.shapes import Shape
 from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable, decode_image
 from glengine.maps.properties import read_class, read_color, read_properties
-from glengine.maps.sources import Sources
+from glengine.maps.sources import UNUSED, MissingFile, Sources
 from glengine.maps.tile_shapes import read_tile_shape
 from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet
 from glengine.maps.xml_tree import Element
@@ -33,21 +34,38 @@ class Details:
 
 
 class TiledTileset:
-    """Its tiles by their own numbers, which a map or a template then offsets."""
+    """Its tiles by their own numbers, which a map or a template then offsets.
 
-    def __init__(self, element: Element, sources: Sources) -> None:
+    `cut_off` are those that the file counts, but that its picture has no whole room for.
+    """
+
+    def __init__(self, element: Element, sources: Sources, lost: FileError | None = None) -> None:
         self._sources, self._owner = sources, f'tileset "{element.text("name", "")}"'
         self.alignment = ALIGNMENTS.get(element.text("objectalignment", ""))
         self.details: dict[int, Details] = {}
+        self.cut_off = range(0)
         self._cut: dict[int, Image] = {}
+        self._lost = lost  # why it has no tiles at all
+        self._missing: dict[int, FileError] = {}
         try:
             self.run = self._read_run(element)
             sources.count("tiles in tilesets", max(self.span, len(element.children)))
         except ValueError as error:
             raise element.error(f"{self._owner}: {error}") from None
+        for problem in filter(None, (self._lost, *self._missing.values())):
+            sources.remark(problem, UNUSED)
         for tile in element.all("tile"):
             if (number := tile.whole("id", 0, MAX_TILE_ID)) in self:
                 self.details[number] = self._read_details(tile, number)
+
+    def check(self, number: int) -> None:
+        """Raises FileError if that tile's picture is missing."""
+        if error := self._lost or self._missing.get(number):
+            raise FileError(str(error))
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self._lost or self._missing or self.cut_off)
 
     @property
     def span(self) -> int:
@@ -68,8 +86,11 @@ class TiledTileset:
             for animation in tile.all("animation")
             for frame in animation.all("frame")
         ]
+        frames = [(shown, seconds) for shown, seconds in frames if shown not in self.cut_off]
         for shown, _ in frames:
-            if shown not in self:
+            if shown in self._missing:
+                self._missing[number], frames = self._missing[shown], []
+            elif shown not in self:
                 raise tile.error(f"tile {number} is animated with tile {shown}, which there is not")
         shape = read_tile_shape(tile, self.run.size_of(number), self._sources)
         return Details(read_class(tile), read_properties(tile), shape, frames)
@@ -84,18 +105,28 @@ class TiledTileset:
             element.text("fillmode", "") == "preserve-aspect-fit",
         )
         if source := element.first("image"):
+            try:
+                picture = read_picture(source, self._owner, self._sources)
+            except MissingFile as error:
+                self._lost = error
+                return Run(0)
             sheet = Sheet(
-                read_picture(source, self._owner, self._sources),
+                picture,
                 read_tile_size(element),
                 element.whole("margin", 0, MAX_DRAWN_SIDE, 0),
                 element.whole("spacing", 0, MAX_DRAWN_SIDE, 0),
             )
+            if (count := element.text("tilecount", "")[:9]).isdecimal():
+                self.cut_off = range(len(sheet), int(count))
             return Run(0, sheet, {}, offset, fills, keeps)
-        images = {
-            tile.whole("id", 0, MAX_TILE_ID): self._read_tile(tile, source)
-            for tile in element.all("tile")
-            if (source := tile.first("image"))
-        }
+        images = {}
+        for tile in element.all("tile"):
+            if source := tile.first("image"):
+                number = tile.whole("id", 0, MAX_TILE_ID)
+                try:
+                    images[number] = self._read_tile(tile, source)
+                except MissingFile as error:
+                    self._missing[number] = error
         return Run(0, None, images, offset, fills, keeps)
 
     def _read_tile(self, tile: Element, source: Element) -> Image:
@@ -117,9 +148,11 @@ def read_picture(element: Element, owner: str, sources: Sources) -> Image:
     try:
         if data is None:
             return sources.image(source, element.path.parent, key)
-        return sources.keyed(decode_image(base64.b64decode("".join(data.pieces)), "that"), key)
+        embedded = base64.b64decode("".join(data.pieces))
+        return sources.keyed(decode_image(embedded, "that", upright=False), key)
     except (FileError, ValueError) as error:
-        raise element.error(f"{owner} needs {source}, but {error}") from None
+        located = element.error(f"{owner} needs {source}, but {error}")
+        raise MissingFile(str(located)) if isinstance(error, FileError) else located from None
 
 
 def read_tile_size(element: Element) -> tuple[int, int]:
@@ -136,9 +169,15 @@ class Catalogue:
         self.entries: list[tuple[int, TiledTileset]] = []
         for reference in holder.all("tileset"):
             first_id = reference.whole("firstgid", 1, MAX_TILE_ID)
-            is_apart = "source" in reference.attributes
-            element = sources.tree(reference, "source", "tileset") if is_apart else reference
-            tileset = known[id(element)] = known.get(id(element)) or TiledTileset(element, sources)
+            element, lost = reference, None
+            if "source" in reference.attributes:
+                try:
+                    element = sources.tree(reference, "source", "tileset")
+                except MissingFile as error:
+                    lost = error
+            if id(element) not in known:
+                known[id(element)] = TiledTileset(element, sources, lost)
+            tileset = known[id(element)]
             if first_id + tileset.span - 1 > MAX_TILE_ID or len(self.entries) == 1024:
                 raise reference.error(
                     f"tile ids go past the limit of {MAX_TILE_ID:,}, or tilesets past 1,024"
@@ -147,9 +186,20 @@ class Catalogue:
         self.entries.sort(key=lambda entry: entry[0])
 
     def find(self, tile: int) -> tuple[TiledTileset, int]:
-        for first_id, tileset in reversed(self.entries):
-            if first_id <= tile:
-                if tile - first_id in tileset:
-                    return tileset, tile - first_id
-                break
-        raise ValueError(f"there is no tile {tile}")
+        tileset, number = self._owner(tile)
+        if tileset is None or number not in tileset:
+            raise ValueError(f"there is no tile {tile}")
+        return tileset, number
+
+    def is_cut_off(self, tile: int) -> bool:
+        tileset, number = self._owner(tile)
+        return tileset is not None and number in tileset.cut_off
+
+    def _owner(self, tile: int) -> tuple[TiledTileset | None, int]:
+        """Raises FileError if the tile's picture is missing."""
+        at = bisect_right(self.entries, tile, key=lambda entry: entry[0])
+        if not at:
+            return None, 0
+        first_id, tileset = self.entries[at - 1]
+        tileset.check(tile - first_id)
+        return tileset, tile - first_id

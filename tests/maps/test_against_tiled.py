@@ -13,7 +13,7 @@ from support import DATA, needs_data, noise, read_png
 import glengine as ge
 from glengine.graphics.map_picture import render_map
 
-INDEX = json.loads((DATA / "tiled/index.json").read_text()) if DATA.is_dir() else []
+INDEX = json.loads((DATA / "tiled/index.json").read_bytes()) if DATA.is_dir() else []
 # The index calls this one invalid, like its JSON twin, but it is sound and Tiled opens it.
 MISFILED = "pytiled-parser/layer_tests/unknown_type/map.tmx"
 needs_tiled = pytest.mark.skipif(not shutil.which("tmxrasterizer"), reason="Tiled is not installed")
@@ -29,8 +29,12 @@ def likeness(ours, theirs):
 @pytest.mark.parametrize("entry", INDEX, ids=lambda entry: entry["map"])
 def test_a_public_map(entry):
     path = DATA / "tiled" / entry["map"]
+    if "missing" in entry:  # the picture of an image layer
+        with pytest.warns(RuntimeWarning, match=entry["missing"]):
+            assert ge.Map.load(path).layers["Image Layer 1"].image is None
+        return
     if not entry["valid"] and entry["map"] != MISFILED:
-        with pytest.raises(ge.FileError, match=entry.get("missing", "faketype|tileset.garbage")):
+        with pytest.raises(ge.FileError, match="faketype|tileset.garbage"):
             ge.Map.load(path)
         return
     level = ge.Map.load(path)

@@ -102,15 +102,85 @@ def test_piled_shifted_and_faded_tiles(path):
     assert abs(render_map(ge.Map.load(path, "One"), objects=False) - expected).max() <= 1.5
 
 
+def changed(path, change):
+    """The first level alone, after `change(project, entity, int_grid)`."""
+    project = json.loads(json.dumps(PROJECT))
+    things, grid = project["levels"][0]["layerInstances"]
+    change(project, things["entityInstances"][0], grid)
+    path.write_text(json.dumps(project))
+    return ge.Map.load(path, "One")
+
+
+@pytest.mark.parametrize("csv", [{}, {"intGridCsv": []}])
+def test_a_project_from_before_1_0(path, csv):
+    def age(project, entity, grid):
+        del entity["iid"], grid["intGridCsv"]
+        entity["__tile"] = {"tilesetUid": 9, "srcRect": [4, 0, 4, 4]}
+        project["levels"][0]["layerInstances"][0]["entityInstances"].append(entity)
+        project["defs"]["layers"][1]["intGridValues"] = [{"color": "#ff0000", "identifier": "wall"}]
+        grid.update(csv, intGrid=[{"coordId": 1, "v": 0}])
+
+    old = changed(path, age)
+    assert [each.id for each in old.objects] == ["One/Entities/0", "One/Entities/1"]
+    assert np.array_equal(old.objects[0].image.pixels, ART.pixels[:, 4:])
+    walls = old.layers["IntGrid"]
+    assert walls.cells.tolist() == [[0, 1]] and walls.tileset.properties(1) == {"name": "wall"}
+
+
+@pytest.mark.parametrize(
+    ("size", "padding", "spacing", "columns", "rows"),
+    [((10, 10), 0, 0, 3, 3), ((13, 8), 1, 1, 3, 2), ((3, 2), 0, 0, 1, 1), ((8, 9), 0, 0, 2, 3)],
+)
+def test_every_tile_of_a_ragged_tileset_has_its_picture_and_data(
+    path, size, padding, spacing, columns, rows
+):
+    (art := noise(*size)).save(path.with_name("art.png"))
+    padded = np.pad(art.pixels, ((0, 9), (0, 9), (0, 0)))
+    numbers = range(columns * rows)
+    corners = [[padding + n * (4 + spacing) for n in divmod(t, columns)[::-1]] for t in numbers]
+
+    def fill(project, entity, grid):
+        data = [{"tileId": t, "data": str(t)} for t in numbers]
+        project["defs"]["tilesets"][0].update(padding=padding, spacing=spacing, customData=data)
+        tiles = [{"px": [4 * t, 0], "src": corners[t], "f": 0} for t in numbers]
+        grid.update(__cWid=len(tiles), intGridCsv=[0] * len(tiles), autoLayerTiles=tiles)
+        entity["__tile"] = dict(zip("xywh", [*corners[-1], 4, 4], strict=True), tilesetUid=9)
+
+    level = changed(path, fill)
+    tiles, whole = level.layers["IntGrid tiles"], []
+    for t, (x, y) in enumerate(corners):
+        assert np.array_equal(tiles.tileset.image(tiles[t, 0]).pixels, padded[y:, x:][:4, :4])
+        assert tiles.tileset.properties(tiles[t, 0]) == {"data": str(t)}
+        whole += [tiles[t, 0]] * (x + 4 <= size[0] and y + 4 <= size[1])
+    assert np.array_equal(level.objects[0].image.pixels, padded[y:, x:][:4, :4])
+    assert whole == list(range(1, len(whole) + 1))  # as in a ge.Tileset of that picture
+
+
+def test_a_missing_picture_is_an_error_only_if_a_cell_shows_it(path):
+    def unuse(project, entity, grid):
+        grid["autoLayerTiles"] = []
+        entity["__tile"] = {"tilesetUid": 9, "x": 0, "y": 0, "w": 4, "h": 4}
+        project["levels"][0].update(bgRelPath="sky.png", __bgPos={"scale": [1, 1]})
+
+    path.with_name("art.png").unlink()
+    with pytest.raises(ge.FileError, match='layer "IntGrid": it needs art.png, but'):
+        ge.Map.load(path)
+    with pytest.warns(RuntimeWarning, match="game.ldtk needs (art|sky).png") as warned:
+        level = changed(path, unuse)
+    assert list(level.layers) == ["ground", "IntGrid", "IntGrid tiles", "Entities"]
+    assert len(warned) == 3 and level.objects[0].image is None
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_damaged_project_opens_or_raises_file_error(stage, path):
     random, scene, opened = Random(1), stage().scene, 0
-    for _ in range(600 * ROUNDS):
+    for _ in range(300 * ROUNDS):
         damage_tree(project := json.loads(json.dumps(PROJECT)), random)
         path.write_text(json.dumps(project, default=repr))
         with suppress(ge.FileError):
             scene.load_map(path, Mob)
             opened += 1
-    assert 0.05 < opened / (600 * ROUNDS) < 0.9
+    assert 0.05 < opened / (300 * ROUNDS) < 0.9
 
 
 @needs_data

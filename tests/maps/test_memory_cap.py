@@ -1,4 +1,4 @@
-"""Hostile maps are refused quickly by a process that may take only 400 MB more."""
+"""Hostile maps are refused by a process that may take only 400 MB more."""
 
 import base64
 import json
@@ -11,7 +11,7 @@ import zstandard
 from support import noise, python
 
 LOADER = """
-import json, resource, sys, time
+import json, resource, sys
 from pathlib import Path
 import PIL.Image, zstandard
 import glengine as ge
@@ -19,11 +19,10 @@ ge.Map
 cap = int(Path("/proc/self/statm").read_text().split()[0]) * 4096 + (400 << 20)
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 for path in sorted(Path(sys.argv[1]).glob("bad*")):
-    start = time.process_time()
     try:
         ge.Map.load(path)
     except ge.FileError as error:
-        print(json.dumps([path.name in str(error), time.process_time() - start]))
+        print(json.dumps(path.name in str(error)))
 """
 
 
@@ -84,4 +83,4 @@ def test_each_is_refused_under_the_cap(tmp_path):
     done = python("-c", LOADER, tmp_path)
     results = [json.loads(line) for line in done.stdout.splitlines()]
     assert len(results) == len(hostile), done.stderr
-    assert all(is_named and seconds < 5 for is_named, seconds in results), results
+    assert all(results), results

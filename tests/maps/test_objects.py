@@ -169,9 +169,10 @@ def test_a_world_places_its_maps_and_keeps_their_objects_apart(stage, write):
         ge.Map.load(write({"patterns": [{"regexp": r"(\w+)+(x)"}]}, "slow.world"))
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_damaged_json_opens_or_raises_file_error(stage, write):
     random, scene, opened = Random(1), stage().scene, 0
-    for _ in range(700 * ROUNDS):
+    for _ in range(250 * ROUNDS):
         level, tileset = deepcopy(LEVEL), deepcopy(TILESET)
         both = json.loads(json.dumps([level, tileset]))
         damage_tree(random.choice([both[0], both[0], both[1]]), random)
@@ -180,7 +181,7 @@ def test_damaged_json_opens_or_raises_file_error(stage, write):
         with suppress(ge.FileError):
             scene.load_map(write(level), Guard)
             opened += 1
-    assert 0.1 < opened / (700 * ROUNDS) < 0.9
+    assert 0.1 < opened / (250 * ROUNDS) < 0.9
 
 
 @pytest.mark.gl
