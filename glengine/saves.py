@@ -12,9 +12,10 @@ import warnings
 import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 import msgspec
 import numpy as np
@@ -24,7 +25,8 @@ from glengine import outside
 from glengine._ext.vec2 import Vec2
 from glengine.checked import whole_number
 from glengine.errors import FileError
-from glengine.files import PathLike, read_file, write_file
+from glengine.files import PathLike, patiently, read_file, write_file
+from glengine.round_trip import first_change
 
 FORMAT = 1
 MAX_BYTES = 64 << 20
@@ -69,6 +71,7 @@ class Saves:
         _check_name(game, "game")
         self._version = whole_number(version, "version", 1, 2**31)
         self._migrations = dict(migrations or {})
+        self._types: dict[str, Any] = {}  # that each slot was last loaded as
         if folder is None and (root := os.environ.get("GLENGINE_SAVES")):
             folder = Path(root, game)
         usual = platformdirs.user_data_dir(game, appauthor=False)
@@ -82,8 +85,12 @@ class Saves:
         """The names of those that have been saved, sorted."""
         return outside.ask("slots", self._list, list[str], [])
 
-    def save(self, slot: str, data: object) -> None:
+    def save(self, slot: str, data: object, *, type: Any = Any) -> None:
         """Replace a slot in one step, and keep what it held as the last good copy.
+
+        It warns of data that will not come back as it is, such as a tuple or a key that is a
+        number, unless the `type` that it is loaded as restores that. By default this is the one
+        that the slot was last loaded as, or else a dataclass's own.
 
         Raises FileError, with the slot as it was, if the disk is full or a newer version wrote it.
         """
@@ -93,6 +100,13 @@ class Saves:
             raise ValueError(f"a save holds at most {MAX_BYTES >> 20} MB, not {len(body) >> 20}")
         envelope = Envelope(FORMAT, self._version, msgspec.Raw(body), zlib.crc32(body))
         outside.act("save", lambda: self._write(envelope, path, backup))
+        if change := first_change(data, self._types.get(slot, Any) if type is Any else type):
+            warnings.warn(
+                f"in the slot {slot!r}, {change}: give `save` and `load` a `type` that describes "
+                "it, such as dict[int, str] or a dataclass",
+                RuntimeWarning,
+                stacklevel=2,
+            )
 
     def load(self, slot: str, default: Any = None, *, type: Any = Any) -> Any:
         """A slot's data, brought up to this version, or `default` if there is none.
@@ -102,6 +116,8 @@ class Saves:
         FileError, and changes nothing, for a newer version or data that does not fit.
         """
         paths = self._paths(slot)
+        if type is not Any:
+            self._types[slot] = type
         good = outside.ask(
             "load", lambda: self._fetch(*paths), tuple[bool, int, bytes] | None, None
         )
@@ -150,7 +166,7 @@ class Saves:
     def _remove(self, *paths: Path) -> None:
         for path in reversed(paths):
             try:
-                path.unlink(missing_ok=True)
+                patiently(partial(path.unlink, missing_ok=True))
             except OSError as error:
                 raise FileError(f"{path} cannot be removed: {error.strerror}") from None
 
@@ -212,7 +228,7 @@ def _put_aside(path: Path) -> str:
     names = (path.with_name(f"{path.name}.corrupt{number}") for number in count(1))
     aside = next(name for name in names if not os.path.lexists(name))
     try:
-        path.rename(aside)
+        patiently(partial(path.rename, aside))
     except OSError as error:
         return f"It could not be moved: {error.strerror}"
     return f"It is kept as {aside.name}"
@@ -250,4 +266,6 @@ def _simplify(value: object) -> object:
 def _restore(wanted: type, value: Any) -> object:
     if wanted is Vec2 and isinstance(value, list | tuple) and len(value) == 2:
         return Vec2(*value)
+    if issubclass(get_origin(wanted) or wanted, np.ndarray):
+        return np.array(value)
     raise TypeError(f"expected {wanted.__name__}, not {value!r}")

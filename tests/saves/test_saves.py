@@ -1,16 +1,20 @@
+import collections
 import contextlib
+import datetime
+import enum
+import itertools
 import os
-import random
-import resource
 import shutil
 import signal
-import time
+import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import python
 
 import glengine as ge
@@ -47,12 +51,91 @@ def test_data_comes_back_plain_or_typed(saves):
     assert saves.slots() == ["slot 2.old"]
 
 
+class Suit(enum.IntEnum):
+    CUPS = 1
+
+
+@dataclass
+class Loose:
+    bag: dict
+    more: list | None = None
+
+
+@dataclass
+class Further(Progress):
+    secret: int = 0
+
+
+HERO = Progress("Zoë", ge.Vec2(1, 2), {1: 3})
+
+
+@pytest.mark.parametrize(
+    ("data", "kind", "said"),
+    [
+        ({1: "sword"}, dict[int, str], "data has the key 1, which will come back as a string"),
+        ({"a": [{1.5: 0}]}, dict[str, list[dict[float, int]]], r"data\['a'\]\[0\] has the key 1.5"),
+        ({Suit.CUPS: 0}, dict[Suit, int], "data has the key <Suit"),
+        ([(1, 2)], list[tuple[int, int]], r"data\[0\], of type tuple, will come back as a plain"),
+        ({1, 2}, set[int], "of type set"),
+        (b"ab", bytes, "of type bytes"),
+        (Suit.CUPS, Suit, "of type Suit"),
+        (datetime.date(2020, 1, 2), datetime.date, "of type date"),
+        ([ge.Vec2(1, 2), None], list[ge.Vec2 | None], "of type Vec2"),
+        (ge.Color(1, 2, 3), ge.Color, "of type Color"),
+        (np.array([1.5]), np.ndarray, "of type ndarray"),
+        ({"hero": HERO}, dict[str, Progress], "of type Progress"),
+    ],
+)
+def test_what_comes_back_changed_warns_unless_its_type_is_known(saves, data, kind, said):
+    with pytest.warns(RuntimeWarning, match=f"in the slot 'a', .*{said}") as warned:
+        saves.save("a", data)
+    assert warned[0].filename == __file__ and repr(saves.load("a")) != repr(data)
+    assert repr(saves.load("a", type=kind)) == repr(data)
+    saves.save("a", data)
+    saves.save("b", data, type=kind)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "said"),
+    [
+        (Loose({1: 2}), {}, "data.bag has the key 1"),
+        (Loose({}, [(1,)]), {}, r"data.more\[0\], of type tuple"),
+        (Further("", ge.Vec2(), {}), {"type": Progress}, "Further, will come back as Progress"),
+        ({1: "a", "1": "b"}, {"type": dict[str, str]}, "has the key 1"),
+        (collections.defaultdict(int), {}, "of type defaultdict"),
+    ],
+)
+def test_a_type_that_does_not_restore_it_still_warns(saves, data, options, said):
+    with pytest.warns(RuntimeWarning, match=said):
+        saves.save("a", data, **options)
+
+
+def test_any_data_comes_back_the_same_or_warns(saves, monkeypatch):
+    monkeypatch.setattr("glengine.files._sync", lambda descriptor: None)
+    words = st.text(max_size=2)
+    leaves = st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | words
+
+    def holders(parts):
+        keyed = (st.dictionaries(keys, parts, max_size=2) for keys in (words, st.integers()))
+        return st.one_of(st.lists(parts, max_size=3), st.tuples(parts), *keyed)
+
+    @settings(max_examples=60)
+    @given(st.recursive(leaves, holders, max_leaves=5))
+    def check(data):
+        with warnings.catch_warnings(record=True, action="always") as warned:
+            saves.save("a", data)
+        assert bool(warned) == (saves.load("a") != data)
+
+    check()
+
+
 def test_a_save_of_format_1_opens(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "old")
     loaded = ge.Saves("game", version=3, folder=folder).load("hero", type=Progress)
     assert loaded == Progress("Zoë 勇者", ge.Vec2(0.1, -2e9), {1: 3, 20: 0}, True)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a test move the data folder")
 def test_the_folder_is_the_users(tmp_path, monkeypatch):
     monkeypatch.delenv("GLENGINE_SAVES")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
@@ -165,6 +248,7 @@ def test_what_cannot_be_kept_is_refused(saves):
 
 
 def test_a_write_that_runs_out_of_room_leaves_the_old_save_whole(saves):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit a file's size")
     saves.save("a", "old")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
@@ -178,30 +262,30 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_save_whole(saves):
 
 def kill_while_saving(folder):
     """Runs in a process of its own, which has no threads and so can fork."""
-    saves, chance, cut = ge.Saves("game", folder=folder), random.Random(1), 0
-    saves.save("a", [0, ""])
-    for _ in range(200):
-        reader, writer = os.pipe()
+    saves, cut = ge.Saves("game", folder=folder), 0
+    for calls in itertools.count():
+        saves.save("a", "old")
         if (child := os.fork()) == 0:
-            for number in range(saves.load("a")[0] + 1, 1 << 30):
-                saves.save("a", [number, str(number) * 20_000])
-                os.write(writer, b"%d " % number)
-        os.close(writer)
-        told = os.read(reader, 1)
-        time.sleep(chance.uniform(0, 0.004))
-        os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
-        last = int((told + os.read(reader, 1 << 16)).split()[-1])
-        os.close(reader)
-        number, filler = saves.load("a")
-        assert number in (last, last + 1) and filler == str(number) * 20_000
+            left = itertools.count(calls, -1)
+
+            def die(frame, event, _, left=left):
+                if frame.f_globals["__name__"] == "glengine.files" and not next(left):
+                    os.kill(os.getpid(), signal.SIGKILL)
+
+            sys.setprofile(lambda *call: call[1] == "c_return" and die(*call))
+            saves.save("a", "new" * 9999)
+            os._exit(0)
+        was_killed = os.waitpid(child, 0)[1]
+        assert saves.load("a") in ("old" * bool(was_killed), "new" * 9999)
         for draft in saves.folder.glob(".*.part"):
             cut += 1
             draft.unlink()
-    print(cut)
+        if not was_killed:
+            return print(cut)
 
 
-def test_killing_a_process_200_times_while_it_saves_never_loses_the_last_save(tmp_path):
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
+def test_killing_a_process_at_each_step_of_a_save_never_loses_the_last_one(tmp_path):
     code = f"import test_saves; test_saves.kill_while_saving({str(tmp_path)!r})"
     here = Path(__file__).parent
     done = python(
