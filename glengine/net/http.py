@@ -86,7 +86,7 @@ def fetch(
     With `save_to`, a successful body replaces that file once it is whole. `timeout` is for the
     whole request, and for a download it is the longest silence. `max_size` holds for the body both
     as sent and unpacked: by default 64 MB, or 4 GB for a download. TLS is always verified, against
-    the usual authorities or else the certificates in the file `trust`.
+    the system's authorities and Mozilla's, or else the certificates in the file `trust`.
     """
     body, kind = _body(json, form, data)
     method = ("GET" if body is None else "POST") if method is None else method

@@ -5,6 +5,7 @@ import os
 import ssl
 import zlib
 from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
 
 MAX_REDIRECTS = 10
 PIECE = 1 << 20
+# By class, since on Windows their numbers all stand for "Invalid argument".
+CAUSES: dict[type, str] = {
+    ConnectionRefusedError: "Connection refused",
+    ConnectionResetError: "Connection reset by peer",
+    ConnectionAbortedError: "Connection aborted",
+    BrokenPipeError: "Broken pipe",
+}
 
 Reply = tuple[int, str, list[tuple[str, str]], bytes]  # status, address, headers and body
 
@@ -43,9 +51,9 @@ class Transfer:
         try:
             async with (
                 asyncio.timeout(None if self.save_to else self.timeout),
-                httpx.AsyncClient(verify=_context(self.trust), timeout=self.timeout) as client,
+                AsyncExitStack() as clients,
             ):
-                return await self._follow(client)
+                return await self._follow(clients)
         except (TimeoutError, httpx.TimeoutException):
             raise NetError(f"{where} timed out after {self.timeout:g} s") from None
         except (
@@ -58,10 +66,29 @@ class Transfer:
         ) as error:
             raise NetError(f"{where} failed: {_root_cause(error)}") from None
 
-    async def _follow(self, client: "httpx.AsyncClient") -> Reply:
+    async def _follow(self, clients: AsyncExitStack) -> Reply:
+        import http.cookiejar
+        import urllib.request
+
+        import httpx
+
+        cookies = http.cookiejar.CookieJar()
+
+        async def client_for(url: httpx.URL) -> httpx.AsyncClient:
+            # httpx takes the system's proxy, but not the list of servers that go around it.
+            is_direct = await asyncio.to_thread(urllib.request.proxy_bypass, url.netloc.decode())
+            client = httpx.AsyncClient(
+                verify=_context(self.trust),
+                timeout=self.timeout,
+                cookies=cookies,
+                trust_env=not is_direct,
+            )
+            return await clients.enter_async_context(client)
+
         # By hand, since httpx would read the body of a redirect with no limit.
         headers = {"accept-encoding": "gzip, deflate", "user-agent": "glengine"} | self.headers
         encoded = {name.encode(): value.encode() for name, value in headers.items()}
+        client = await client_for(httpx.URL(self.url))
         request = client.build_request(self.method, self.url, headers=encoded, content=self.body)
         for _ in range(MAX_REDIRECTS + 1):
             response = await client.send(request, stream=True)
@@ -74,6 +101,8 @@ class Transfer:
                 raise NetError(
                     f"it was redirected to {response.next_request.url.scheme}, which is not safe"
                 )
+            if response.next_request.url.netloc != request.url.netloc:
+                client = await client_for(response.next_request.url)
             request = response.next_request
         raise NetError(f"it was redirected more than {MAX_REDIRECTS} times")
 
@@ -148,20 +177,32 @@ def without_secrets(url: str) -> str:
 
 @cache
 def _context(trust: Path | None) -> ssl.SSLContext:
-    import httpx
-
     if trust is None:
-        return httpx.create_ssl_context()
+        return _usual_context()
     try:
         return ssl.create_default_context(cafile=trust)
     except OSError as error:
         raise FileError(f"{trust} cannot be read as certificates: {error}") from None
 
 
+def _usual_context() -> ssl.SSLContext:
+    """The system's authorities and Mozilla's, unless the environment names others."""
+    import certifi
+    import truststore
+
+    if file := os.environ.get("SSL_CERT_FILE"):
+        return ssl.create_default_context(cafile=file)
+    if folder := os.environ.get("SSL_CERT_DIR"):
+        return ssl.create_default_context(capath=folder)
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(certifi.where())
+    return context
+
+
 def _root_cause(error: BaseException) -> str:
     text = str(error)
     while (deeper := error.__cause__ or error.__context__) is not None:
-        error = deeper
-        is_plain = isinstance(error, ConnectionError) and error.errno
-        text = os.strerror(error.errno) if is_plain else text or str(error)  # type: ignore[attr-defined]
+        # A name with several addresses fails once for each.
+        error = deeper.exceptions[0] if isinstance(deeper, BaseExceptionGroup) else deeper
+        text = CAUSES.get(type(error)) or text or str(error)
     return text or type(error).__name__

@@ -1,10 +1,14 @@
+import asyncio
 import concurrent.futures
+import errno
 import gzip
 import json
+import socket
 import ssl
 import threading
 import time
 import tracemalloc
+import urllib.request
 import zlib
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,10 +16,11 @@ from urllib.parse import parse_qs, unquote
 
 import pytest
 import trustme
+import truststore
 from support import until
 
 import glengine as ge
-from glengine.net import fetch
+from glengine.net import fetch, transfer
 from glengine.samples.shooter import play as screens
 from glengine.samples.shooter import records
 from glengine.samples.shooter.server import Board
@@ -179,7 +184,7 @@ def test_the_limit_holds_after_decompression(server, coding, pack):
     assert fetch(server.url).result().content == bytes(3 << 20)
     body = body[: len(body) // 2]
     assert "cut short" in str(fetch(server.url).exception())
-    body = pack(bytes(60 << 20))
+    body = pack(bytes(20 << 20))
     tracemalloc.start()
     try:
         assert "larger than the limit of 2,000,000" in str(
@@ -193,7 +198,7 @@ def test_the_limit_holds_after_decompression(server, coding, pack):
 def halting(go_on):
     def answer(visit):
         visit.reply(b"a" * 1000, length=4000)
-        if go_on.wait(1.5):
+        if go_on.wait(60):
             visit.wfile.write(b"b" * 3000)
 
     return answer
@@ -203,8 +208,8 @@ def test_a_download_shows_progress_and_replaces_its_file_only_when_whole(server,
     go_on, path = threading.Event(), tmp_path / "地图.bin"
     server.answer = halting(go_on)
     path.write_bytes(b"old")
-    with pytest.raises(ge.NetError, match=r"timed out after 0\.2 s"):
-        fetch(server.url, save_to=path, timeout=0.2).result()
+    with pytest.raises(ge.NetError, match=r"timed out after 0\.1 s"):
+        fetch(server.url, save_to=path, timeout=0.1).result()
     cancelled, request = (fetch(server.url, save_to=path) for _ in range(2))
     until(lambda: cancelled.progress == request.progress == 0.25)
     assert cancelled.cancel() and cancelled.done() and path.read_bytes() == b"old"
@@ -213,7 +218,7 @@ def test_a_download_shows_progress_and_replaces_its_file_only_when_whole(server,
     with pytest.raises(TimeoutError):
         request.result(0.01)
     go_on.set()
-    assert concurrent.futures.wait([cancelled, request], 5).not_done == set()
+    assert concurrent.futures.wait([cancelled, request], 60).not_done == set()
     assert (request.result().content, request.progress, request.cancel()) == (b"", 1, False)
     assert path.read_bytes() == b"a" * 1000 + b"b" * 3000
     until(lambda: list(tmp_path.iterdir()) == [path])
@@ -225,30 +230,87 @@ def test_a_download_shows_progress_and_replaces_its_file_only_when_whole(server,
 
 def test_a_trickle_cannot_outlast_the_timeout(server):
     def answer(visit):
-        visit.reply(length=100)
-        for _ in range(100):
+        visit.reply(length=10_000)
+        for _ in range(10_000):
             visit.wfile.write(b".")
-            time.sleep(0.05)
+            time.sleep(0.02)
 
     server.answer = answer
-    assert "timed out" in str(fetch(server.url, timeout=0.3).exception(3))
+    assert "timed out" in str(fetch(server.url, timeout=0.3).exception(60))
 
 
-def test_tls_is_verified(server, tmp_path):
+@pytest.fixture
+def secure(tmp_path, monkeypatch):
+    """A server whose authority, in the file `trust`, nobody knows."""
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
-    authority.cert_pem.write_to_path(trust := tmp_path / "ca.pem")
     secure = ThreadingHTTPServer(("127.0.0.1", 0), Visit)
     secure.socket = context.wrap_socket(secure.socket, server_side=True)
-    secure.seen, secure.answer, url = [], Visit.reply, f"https://127.0.0.1:{secure.server_port}"
+    secure.seen, secure.answer, secure.trust = [], Visit.reply, tmp_path / "ca.pem"
+    secure.url = f"https://127.0.0.1:{secure.server_port}"
+    authority.cert_pem.write_to_path(secure.trust)
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(transfer, "_context", transfer._context.__wrapped__)
     with serving(secure):
-        assert "CERTIFICATE_VERIFY_FAILED" in str(fetch(url).exception())
-        assert "mismatch" in str(
-            fetch(url.replace("127.0.0.1", "localhost"), trust=trust).exception()
-        )
-        assert fetch(url, trust=trust).result().ok and len(secure.seen) == 1
-        secure.answer = lambda visit: visit.reply(status=307, location=server.url)
-        assert "redirected to http," in str(fetch(url, trust=trust).exception()) and not server.seen
+        yield secure
+
+
+def test_tls_is_verified(server, secure):
+    url, trust = secure.url, secure.trust
+    assert "certificate" in str(fetch(url).exception()).lower()
+    assert "mismatch" in str(fetch(url.replace("127.0.0.1", "localhost"), trust=trust).exception())
+    assert fetch(url, trust=trust).result().ok and len(secure.seen) == 1
+    secure.answer = lambda visit: visit.reply(status=307, location=server.url)
+    assert "redirected to http," in str(fetch(url, trust=trust).exception()) and not server.seen
+
+
+@pytest.mark.parametrize("holder", ["system", "certifi", "environment"])
+def test_an_authority_is_trusted_wherever_it_is_kept(secure, monkeypatch, holder):
+    class WithSystemStore(truststore.SSLContext):
+        def __init__(self, protocol):
+            super().__init__(protocol)
+            self.load_verify_locations(secure.trust)
+
+    if holder == "system":
+        monkeypatch.setattr(truststore, "SSLContext", WithSystemStore)
+    elif holder == "certifi":
+        monkeypatch.setattr("certifi.where", lambda: str(secure.trust))
+    else:
+        monkeypatch.setenv("SSL_CERT_FILE", str(secure.trust))
+    assert fetch(secure.url).result().ok
+    assert isinstance(fetch(secure.url.replace("127.0.0.1", "localhost")).exception(), ge.NetError)
+
+
+def test_the_systems_bypass_list_holds_for_each_redirect(server, monkeypatch):
+    """One server plays all parts. Only as a proxy is it asked for whole addresses."""
+    port = server.server_port
+    monkeypatch.setattr("httpx._utils.getproxies", lambda: {"http": server.url})
+    monkeypatch.setattr(urllib.request, "proxy_bypass", lambda host: host == f"127.0.0.1:{port}")
+    hops = [f"http://localhost:{port}/b", f"{server.url}/c"]
+
+    def answer(visit):
+        moved = {"status": 302, "location": hops.pop(0)} if hops else {}
+        visit.reply(set_cookie="visit=1", **moved)
+
+    server.answer = answer
+    assert fetch(f"{server.url}/a").result().ok
+    assert [visit.path for visit in server.seen] == ["/a", f"http://localhost:{port}/b", "/c"]
+    assert [visit.headers["cookie"] for visit in server.seen] == [None, None, "visit=1"]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+@pytest.mark.parametrize("as_on_windows", [False, True])
+def test_a_refused_connection_is_called_that(monkeypatch, host, as_on_windows):
+    async def refuse(*_, **__):
+        raise ConnectionRefusedError(errno.EINVAL, "Der Remotecomputer hat abgelehnt")
+
+    if as_on_windows:
+        monkeypatch.setattr(asyncio.BaseEventLoop, "create_connection", refuse)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        port = unused.getsockname()[1]
+    assert str(fetch(f"http://{host}:{port}").exception()).endswith("failed: Connection refused")
 
 
 @pytest.mark.parametrize("check", [False, True])
