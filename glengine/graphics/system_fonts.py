@@ -1,8 +1,8 @@
 """Finds a font of this machine's that has a character."""
 
-import locale
 import os
 import sys
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -10,18 +10,38 @@ from pathlib import Path
 
 import uharfbuzz
 
+from glengine.graphics.han_region import han_region
+
 MAX_FILES = 5000
 OUTLINES = {"glyf", "CFF ", "CFF2"}
 PICTURES = {"CBDT", "sbix", "COLR"}
 # The starts of file names, likeliest to suit the default font first.
 PREFERRED = (
     "notosans-regular", "liberationsans-regular", "arial.", "helvetica.", "segoeui.",
-    "nimbussans-regular", "dejavusans.", "notosanscjk-regular", "notosanscjk", "sourcehansans",
-    "msyh.", "pingfang", "hiragino sans gb", "wqy-microhei", "droidsansfallback", "malgun.",
+    "nimbussans-regular", "dejavusans.",
+)  # fmt: skip
+# Han characters are drawn differently in each of these places. The first file has all of them.
+PAN_CJK = ("notosanscjk-regular", "sourcehansans-regular", "sourcehansans.")
+TRADITIONAL = ("msjh.", "pingfang", "stheiti medium", "mingliu.", "uming.")
+REGIONAL = {
+    "JP": (
+        "notosanscjkjp", "notosansjp", "sourcehansansjp", "yugothm.", "yugothr.", "meiryo.",
+        "msgothic.", "ヒラギノ角ゴシック w3", "ヒラギノ角ゴ", "ipaexg.", "ipagp.", "ipag.",
+        "takaopgothic", "vl-pgothic",
+    ),
+    "KR": (
+        "notosanscjkkr", "notosanskr", "sourcehansansk", "malgun.", "gulim.", "applesdgothicneo",
+        "applegothic", "nanumgothic.", "undotum.",
+    ),
+    "TC": ("notosanscjktc", "notosanstc", "sourcehansanstc", "sourcehansanstw", *TRADITIONAL),
+    "HK": ("notosanscjkhk", "notosanshk", "sourcehansansh", "notosanscjktc", *TRADITIONAL),
+    "SC": ("notosanscjksc", "notosanssc", "sourcehansanssc", "sourcehansanscn"),
+}  # fmt: skip
+OTHERWISE = (
+    "notosanscjk", "sourcehansans", "msyh.", "pingfang", "hiragino sans gb", "wqy-microhei",
+    "droidsansfallback", "malgun.",
 )  # fmt: skip
 STYLED = ("bold", "italic", "oblique", "light", "thin", "black", "condensed", "mono", "serif")
-# Han characters are drawn differently in each of these places.
-REGIONS = {"ja": "JP", "ko": "KR", "zh_TW": "TC", "zh_HK": "HK"}
 
 
 def folders() -> list[Path]:
@@ -38,14 +58,18 @@ def folders() -> list[Path]:
 
 def having(character: str) -> Iterator[tuple[Path, int]]:
     """Files and the numbers of their faces, best first."""
-    for path in _files():
-        index, font = _peek(path)
+    region = _region()
+    for path in _files(region):
+        index, font = _peek(path, region)
         if font is not None and font.get_nominal_glyph(ord(character)):
             yield path, index
 
 
+_region = cache(han_region)
+
+
 @cache
-def _files() -> list[Path]:
+def _files(region: str) -> list[Path]:
     found = (
         Path(folder, name)
         for root in folders()
@@ -53,26 +77,30 @@ def _files() -> list[Path]:
         for name in names
         if name.lower().endswith((".ttf", ".otf", ".ttc", ".otc"))
     )
-    return sorted(islice(found, MAX_FILES), key=_rank)
+    starts = (*PREFERRED, *PAN_CJK, *REGIONAL[region], *OTHERWISE)
+    return sorted(islice(found, MAX_FILES), key=lambda path: _rank(path, starts))
 
 
-def _rank(path: Path) -> tuple[int, int, str]:
-    name = path.name.lower()
-    place = next((n for n, start in enumerate(PREFERRED) if name.startswith(start)), len(PREFERRED))
+def _rank(path: Path, starts: tuple[str, ...]) -> tuple[int, int, str]:
+    name = unicodedata.normalize("NFC", path.name).lower()  # macOS keeps kana decomposed
+    place = next((n for n, start in enumerate(starts) if name.startswith(start)), len(starts))
     return sum(word in name for word in STYLED), place, name
 
 
 @cache
-def _peek(path: Path) -> tuple[int, "uharfbuzz.Font | None"]:
+def _peek(path: Path, region: str) -> tuple[int, "uharfbuzz.Font | None"]:
     """The file is mapped, not read, so this is quick even for a large one."""
     try:
         blob = uharfbuzz.Blob.from_file_path(path) if path.is_file() else b""
-        language = locale.getlocale()[0] or ""
     except (uharfbuzz.HarfBuzzError, OSError, ValueError):
         return 0, None
-    region = next((code for start, code in REGIONS.items() if language.startswith(start)), "SC")
     faces = [uharfbuzz.Face(blob, n) for n in range(min(uharfbuzz.Face(blob).count, 64))]
-    suited = [face for face in faces if region in (face.get_name(1) or "").split()] or faces
+    suited = [
+        face
+        for word in (region, "TC" if region == "HK" else region)
+        for face in faces
+        if word in (face.get_name(1) or "").split()
+    ] or faces
     tables = set(suited[0].table_tags) if suited else set()
     if not tables & OUTLINES or tables & PICTURES:
         return 0, None
