@@ -142,12 +142,24 @@ class Schema:
         return f"{self.name} has no field {name!r}{hint}"
 
 
+def annotations_of(cls: type) -> dict[str, Any]:
+    """Those of its own body. One that names what is not yet defined, such as `cls`, is its text."""
+    if sys.version_info < (3, 14):
+        return dict(getattr(cls, "__annotations__", {}))
+    from annotationlib import Format, ForwardRef, get_annotations
+
+    return {
+        name: each.__forward_arg__ if isinstance(each, ForwardRef) else each
+        for name, each in get_annotations(cls, format=Format.FORWARDREF).items()
+    }
+
+
 def _read_annotations(cls: type, bases: list[type]) -> tuple[dict[str, str], set[str]]:
     """The declared fields with their types' names, and the other annotated names."""
     declared: dict[str, str] = {}
     plain: set[str] = set()
     for base in bases:
-        for name, annotation in getattr(base, "__annotations__", {}).items():
+        for name, annotation in annotations_of(base).items():
             if name in BUILT_IN or "ClassVar" in str(annotation):
                 continue
             if hasattr(Handle, name):

@@ -7,7 +7,7 @@ already, and the few things of the engine's and Python's that are listed here.
 import gc
 import re
 import sys
-import zlib
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from types import CodeType, FunctionType
@@ -20,6 +20,12 @@ from glengine.world.entity import Entity
 from glengine.world.light import Light
 from glengine.world.placing import Prop
 from glengine.world.queries import Hit
+from glengine.world.snapshots.fingerprints import (
+    is_same_lambda,
+    likeness,
+    marks_of,
+    may_be_same_lambda,
+)
 
 T = TypeVar("T")
 
@@ -74,13 +80,6 @@ def name_of(code: CodeType) -> str:
     return re.sub(r"<(list|dict|set)comp>\.", "", code.co_qualname)
 
 
-def marks_of(code: CodeType) -> tuple[int, int, int]:
-    """What tells apart functions of one name, from the steadiest to the least steady."""
-    words = sorted({*code.co_names, *code.co_varnames, *code.co_freevars})
-    words += [repr(each) for each in code.co_consts if isinstance(each, int | float | str)]
-    return zlib.crc32(ascii(words).encode()), zlib.crc32(code.co_code), code.co_firstlineno
-
-
 def method_of(owner: object, name: str) -> Any:
     method = getattr(owner, name, None)
     function = getattr(method, "__func__", None)
@@ -115,15 +114,27 @@ class Finder:
     ) -> tuple[CodeType, dict[str, Any]]:
         """A function's code and its globals."""
         found = self._codes.get(name, []) if is_game(module) else []
-        if name.endswith("<lambda>"):
-            found = [each for each in found if marks_of(each[0])[0] == marks[0]]
+        is_lambda, is_guess = name.endswith("<lambda>"), False
+        if is_lambda:
+            same = [each for each in found if is_same_lambda(each[0], marks)]
+            found = same or [each for each in found if may_be_same_lambda(each[0], marks)]
+            is_guess = not same
         found = _prefer(found, lambda each: each[1]["__name__"] == module)
         found = _prefer(
             found, lambda each: each[1] is getattr(sys.modules.get(module), "__dict__", 0)
         )
         if not found:
             raise ValueError(f"it calls {name}, which this game has not defined, or has changed")
-        return max(found, key=lambda each: tuple(map(int.__eq__, marks_of(each[0]), marks)))
+        best = max(found, key=lambda each: likeness(each[0], marks))
+        score = likeness(best[0], marks)
+        ties = {marks_of(code) for code, _ in found if likeness(code, marks) == score}
+        if is_guess or (is_lambda and len({(tie.spelling, tie.bytecode) for tie in ties}) > 1):
+            warnings.warn(
+                f"a snapshot calls {name}, which cannot be told for certain in this version of "
+                f"the game or of Python: the one on line {best[0].co_firstlineno} is taken",
+                stacklevel=2,
+            )
+        return best
 
     @cached_property
     def _classes(self) -> dict[str, list[type]]:

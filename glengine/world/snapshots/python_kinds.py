@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from glengine.world.snapshots import code
+from glengine.world.snapshots.fingerprints import marks_of
 from glengine.world.snapshots.kind import Kind, Missing, of
 
 if TYPE_CHECKING:
@@ -194,7 +195,7 @@ class Functions(Kind):
     def plain(self, state: Any) -> tuple[Any, ...]:
         text = state.__code__
         cells = dict(zip(text.co_freevars, state.__closure__ or (), strict=True))
-        where = state.__globals__["__name__"], code.name_of(text), code.marks_of(text)
+        where = state.__globals__["__name__"], code.name_of(text), tuple(marks_of(text))
         return *where, flat(cells), state.__defaults__, flat(state.__kwdefaults__ or {})
 
     def build(self, values: list[Any], reader: "Reader") -> Any:
