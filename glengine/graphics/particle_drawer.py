@@ -41,8 +41,12 @@ class ParticleDrawer:
     @phase("upload")
     def draw(self, layer: ParticleLayer, origin: tuple[int, int], lag: float) -> None:
         copy, cloud = self._copies.get(layer) or self._prepare(layer), layer._cloud
-        for start, end in cloud.newest(cloud.total - copy.total):
-            copy.buffer.write(memoryview(cloud.memory)[start:end], start)
+        born = cloud.total - copy.total
+        if min(born, cloud.count) * STRIDE == copy.buffer.size:
+            self._quads.replace(copy.buffer, memoryview(cloud.memory))
+        else:
+            for start, end in cloud.newest(born):
+                copy.buffer.write(memoryview(cloud.memory)[start:end], start)
         copy.total, copy.is_in_use = cloud.total, True
         if not cloud.count:
             return

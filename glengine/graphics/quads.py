@@ -34,6 +34,11 @@ def load_shader(gl: moderngl.Context, name: str, *flags: str) -> str:
     return "".join([f"#version {version}\n", *(f"#define {flag}\n" for flag in flags), source])
 
 
+def is_mesa(gl: moderngl.Context) -> bool:
+    # Each of its drivers has this. The version string is in `info`, which sets an error under 3.1.
+    return "GL_MESA_pack_invert" in gl.extensions
+
+
 class Pipeline(NamedTuple):
     buffer: moderngl.Buffer
     vertices: moderngl.VertexArray
@@ -43,13 +48,15 @@ class Pipeline(NamedTuple):
 class QuadDrawer:
     """Keeps a buffer for each size of batch, and always replaces the whole of it.
 
-    A driver then knows that it need not wait for the last draw from that buffer. Orphaning says
-    the same, but makes Mesa allocate every time, which took more than the rest of a frame.
+    Mesa then knows that it need not wait for the last draw from that buffer. OpenGL does not
+    promise that, so on other drivers the buffer is orphaned first. On Mesa that allocates every
+    time, which took more than the rest of a frame.
     """
 
     def __init__(self, gl: moderngl.Context, atlas: Atlas) -> None:
         self._gl = gl
         self._atlas = atlas
+        self._orphans = not is_mesa(gl)
         self._corners = gl.buffer(np.array([0, 1, 2, 2, 1, 3, 4, 5, 6, 6, 5, 7], np.uint16))
         self.blank = gl.texture((1, 1), 4, bytes(4))
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
@@ -66,9 +73,15 @@ class QuadDrawer:
         before = enter("upload")
         key = (len(quads), has_shapes, model is not None)
         pipeline = self._pipelines.get(key) or self._pipelines.setdefault(key, self.prepare(*key))
-        pipeline.buffer.write(quads)
+        self.replace(pipeline.buffer, quads)
         self.render(pipeline, count, page, model)
         enter(before)
+
+    def replace(self, buffer: moderngl.Buffer, data: memoryview) -> None:
+        """Write the whole of a buffer, without waiting for what is being drawn from it."""
+        if self._orphans:
+            buffer.orphan()
+        buffer.write(data)
 
     def render(
         self,
