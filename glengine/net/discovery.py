@@ -6,8 +6,8 @@ import warnings
 from ipaddress import IPv4Address, IPv4Interface
 from typing import TYPE_CHECKING, Any
 
-import ifaddr
-
+from glengine.net import dialling
+from glengine.net.adapters import live_addresses, own_addresses, worth_dialling
 from glengine.net.sockets import cause_of
 from glengine.net.transport import Notice, Scanner, printable
 
@@ -18,24 +18,11 @@ SERVICE = "_glengine._tcp.local."
 MAX_HOSTS = 64
 
 
-def own_addresses(interface: str) -> list[IPv4Interface]:
-    """Loopback counts only if it is asked for, or is all that there is."""
-    found = [
-        IPv4Interface((each.ip, each.network_prefix))
-        for adapter in ifaddr.get_adapters()
-        for each in adapter.ips
-        if each.is_IPv4
-    ]
-    if not IPv4Address(interface).is_unspecified:
-        return [each for each in found if str(each.ip) == interface] or [IPv4Interface(interface)]
-    return [each for each in found if not each.ip.is_loopback] or [IPv4Interface("127.0.0.1")]
-
-
 class Service:
     """Has a Zeroconf for as long as it is open."""
 
-    def __init__(self, interface: str) -> None:
-        self._own, self._closing = own_addresses(interface), threading.Event()
+    def __init__(self, own: list[IPv4Interface]) -> None:
+        self._own, self._closing = own, threading.Event()
         threading.Thread(target=self._run, name="glengine zeroconf", daemon=True).start()
 
     def close(self) -> None:
@@ -61,7 +48,7 @@ class Service:
 class Announcer(Service):
     def __init__(self, interface: str, port: int, notice: Notice) -> None:
         self._port, self._notice = port, notice
-        super().__init__(interface)
+        super().__init__(own_addresses(interface))
 
     def _start(self, responder: "Zeroconf") -> None:
         from zeroconf import ServiceInfo
@@ -87,7 +74,8 @@ class Browser(Service, Scanner):
     def __init__(self, interface: str, game: str) -> None:
         self._game = game
         self._found: dict[str, tuple[str, str, bool]] = {}
-        super().__init__(interface)
+        self._live = live_addresses(interface)
+        super().__init__([each.address for each in self._live])
 
     def _start(self, responder: "Zeroconf") -> None:
         responder.add_service_listener(SERVICE, self)  # type: ignore[arg-type]
@@ -107,12 +95,14 @@ class Browser(Service, Scanner):
             return
         if info is None or info.properties.get(b"game") != self._game.encode():
             return
-        addresses = [IPv4Address(each) for each in info.addresses_by_version(IPVersion.V4Only)]
-        near = [each for each in addresses if any(each in own.network for own in self._own)]
+        offered = map(IPv4Address, info.addresses_by_version(IPVersion.V4Only))
+        addresses = [str(each) for each in worth_dialling(offered, self._live)]
         if addresses and len(self._found) < MAX_HOSTS:
             name = printable((info.properties.get(b"name") or b"").decode(errors="replace"))
             locked = info.properties.get(b"code") == b"1"
-            self._found[label] = (f"{(near or addresses)[0]}:{info.port}", name, locked)
+            address = f"{addresses[0]}:{info.port}"
+            dialling.remember(address, addresses[1 : dialling.MAX_ADDRESSES])
+            self._found[label] = (address, name, locked)
             self.hosts = tuple(self._found.values())
 
     update_service = add_service

@@ -10,6 +10,7 @@ from typing import Any
 
 from glengine.checked import whole_number
 from glengine.errors import NetError
+from glengine.net.dialling import addresses_of, connect_any
 from glengine.net.sockets import Dialling, Listening, cause_of
 from glengine.net.transport import Notice, Port, Scanner, Transport
 
@@ -85,7 +86,8 @@ class Datagrams(Port):
 
 class Host(Listening, Datagrams):
     def __init__(self, interface: str, port: int, notice: Notice | None) -> None:
-        from glengine.net.discovery import Announcer, own_addresses
+        from glengine.net.adapters import own_addresses
+        from glengine.net.discovery import Announcer
 
         with ExitStack() as owned:
             listener = owned.enter_context(socket.socket())
@@ -111,8 +113,9 @@ class Guest(Dialling, Datagrams):
             owned.pop_all()
 
         def connect() -> socket.socket:
-            self.target = (socket.gethostbyname(name), port)
-            return socket.create_connection(self.target, PATIENCE, (interface, 0))
+            handle, address = connect_any(addresses_of(name, port), port, PATIENCE, interface)
+            self.target = (address, port)
+            return handle
 
         super().__init__(f"{name}:{port}", connect)
 

@@ -1,0 +1,120 @@
+"""Which of this machine's addresses another machine is likely to reach."""
+
+import re
+import socket
+import struct
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from enum import IntEnum
+from ipaddress import IPv4Address, IPv4Interface, IPv4Network
+from typing import NamedTuple
+
+import ifaddr
+
+# Adapters that lead only to this machine's own containers and virtual machines.
+VIRTUAL = re.compile(
+    r"^(docker|br-[0-9a-f]{12}|veth|virbr|vboxnet|vmnet|vmenet|vnic|lxcbr|lxdbr|incusbr|podman|cni"
+    r"|flannel|bridge1\d\d|awdl|llw)|virtualbox|vmware virtual|hyper-v virtual|km-test|npcap",
+    re.IGNORECASE,
+)
+# Friends do play over these, but a player in the same room cannot use their addresses.
+TUNNEL = re.compile(
+    r"^(tun|utun|wg|zt|ham|ppp|ipsec)|tailscale|zerotier|hamachi|wireguard|wintun|tap-windows|vpn",
+    re.IGNORECASE,
+)
+MDNS = ("224.0.0.251", 5353)
+GET_FLAGS = {"linux": 0x8913, "darwin": 0xC0206911}  # SIOCGIFFLAGS
+RUNNING = 0x41  # IFF_UP and IFF_RUNNING, on both
+
+
+class Reach(IntEnum):
+    """The best first."""
+
+    LAN = 0
+    LINK_LOCAL = 1  # 169.254.x.x: a bare cable, or a network with no DHCP
+    TUNNEL = 2
+    VIRTUAL = 3
+
+
+class Own(NamedTuple):
+    address: IPv4Interface
+    reach: Reach
+
+
+def live_addresses(interface: str) -> list[Own]:
+    """The best first. Loopback counts only if it is asked for, or is all that there is."""
+    found = [
+        (IPv4Interface((each.ip, each.network_prefix)), adapter)
+        for adapter in ifaddr.get_adapters()
+        for each in adapter.ips
+        if each.is_IPv4
+    ]
+    if not IPv4Address(interface).is_unspecified:
+        asked = [address for address, _ in found if str(address.ip) == interface]
+        return [Own(address, Reach.LAN) for address in asked or [IPv4Interface(interface)]]
+    usual = _usual_address()
+    live = [
+        Own(address, _reach(address, adapter.nice_name, address.ip == usual))
+        for address, adapter in found
+        if not address.is_loopback and _is_live(address, adapter.name)
+    ]
+    live.sort(key=lambda each: (each.reach, each.address.ip != usual))
+    return live or [Own(IPv4Interface("127.0.0.1"), Reach.LAN)]
+
+
+def own_addresses(interface: str) -> list[IPv4Interface]:
+    """Those for a host to offer, the best first. Virtual ones only if there are no others."""
+    live = live_addresses(interface)
+    return [each.address for each in [o for o in live if o.reach < Reach.VIRTUAL] or live]
+
+
+def worth_dialling(offered: Iterable[IPv4Address], own: list[Own]) -> list[IPv4Address]:
+    """Of a host's addresses, the likeliest first, without those that lead somewhere else."""
+    mine, offered = {each.address.ip for each in own}, list(dict.fromkeys(offered))
+    # Both machines may have Docker's 172.17.0.1. A host on this one shares all of its addresses.
+    theirs = [address for address in offered if address not in mine] or offered
+    networks: dict[IPv4Network, Reach] = {each.address.network: each.reach for each in own[::-1]}
+
+    def rank(address: IPv4Address) -> tuple[bool, int]:
+        near = min((reach for net, reach in networks.items() if address in net), default=None)
+        if near is None:  # behind a router, which a link-local address cannot be
+            return address.is_link_local, Reach.VIRTUAL + address.is_link_local
+        return near == Reach.VIRTUAL, near
+
+    ranked = sorted(theirs, key=rank)
+    return [address for address in ranked if not rank(address)[0]] or ranked
+
+
+def _reach(address: IPv4Interface, name: str, is_usual: bool) -> Reach:
+    if TUNNEL.search(name):
+        return Reach.TUNNEL
+    if VIRTUAL.search(name) and not is_usual:  # Hyper-V can take the real adapter's place
+        return Reach.VIRTUAL
+    return Reach.LINK_LOCAL if address.is_link_local else Reach.LAN
+
+
+def _usual_address() -> IPv4Address | None:
+    """The one on the default route. Connecting a UDP socket sends nothing."""
+    with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.connect(MDNS)
+        return IPv4Address(probe.getsockname()[0])
+    return None
+
+
+def _is_live(address: IPv4Interface, name: str) -> bool:
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        # Windows lists an address for each unplugged adapter, which cannot be bound.
+        if address.is_link_local or sys.platform == "win32":
+            try:
+                probe.bind((str(address.ip), 0))
+            except OSError:
+                return False
+        if sys.platform != "win32" and sys.platform in GET_FLAGS:
+            import fcntl
+
+            with suppress(OSError):
+                request = struct.pack("16s24x", name.encode(errors="replace"))
+                flags = fcntl.ioctl(probe, GET_FLAGS[sys.platform], request)
+                return bool(struct.unpack_from("H", flags, 16)[0] & RUNNING == RUNNING)
+    return True
