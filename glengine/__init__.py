@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from glengine.animation import Animation
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
     from glengine.app.match import Match
+    from glengine.app.monitor import Monitor
     from glengine.color import Color
     from glengine.errors import (
         DesyncError,
@@ -64,7 +65,7 @@ __all__ = [
     "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
     "Collisions", "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error",
     "Event", "FileError", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input", "Layer", "Light",
-    "LightLayer", "Loading", "Map", "MapObject", "Match", "NetError", "ObjectLayer",
+    "LightLayer", "Loading", "Map", "MapObject", "Match", "Monitor", "NetError", "ObjectLayer",
     "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget", "Saves", "Scene",
     "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile",
     "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World",
@@ -78,6 +79,7 @@ _HOMES = {
     "animation": ("Animation",),
     "app": ("App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"),
     "app.match": ("Match",),
+    "app.monitor": ("Monitor",),
     "audio": (),
     "color": ("Color",),
     "errors": (

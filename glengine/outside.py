@@ -31,17 +31,21 @@ class Outside:
     def __init__(self, *, replaying: bool) -> None:
         self.replaying = replaying
         self.listening = False  # a scene's code is running, and not to draw
-        self.again = False
+        self.again = self.is_closed = False
         self.chores: list[Callable[[], bool]] = []
         self.upkeep: list[Callable[[], bool]] = []  # the same, for frames with no tick
+        # For a thread to call, with the seconds so far, while the window holds up the loop.
+        self.keepalives: list[Callable[[float], object]] = []
         self.closers: list[Callable[[], object]] = []
         self.answers: list[Answer] = []
         self._script: dict[tuple[str, int], tuple[str, Any]] = {}
         self._turns: Counter[str] = Counter()
+        self._observed: dict[str, Any] = {}
         self._results: dict[str, deque[tuple[Any, Exception | None]]] | None = None
         _open.apps.append(self)
 
     def close(self) -> None:
+        self.is_closed = True
         if self in _open.apps:
             _open.apps.remove(self)
         while self.closers:
@@ -72,6 +76,20 @@ class Outside:
             yield
         finally:
             self._results, self.again = None, False
+
+    def observe(self, topic: str, get: Callable[[], T], kind: Any, first: T) -> T:
+        """`ask`, for what seldom changes: only an answer that differs from the last takes room."""
+        if not self.listening:
+            return get()
+        last = self._observed.get(topic, first)
+        value: T = self._once(topic, lambda: self._ask(topic, get, kind, last), last)
+        self._observed[topic] = value
+        return value
+
+    def steady(self, topic: str, get: Callable[[], T]) -> T:
+        """`get()`, but the same in both runs of a checked tick. It is not recorded."""
+        value: T = self._once(f"steady {topic}", get, None)
+        return value
 
     def _once(self, topic: str, get: Callable[[], Any], usual: Any) -> Any:
         if self._results is None:

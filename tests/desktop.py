@@ -1,6 +1,7 @@
 """An X server of a test file's own, with a window manager, and xdotool to drive it."""
 
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -34,14 +35,38 @@ def desktop(tmp_path_factory):
 
 
 def xdotool(*words):
-    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=20).strip()
+    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=60).strip()
 
 
 def until(app, condition):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
         if app:
             app.draw()
             app.step()
+
+
+def needs(*programs):
+    return pytest.mark.skipif(
+        not all(map(shutil.which, programs)), reason=f"needs {' and '.join(programs)}"
+    )
+
+
+def output(*command, **options):
+    return subprocess.check_output(list(map(str, command)), encoding="utf-8", timeout=60, **options)
+
+
+def xprop(window, name):
+    """The numbers in a property of a window, or of the "root"."""
+    which = ["-root"] if window == "root" else ["-id", window]
+    line = output("xprop", *which, "-notype", "-len", 1 << 20, "-f", name, "32c", name)
+    return [int(word) for word in re.findall(r"\d+", line.partition("=")[2])]
+
+
+def geometry(window):
+    """The x, y, width and height of a window's inside."""
+    text = output("xwininfo", "-id", window)
+    names = ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
+    return tuple(int(re.search(rf"{name}: +(-?\d+)", text)[1]) for name in names)

@@ -11,9 +11,11 @@ from glengine._ext.laps import enter
 from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
 from glengine.app.assets import Cache
+from glengine.app.attributes import check_known
 from glengine.app.input import Input
 from glengine.app.pacing import Pacer
 from glengine.app.scene import Scene
+from glengine.app.settings import WindowSettings, WindowState
 from glengine.app.showing import Showing
 from glengine.app.stack import SceneStack, as_scene
 from glengine.app.tape import Tape
@@ -38,7 +40,7 @@ if TYPE_CHECKING:
 IDLE_WAIT = 0.05  # seconds between frames while paused
 
 
-class App(Showing):
+class App(Showing, WindowSettings):
     """A game, started on `scene`. Use it in a `with`, or call `close`.
 
     `size` is the screen in the game's own pixels. When the window is resized, "letterbox" scales
@@ -51,6 +53,9 @@ class App(Showing):
     seed, size and tick rate, and quits at its end. `check` runs every tick twice. Both raise
     DesyncError at the first difference. With `hotkeys`, F3 shows the profiler, F9 records and F12
     saves a screenshot.
+
+    Assigning an attribute that it lacks warns, unless a subclass annotates it or assigns it in
+    `__init__`.
     """
 
     def __init__(
@@ -99,6 +104,8 @@ class App(Showing):
         self._window: Window | None = None
         self._quitting = self._closed = self._held = self._minimized = False
         self._frame_time = 0.0
+        self._window_state = WindowState(str(title), self._size, bool(vsync), bool(fullscreen))
+        self._input._label_of = self._label_of
         try:
             if not headless:
                 from glengine.app import window
@@ -107,12 +114,15 @@ class App(Showing):
                     lambda: self._size,
                     str(title),
                     self._input,
-                    vsync=vsync,
-                    whole=resize == "whole",
+                    self._outside.keepalives,
+                    vsync=bool(vsync),
+                    resize=resize,
                 )
                 self.fullscreen = fullscreen
             self._tape.open(self._outside)
             self.push(first)
+            if self._window is not None:
+                self._window.reveal()
         except BaseException:
             self.close()
             raise
@@ -162,17 +172,6 @@ class App(Showing):
     def fps(self) -> float:
         """Recent frames a second under `run`. It follows the wall clock, so only draw with it."""
         return 1 / self._frame_time if self._frame_time else 0.0
-
-    @property
-    def fullscreen(self) -> bool:
-        """Whether the window fills the main monitor. It can be assigned."""
-        return self._window is not None and self._window.fullscreen
-
-    @fullscreen.setter
-    def fullscreen(self, wanted: bool) -> None:
-        self._check_usable()
-        if self._window is not None and not self._outside.again:
-            self._window.fullscreen = wanted
 
     @property
     def paused(self) -> bool:
@@ -284,8 +283,9 @@ class App(Showing):
         left = float("inf") if frames is None else whole_number(frames, "frames")
         last, window = time.perf_counter(), self._window
         pacer = Pacer(self._tick_rate, last)
-        while left > 0 and not self._over():
-            self._poll(IDLE_WAIT if self.paused or (window and window.minimized) else 0)
+
+        def frame() -> None:
+            nonlocal left, last
             now = time.perf_counter()
             if self.paused:
                 pacer.skip_to(now)
@@ -296,6 +296,14 @@ class App(Showing):
                 left -= 1
             took, last = time.perf_counter() - last, time.perf_counter()
             self._frame_time += (took - self._frame_time) * (0.1 if self._frame_time else 1)
+
+        def meanwhile() -> None:
+            if left > 1 and not self._over():
+                frame()
+
+        while left > 0 and not self._over():
+            self._poll(IDLE_WAIT if self.paused or (window and window.minimized) else 0, meanwhile)
+            frame()
 
     def close(self) -> None:
         """End every scene and close the window. A second call does nothing."""
@@ -324,6 +332,13 @@ class App(Showing):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    if not TYPE_CHECKING:  # so that a type checker still reports an unknown attribute
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if not name.startswith("_"):
+                check_known(self, name)
+            super().__setattr__(name, value)
 
     def _check_usable(self) -> None:
         if self._closed:
@@ -423,12 +438,14 @@ class App(Showing):
         else:
             audio.update()
 
-    def _poll(self, wait: float) -> None:
+    def _poll(self, wait: float, meanwhile: Callable[[], object] | None = None) -> None:
         window = self._window
         if window is None:
+            if self._expand and self._window_state.changes["size"] and not self._outside.replaying:
+                self._resize(self._window_state.size)
             return
         enter("input")
-        window.poll(wait)
+        window.poll(wait, meanwhile)
         while window.hotkeys:
             if (key := window.hotkeys.pop(0)) and self._hotkeys:
                 self._get_tools().press(key)

@@ -39,6 +39,21 @@ MOVING = {
 }
 
 
+# Where a label is not simply the name's words, capitalised.
+SIGNS = {
+    **{"apostrophe": "'", "comma": ",", "minus": "-", "period": ".", "slash": "/"},
+    **{"semicolon": ";", "equal": "=", "backslash": "\\", "grave_accent": "`"},
+    **{"left_bracket": "[", "right_bracket": "]"},
+    **{"kp_add": "Keypad +", "kp_subtract": "Keypad -", "kp_multiply": "Keypad *"},
+    **{"kp_divide": "Keypad /", "kp_decimal": "Keypad ."},
+}
+
+
+def usual_label(control: str) -> str:
+    """As on a US keyboard."""
+    return SIGNS.get(control) or control.replace("kp_", "keypad_").replace("_", " ").title()
+
+
 class Bindings:
     """An action stands for its controls, and for one of its own name that touch and tests press."""
 

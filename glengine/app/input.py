@@ -1,15 +1,17 @@
 """The keyboard, the pointer and gamepads, as each tick sees them."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
-from glengine.app.controls import BUTTONS, CONTROLS, PADS, STICKS, WAYS, Bindings
+from glengine.app.controls import BUTTONS, CONTROLS, PADS, STICKS, WAYS, Bindings, usual_label
 from glengine.app.gestures import Gestures
 from glengine.app.touch import Finger, TouchControl
 from glengine.checked import Checked, whole_number
 from glengine.events.bus import Bus
+from glengine.files import PathLike
 from glengine.geometry.types import VecLike
 
 if TYPE_CHECKING:
@@ -23,7 +25,8 @@ DOWN, UP = (
 STILL = Vec2()
 
 # What happened, as data: ("set", control, value), ("stick", its name, Vec2), ("pointer", "", Vec2),
-# ("wheel", "", Vec2), ("text", text, None), ("pad", its name or "", number), ("focus", "", bool).
+# ("wheel", "", Vec2), ("text", text, None), ("pad", its name or "", number), ("focus", "", bool),
+# ("motion", "", Vec2) for a captured pointer, and ("drop", "", the paths in UTF-8).
 # A recording also has ("at", "", Vec2), for a pointer that was assigned.
 Happening = tuple[str, str, Any]
 
@@ -38,8 +41,9 @@ class Input:
     """The state of the controls and of named actions. It changes only between ticks.
 
     A tap shorter than a tick still counts as pressed and held for one. `pointer` is on the screen,
-    in the game's own pixels; a test may assign it. `text` and `wheel` are what was typed and
-    scrolled just before this tick. A stick or trigger within `dead_zone` of its rest counts as 0.
+    in the game's own pixels; a test may assign it. `text`, `wheel` and `pointer_delta` are what was
+    typed, scrolled and moved just before this tick. A stick or trigger within `dead_zone` of its
+    rest counts as 0.
     """
 
     pointer: Checked[VecLike, Vec2] = Checked(finite_vector)
@@ -60,7 +64,8 @@ class Input:
         self._captured: dict[str, Interface] = {}  # controls that went down on a widget
         self._has_captured = False  # in this tick
         self.pointer, self.dead_zone = (0, 0), 0.2
-        self.text, self.wheel = "", STILL
+        self.text, self.wheel, self.pointer_delta = "", STILL, STILL
+        self._label_of: Callable[[str], str] = usual_label
         self._taken: list[Happening] = []  # for the recording
         self._left_at = self.pointer
         self._shared: Callable[[str, str, Any], Any] | None = None  # an online match's answers
@@ -127,6 +132,15 @@ class Input:
         """A copy of each action's controls, fit to be saved and given to `bind_all`."""
         return {action: list(controls) for action, controls in self._bindings.actions.items()}
 
+    def label(self, name: str) -> str:
+        """What to call a key or button on the screen: "w" is "Z" on a French keyboard.
+
+        For an action it is the label of its first control, or "" if it has none.
+        """
+        self._bindings.meaning_of(name)
+        controls = self._bindings.actions.get(name, (name,))
+        return self._label_of(controls[0]) if controls else ""
+
     def bind(self, action: str, *controls: str) -> None:
         """Make an action, or replace its controls."""
         self.bind_all({action: controls})
@@ -158,6 +172,12 @@ class Input:
         """Turn the wheel before the next tick, as the player would."""
         self._add("wheel", "", finite_vector(amount, "amount"))
 
+    def drop(self, *paths: PathLike) -> None:
+        """Drop files on the window before the next tick, as the player would."""
+        if paths:
+            names = [os.fsdecode(path).encode(errors="surrogatepass") for path in paths]
+            self._add("drop", "", names)
+
     def _is_held(self, name: str) -> bool:
         meaning = self._bindings.meaning_of(name)
         return not (meaning.isdisjoint(self._down) and meaning.isdisjoint(self._pressed))
@@ -183,6 +203,8 @@ class Input:
     def _add(self, kind: str, name: str, value: Any) -> None:
         if kind in ("pointer", "stick") and self._queue and self._queue[-1][:2] == (kind, name):
             self._queue.pop()
+        elif kind == "motion" and self._queue and self._queue[-1][0] == kind:
+            value += self._queue.pop()[2]
         self._queue.append((kind, name, value))
 
     def _take(
@@ -193,7 +215,7 @@ class Input:
             self._taken.append(("at", "", self.pointer))
         self._pressed.clear()
         self._released.clear()
-        self._camera, self.text, self.wheel = camera, "", STILL
+        self._camera, self.text, self.wheel, self.pointer_delta = camera, "", STILL, STILL
         self._finger.offer(touch_controls)
         self._ui, self._has_captured, clicked = ui, False, False
         while self._queue:
@@ -213,7 +235,9 @@ class Input:
         self._gestures.follow(
             self.pointer, "mouse_left" in self._pressed, "mouse_left" in self._down
         )
-        self._left_at = self.pointer
+        if self.pointer is not self._left_at:
+            self.pointer_delta += self.pointer - self._left_at
+            self._left_at = self.pointer
 
     def _save(self) -> tuple[Any, ...]:
         """What a tick can change, for `_load` to put back."""
@@ -236,6 +260,11 @@ class Input:
             self._news.append(("PointerMoved", value))
         elif kind == "at":
             self.pointer = value
+        elif kind == "motion":
+            self.pointer_delta += value
+        elif kind == "drop":
+            paths = tuple(path.decode(errors="surrogatepass") for path in value)
+            self._news.append(("FilesDropped", paths, self.pointer))
         elif kind == "wheel":
             self.wheel += value
             self._news.append(("Scrolled", value))

@@ -15,7 +15,7 @@ from glengine.files import read_file
 from glengine.outside import Answer
 
 MAGIC = b"GLEPLAY\n"
-FORMAT = 1
+FORMAT = 2  # which adds the inputs "motion" and "drop" to format 1
 START = struct.Struct("<8sI")
 CHUNK = struct.Struct("<II")  # the length and the CRC-32 of deflated MessagePack
 MAX_CHUNK = 128 << 20  # inflated
@@ -65,8 +65,8 @@ def read(path: Path) -> tuple[Header, Iterator[Chunk]]:
     data = read_file(path)
     if len(data) < START.size or not data.startswith(MAGIC):
         raise FileError(f"{path} is not a replay{'' if data else ': it is empty'}")
-    if (version := START.unpack_from(data)[1]) != FORMAT:
-        raise FileError(f"{path} is of format {version}, and this glengine reads {FORMAT}")
+    if not 1 <= (version := START.unpack_from(data)[1]) <= FORMAT:
+        raise FileError(f"{path} is of format {version}, and this glengine reads 1 to {FORMAT}")
     pieces = _split(path, memoryview(data)[START.size :])
     if not pieces:
         raise FileError(f"{path} is cut short before its first tick")
@@ -124,8 +124,12 @@ def _chunks(path: Path, pieces: list[memoryview]) -> Iterator[Chunk]:
 
 
 def _happening(kind: str, name: str, value: Any) -> Happening:
-    if kind in ("at", "pointer", "stick", "wheel"):
+    if kind in ("at", "pointer", "motion", "stick", "wheel"):
         return kind, name, finite_vector(value, kind)
+    if kind == "drop" and type(value) is list:
+        for path in value:
+            bytes.decode(path, errors="surrogatepass")  # which checks it
+        return kind, name, value
     wanted = {"set": float, "text": type(None), "pad": int, "focus": bool}.get(kind)
     if type(value) is not wanted or (kind == "set" and not -2 <= value <= 2):
         raise ValueError(f"{kind!r:.20} with {value!r:.20} is no input")

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         DoubleTap,
         Drag,
         Event,
+        FilesDropped,
         FocusChanged,
         Gesture,
         InputEvent,
@@ -31,10 +32,10 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "Bus", "DoubleTap", "Drag", "Event", "FocusChanged", "Gesture", "InputEvent", "LongPress",
-    "PadChanged", "PlayerLeft", "PointerMoved", "Pressed", "Released", "Resized", "SceneExited",
-    "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled", "Subscription", "Swipe", "Tap",
-    "Typed", "on",
+    "Bus", "DoubleTap", "Drag", "Event", "FilesDropped", "FocusChanged", "Gesture", "InputEvent",
+    "LongPress", "PadChanged", "PlayerLeft", "PointerMoved", "Pressed", "Released", "Resized",
+    "SceneExited", "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled", "Subscription",
+    "Swipe", "Tap", "Typed", "on",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -66,6 +66,13 @@ class PointerMoved(InputEvent):
     position: Vec2
 
 
+class FilesDropped(InputEvent):
+    """Files or folders were dragged to a `position` on the screen, and let go."""
+
+    paths: tuple[str, ...]
+    position: Vec2
+
+
 class Gesture(InputEvent):
     """Something done with a finger or the left button, at a `position` on the screen."""
 

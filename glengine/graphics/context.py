@@ -45,12 +45,11 @@ class Context:
     @staticmethod
     def let_go() -> None:
         """Make way for another context on this thread. EGL and GLX cannot both have one."""
-        current = Context._current.pop(threading.get_ident(), None)
+        current = Context._current.get(threading.get_ident())
         if current is None:
             return
-        if current.is_inherited:  # unbinding would wait for the parent's drawing
-            Context._current[current._thread] = current
-            current._check_inherited()
+        current.check_process()  # unbinding waits for what it has drawn
+        del Context._current[current._thread]
         # Leaving unbinds a context of EGL's or GLFW's. In glcontext's WGL, CGL and GLX backends it
         # binds whichever was current on entering, so it is safe only straight after entering. They
         # need no unbinding, since the next context is of the same API.
@@ -73,8 +72,7 @@ class Context:
         raise no_gl(cause)
 
     def activate(self) -> None:
-        if self._generation != forking.generation:
-            self._check_inherited()
+        self.check_process()
         if Context._current.get(self._thread) is not self:
             Context.let_go()
             self.gl.__enter__()  # type: ignore[no-untyped-call]
@@ -90,7 +88,10 @@ class Context:
         if other is not None and other is not self:  # WGL, CGL and GLX have just unbound it
             other.gl.__enter__()  # type: ignore[no-untyped-call]
 
-    def _check_inherited(self) -> None:
+    def check_process(self) -> None:
+        """Raises DeviceError if a fork has made it unusable."""
+        if self._generation == forking.generation:
+            return
         if self._has_window:
-            raise forking.refusal("this process was forked from one that has a window open")
+            raise forking.refusal("this process was forked from one that had a window")
         forking.check_driver()

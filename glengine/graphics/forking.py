@@ -36,11 +36,15 @@ def check_driver() -> None:
 @contextmanager
 def starting_driver() -> Iterator[None]:
     """Around the making of a headless context."""
-    global _has_drawn
     check_driver()
     before = _native_threads()
     yield
     _driver_threads.update(_native_threads() - before)
+    note_drawing()
+
+
+def note_drawing() -> None:
+    global _has_drawn
     _has_drawn = True
 
 

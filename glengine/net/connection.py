@@ -129,6 +129,7 @@ class Connection:
         self._timeout = positive_number(timeout, "timeout")
         self._status: Status = ("opening", "", "", [])
         self._ready: dict[int, Any] = {}  # the guests that wait for the next match
+        self._kept_by: outside.Outside | None = None
         self._exchange = outside.act(
             "connect", lambda: Exchange(open_port(), terms, via._now, room, self._timeout)
         )
@@ -206,6 +207,7 @@ class Connection:
         if self._exchange is not None:
             self._exchange.close()
         self._status = ("closed", self.address, self.problem, [])
+        self._keep_with(None)
 
     def __enter__(self) -> Self:
         return self
@@ -222,7 +224,29 @@ class Connection:
 
         if self.state != "closed":
             self._status = outside.ask("connection", look, Status, self._status)
+        if self.state == "closed":
+            self._keep_with(None)
+        elif self._kept_by is None or self._kept_by.is_closed:
+            self._keep_with(outside.current())
         return self.state != "closed"
+
+    def _keep_with(self, app: outside.Outside | None) -> None:
+        """The first app that is open when it is used keeps it alive, wherever it was made."""
+        if self._exchange is not None:
+            if self._kept_by is not None:
+                self._kept_by.keepalives.remove(self._exchange.keep_alive)
+            if app is not None:
+                app.keepalives.append(self._exchange.keep_alive)
+            self._kept_by = app
+
+    def _held_up(self) -> list[int]:
+        """The peers that are waiting for their window, or for a player who is."""
+        exchange = self._exchange
+        return outside.ask("held up", lambda: exchange.held_up() if exchange else [], list[int], [])
+
+    def _say_held_up(self) -> None:
+        if self._exchange is not None:
+            self._exchange.say_held_up()
 
     def _take(self, lane: int) -> list[News]:
         exchange = self._exchange

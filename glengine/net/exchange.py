@@ -1,10 +1,11 @@
 """All the lines of one end, and what has come in on them."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
 
 from glengine.net.greeting import Answering, Asking, Greeting, Refusal, Refused, Terms, pack
-from glengine.net.line import GAME, GOODBYE, MATCH, MAX_BACKLOG, Broken, Line
+from glengine.net.line import GAME, GOODBYE, GRACE, MATCH, MAX_BACKLOG, Broken, Line
 from glengine.net.transport import Port
 
 HOST = 0  # a guest's number for its one peer
@@ -33,7 +34,7 @@ class Exchange:
         self._names: dict[int, str] = {}
         self._news: dict[int, list[News]] = {GAME: [], MATCH: []}
         self._backlog: Counter[tuple[int, int]] = Counter()  # by lane and peer
-        self._numbered = 0
+        self._numbered, self._process = 0, os.getpid()
         self._guesses, self._pumped = float(GUESSES), clock()
 
     def status(self) -> Status:
@@ -49,13 +50,13 @@ class Exchange:
         return news
 
     def send(self, lane: int, data: bytes, to: int | None, reliable: bool) -> None:
-        for number, line in self._lines.items():
+        for number, line in self._lines.items() if self._is_open() else ():
             if to in (None, number):
                 line.send(bytes([lane]) + data, reliable, self._clock())
 
     def drop(self, number: int, reason: str, last_words: str | None) -> None:
         """Both complete "The host ..." or "The guest ..."."""
-        if (line := self._lines.pop(number, None)) is None:
+        if not self._is_open() or (line := self._lines.pop(number, None)) is None:
             return
         del self._names[number]
         line.close(None if last_words is None else bytes([GOODBYE]) + last_words.encode())
@@ -64,8 +65,22 @@ class Exchange:
         else:
             self._tell(LEFT, number, f"the guest {reason}")
 
+    def keep_alive(self, waited: float) -> None:
+        """In place of `pump`, once the game has been held up for that many seconds."""
+        if waited < GRACE * self._timeout and self.pump():
+            self.say_held_up()
+
+    def say_held_up(self) -> None:
+        if self._is_open():
+            for line in self._lines.values():
+                line.say_held_up(self._clock())
+
+    def held_up(self) -> list[int]:
+        """The peers that have just said so."""
+        return [number for number, line in self._lines.items() if line.is_held_up(self._clock())]
+
     def close(self) -> None:
-        if not self.closed:
+        if self._is_open():
             self.closed = True
             for line in self._lines.values():
                 line.close(bytes([GOODBYE]) + b"left")
@@ -76,7 +91,7 @@ class Exchange:
 
     def pump(self) -> bool:
         """Do what can be done at once. Returns whether it is still open."""
-        if self.closed:
+        if not self._is_open():
             return False
         now = self._clock()
         self._guesses = min(self._guesses + (now - self._pumped) * GUESS_RATE, GUESSES)
@@ -95,6 +110,13 @@ class Exchange:
                 self.drop(number, str(error), None)
         if self.port.problem and not self.closed:
             self._fail(self.port.problem)
+        return not self.closed
+
+    def _is_open(self) -> bool:
+        """A forked child shares the sockets and keys, so one word from it would spoil each line."""
+        if not self.closed and self._process != os.getpid():
+            self.problem = "the connection belongs to the process that this one was forked from"
+            self.closed, self._lines, self._callers = True, {}, []
         return not self.closed
 
     def _fail(self, problem: str) -> None:

@@ -19,6 +19,11 @@ RATE, BURST = 2000, 10_000  # messages a second, and at once
 PER_PUMP = 500  # frames
 GULP = 1 << 18  # bytes
 PING_EVERY = 0.25
+# A ping with this stamp says that its sender is there, but cannot play on for now. An end that does
+# not know it only sends it back.
+HELD_UP = bytes([PING]) + STAMP.pack(-1e18)
+EXCUSE = 1  # seconds for which that holds
+GRACE = 6  # times the timeout, for which an end may be held up
 TRUST = 3  # seconds for which an answered datagram shows that they get through
 
 
@@ -34,7 +39,7 @@ class Line:
         self._stream, self._port, self._target = stream, port, port.target
         self._incoming, self._outgoing = bytearray(), bytearray()
         self._most = MAX_GREETING
-        self._pinged = self._answered = -1e18
+        self._pinged = self._answered = self._excused = self._apologised = -1e18
         self._allowance, self._counted = float(BURST), now
 
     def admit(self) -> None:
@@ -103,6 +108,14 @@ class Line:
                 self.send(ping, False, now)
         self.flush()
 
+    def say_held_up(self, now: float) -> None:
+        if now - self._apologised >= PING_EVERY:
+            self._apologised = now
+            self.send(HELD_UP, False, now)
+
+    def is_held_up(self, now: float) -> bool:
+        return now - self._excused < EXCUSE
+
     def close(self, last_words: bytes | None = None) -> None:
         if last_words is None:
             self._outgoing.clear()
@@ -120,7 +133,9 @@ class Line:
             self._port.send_datagram(self.cipher.seal_datagram(data), self._target)
 
     def _echo(self, data: bytes, by_datagram: bool, now: float) -> None:
-        if data[0] == PING:
+        if data == HELD_UP:
+            self._excused = now
+        elif data[0] == PING:
             (self._throw if by_datagram else self.write)(bytes([PONG]) + data[1:])
         elif 0 <= (trip := now - STAMP.unpack_from(data, 1)[0]) < 60:
             self.round_trip += (trip - self.round_trip) * (0.2 if self.round_trip else 1)

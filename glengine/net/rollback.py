@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import msgspec
 
 from glengine.net.frames import GONE, LEAVES, continued, idle
-from glengine.net.line import MAX_UNRELIABLE
+from glengine.net.line import GRACE, MAX_UNRELIABLE
 from glengine.net.muster import Inputs, Muster
 from glengine.net.transport import printable
 
@@ -45,6 +45,7 @@ class Peer:
     tick: int = 0
     their_lead: int = 0
     lead: float = 0  # in ticks, by which this machine's clock is ahead of its
+    excused: int = 0  # ticks of the present stall in which it was held up
     checks: dict[int, int] = field(default_factory=dict)
 
 
@@ -193,14 +194,20 @@ class Session:
         return True
 
     def _judge(self) -> None:
+        connection = self._muster.connection
+        held_up = connection._held_up() if self.stalled else []
+        if held_up and not self._me:  # the other guests hear only from their host
+            connection._say_held_up()
         for number, peer in list(self._peers.items()):
             ripe = [tick for tick in sorted(peer.checks) if tick < self.certain]
             sums = ((tick, peer.checks.pop(tick)) for tick in ripe)
             differ = [tick for tick, theirs in sums if self._checks.get(tick, theirs) != theirs]
             is_last = any(self._known[player] == min(self._known) for player in peer.gives)
+            peer.excused = peer.excused + (number in held_up) if self.stalled else 0
+            waited = self.stalled - min(peer.excused, (GRACE - 1) * self._patience)
             if differ:
                 self._lose(number, f"had a different game by tick {differ[0]}: a desync")
-            elif self.stalled > self._patience and is_last:
+            elif waited > self._patience and is_last:
                 self._lose(number, "stopped playing")
             elif any(self._known[player] - peer.known[player] > FAR for player in peer.takes):
                 self._lose(number, "stopped listening")

@@ -67,7 +67,9 @@ def test_an_exception_still_ends_every_scene():
     assert log[-2:] == ["b.exit", "a.exit"]
 
 
-def test_misuse_is_refused():
+def test_misuse_is_refused(monkeypatch):
+    monkeypatch.setattr("glengine.app.stack.MAX_CHANGES", 5)  # each third collects garbage
+
     class Loop(ge.Scene):
         def start(self):
             self.app.switch(Loop)

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from desktop import needs_desktop, until, xdotool
+from desktop import needs, needs_desktop, output, until, xdotool
 from PIL import ImageGrab
 from support import python
 
@@ -108,9 +108,9 @@ def test_run_keeps_to_the_clock_and_ends_when_the_window_closes():
     app, _ = open_app(tick_rate=100)
     with app:
         started = time.monotonic()
-        with subprocess.Popen(["xdotool", "sleep", "0.5", "key", "alt+F4"]):
-            app.run()
-        assert 5 < app.scene.world.tick <= (time.monotonic() - started) * 100
+        app.scene.world.after(0.1, lambda: xdotool("key", "alt+F4"))
+        app.run()
+        assert 10 <= app.scene.world.tick <= (time.monotonic() - started) * 100
 
 
 def test_a_window_and_a_headless_app_together(stage):
@@ -153,7 +153,11 @@ x11.XSync(display, 0)
     assert python("-c", program).stdout == "(200, 100) (400, 200)\n"
 
 
+@needs("xmodmap")
 def test_real_keys_drive_actions_text_and_the_wheel():
+    # Otherwise xdotool maps a spare key for only a moment, which a busy machine can miss.
+    xdotool("key", "shift")  # so that its keyboard is the one that gets the keys
+    output("xmodmap", "-e", "keycode 200 = eacute", "-e", "keycode 201 = U4E2D")
     app, window = open_app()
     with app:
         app.input.bind("jump", "space", "mouse_right")
@@ -171,9 +175,8 @@ def test_real_keys_drive_actions_text_and_the_wheel():
         until(app, lambda: sum(event.amount.y for event in of(ge.events.Scrolled)) == 2)
         assert ge.events.Pressed("mouse_right", ("jump",)) in log
         log.clear()
-        # xdotool maps a spare key to each letter for a moment, so the window has to keep reading.
-        with subprocess.Popen(["xdotool", "type", "--delay", "400", "Hé中"]):
-            until(app, lambda: "".join(event.text for event in of(ge.events.Typed)) == "Hé中")
+        xdotool("type", "Hé中")
+        until(app, lambda: "".join(event.text for event in of(ge.events.Typed)) == "Hé中")
 
 
 def test_a_real_pointer_makes_gestures_and_works_a_stick():

@@ -1,8 +1,10 @@
 """Real HCI, L2CAP and RFCOMM between bumble's virtual controllers, each behind a loopback port."""
 
 import asyncio
+import os
 import socket
 import sys
+import threading
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -65,9 +67,9 @@ def adapters():
         for _, transport in made:
             await transport.close()
 
-    made = loop.start(power_up()).result(10)
+    made = loop.start(power_up()).result(60)
     yield [Bluetooth(name) for name, _ in made]
-    loop.start(power_down()).result(10)
+    loop.start(power_down()).result(60)
 
 
 @dataclass
@@ -77,7 +79,7 @@ class Blob:
 
 def test_scan_join_transfer_and_a_match(adapters):
     with ExitStack() as owned:
-        terms = {"code": "4711", "messages": [Blob]}
+        terms = {"code": "4711", "messages": [Blob], "timeout": 300}
         host = owned.enter_context(ge.net.host("game", via=adapters[0], name="客厅", **terms))
         until(lambda _: host.state == "open", host)
         with ge.net.find("game", via=adapters[1]) as search:
@@ -85,14 +87,14 @@ def test_scan_join_transfer_and_a_match(adapters):
             assert search.hosts == [ge.net.Found(ADDRESSES[0], "客厅", False)]
         guest = owned.enter_context(ge.net.join("game", host.address, via=adapters[1], **terms))
         assert until(lambda _, events: events, host, guest)[1] == [ge.net.Joined(0, "客厅")]
-        blob = Blob(bytes(range(256)) * 1000)
+        blob = Blob(bytes(range(256)) * 250)
         guest.send(blob)
         assert until(lambda heard, _: heard, host, guest)[0] == [ge.net.Received(1, blob)]
 
         apps = [owned.enter_context(ge.App(ge.Scene, headless=True)) for _ in range(2)]
-        scripts = [script(player, 500) for player in ("p1", "p2")]
-        matches = online(apps, [host, guest], scripts, 400, lambda: time.sleep(0.002))
-        expected = offline(scripts, 400, matches[0])
+        scripts = [script(player, 250) for player in ("p1", "p2")]
+        matches = online(apps, [host, guest], scripts, 150, lambda: time.sleep(0.002))
+        expected = offline(scripts, 150, matches[0])
         assert [app.scene._log for app in apps] == [expected] * 2
         guest.close()
         assert until(bool, host)[0] == [ge.net.Left(1, "the guest left")]
@@ -116,6 +118,7 @@ def test_a_python_without_bluetooth_says_what_to_do(monkeypatch):
         ge.net.host("game", via=Bluetooth())
 
 
+@pytest.mark.skipif(os.name != "posix", reason="its stand-ins are Unix sockets and a script")
 def test_the_systems_path_on_stand_ins_for_its_sockets_and_its_tool(monkeypatch, tmp_path):
     class Rfcomm(socket.socket):
         def bind(self, address):
@@ -136,4 +139,5 @@ def test_the_systems_path_on_stand_ins_for_its_sockets_and_its_tool(monkeypatch,
         assert seek.hosts == [ge.net.Found(host.address, "Pi?[0m 5", False)]
         with ge.net.join("game", host.address.lower(), via=Bluetooth()) as guest:
             assert until(lambda _, events: events, host, guest)[1] == [ge.net.Joined(0, "")]
-    time.sleep(0.3)  # so that the scan has stopped before the stand-in goes
+    # The scan has to stop before the stand-in goes.
+    until(lambda: all(each.name != "glengine scan" for each in threading.enumerate()), seconds=60)

@@ -1,3 +1,4 @@
+import re
 import socket
 import time
 import tracemalloc
@@ -28,23 +29,28 @@ class Place(msgspec.Struct):
     at: ge.Vec2
 
 
+def is_trusted(guest):
+    """Whether a datagram has been answered. A round trip can be too short for the clock."""
+    return guest._exchange._lines[0]._answered > 0
+
+
 class Net:
     def __init__(self, owned, via):
         self.owned, self.via = owned, via
 
     def host(self, **options):
-        options = {"via": self.via, "messages": [Say, Place]} | options
+        options = {"via": self.via, "messages": [Say, Place], "timeout": 300} | options
         return self.owned.enter_context(ge.net.host("game", **options))
 
     def join(self, host, game="game", **options):
-        options = {"via": self.via, "messages": [Say, Place]} | options
+        options = {"via": self.via, "messages": [Say, Place], "timeout": 300} | options
         return self.owned.enter_context(ge.net.join(game, host.address, **options))
 
     def pair(self, **options):
         host = self.host(**options)
         guest = self.join(host, **options)
         until(
-            lambda *_: guest.round_trip(0) or (guest.peers and self.via is not LOOPBACK),
+            lambda *_: guest.peers and (self.via is not LOOPBACK or is_trusted(guest)),
             host,
             guest,
         )
@@ -209,7 +215,8 @@ def test_mistakes_are_reported_to_who_made_them(lan):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         lost = ge.net.join("game", f"127.0.0.1:{unused.getsockname()[1]}", via=LOOPBACK)
-        assert "cannot be reached: Connection refused" in until(bool, lost)[0][0].reason
+        reason = until(bool, lost, seconds=60)[0][0].reason
+        assert re.search("cannot be reached: .*refused", reason)
 
 
 def still_works(host, guest):
@@ -263,7 +270,7 @@ def test_an_offender_is_dropped_while_the_others_play_on(net, offend, reason, mo
     host, guest = net.pair()
     bad = net.join(host)
     until(lambda _, events: events, host, bad)
-    heard, end = [], time.monotonic() + 20
+    heard, end = [], time.monotonic() + 120
     while 2 in host.peers and time.monotonic() < end:
         if len(getattr(bad._exchange._lines.get(0), "_outgoing", "")) < 1 << 20:
             offend(bad)

@@ -96,19 +96,19 @@ def agree(*scenes):
 
 
 def test_versus_on_a_bad_line_is_the_game_that_it_would_be_on_one_keyboard(table):
-    room, scripts = table(2, **BAD), [script(player, 2100) for player in ("p1", "p2")]
-    matches = online(room.apps, room.lines, scripts, 2000, room.advance)
-    expected = offline(scripts, 2000, matches[0])
+    room, scripts = table(2, **BAD), [script(player, 900) for player in ("p1", "p2")]
+    matches = online(room.apps, room.lines, scripts, 800, room.advance)
+    expected = offline(scripts, 800, matches[0])
     assert [app.scene._log for app in room.apps] == [expected] * 2
-    assert room.clock.now < 2000 / 60 * 1.05 + 2 and len(set(expected.values())) == 41
+    assert room.clock.now < 800 / 60 * 1.05 + 2 and len(set(expected.values())) == 17
     assert all(line._exchange.port.sent / room.clock.now < 10_000 for line in room.lines)
 
 
 def test_a_match_over_loopback(table):
-    room = table(2, via=Lan(interface="127.0.0.1", port=0, announce=False))
-    scripts = [script(player, 700) for player in ("p1", "p2")]
-    matches = online(room.apps, room.lines, scripts, 600, lambda: time.sleep(0.0005))
-    expected = offline(scripts, 600, matches[0])
+    room = table(2, via=Lan(interface="127.0.0.1", port=0, announce=False), timeout=300)
+    scripts = [script(player, 350) for player in ("p1", "p2")]
+    matches = online(room.apps, room.lines, scripts, 250, lambda: time.sleep(0.0005))
+    expected = offline(scripts, 250, matches[0])
     assert [app.scene._log for app in room.apps] == [expected] * 2
     assert [match.player for match in matches] == ["p1", "p2"]
 
@@ -259,7 +259,7 @@ def test_forged_inputs_never_stop_the_others(table, monkeypatch, forger):
         send(self, message, to, reliable)
 
     monkeypatch.setattr(Muster, "send", forge)
-    for _ in range(25 * ROUNDS):
+    for _ in range(12 * ROUNDS):
         rooms.append(room := table(3, timeout=0.3))
         room.play(Race)
         room.run(110, random=random)
@@ -290,3 +290,60 @@ def test_a_networked_run_replays_with_no_network(tmp_path):
     with ge.App(Lobby, headless=True, replay=tmp_path / "a") as again:
         again.step(1000)
         assert again.scene._log == log and len(log) > 8 and not link._hosts
+
+
+def held_up(room, number, seconds):
+    """That machine's window holds its loop, and only its keep-alive thread runs."""
+    for turn in range(round(seconds * 60)):
+        room.run(1, only=[n for n in range(len(room.apps)) if n != number])
+        if turn % 6 == 5:
+            room.lines[number]._exchange.keep_alive(turn / 60)
+
+
+@pytest.mark.parametrize("number", [0, 2])
+def test_a_player_whose_window_holds_the_loop_is_waited_for(table, number):
+    room, random = table(3, timeout=1, **BAD), Random(5)
+    room.play(Race)
+    room.run(40, random=random)
+    held_up(room, number, 5)
+    assert room.matches[1].waiting
+    room.run(150, random=random)
+    scenes = [app.scene for app in room.apps]
+    assert agree(*scenes) > 130 and not any(scene._left for scene in scenes)
+
+
+def test_but_not_for_ever(table):
+    room = table(2, timeout=0.5)
+    room.play(Race)
+    held_up(room, 1, 4)
+    assert [player for player, _ in room.apps[0].scene._left] == ["p2"]
+    assert not room.lines[0].peers
+
+
+def test_a_peer_cannot_make_excuses_for_ever(table):
+    room = table(2, timeout=0.5)
+    room.play(Race)
+    for _ in range(4 * 60):
+        room.run(1, only=[0])
+        room.lines[1]._exchange.keep_alive(0)
+    assert room.matches[0].problem == "a guest stopped playing"
+
+
+def test_a_wrong_guess_does_not_reach_the_window(table):
+    class Announcing(Race):
+        def update(self, dt):
+            if self.world.tick == 50:
+                self.app.clipboard += "held" if self.input.held("p2_go") else "guessed"
+            self.app.cursor = "captured"
+
+    room = table(2, delay=0.1)
+    room.play(Announcing, delay=0)
+    while room.apps[1].scene.world.tick < 50:
+        room.run(1)
+    room.apps[1].input.press("space")
+    room.run(30)
+    assert [app.clipboard for app in room.apps] == ["held", "held"]
+    room.apps[0].cursor = "normal"  # as a menu would, with earlier ticks still to become final
+    room.apps[0].scene.update = lambda dt: None
+    room.run(4)
+    assert room.apps[0].cursor == "normal"

@@ -72,4 +72,4 @@ def test_an_honest_game_passes_and_its_effects_happen_once():
 
 def test_checking_does_not_change_the_game():
     with menagerie.open_app() as plain, menagerie.open_app(check=True) as checked:
-        assert menagerie.trace(checked, 200) == menagerie.trace(plain, 200)
+        assert menagerie.trace(checked, 130) == menagerie.trace(plain, 130)

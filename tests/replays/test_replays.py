@@ -101,7 +101,7 @@ def test_the_first_tick_that_differs_is_reported(tmp_path, monkeypatch):
     [
         (lambda data: b"", "is empty"),
         (lambda data: b"PK" + data, "not a replay"),
-        (lambda data: data[:8] + b"\2" + data[9:], "format 2"),
+        (lambda data: data[:8] + b"\x63" + data[9:], "format 99"),
         (lambda data: data[:20], "cut short before"),
         (lambda data: data[:-3], "cut short after tick 120"),
         (lambda data: data[:200] + bytes([data[200] ^ 1]) + data[201:], "corrupt"),

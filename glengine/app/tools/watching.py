@@ -140,8 +140,10 @@ class Watcher:
             app._size = whole_size(shown["size"], "size", MAX_DRAWN_SIDE)
             if app._window is not None:
                 app._window.fit()
-        if app._window is not None:
-            app._window.rename(shown["title"])
+        if shown["title"] != (usual | old)["title"]:
+            app._window_state.title = str(shown["title"])
+            if app._window is not None:
+                app._window.rename(app._window_state.title)
         self._options = old | shown
         self._unmet = sorted(n for n in {*old, *new} - {*shown} if old.get(n) != new.get(n))
 

@@ -1,0 +1,257 @@
+"""What a game can read and change of its window."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from glengine.app.attributes import Setting
+from glengine.app.controls import usual_label
+from glengine.app.monitor import Monitor
+from glengine.checked import whole_number, whole_size
+from glengine.errors import suggestion
+from glengine.files import PathLike
+from glengine.image import Image
+
+if TYPE_CHECKING:
+    from glengine.app.stack import SceneStack
+    from glengine.app.window import Window
+    from glengine.outside import Outside
+
+CURSORS = ("normal", "hidden", "captured")
+MAX_CURSOR = 256  # pixels a side
+MAX_WINDOW = 16_384  # likewise
+NO_MONITOR = ("headless", (1920, 1080))
+
+Picture = PathLike | Image
+Cursor = Picture | tuple[Picture, tuple[int, int]]
+
+
+@dataclass
+class WindowState:
+    """What the game last asked for. A headless app has nothing else."""
+
+    title: str
+    size: tuple[int, int]
+    vsync: bool
+    fullscreen: bool
+    icon: Picture | None = None
+    cursor: Cursor = "normal"
+    clipboard: str = ""
+    changes: Counter[str] = field(default_factory=Counter)  # of each, that did not have to wait
+
+
+class WindowSettings:
+    _window_state: WindowState
+    _stack: "SceneStack"
+    _outside: "Outside"
+    _window: "Window | None"
+    _closed: bool
+    _seems_headless: bool
+
+    @Setting
+    def title(self) -> str:
+        """The window's title. It can be assigned."""
+        return self._outside.observe("title", lambda: self._window_state.title, str, "")
+
+    @title.on_set
+    def _set_title(self, title: str) -> None:
+        _check_text(title)
+        self._change_window("title", title, lambda window: window.rename(title))
+
+    @Setting
+    def icon(self) -> Picture | None:
+        """The window's icon: an image, its file's name or None. macOS and Wayland ignore it."""
+        return self._outside.steady("icon", lambda: self._window_state.icon)
+
+    @icon.on_set
+    def _set_icon(self, icon: Picture | None) -> None:
+        image = None if icon is None else self._window_picture(icon)
+        self._change_window("icon", icon, lambda window: window.set_icon(image))
+
+    @Setting
+    def cursor(self) -> Cursor:
+        """One of "normal", "hidden" and "captured", an image, or (image, hotspot).
+
+        A captured pointer cannot leave the window, and only `input.pointer_delta` follows it. The
+        hotspot is the pixel that points, and is (0, 0) if it is left out.
+        """
+        return self._outside.steady("cursor", lambda: self._window_state.cursor)
+
+    @cursor.on_set
+    def _set_cursor(self, cursor: Cursor) -> None:
+        mode, image, hotspot = "normal", None, (0, 0)
+        if isinstance(cursor, str) and "." not in cursor:
+            if cursor not in CURSORS:
+                raise ValueError(f"expected an image or {CURSORS}{suggestion(cursor, CURSORS)}")
+            # Whoever watches a replay keeps their pointer.
+            mode = "normal" if cursor == "captured" and self._outside.replaying else cursor
+        elif isinstance(cursor, tuple) and len(cursor) == 2:
+            image = self._window_picture(cursor[0])
+            hotspot = _check_hotspot(cursor[1], image)
+        else:
+            image = self._window_picture(cursor)
+        if image is not None and max(image.size) > MAX_CURSOR:
+            raise ValueError(f"a cursor is at most {MAX_CURSOR} px a side, not {image.size}")
+        self._change_window(
+            "cursor", cursor, lambda window: window.pointer.show(mode, image, hotspot)
+        )
+
+    @Setting
+    def window_size(self) -> tuple[int, int]:
+        """The window's inner (width, height), before the desktop's scaling. It can be assigned.
+
+        A size that the monitor has no room for is scaled down. In fullscreen it is the size that
+        the window will return to.
+        """
+        window = self._live_window()
+        return self._outside.observe(
+            "window size",
+            lambda: self._window_state.size if window is None else window.placement.size,
+            tuple[int, int],
+            (0, 0),
+        )
+
+    @window_size.on_set
+    def _set_window_size(self, given: tuple[int, int]) -> None:
+        size = whole_size(given, "window_size", MAX_WINDOW)
+        self._change_window("size", size, lambda window: window.placement.resize(size))
+
+    @Setting
+    def vsync(self) -> bool:
+        """Whether frames wait for the monitor. It can be assigned."""
+        return self._outside.observe("vsync", lambda: self._window_state.vsync, bool, True)
+
+    @vsync.on_set
+    def _set_vsync(self, wanted: bool) -> None:
+        if not isinstance(wanted, int) or wanted not in (0, 1):
+            raise TypeError("expected True or False")
+        self._change_window("vsync", bool(wanted), lambda window: window.set_vsync(bool(wanted)))
+
+    @property
+    def fullscreen(self) -> bool:
+        """Whether the window fills its monitor. It can be assigned."""
+        window = self._live_window()
+        # Replays of format 1 hold no answer, and get what the game asked for.
+        usual = self._window_state.fullscreen and not self._seems_headless
+        answer = self._outside.observe(
+            "fullscreen", lambda: window is not None and window.placement.fullscreen, bool, None
+        )
+        return self._outside.steady("fullscreen", lambda: usual) if answer is None else answer
+
+    @fullscreen.setter
+    def fullscreen(self, wanted: bool) -> None:
+        self._change_window(
+            "fullscreen", bool(wanted), lambda window: window.set_fullscreen(bool(wanted))
+        )
+
+    @Setting
+    def monitors(self) -> list[Monitor]:
+        """Those that are plugged in, the main one first. A headless app has one of 1920 by 1080."""
+        window = self._live_window()
+        found: list[tuple[str, tuple[int, int]]] = self._outside.observe(
+            "monitors",
+            lambda: (window and window.placement.monitors()) or [NO_MONITOR],
+            list[tuple[str, tuple[int, int]]],
+            [],
+        )
+        return [Monitor(*each) for each in found]
+
+    @Setting
+    def monitor(self) -> int:
+        """The index in `monitors` of the one that the window is on. Assigning moves it there.
+
+        An index past the end means the main one, since a saved choice may have been unplugged.
+        """
+        window = self._live_window()
+        return self._outside.observe(
+            "monitor", lambda: 0 if window is None else window.placement.monitor, int, 0
+        )
+
+    @monitor.on_set
+    def _set_monitor(self, given: int) -> None:
+        index = whole_number(given, "monitor")
+        self._change_window("monitor", index, lambda window: window.set_monitor(index))
+
+    @Setting
+    def clipboard(self) -> str:
+        """The text on the system's clipboard, or "". A headless app has a clipboard of its own."""
+        window = None if self._outside.replaying else self._live_window()
+        return self._outside.observe(
+            "clipboard",
+            lambda: self._window_state.clipboard if window is None else window.paste(),
+            str,
+            "",
+        )
+
+    @clipboard.on_set
+    def _set_clipboard(self, text: str) -> None:
+        _check_text(text)
+        is_real = not self._outside.replaying
+        self._change_window(
+            "clipboard", text, lambda window: window.copy(text) if is_real else None
+        )
+
+    def _check_usable(self) -> None:
+        raise NotImplementedError
+
+    def _steer(self, change: Callable[[], object]) -> None:
+        raise NotImplementedError
+
+    def _live_window(self) -> "Window | None":
+        window = self._window
+        return window if window is not None and window.can_be_asked else None
+
+    def _label_of(self, control: str) -> str:
+        window, usual = self._live_window(), usual_label(control)
+        return (
+            self._outside.observe(
+                f"label {control}", lambda: (window and window.label_of(control)) or usual, str, ""
+            )
+            or usual
+        )
+
+    def _window_picture(self, given: object) -> Image:
+        if isinstance(given, Image):
+            return given
+        if not isinstance(given, str | os.PathLike):
+            raise TypeError("expected a ge.Image or the name of its file")
+        self._check_usable()
+        return self._stack.scenes[-1].assets.image(given)
+
+    def _change_window(self, name: str, value: Any, change: Callable[["Window"], object]) -> None:
+        """In an online match it waits for the tick to be certain, and gives way to a later one."""
+        self._check_usable()
+        shown, has_waited = self._window_state, False
+        changes = shown.changes[name]
+
+        def apply() -> None:
+            if has_waited and shown.changes[name] != changes:
+                return
+            shown.changes[name] += not has_waited
+            if name != "monitor":
+                setattr(shown, name, value)
+            if (window := self._live_window()) is not None:
+                change(window)
+
+        if not self._outside.again:
+            self._steer(apply)
+            has_waited = True
+
+
+def _check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise TypeError("expected a string")
+    if b"\0" in text.encode():  # which refuses a lone surrogate
+        raise ValueError("it has a NUL character")
+
+
+def _check_hotspot(given: Any, image: Image) -> tuple[int, int]:
+    try:
+        x, y = (int(each) for each in given)
+    except (TypeError, ValueError, OverflowError):
+        raise TypeError(f"the hotspot must be (x, y), not {given!r}") from None
+    if not (0 <= x < image.size[0] and 0 <= y < image.size[1]):
+        raise ValueError(f"the hotspot {x, y} is outside the image, which is {image.size}")
+    return x, y
