@@ -1,18 +1,16 @@
 """One HTTP request on its way, on the network's thread."""
 
 import asyncio
-import os
-import ssl
 import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from glengine.errors import FileError, NetError
+from glengine.errors import NetError
 from glengine.files import writing
+from glengine.net.http_route import Route, causes_of
 
 if TYPE_CHECKING:
     import httpx
@@ -67,31 +65,16 @@ class Transfer:
             raise NetError(f"{where} failed: {_root_cause(error)}") from None
 
     async def _follow(self, clients: AsyncExitStack) -> Reply:
-        import http.cookiejar
-        import urllib.request
-
         import httpx
-
-        cookies = http.cookiejar.CookieJar()
-
-        async def client_for(url: httpx.URL) -> httpx.AsyncClient:
-            # httpx takes the system's proxy, but not the list of servers that go around it.
-            is_direct = await asyncio.to_thread(urllib.request.proxy_bypass, url.netloc.decode())
-            client = httpx.AsyncClient(
-                verify=_context(self.trust),
-                timeout=self.timeout,
-                cookies=cookies,
-                trust_env=not is_direct,
-            )
-            return await clients.enter_async_context(client)
 
         # By hand, since httpx would read the body of a redirect with no limit.
         headers = {"accept-encoding": "gzip, deflate", "user-agent": "glengine"} | self.headers
         encoded = {name.encode(): value.encode() for name, value in headers.items()}
-        client = await client_for(httpx.URL(self.url))
+        route = Route(self.timeout, self.trust, clients)
+        client = await route.client_for(httpx.URL(self.url))
         request = client.build_request(self.method, self.url, headers=encoded, content=self.body)
         for _ in range(MAX_REDIRECTS + 1):
-            response = await client.send(request, stream=True)
+            response = await route.send(request)
             try:
                 if response.next_request is None:
                     return await self._read(response)
@@ -101,8 +84,6 @@ class Transfer:
                 raise NetError(
                     f"it was redirected to {response.next_request.url.scheme}, which is not safe"
                 )
-            if response.next_request.url.netloc != request.url.netloc:
-                client = await client_for(response.next_request.url)
             request = response.next_request
         raise NetError(f"it was redirected more than {MAX_REDIRECTS} times")
 
@@ -175,34 +156,8 @@ def without_secrets(url: str) -> str:
     return f"{scheme}://{server.rpartition('@')[2]}{slash}{path}"
 
 
-@cache
-def _context(trust: Path | None) -> ssl.SSLContext:
-    if trust is None:
-        return _usual_context()
-    try:
-        return ssl.create_default_context(cafile=trust)
-    except OSError as error:
-        raise FileError(f"{trust} cannot be read as certificates: {error}") from None
-
-
-def _usual_context() -> ssl.SSLContext:
-    """The system's authorities and Mozilla's, unless the environment names others."""
-    import certifi
-    import truststore
-
-    if file := os.environ.get("SSL_CERT_FILE"):
-        return ssl.create_default_context(cafile=file)
-    if folder := os.environ.get("SSL_CERT_DIR"):
-        return ssl.create_default_context(capath=folder)
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_verify_locations(certifi.where())
-    return context
-
-
 def _root_cause(error: BaseException) -> str:
     text = str(error)
-    while (deeper := error.__cause__ or error.__context__) is not None:
-        # A name with several addresses fails once for each.
-        error = deeper.exceptions[0] if isinstance(deeper, BaseExceptionGroup) else deeper
-        text = CAUSES.get(type(error)) or text or str(error)
+    for cause in causes_of(error):
+        text = CAUSES.get(type(cause)) or text or str(error := cause)
     return text or type(error).__name__

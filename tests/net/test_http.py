@@ -20,7 +20,7 @@ import truststore
 from support import until
 
 import glengine as ge
-from glengine.net import fetch, transfer
+from glengine.net import fetch, http_route
 from glengine.samples.shooter import play as screens
 from glengine.samples.shooter import records
 from glengine.samples.shooter.server import Board
@@ -80,9 +80,15 @@ def server():
         yield server
 
 
-def text_of(server, body, kind="text/html"):
-    server.answer = lambda visit: visit.reply(body, content_type=kind)
-    return fetch(server.url).result().text
+def text_of(body, kind="text/html"):
+    return ge.net.Response(200, "", {"content-type": kind}, body).text
+
+
+def test_text_is_read_by_the_header_that_came_with_it(server):
+    server.answer = lambda visit: visit.reply(
+        "Ж".encode("koi8-r"), content_type="a; charset=koi8-r"
+    )
+    assert fetch(server.url).result().text == "Ж"
 
 
 @pytest.mark.parametrize(
@@ -95,9 +101,9 @@ def text_of(server, body, kind="text/html"):
         ("big5", "Big5", TRADITIONAL),
     ],
 )
-def test_chinese_comes_back_right_labelled_or_not(server, encoding, label, texts):
+def test_chinese_comes_back_right_labelled_or_not(encoding, label, texts):
     for text in texts:
-        assert text_of(server, text.encode(encoding), f'text/plain; charset="{label}"') == text
+        assert text_of(text.encode(encoding), f'text/plain; charset="{label}"') == text
         for page in (
             text,
             f'{{"name": "{text}"}}',
@@ -106,24 +112,24 @@ def test_chinese_comes_back_right_labelled_or_not(server, encoding, label, texts
             f"<?xml version='1.0' encoding='{label}'?><a>{text}</a>",
             " " * 100_000 + text * 3,
         ):
-            assert text_of(server, page.encode(encoding)) == page
+            assert text_of(page.encode(encoding)) == page
 
 
-def test_the_order_of_the_clues(server):
+def test_the_order_of_the_clues():
     text = SIMPLIFIED[2]
     for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "gb18030"):
-        assert text_of(server, f"\ufeff{text}".encode(encoding), "text/html; charset=big5") == text
+        assert text_of(f"\ufeff{text}".encode(encoding), "text/html; charset=big5") == text
     page = '<meta charset="gbk">你好'
-    assert text_of(server, page.encode("big5"), "text/html; charset=big5") == page
+    assert text_of(page.encode("big5"), "text/html; charset=big5") == page
     for label in ("utf-8", "nonsense", "zlib", "unicode_escape"):
-        assert text_of(server, text.encode("gbk"), f"text/html; charset={label}") == text
-    assert text_of(server, (text * 5).encode()[:-1]) == (text * 5)[:-1] + "\ufffd"
+        assert text_of(text.encode("gbk"), f"text/html; charset={label}") == text
+    assert text_of((text * 5).encode()[:-1]) == (text * 5)[:-1] + "\ufffd"
     for other, encoding in (
         ("Die Tür ist geöffnet, und das Spiel läuft schön. ", "cp1252"),
         ("게임을 다시 시작하려면 아무 키나 누르세요. ", "cp949"),
         ("こんにちは、ゲームをはじめましょう。", "cp932"),
     ):
-        assert text_of(server, (other * 4).encode(encoding)) == other * 4
+        assert text_of((other * 4).encode(encoding)) == other * 4
 
 
 def test_what_is_sent(server):
@@ -251,14 +257,14 @@ def secure(tmp_path, monkeypatch):
     authority.cert_pem.write_to_path(secure.trust)
     for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(transfer, "_context", transfer._context.__wrapped__)
+    monkeypatch.setattr(http_route, "_context", http_route._context.__wrapped__)
     with serving(secure):
         yield secure
 
 
 def test_tls_is_verified(server, secure):
     url, trust = secure.url, secure.trust
-    assert "certificate" in str(fetch(url).exception()).lower()
+    assert "CERTIFICATE_VERIFY_FAILED" in str(fetch(url).exception())
     assert "mismatch" in str(fetch(url.replace("127.0.0.1", "localhost"), trust=trust).exception())
     assert fetch(url, trust=trust).result().ok and len(secure.seen) == 1
     secure.answer = lambda visit: visit.reply(status=307, location=server.url)
@@ -267,18 +273,17 @@ def test_tls_is_verified(server, secure):
 
 @pytest.mark.parametrize("holder", ["system", "certifi", "environment"])
 def test_an_authority_is_trusted_wherever_it_is_kept(secure, monkeypatch, holder):
-    class WithSystemStore(truststore.SSLContext):
-        def __init__(self, protocol):
-            super().__init__(protocol)
-            self.load_verify_locations(secure.trust)
-
     if holder == "system":
-        monkeypatch.setattr(truststore, "SSLContext", WithSystemStore)
+        store = ssl.create_default_context(cafile=secure.trust)
+        monkeypatch.setattr(truststore, "SSLContext", lambda protocol: store)
     elif holder == "certifi":
         monkeypatch.setattr("certifi.where", lambda: str(secure.trust))
     else:
         monkeypatch.setenv("SSL_CERT_FILE", str(secure.trust))
-    assert fetch(secure.url).result().ok
+    assert fetch(secure.url, data=b"once").result().ok
+    assert [visit.body for visit in secure.seen] == [b"once"]
+    trustme.CA().cert_pem.write_to_path(other := secure.trust.with_name("other.pem"))
+    assert isinstance(fetch(secure.url, trust=other).exception(), ge.NetError)
     assert isinstance(fetch(secure.url.replace("127.0.0.1", "localhost")).exception(), ge.NetError)
 
 

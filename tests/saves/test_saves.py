@@ -130,7 +130,8 @@ def test_any_data_comes_back_the_same_or_warns(saves, monkeypatch):
 
 
 def test_a_save_of_format_1_opens(tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "old")
+    fixtures = Path(__file__).with_name("format-1")
+    folder = shutil.copytree(fixtures, tmp_path / "old", copy_function=shutil.copyfile)
     loaded = ge.Saves("game", version=3, folder=folder).load("hero", type=Progress)
     assert loaded == Progress("Zoë 勇者", ge.Vec2(0.1, -2e9), {1: 3, 20: 0}, True)
 
