@@ -23,6 +23,12 @@ Key = tuple[object, str]  # how a file is read, and its real path
 ENTITIES = Path(__file__).absolute().parents[1] / "world"
 SPARE_BYTES, SPARE_FILES = 32 << 20, 256  # of what no scene uses any more
 
+_lock = threading.RLock()  # of every cache
+if hasattr(os, "register_at_fork"):  # so that no child finds it held by a thread that it lacks
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
+
 
 def _read_image(path: Path) -> Image:
     return check_drawable(read_image(path))
@@ -49,7 +55,6 @@ class Cache:
     def __init__(self, *, background: bool) -> None:
         self.background = background
         self.closed = False
-        self._lock = threading.Lock()
         self._in_use: WeakValueDictionary[Key, Any] = WeakValueDictionary()
         self._preloaded: dict[Key, Any] = {}
         self._recent: dict[Key, tuple[Any, int]] = {}  # with their bytes, the stalest first
@@ -58,7 +63,7 @@ class Cache:
     def preload(self, read: Callable[[Path], object], path: Path) -> None:
         key = (read, os.path.realpath(path))
         found = self._preloaded.get(key) or self._in_use.get(key) or read(path)
-        with self._lock:
+        with _lock:
             self._preloaded[key] = (
                 found if read is Map.load else self._in_use.setdefault(key, found)
             )
@@ -68,7 +73,7 @@ class Cache:
         found: T = self._preloaded.pop(key, None) or self._in_use.get(key) or read(path)
         if isinstance(found, Map):  # a game changes its tiles
             return found
-        with self._lock:
+        with _lock:
             found = self._in_use.setdefault(key, found)
             array = found.pixels if isinstance(found, Image) else getattr(found, "_samples", None)
             size = 0 if array is None else array.nbytes

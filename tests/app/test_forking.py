@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from support import python
+from support import flat, python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, and Linux's /proc")
 needs_x11 = pytest.mark.skipif("DISPLAY" not in os.environ, reason="needs X11")
@@ -104,6 +104,28 @@ with opened() as app:
     print(guest.problem.endswith("bye"))
 """
     assert outcome(program) == ["closed", "True", "None", "True"]
+
+
+def test_a_child_loads_assets_though_a_thread_was_at_them(tmp_path):
+    flat(3, 2).save(tmp_path / "a.png")
+    program = f"""
+import threading
+from glengine.app import assets
+
+holding, forking = threading.Event(), threading.Event()
+
+def hold():
+    with assets._lock:
+        holding.set()
+        forking.wait()
+
+os.register_at_fork(before=forking.set)
+with opened() as app:
+    threading.Thread(target=hold).start()
+    holding.wait()
+    forked(lambda: app.scene.assets.image({str(tmp_path / "a.png")!r}).size[0])
+"""
+    assert outcome(program) == ["3"]
 
 
 def test_a_child_runs_physics_sound_and_the_network_thread():
