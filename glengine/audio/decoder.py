@@ -1,8 +1,6 @@
 """Reads samples from a file."""
 
-import shutil
 import sys
-import tempfile
 import weakref
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -85,6 +83,9 @@ def _open(path: Path, container: Container, lasting: bool, opened: ExitStack) ->
     from glengine.audio.sndfile import Sndfile  # which loads the library
 
     def private_copy() -> BinaryIO:
+        import shutil
+        import tempfile
+
         copy = opened.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
         with open(path, "rb") as file, open(copy.fileno(), "wb", closefd=False) as writer:
             shutil.copyfileobj(file, writer)
