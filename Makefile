@@ -6,7 +6,8 @@ GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 FONT_PACKAGES := fonts-dejavu-core fonts-droid-fallback
 TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled \
-    fonts-urw-base35 weston
+    fonts-urw-base35 fonts-noto-cjk weston xclip x11-utils x11-xkb-utils x11-xserver-utils
+WINE_PACKAGES := wine wine64
 IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 # These keep to the clock, so they get the machine to themselves.
 REAL_TIME := tests/audio/test_device.py tests/net/test_two_machines.py tests/net/test_bluetooth.py \
@@ -19,7 +20,10 @@ SIMULATION := tests/portable tests/physics tests/world tests/geometry tests/ai t
 ARM_PACKAGES := numpy Pillow msgspec zstandard platformdirs miniaudio soundfile uharfbuzz freetype-py \
     pytest pytest-xdist hypothesis
 
-.PHONY: play test lint test-arm test-install docs sanitize symbols bench setup test-setup system clean
+# Many tests start a Python, which would compile the engine afresh each time.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: play test lint test-windows wheels test-arm test-install docs sanitize symbols bench setup test-setup system clean
 
 play: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
@@ -33,7 +37,19 @@ test: test-setup lint docs
 	$(XVFB) $(BIN)/pytest $(IN_PARALLEL) $(addprefix --ignore=,$(REAL_TIME))
 	$(GL_3_1) $(XVFB) $(BIN)/pytest $(IN_PARALLEL) -m gl
 	$(XVFB) $(BIN)/pytest $(REAL_TIME)
-	GLENGINE_UNOPTIMISED=1 sh scripts/check_install.sh wheel $(PYTHON)
+
+# The Windows wheel, in a real Windows Python under Wine. TESTS can name a part of the suite.
+test-windows: test-setup .venv/cross-compiler
+	@sh scripts/apt_install.sh $(WINE_PACKAGES)
+	$(XVFB) $(BIN)/python -m scripts.wine $(addprefix --python=,$(PYTHONS)) -- $(IN_PARALLEL) $(TESTS)
+
+# Into dist/. PLATFORMS and PYTHONS can name a few: see docs/desktops.md.
+wheels: setup .venv/cross-compiler
+	$(BIN)/python -m scripts.wheels --platforms $(PLATFORMS) --pythons $(PYTHONS)
+
+.venv/cross-compiler: .venv/installed
+	$(BIN)/pip install --quiet "wheel>=0.44" "ziglang>=0.17,<0.18"
+	@touch $@
 
 # The simulation's tests on ARM64: natively there, and otherwise cross-compiled and under qemu.
 ifneq ($(filter aarch64 arm64,$(shell uname -m)),)
@@ -54,7 +70,7 @@ build/arm/python: scripts/arm_python.sh | setup
 	@sh scripts/apt_install.sh qemu-user-static gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 	PYTHON=$(BIN)/python sh scripts/arm_python.sh build/arm $(ARM_PACKAGES)
 
-# `make test` checks only the wheel, unoptimised. PYTHON can name another version.
+# PYTHON can name another version.
 test-install: setup
 	for kind in wheel sdist git; do sh scripts/check_install.sh $$kind $(PYTHON) || exit; done
 

@@ -25,8 +25,6 @@ if platform.machine() in ("i386", "i686"):  # whose x87 registers would keep ext
     GNU_FLAGS += ["-msse2", "-mfpmath=sse"]
 if SYMBOLS:
     GNU_FLAGS += ["-g", "-fno-omit-frame-pointer"]
-if os.environ.get("GLENGINE_UNOPTIMISED"):  # for a quick check of the packaging
-    GNU_FLAGS += ["-O0"]
 LINK_FLAGS = []
 if os.environ.get("GLENGINE_SANITIZE"):  # see `make sanitize`
     LINK_FLAGS = ["-fsanitize=address,undefined,float-cast-overflow"]

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -91,6 +92,16 @@ def profiler(frame: float) -> Row:
     )
 
 
+def phases() -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "glengine", "profile", "shooter", "--headless", "--json"]
+        variables = os.environ | {"GLENGINE_SAVES": folder}
+        report = json.loads(subprocess.check_output(command, cwd=folder, env=variables))
+    named = sum(each["mean"] for name, each in report["phases"].items() if name != "other")
+    share = named / report["frame"]["mean"]
+    return Row("Its named phases, while on", f"{share:.1%} of a frame", "", "", "95%", share > 0.95)
+
+
 def rows() -> Iterator[Row]:
     for name, limit in LIMITS.items():
         # Mesa 22's no-op driver can crash in a partial write to a buffer, unless its thread is off.
@@ -106,7 +117,7 @@ def rows() -> Iterator[Row]:
             usual < limit,
         )
         if name == "shooter":
-            yield profiler(usual)
+            yield from (profiler(usual), phases())
         yield Row(
             "Its memory in minutes 6 to 10",
             f"{max(megabytes[5:]):.0f} MB",

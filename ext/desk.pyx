@@ -6,6 +6,7 @@ desk, and no Python runs while that is held.
 
 cimport cython
 from cpython.pythread cimport (
+    NOWAIT_LOCK,
     WAIT_LOCK,
     PyThread_acquire_lock,
     PyThread_allocate_lock,
@@ -185,6 +186,11 @@ cdef class Desk:
         return &self.board.voices[slot]
 
     cdef void give(self) noexcept:
+        PyThread_release_lock(self.board.lock)
+
+    def after_fork(self):
+        """Free the lock, which the device's thread may have held. A child has no such thread."""
+        PyThread_acquire_lock(self.board.lock, NOWAIT_LOCK)
         PyThread_release_lock(self.board.lock)
 
     def hook(self, size_t offset):

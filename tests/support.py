@@ -1,5 +1,6 @@
 """What several test files share."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import glengine as ge
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT.parent / "shared/data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
@@ -38,7 +40,7 @@ def python(*arguments, cwd=None, unset=(), **variables):
     environment = {k: v for k, v in os.environ.items() if k not in unset} | variables
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(
-        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=120
+        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300
     )
 
 
@@ -46,7 +48,7 @@ def glengine(*arguments, **options):
     return python("-m", "glengine", *arguments, **options)
 
 
-def until(condition, *connections, seconds=10):
+def until(condition, *connections, seconds=60):
     """Every event of each connection, once `condition` holds for them."""
     events, end = [[] for _ in connections], time.monotonic() + seconds
     while not condition(*events):

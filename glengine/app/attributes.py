@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Generic, Self, TypeVar, overload
 
 from glengine.errors import Error, suggestion
+from glengine.world.schema import annotations_of
 
 T = TypeVar("T")
 
@@ -85,10 +86,4 @@ def check_known(app: Any, name: str) -> None:
 @cache
 def _declared(cls: type) -> frozenset[str]:
     """The names that it and its bases annotate."""
-    if sys.version_info >= (3, 14):
-        from annotationlib import Format, get_annotations
-
-        found = [get_annotations(each, format=Format.STRING) for each in cls.__mro__]
-    else:
-        found = [vars(each).get("__annotations__", {}) for each in cls.__mro__]
-    return frozenset(name for names in found for name in names)
+    return frozenset(name for each in cls.__mro__ for name in annotations_of(each))

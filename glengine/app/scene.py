@@ -28,6 +28,7 @@ from glengine.shader import Shader
 from glengine.world.codecs import MAIN_LAYER
 from glengine.world.entity import Entity
 from glengine.world.listeners import find_listeners
+from glengine.world.schema import annotations_of
 from glengine.world.world import World
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ class Scene:
         cls._declared_fields = frozenset(
             name
             for base in cls.__mro__
-            for name, annotation in getattr(base, "__annotations__", {}).items()
+            for name, annotation in annotations_of(base).items()
             if name not in Scene.__annotations__ and "ClassVar" not in str(annotation)
         )
 

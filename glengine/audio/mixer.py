@@ -1,12 +1,15 @@
 """Plays sounds and music."""
 
 import inspect
+import os
+import sys
 import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Self
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +36,8 @@ from glengine.geometry.types import VecLike
 SPARE = 16  # slots for voices that are fading out
 ROUND = 1024  # frames that `render` mixes between its updates
 MAX_FRAMES = 1 << 28
+
+_with_devices: "WeakSet[Mixer]" = WeakSet()
 
 
 class Mixer:
@@ -64,6 +69,8 @@ class Mixer:
         self._feeder: Feeder | None = None
         self._echoes = Echoes()
         self._device = None if offline else self._open(buffer)
+        if not offline:
+            _with_devices.add(self)
         self.listener, self.reach = (0, 0), 400
 
     @property
@@ -292,11 +299,28 @@ class Mixer:
             self._feeder.wake.set()
 
 
+def _after_fork() -> None:
+    for mixer in _with_devices:
+        mixer._desk.after_fork()
+        for voice in mixer._voices:
+            if voice._stream is not None:
+                voice._stream.after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
 def _without_arguments(callback: Callable[..., object], voice: Voice) -> Callable[[], object]:
     if not callable(callback):
         raise TypeError(f"on_end must be a function, not {callback!r}")
     try:
-        inspect.signature(callback).bind()
+        if sys.version_info >= (3, 14):  # whose annotations may name what is not defined
+            from annotationlib import Format
+
+            inspect.signature(callback, annotation_format=Format.STRING).bind()
+        else:
+            inspect.signature(callback).bind()
     except TypeError:
         return partial(callback, voice)
     except ValueError:  # a built-in that does not say

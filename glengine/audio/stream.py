@@ -70,6 +70,10 @@ class Stream:
         with self._telling:
             self._closed = True
 
+    def after_fork(self) -> None:
+        """The feeder's thread is gone with what it held, and the file's position is shared."""
+        self._working, self._telling, self._decoder = threading.Lock(), threading.Lock(), None
+
     def warn(self) -> None:
         if self._problem:
             warnings.warn(self._problem, RuntimeWarning, stacklevel=2)

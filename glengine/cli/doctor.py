@@ -2,10 +2,18 @@
 
 import argparse
 import platform
+import sys
 from collections.abc import Callable
 
 from glengine.cli.arguments import AddParser
 from glengine.errors import DeviceError
+
+FONT_ADVICE = {
+    "linux": "install one (sudo apt install fonts-noto-cjk)",
+    "win32": "in Settings, under Optional features, add the Chinese supplemental fonts",
+    "darwin": "download PingFang in Font Book",
+}
+SOUND_ADVICE = {"linux": "start PipeWire or PulseAudio, or join the `audio` group"}
 
 
 def register(add_parser: AddParser) -> None:
@@ -42,7 +50,7 @@ def report(name: str, check: Callable[[], str]) -> bool:
     except DeviceError as error:
         print(f"missing  {name}: {error}")
     except ImportError as error:
-        print(f"missing  {name}: {error}: install glengine again (in a clone, `make setup`)")
+        print(f"missing  {name}: {error}: install glengine again")
     else:
         return True
     return False
@@ -75,7 +83,7 @@ def check_fonts() -> str:
 
     for path, _ in having("\u6c38"):
         return f"Chinese comes from {path.name}"
-    raise DeviceError("none has Chinese: install one (sudo apt install fonts-noto-cjk)")
+    raise DeviceError(f"none has Chinese: {FONT_ADVICE.get(sys.platform, 'install one')}")
 
 
 def check_sound() -> str:
@@ -85,7 +93,7 @@ def check_sound() -> str:
     try:
         device = Device(Desk(1, 48000), 48000, 0.02)
     except DeviceError as error:
-        fix = "on Linux, start PipeWire or PulseAudio, or join the `audio` group"
+        fix = SOUND_ADVICE.get(sys.platform, "choose an output in the system's sound settings")
         raise DeviceError(f"{error}, so games will be silent: {fix}") from None
     device.close()
     return f"through {device.name}"

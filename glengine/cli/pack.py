@@ -12,6 +12,7 @@ from pathlib import Path
 
 from glengine.cli.arguments import AddParser
 from glengine.cli.games import find_game, samples, samples_folder
+from glengine.cli.trimming import trim_libraries, unused_modules
 from glengine.errors import DeviceError, FileError
 from glengine.files import IMAGES, MAPS, SOUNDS
 
@@ -33,8 +34,6 @@ ASSETS = (
 SKIPPED = ("build", "dist", "__pycache__", "node_modules")
 LEFT_BY_TOOLS = ("screenshot-2*.png", "recording-2*.webp", "*.trace.json")
 MAX_FILES = 50_000  # in the game's folder
-# A player's graphics driver may need newer ones than this machine has.
-SYSTEMS_OWN = ("libstdc++.so*", "libgcc_s.so*", "libX*.so*", "libxcb*.so*", "libwayland-*.so*")
 
 
 def register(add_parser: AddParser) -> None:
@@ -55,7 +54,7 @@ def pack(options: argparse.Namespace) -> int:
     if os.path.lexists(output):
         raise FileError(f"{output} exists already: remove it, or give another --output")
     if find_spec("PyInstaller") is None:
-        raise DeviceError("packing needs PyInstaller: pip install 'glengine[pack]'")
+        raise DeviceError("packing needs PyInstaller: pip install pyinstaller")
     try:
         compile(main.read_bytes(), main, "exec")
         output.parent.mkdir(parents=True, exist_ok=True)
@@ -110,7 +109,8 @@ def _stage_sample(name: str, work: Path) -> Path:
     source, copy = samples_folder(), work / "game/samples"
     is_package = (source / name).is_dir()
     for part in ("art", "sound", *[name] * is_package):
-        shutil.copytree(source / part, copy / part, ignore=shutil.ignore_patterns("pictures"))
+        ignore = shutil.ignore_patterns("pictures", "__pycache__")
+        shutil.copytree(source / part, copy / part, ignore=ignore, copy_function=shutil.copyfile)
     for part in ("__init__.py", *[f"{name}.py"] * (not is_package)):
         shutil.copy(source / part, copy)
     module = f"samples.{name}{'.__main__' * is_package}"
@@ -122,14 +122,14 @@ def _stage_sample(name: str, work: Path) -> Path:
 
 
 def _freeze(script: Path, name: str, assets: list[Path], work: Path) -> Path:
-    engine = Path(__file__).parents[1]
+    engine, unused = Path(__file__).parents[1], unused_modules(assets)
     # A spec is Python, so each value goes in as a literal. As an option, ":" would split paths.
     (work / "game.spec").write_text(
         f"from glob import escape\n"
         f"datas = [(escape(file), folder) for file, folder in "
         f"{[(str(script.parent / each), str(each.parent)) for each in assets]!a}]\n"
         f"a = Analysis([{str(script)!a}], pathex={[str(script.parent), str(engine.parent)]!a},\n"
-        f"    hookspath=[{str(engine / 'cli/hooks')!a}], datas=datas)\n"
+        f"    hookspath=[{str(engine / 'cli/hooks')!a}], datas=datas, excludes={unused!a})\n"
         f"program = EXE(PYZ(a.pure), a.scripts, exclude_binaries=True, name={name!a},\n"
         f"    console={sys.platform != 'win32'})\n"
         f"COLLECT(program, a.binaries, a.datas, name='game')\n"
@@ -138,8 +138,6 @@ def _freeze(script: Path, name: str, assets: list[Path], work: Path) -> Path:
     done = subprocess.run(command, cwd=work, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise FileError(f"{script} cannot be packed: {done.stderr.strip().splitlines()[-1]}")
-    for pattern in SYSTEMS_OWN:
-        for path in (work / "out/game/_internal").glob(pattern):
-            if "-" not in path.name.replace("libwayland-", "").replace("libxcb-", ""):
-                path.unlink()
+    if sys.platform == "linux":
+        trim_libraries(work / "out/game/_internal")
     return work / "out/game"

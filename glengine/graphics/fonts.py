@@ -124,8 +124,8 @@ def _fallback(character: str) -> Face | None:
             return _system_face(path, index)
     if "\u2e80" <= character <= "\ud7a3":
         warnings.warn(
-            "no font here has some Chinese, Japanese or Korean text: give the game one, or install "
-            "one (sudo apt install fonts-noto-cjk)",
+            "no font here has some Chinese, Japanese or Korean text: give the game one, or run "
+            "`glengine doctor` for how to install one",
             stacklevel=1,
         )
     return None

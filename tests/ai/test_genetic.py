@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from support import python
+from support import UNDER_WINE, python
 
 import glengine as ge
 from glengine.ai import Evolution, minimize
@@ -250,15 +250,17 @@ def test_c_functions_from_ctypes_and_cython(tmp_path):
 SMALL = {"bounds": SQUARE, "population": 8, "generations": 6, "seed": 2}
 
 
-def test_processes_and_threads_give_the_serial_result():
+@pytest.mark.parametrize("kind", ["processes", "threads"])
+def test_an_executor_gives_the_serial_result(kind):
+    if kind == "processes" and UNDER_WINE:
+        pytest.skip("any ProcessPoolExecutor hangs under Wine 8, reading its own wake-up pipe")
     context = multiprocessing.get_context("spawn")
-    for pool in (ProcessPoolExecutor(2, context), ThreadPoolExecutor(3)):
-        with pool:
-            assert same(minimize(norm, executor=pool, **SMALL), minimize(norm, **SMALL))
-            with pytest.raises(np.exceptions.AxisError):
-                minimize(partial(np.sum, axis=5), executor=pool, **SMALL)
-            with pytest.raises(ValueError, match="needs a Python fitness"):
-                minimize("shubert", executor=pool, **SMALL)
+    with ProcessPoolExecutor(2, context) if kind == "processes" else ThreadPoolExecutor(3) as pool:
+        assert same(minimize(norm, executor=pool, **SMALL), minimize(norm, **SMALL))
+        with pytest.raises(np.exceptions.AxisError):
+            minimize(partial(np.sum, axis=5), executor=pool, **SMALL)
+        with pytest.raises(ValueError, match="needs a Python fitness"):
+            minimize("shubert", executor=pool, **SMALL)
 
 
 def test_a_dask_cluster_gives_the_serial_result(tmp_path):

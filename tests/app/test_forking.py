@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from support import flat, python
+from tones import sine, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, and Linux's /proc")
 needs_x11 = pytest.mark.skipif("DISPLAY" not in os.environ, reason="needs X11")
@@ -156,3 +157,25 @@ print(*work())
 """
     words = outcome(program)
     assert words[:3] == words[3:] and words[2] == "7"
+
+
+def test_a_child_uses_a_mixer_that_other_threads_were_at(tmp_path):
+    write(tmp_path / "a.wav", sine(440, 9, 8000), 8000)
+    program = f"""
+import numpy as np
+
+warnings.simplefilter("ignore", RuntimeWarning)  # if there is no device
+mixer, noise = ge.audio.Mixer(voices=1024), ge.audio.Sound(np.ones((9000, 1), "f") / 999, 44100)
+music = mixer.play(ge.audio.Music.load({str(tmp_path / "a.wav")!r}), times=99)
+for _ in range(1000):  # so that the device's thread often has the lock
+    mixer.play(noise, times=float("inf"))
+for _ in range(60):
+    with music._stream._telling:
+        if not (child := os.fork()):
+            signal.alarm(60)
+            music.stop(), mixer.play(noise), mixer.update(), mixer.close()
+            os._exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+print(music.active)
+"""
+    assert outcome(program) == ["True"]

@@ -94,6 +94,8 @@ def test_the_hotkeys(tmp_path, monkeypatch, hotkeys):
 def test_a_packed_shooter_plays_elsewhere_with_no_python(tmp_path):
     assert main(["pack", "shooter", "--output", str(tmp_path / "first [x]/out")]) == 0
     folder = (tmp_path / "first [x]/out").rename(tmp_path / "moved")
+    packed = {path.name for path in (folder / "_internal").iterdir()}
+    assert {"numpy", "certifi"} <= packed and not {"cryptography", "zeroconf"} & packed
     settings = {"DISPLAY": os.environ["DISPLAY"], "PATH": "/nonexistent", "HOME": str(tmp_path)}
     with running(folder / "shooter", env=settings, cwd=tmp_path) as process:
         wait_for(process, "Island Patrol")

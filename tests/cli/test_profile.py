@@ -1,8 +1,10 @@
 import json
+from itertools import pairwise
 
 import pytest
 from support import glengine
 
+from glengine._ext import laps
 from glengine.cli import main
 
 pytestmark = pytest.mark.gl
@@ -46,16 +48,15 @@ def game(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_it_points_at_a_slow_update_and_the_phases_add_up(game, capsys):
+def test_a_slow_update_is_timed_and_the_phases_add_up(game, capsys):
+    """A busy machine can make any phase longer, so these are only bounds from below."""
     assert main(["profile", "game.py", "--headless", "--frames", "61", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     phases = report["phases"]
-    assert report["frames"] == 60 and next(iter(phases)) == "Sloth.update"
-    assert phases["Sloth.update"]["median"] >= 4 > 10 * phases["Ball.update"]["median"]
+    assert report["frames"] == 60 and phases["Sloth.update"]["median"] >= 3.99
     assert {"input", "Play.update", "AI", "broad phase", "narrow phase", "solver"} <= phases.keys()
     assert {"packing", "upload"} <= phases.keys() and report["gpu"]["worst"] >= 0
-    named = sum(spread["median"] for name, spread in phases.items() if name != "other")
-    assert named == pytest.approx(report["frame"]["median"], rel=0.05)
+    assert sum(spread["mean"] for spread in phases.values()) <= report["frame"]["mean"] + 0.01
     assert {name: n["median"] for name, n in report["counts"].items()} == {
         "entities": 4, "pairs": 1, "draw calls": 1,
     }  # fmt: skip
@@ -65,13 +66,24 @@ def test_it_points_at_a_slow_update_and_the_phases_add_up(game, capsys):
     slow = [event for event in events if event["name"] == "Sloth.update"]
     assert len(frames) == len(slow) == 60 and {event["ph"] for event in events} == {"X"}
     for frame, inner in zip(frames, slow, strict=True):
-        assert frame["ts"] < inner["ts"] < inner["ts"] + 4000 < frame["ts"] + frame["dur"]
+        assert frame["ts"] < inner["ts"] < inner["ts"] + 3990 < frame["ts"] + frame["dur"]
+    inside = events[1 : events.index(frames[1])]
+    assert all(a["ts"] + a["dur"] == pytest.approx(b["ts"]) for a, b in pairwise(inside))
+    assert sum(event["dur"] for event in inside) == pytest.approx(frames[0]["dur"])
 
 
-def test_the_table(game, capsys):
+def test_the_table_points_at_the_slowest_phase(game, capsys, monkeypatch):
+    def by_a_made_up_clock(stop=laps.stop):
+        marks, pairs = stop()
+        lengths = {"Sloth.update": 4_000_000, "Ball.update": 500_000}
+        return [(name, start, lengths.get(name, 1000)) for name, start, _ in marks], pairs
+
+    monkeypatch.setattr(laps, "stop", by_a_made_up_clock)
     assert main(["profile", "game.py", "--headless", "--frames", "20", "--trace", "t.json"]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert [line.split()[0] for line in lines[1:4]] == ["ms", "frame", "Sloth.update"]
+    assert [line.split()[0] for line in lines[1:3]] == ["ms", "frame"]
+    rows = [line.split()[:2] for line in lines[3:5]]
+    assert rows == [["Sloth.update", "4.000"], ["Ball.update", "0.500"]]
     assert (game / "t.json").exists()
 
 

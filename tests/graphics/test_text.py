@@ -115,7 +115,7 @@ def test_chinese_comes_from_a_font_of_the_systems(stage):
 
 def test_with_no_such_font_there_is_a_box_and_a_warning(stage, monkeypatch):
     monkeypatch.setattr(system_fonts, "having", lambda character: ())
-    with pytest.warns(UserWarning, match="fonts-noto-cjk"):
+    with pytest.warns(UserWarning, match="glengine doctor"):
         assert ink(stage, "龘", font=SANS).any()
 
 

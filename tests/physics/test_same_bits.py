@@ -9,7 +9,12 @@ from glengine._ext.soft_step import widths
 
 
 def test_scalar_and_vector_solvers_agree_to_the_bit():
-    assert widths()[:2] == [1, 4] or platform.machine() not in ("x86_64", "AMD64", "aarch64", "arm64")
+    assert widths()[:2] == [1, 4] or platform.machine() not in (
+        "x86_64",
+        "AMD64",
+        "aarch64",
+        "arm64",
+    )
     histories = set()
     for width in widths():
         world = busy_world()

@@ -1,4 +1,5 @@
 import runpy
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,13 +13,16 @@ from glengine.samples.sandbox.scene import Sandbox
 from glengine.samples.versus import lobby, things
 
 balls = SimpleNamespace(**runpy.run_path(str(samples()["balls"])))
+# On Linux a window adds nothing to what tests/app shows under X11 and Wayland.
+WAYS = {"headless": ["--headless"]} | ({} if sys.platform == "linux" else {"window": []})
 
 
 @pytest.mark.gl
+@pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("name", samples())
-def test_each_sample_plays_from_any_folder(tmp_path, monkeypatch, name):
+def test_each_sample_plays_from_any_folder(tmp_path, monkeypatch, name, way):
     monkeypatch.chdir(tmp_path)
-    assert main(["play", name, "--headless", "--frames", "20", "--screenshot", "a.png"]) == 0
+    assert main(["play", name, *WAYS[way], "--frames", "20", "--screenshot", "a.png"]) == 0
     assert len(np.unique(read_png(tmp_path / "a.png").view(np.uint32))) > 50
 
 

@@ -1,19 +1,70 @@
-"""What PyInstaller cannot see that glengine needs: it loads most of itself on first use."""
+"""Tells PyInstaller what a game needs of glengine, which loads most of itself on first use."""
+
+import sysconfig
+from contextlib import suppress
+from types import CodeType
+from typing import Any
 
 from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules
 
+from glengine.cli.hooks.usage import parts_used
 from glengine.graphics.quads import shader_path
 
 LEFT_OUT = ("glengine.cli", "glengine.samples", "glengine.shaders", "glengine.__main__")
+# The libraries that only one part of the engine needs, each with its modules that have to be named.
+PARTS = {
+    "sound": {"miniaudio": [], "soundfile": []},
+    "http": {"httpx": [], "truststore": [], "charset_normalizer": []},
+    "peers": {"cryptography": ["cryptography.hazmat.primitives"], "zeroconf": ["zeroconf"]},
+}
+# Imports that these modules can do without. Whatever else imports the same still gets it.
+NEEDLESS = {
+    "glfw": ["cffi"],
+    "httpx": ["httpx._main"],
+    "msgspec.toml": ["tomli", "setuptools._vendor.tomli"],
+    "numpy.__config__": ["yaml"],
+    "numpy.testing._private.utils": ["psutil", "doctest", "pytest"],
+    "zstandard": ["zstandard.backend_cffi"],
+    **{name: ["readline"] for name in ("cmd", "code", "pdb", "rlcompleter", "site")},
+}
 
 hiddenimports = collect_submodules("glengine", lambda name: not name.startswith(LEFT_OUT))
-hiddenimports += [
-    *collect_submodules("glcontext"),
-    *collect_submodules("zeroconf"),
-    "_cffi_backend",
-]
-hiddenimports += ["glfw"]
+hiddenimports += [*collect_submodules("glcontext"), "_cffi_backend"]
 # The extras come only if the game imports them itself.
 excludedimports = ["bumble", "distributed", "dask", "tkinter"]
+excludedimports += [library for libraries in PARTS.values() for library in libraries]
 datas = [(str(path), "glengine/shaders") for path in shader_path("quad.vert").parent.glob("*.*")]
 binaries = collect_dynamic_libs("glfw")
+
+
+def hook(api: Any) -> None:
+    graph = api.module_graph
+    needed = ["glfw"]
+    for part in sorted(parts_used(_games_code(graph))):
+        for library, packages in PARTS[part].items():
+            needed += [library, *(name for each in packages for name in collect_submodules(each))]
+    for name in hiddenimports + needed:
+        with suppress(ImportError):  # as PyInstaller does for a hidden import
+            graph.import_hook(name, api.module)
+    for importer, names in NEEDLESS.items():
+        for name in names:
+            if graph.find_node(importer) and graph.find_node(name):
+                graph.removeReference(importer, name)
+
+
+def _games_code(graph: Any) -> list[CodeType]:
+    """Of each module that is not installed, or that imports glengine."""
+    installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+    engine = {node.identifier for node in graph.iter_graph() if _is_engine(node.identifier)}
+    users = {user for name in engine for user in graph.get_code_using(name)}
+    return [
+        node.code
+        for node in graph.iter_graph()
+        if getattr(node, "code", None) is not None
+        and node.identifier not in engine
+        and (node.identifier in users or not str(node.filename).startswith(installed))
+    ]
+
+
+def _is_engine(module: str) -> bool:
+    return module.partition(".")[0] == "glengine" and not module.startswith("glengine.samples")
