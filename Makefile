@@ -9,9 +9,6 @@ TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2
     fonts-urw-base35 fonts-noto-cjk weston xclip x11-utils x11-xkb-utils x11-xserver-utils
 WINE_PACKAGES := wine wine64
 IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
-# These keep to the clock, so they get the machine to themselves.
-REAL_TIME := tests/audio/test_device.py tests/net/test_two_machines.py tests/net/test_bluetooth.py \
-    tests/net/test_http.py
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
     tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
     tests/audio/test_mixer.py tests/audio/test_files.py
@@ -34,9 +31,8 @@ play: setup
 	fi
 
 test: test-setup lint docs
-	$(XVFB) $(BIN)/pytest $(IN_PARALLEL) $(addprefix --ignore=,$(REAL_TIME))
+	$(XVFB) $(BIN)/pytest $(IN_PARALLEL)
 	$(GL_3_1) $(XVFB) $(BIN)/pytest $(IN_PARALLEL) -m gl
-	$(XVFB) $(BIN)/pytest $(REAL_TIME)
 
 # The Windows wheel, in a real Windows Python under Wine. TESTS can name a part of the suite.
 test-windows: test-setup .venv/cross-compiler

@@ -7,7 +7,7 @@ validation:
 hooks:
   - scripts/reference.py
 nav:
-  - Start: [index.md, tutorial.md, coming-from.md, raspberry-pi.md]
+  - Start: [index.md, tutorial.md, coming-from.md, desktops.md, raspberry-pi.md]
   - The game: [entities.md, scenes.md, input.md, events.md, time.md, saves.md]
   - Movement: [collisions.md, physics.md, characters.md]
   - Picture and sound: [graphics.md, animation.md, text.md, effects.md, ui.md, maps.md, audio.md]

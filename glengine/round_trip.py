@@ -11,7 +11,17 @@ import numpy as np
 from msgspec import inspect as types
 
 EXACT = (type(None), bool, int, float, str)
-SCALARS = (types.NoneType, types.BoolType, types.IntType, types.FloatType, types.StrType)
+# What a load takes for each of these types. It takes no scalar for one of the HOLDERS.
+SCALARS: dict[type, tuple[type, ...]] = {
+    types.NoneType: (type(None),),
+    types.BoolType: (bool,),
+    types.IntType: (int,),
+    types.FloatType: (float, int),
+    types.StrType: (str,),
+}
+HOLDERS = (
+    types.CollectionType, types.TupleType, types.DictType, types.DataclassType, types.StructType,
+)  # fmt: skip
 ANY = types.AnyType()
 
 
@@ -38,12 +48,17 @@ def _is_record(value: object) -> bool:
 
 
 def _change(value: Any, expected: types.Type) -> str | None:
-    if type(value) in EXACT or (isinstance(value, np.generic) and value.dtype.kind in "biufU"):
-        return None
+    if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+        value = value.item()
     while isinstance(expected, types.Metadata):
         expected = expected.type
+    is_scalar = type(value) in EXACT
+    if _is_refused(value, expected) if is_scalar else _takes_only_scalars(value, expected):
+        return f", {value!r:.40}, is not of the type that it is loaded as, so `load` will refuse it"
+    if is_scalar:
+        return None
     if isinstance(expected, types.UnionType):
-        changes = [_change(value, each) for each in expected.types if not isinstance(each, SCALARS)]
+        changes = [_change(value, each) for each in expected.types if type(each) not in SCALARS]
         return changes[0] if changes and all(changes) else None
     kind = type(value).__name__
     if isinstance(expected, types.AnyType):
@@ -58,18 +73,30 @@ def _change(value: Any, expected: types.Type) -> str | None:
                 if type(key) not in (str, np.str_):
                     return f" has the key {key!r:.40}, which will come back as a string"
     for place, part, its_type in _parts(value, expected):
-        if type(part) not in EXACT and (change := _change(part, its_type)):
+        is_plain = type(part) in SCALARS.get(type(its_type), EXACT if its_type == ANY else ())
+        if not is_plain and (change := _change(part, its_type)):
             return f"[{place!r:.40}]{change}" if not _is_record(value) else f".{place}{change}"
     return None
+
+
+def _is_refused(scalar: object, expected: types.Type) -> bool:
+    if isinstance(expected, types.UnionType):
+        return all(_is_refused(scalar, each) for each in expected.types)
+    return isinstance(expected, HOLDERS) or type(scalar) not in SCALARS.get(type(expected), EXACT)
+
+
+def _takes_only_scalars(value: object, expected: types.Type) -> bool:
+    options = expected.types if isinstance(expected, types.UnionType) else (expected,)
+    return isinstance(value, dict | list | tuple) and all(type(each) in SCALARS for each in options)
 
 
 def _parts(value: Any, expected: Any) -> Iterator[tuple[Any, Any, types.Type]]:
     if hasattr(expected, "fields"):
         for field in expected.fields:
-            if isinstance(value, Mapping):
-                yield field.name, value.get(field.encode_name), field.type
-            else:
-                yield field.name, getattr(value, field.name, None), field.type
+            if isinstance(value, Mapping) and field.encode_name in value:
+                yield field.name, value[field.encode_name], field.type
+            elif not isinstance(value, Mapping) and hasattr(value, field.name):
+                yield field.name, getattr(value, field.name), field.type
     elif isinstance(value, Mapping):
         yield from zip(value, value.values(), repeat(getattr(expected, "value_type", ANY)))
     elif isinstance(value, list | tuple | set | frozenset):

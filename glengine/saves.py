@@ -95,7 +95,10 @@ class Saves:
         Raises FileError, with the slot as it was, if the disk is full or a newer version wrote it.
         """
         path, backup = self._paths(slot)
-        body = msgspec.json.encode(_plain(data))
+        try:
+            body = msgspec.json.encode(_plain(data))
+        except TypeError as error:
+            raise TypeError(f"the slot {slot!r} cannot be saved: {error}") from None
         if len(body) > MAX_BYTES:
             raise ValueError(f"a save holds at most {MAX_BYTES >> 20} MB, not {len(body) >> 20}")
         envelope = Envelope(FORMAT, self._version, msgspec.Raw(body), zlib.crc32(body))
@@ -259,7 +262,7 @@ def _simplify(value: object) -> object:
     if isinstance(value, Vec2 | np.ndarray | np.generic):
         return np.asarray(value).tolist()
     raise TypeError(
-        f"a save cannot hold {value!r}: use numbers, strings, lists, dicts, dataclasses"
+        f"a save cannot hold {value!r:.60}: use numbers, strings, lists, dicts, dataclasses"
     )
 
 

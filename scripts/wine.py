@@ -7,6 +7,7 @@ import argparse
 import hashlib
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -17,11 +18,15 @@ from scripts.conda_python import Unavailable, install_python
 from scripts.wheels import PLATFORMS, PYTHONS, build_wheel
 
 HOME = Path("build/windows").absolute()
-TEST_PACKAGES = ["hypothesis", "pyinstaller", "pytest", "pytest-xdist", "trustme"]
+TEST_PACKAGES = [
+    "bumble", "distributed", "hypothesis", "mypy", "pyinstaller", "pytest", "pytest-xdist",
+    "trustme",
+]  # fmt: skip
 # pip reads markers as for the system that it runs on, so it misses what only Windows needs.
 ONLY_ON_WINDOWS = ["colorama", "pefile", "pywin32-ctypes", "tzdata"]
 # Later ones call ProcessPrng, which Wine 8 lacks.
-PINS = ["cryptography==42.0.8"]
+CRYPTOGRAPHY = "cryptography==42.0.8"
+FONTS = ("opentype/noto/NotoSansCJK-Regular.ttc", "truetype/dejavu/DejaVuSans.ttf")
 
 
 def windows_path(path: Path) -> str:
@@ -60,13 +65,24 @@ def set_up(version: str) -> Path:
     (python / "DLLs/_wmi.pyd").unlink(missing_ok=True)  # Wine 8 lacks the call that it makes
     site = python / "Lib/site-packages"
     project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
-    packages = [*project["dependencies"], *TEST_PACKAGES, *ONLY_ON_WINDOWS, *PINS]
+    packages = [*project["dependencies"], *TEST_PACKAGES, *ONLY_ON_WINDOWS]
     done = python / f"packages-{hashlib.sha256(repr(packages).encode()).hexdigest()[:12]}"
     if not done.exists():
         install(site, version, *packages)
+        shutil.rmtree(next(site.glob("cryptography-*.dist-info")))
+        install(site, version, "--no-deps", CRYPTOGRAPHY)
         done.touch()
     install(site, version, "--no-deps", str(build_wheel(PLATFORMS["windows"], version, HOME)))
     return python
+
+
+def furnish_prefix(python: Path) -> None:
+    """Give Wine what Windows has: fonts, and a whole C library, which a packed game needs there."""
+    windows = HOME / "prefix/drive_c/windows"
+    (library := windows / "system32/ucrtbase.dll").unlink()  # which Wine's services have open
+    shutil.copyfile(python / "ucrtbase.dll", library)
+    for font in FONTS:
+        shutil.copyfile(Path("/usr/share/fonts", font), windows / "Fonts" / Path(font).name)
 
 
 def run_tests(python: Path, arguments: list[str]) -> int:
@@ -75,7 +91,8 @@ def run_tests(python: Path, arguments: list[str]) -> int:
     check = "import glengine, platform; print(platform.platform(), glengine.__file__)"
     with recording():  # which is a sound device
         try:
-            subprocess.run([launcher, "-c", check], check=True)
+            subprocess.run([launcher, "-c", check], check=True)  # the first time makes the prefix
+            furnish_prefix(python)
             command = [str(launcher), "-m", "pytest", "-o", f"pythonpath={paths}", *arguments]
             return subprocess.run(command).returncode
         finally:  # or Wine would stay, and hold on to a display that is about to go

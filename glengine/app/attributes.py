@@ -46,7 +46,9 @@ class Setting(property, Generic[T]):
     def __set__(self, app: Any, value: T) -> None:
         name, own = self._name, vars(app)
         is_early = "_window_state" not in own  # a subclass has yet to call App.__init__
-        if is_early or name in _declared(app.__class__):
+        if is_early:
+            own.setdefault("_games_own", set()).add(name)
+        if name in own.get("_games_own", ()) or name in _declared(app.__class__):
             own[name] = value
             return
         try:
@@ -54,7 +56,10 @@ class Setting(property, Generic[T]):
                 raise TypeError("it can only be read")
             self._set(app, value)
         except (TypeError, ValueError, Error) as error:
-            if name not in own:
+            # Once for each line, since a game may keep changing data of its own here.
+            caller, warned = sys._getframe(2), own.setdefault("_refusals", set())
+            if (place := (name, caller.f_code, caller.f_lineno)) not in warned:
+                warned.add(place)
                 warnings.warn(f"app.{name} = {value!r:.80} has no effect: {error}", stacklevel=3)
             own[name] = value
         else:

@@ -4,8 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
+from glengine._ext.vec2 import Vec2
 from glengine.app.attributes import Setting
 from glengine.app.controls import usual_label
 from glengine.app.monitor import Monitor
@@ -115,7 +117,10 @@ class WindowSettings:
 
     @window_size.on_set
     def _set_window_size(self, given: tuple[int, int]) -> None:
-        size = whole_size(given, "window_size", MAX_WINDOW)
+        sides: Any = given
+        if isinstance(given, tuple | list | Vec2):  # such as the screen's size times 1.5
+            sides = tuple(round(n) if isinstance(n, float) and isfinite(n) else n for n in given)
+        size = whole_size(sides, "window_size", MAX_WINDOW)
         self._change_window("size", size, lambda window: window.placement.resize(size))
 
     @Setting

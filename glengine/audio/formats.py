@@ -45,7 +45,9 @@ def identify(path: Path) -> Container:
         head = file.read(4096)
         kind = MAGIC.get(head[:4], "MP3" if _mp3_frame_size(head.lstrip(b"\0")) else None)
         if kind is None or (kind == "WAV" and len(head) >= 12 and head[8:12] != b"WAVE"):
-            raise FileError(f"{path} is not a sound in a known format (WAV, OGG, MP3, FLAC)")
+            raise FileError(
+                f"{path} is not a sound in a known format (WAV, Ogg Vorbis or Opus, MP3, FLAC)"
+            )
         if ENDINGS.get(path.suffix.lower(), kind) != kind:
             raise FileError(f"{path} is really {kind}: rename it to end in .{kind.lower()}")
         file.seek(start)

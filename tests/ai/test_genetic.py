@@ -226,7 +226,8 @@ def test_c_functions_from_ctypes_and_cython(tmp_path):
     assert same(minimize(pointer, SQUARE, generations=20), expected)
     assert same(minimize(types.SimpleNamespace(ctypes=pointer), SQUARE, generations=20), expected)
 
-    pytest.importorskip("Cython")
+    if UNDER_WINE:
+        pytest.skip("the rest needs a C compiler")
     (tmp_path / "mine.pyx").write_text(
         "cdef api double f(const double* x, int n) noexcept nogil:\n"
         "    return abs(x[0] - 1) + abs(x[n - 1])\n"

@@ -1,3 +1,4 @@
+import re
 import runpy
 import threading
 import time
@@ -72,5 +73,5 @@ def test_a_plain_entitys_image_is_found_beside_its_scene(tmp_path):
     (tmp_path / "game.py").write_text("import glengine as ge\nclass A(ge.Scene): pass")
     with ge.App(runpy.run_path(str(tmp_path / "game.py"))["A"], headless=True) as app:
         assert app.scene.world.spawn(ge.Entity, image="a.png").alive
-        with pytest.raises(ge.FileError, match=f"{tmp_path}/b.png does not exist"):
+        with pytest.raises(ge.FileError, match=re.escape(f"{tmp_path / 'b.png'} does not exist")):
             app.scene.world.spawn(ge.Entity, image="b.png")

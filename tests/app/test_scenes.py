@@ -123,7 +123,7 @@ def test_a_missing_image_or_map_leaves_the_scene_as_it_was(stage):
 
     scene = stage().scene
     before = scene.world.checksum()
-    with pytest.raises(ge.FileError, match="Ship.image: .*tests/app/shpi.png does not exist"):
+    with pytest.raises(ge.FileError, match="Ship.image: .*tests.app.shpi.png does not exist"):
         scene.world.spawn(Ship)
     with pytest.raises(ge.FileError, match="level.tmx does not exist"):
         scene.load_map("level.tmx")

@@ -70,14 +70,22 @@ def test_an_expanding_screen_follows_a_headless_window():
         ("monitors", [1], "only be read"),
     ],
 )
-def test_any_other_value_warns_once_and_is_kept_for_the_game(app, name, value, cause):
+def test_any_other_value_warns_once_a_line_and_is_kept_for_the_game(app, name, value, cause):
     before = getattr(app, name)
     with pytest.warns(UserWarning, match=rf"app\.{name} = .* has no effect: .*{cause}") as caught:
+        for _ in range(3):
+            setattr(app, name, value)
         setattr(app, name, value)
-        setattr(app, name, value)
-    assert [each.filename for each in caught] == [__file__] and getattr(app, name) is value
+    assert [each.filename for each in caught] == [__file__] * 2 and getattr(app, name) is value
     delattr(app, name)
     assert getattr(app, name) == before
+
+
+def test_a_window_size_is_rounded(app):
+    app.window_size = (800 * 1.5, 600.4)
+    assert repr(app.window_size) == "(1200, 600)"
+    app.window_size = ge.Vec2(320, 200) * 2
+    assert repr(app.window_size) == "(640, 400)"
 
 
 def test_a_setting_from_another_thread_or_after_closing_only_warns(app):

@@ -1,15 +1,20 @@
 import json
 import os
 import re
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from support import glengine, noise, python, read_png
 
-from glengine.cli import bench, main
+from glengine.cli import bench, doctor, main
 
 NO_DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE")
 NO_GL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent", "unset": NO_DISPLAY}
+only_on_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="only there can a variable take the display or OpenGL away"
+)
 GAME = """
 import glengine as ge
 from neighbour import SIZE
@@ -58,12 +63,13 @@ def test_the_list_of_samples(capsys):
     [
         (["play", "shoter"], {}, "did you mean 'shooter'"),
         (["play", "gone.py"], {}, "gone.py does not exist"),
-        (["play", "balls"], {"unset": NO_DISPLAY}, "there is no display"),
-        (["play", "balls", "--headless"], NO_GL, "OpenGL 3.1 is not available"),
-        (
-            ["play", "balls", "--headless"],
-            {"MESA_GL_VERSION_OVERRIDE": "2.1"},
-            "OpenGL 3.1 is not available",
+        *(
+            pytest.param(["play", "balls", *more], options, message, marks=only_on_linux)
+            for more, options, message in [
+                ([], {"unset": NO_DISPLAY}, "there is no display"),
+                (["--headless"], NO_GL, "OpenGL 3.1 is not available"),
+                (["--headless"], {"MESA_GL_VERSION_OVERRIDE": "2.1"}, "3.1 is not available"),
+            ]
         ),
         (["play", "balls", "--screenshot", "no/a.png"], {}, "does not exist"),
         (["map", "render", "gone.tmx", "a.png"], {}, "gone.tmx does not exist"),
@@ -82,7 +88,25 @@ def test_bad_usage_exits_with_2(arguments):
         main(arguments)
 
 
+@pytest.mark.parametrize("system", ["linux", "win32", "darwin"])
+def test_the_doctors_advice_suits_the_system(monkeypatch, capsys, system):
+    monkeypatch.setattr(doctor, "sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr("glengine.graphics.system_fonts.having", lambda character: ())
+    monkeypatch.setattr("glengine.audio.device._backends", list)
+    assert not doctor.report("Fonts", doctor.check_fonts) + doctor.report("", doctor.check_sound)
+    said = capsys.readouterr().out
+    assert ("apt install" in said, "PipeWire" in said) == (system == "linux",) * 2
+
+
 @pytest.mark.gl
+@pytest.mark.skipif(sys.platform == "linux", reason="there a display may be lacking")
+def test_the_doctor_draws_both_ways():
+    said = glengine("doctor").stdout
+    assert "ok       Headless OpenGL" in said and "ok       Window" in said
+
+
+@pytest.mark.gl
+@only_on_linux
 def test_doctor():
     well = glengine("doctor", unset=NO_DISPLAY)
     assert well.returncode == 0 and "ok       Headless OpenGL" in well.stdout

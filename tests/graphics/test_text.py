@@ -7,7 +7,7 @@ import numpy as np
 import PIL.Image
 import pytest
 import uharfbuzz
-from PIL import ImageDraw, ImageFont
+from PIL import ImageDraw, ImageFont, features
 from tampering import damaged_bytes
 
 import glengine as ge
@@ -61,8 +61,10 @@ def test_widths_are_those_of_a_whole_line_shaped_by_harfbuzz(font):
 
 def test_kerning_is_drawn(stage):
     gap = box(ink(stage, "AV", font=SANS))[2] - box(ink(stage, "V", font=SANS))[2]
-    assert gap == pytest.approx(ImageFont.truetype(SANS, 480).getlength("AV") / 10 - 32.8, abs=1)
-    assert gap < 31.5  # an A alone is 32.8 wide
+    if features.check("raqm"):  # without which Pillow hardly kerns
+        pair = ImageFont.truetype(SANS, 480).getlength("AV") / 10
+        assert gap == pytest.approx(pair - 32.8, abs=1)
+    assert 28.5 < gap < 31.5  # an A alone is 32.8 wide
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,8 +1,7 @@
 """The vector kernels give the bits of the scalar ones, also by the branches that MSVC takes."""
 
-import platform
-import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ from support import ROOT
 
 from glengine._ext.soft_step import widths
 
-pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs GCC or Clang, as `cc`")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no `cc`")
 
 
 def digests(folder, *flags):
@@ -26,8 +25,9 @@ def test_every_width_agrees(tmp_path):
     assert list(found) == widths() and len(set(found.values())) == 1
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64" or 8 not in widths(), reason="needs AVX2")
 def test_msvc_gets_every_width_and_the_same_bits(tmp_path):
+    if 8 not in widths():
+        pytest.skip("needs AVX2")
     (tmp_path / "intrin.h").touch()
     found = digests(tmp_path, "-DAS_MSVC", f"-I{tmp_path}", "-mavx2", "-mxsave", "-pedantic-errors")
     assert list(found) == [1, 4, 8] and found == digests(tmp_path)

@@ -3,6 +3,7 @@
 import platform
 
 from bodies import Crate, busy_world
+from numpy._core._multiarray_umath import __cpu_features__
 
 import glengine as ge
 from glengine._ext.soft_step import widths
@@ -15,6 +16,8 @@ def test_scalar_and_vector_solvers_agree_to_the_bit():
         "aarch64",
         "arm64",
     )
+    if platform.machine() in ("x86_64", "AMD64"):
+        assert (8 in widths()) == __cpu_features__["AVX2"]
     histories = set()
     for width in widths():
         world = busy_world()

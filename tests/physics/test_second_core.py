@@ -1,5 +1,6 @@
 """A second thread changes no bit."""
 
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -84,6 +85,7 @@ if child:
 """
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 def test_a_forked_child_goes_on_and_it_can_be_switched_off():
     threads, *sums = python("-c", PROGRAM, unset=["GLENGINE_THREADS"]).stdout.split()
     assert int(threads) == min(partner.cores, 2)

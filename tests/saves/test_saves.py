@@ -46,7 +46,7 @@ def test_data_comes_back_plain_or_typed(saves):
     with pytest.raises(ge.FileError, match="一.json does not hold what the game expects"):
         saves.load("一", type=list[int])
     assert saves.slots() == ["slot 2.old", "一"]
-    saves.save("一", 1)
+    saves.save("一", [1])
     saves.delete("一")
     assert saves.slots() == ["slot 2.old"]
 
@@ -108,6 +108,22 @@ def test_what_comes_back_changed_warns_unless_its_type_is_known(saves, data, kin
 def test_a_type_that_does_not_restore_it_still_warns(saves, data, options, said):
     with pytest.warns(RuntimeWarning, match=said):
         saves.save("a", data, **options)
+
+
+@pytest.mark.parametrize(
+    "kind", [int, float, str, bool, int | None, list[int], tuple[int, int], dict[str, float], Loose]
+)
+def test_saving_warns_of_a_value_that_loading_refuses(saves, kind, monkeypatch):
+    monkeypatch.setattr("glengine.files._sync", lambda descriptor: None)
+    scalars = [None, True, 3, 1200.0, np.float32(0.5), "a"]
+    holders = {list[int]: lambda v: [1, v], tuple[int, int]: lambda v: (1, v), Loose: Loose}
+    holders[dict[str, float]] = lambda v: {"a": v}
+    for data in [*scalars, *map(holders.get(kind, lambda v: [v]), scalars)]:
+        with warnings.catch_warnings(record=True, action="always") as warned:
+            saves.save("a", data, type=kind)
+        with pytest.raises(ge.FileError) if warned else contextlib.nullcontext():
+            saves.load("a", type=kind)
+        assert all("will refuse it" in str(each.message) for each in warned)
 
 
 def test_any_data_comes_back_the_same_or_warns(saves, monkeypatch):

@@ -14,10 +14,11 @@ from glengine.world.snapshots.code import Finder
 MARKS = json.loads(lambdas.FIXTURE.read_text())
 CODES = [each.__code__ for each in lambdas.make(None)]
 EARLIER = [version for version in MARKS if int(version[2:]) <= sys.version_info.minor]
+FINDER = Finder([])
 
 
 def find(marks):
-    return Finder([]).find_code(lambdas.__name__, "make.<locals>.<lambda>", tuple(marks))[0]
+    return FINDER.find_code(lambdas.__name__, "make.<locals>.<lambda>", tuple(marks))[0]
 
 
 @pytest.mark.parametrize("version", MARKS)

@@ -12,7 +12,7 @@ from glengine.graphics.quads import shader_path
 
 LEFT_OUT = ("glengine.cli", "glengine.samples", "glengine.shaders", "glengine.__main__")
 # The libraries that only one part of the engine needs, each with its modules that have to be named.
-PARTS = {
+PARTS: dict[str, dict[str, list[str]]] = {
     "sound": {"miniaudio": [], "soundfile": []},
     "http": {"httpx": [], "truststore": [], "charset_normalizer": []},
     "peers": {"cryptography": ["cryptography.hazmat.primitives"], "zeroconf": ["zeroconf"]},

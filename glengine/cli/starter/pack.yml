@@ -22,6 +22,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
+        # A game that is packed on Linux runs on systems of that age or newer.
         os: [windows-latest, macos-latest, ubuntu-24.04]
     runs-on: ${{ matrix.os }}
     steps:
@@ -36,7 +37,7 @@ jobs:
           python -m pip install "${GLENGINE:?is not set: see the top of this workflow}" pyinstaller pytest
           if [ -f requirements.txt ]; then python -m pip install -r requirements.txt; fi
       - name: Test
-        run: python -m pytest
+        run: python -m pytest || [ $? = 5 ]  # which means that there are no tests
       - name: Pack
         env:
           NAME: ${{ github.event.repository.name }}
