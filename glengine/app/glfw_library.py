@@ -1,7 +1,10 @@
 """Imports GLFW quickly."""
 
+import ctypes
 import os
 import sys
+from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,7 +30,17 @@ def _bundled_library() -> Path | None:
     return path if path.is_file() else None
 
 
+def _pin_gamepad_libraries() -> None:
+    """GLFW unloads these as it ends. Wine's still have a thread then, which would crash."""
+    if sys.platform == "win32":
+        for name in ("dinput8", "xinput1_4"):
+            with suppress(OSError):
+                ctypes.WinDLL(name)  # which is never unloaded
+
+
+@cache
 def import_glfw() -> Any:
+    _pin_gamepad_libraries()
     # Unless it is told which library to use, `glfw` starts a Python process to test each one.
     bundled = _bundled_library()
     if bundled:
