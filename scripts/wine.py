@@ -19,8 +19,8 @@ from scripts.wheels import PLATFORMS, PYTHONS, build_wheel
 
 HOME = Path("build/windows").absolute()
 TEST_PACKAGES = [
-    "bumble", "distributed", "hypothesis", "mypy", "pyinstaller", "pytest", "pytest-xdist",
-    "trustme",
+    "bumble", "distributed", "hypothesis", "pyinstaller", "pytest", "pytest-xdist", "trustme",
+    "mypy<1.20",  # later ones fail to load, as cryptography does
 ]  # fmt: skip
 # pip reads markers as for the system that it runs on, so it misses what only Windows needs.
 ONLY_ON_WINDOWS = ["colorama", "pefile", "pywin32-ctypes", "tzdata"]
@@ -69,7 +69,8 @@ def set_up(version: str) -> Path:
     done = python / f"packages-{hashlib.sha256(repr(packages).encode()).hexdigest()[:12]}"
     if not done.exists():
         install(site, version, *packages)
-        shutil.rmtree(next(site.glob("cryptography-*.dist-info")))
+        for record in list(site.glob("cryptography-*.dist-info")):
+            shutil.rmtree(record)
         install(site, version, "--no-deps", CRYPTOGRAPHY)
         done.touch()
     install(site, version, "--no-deps", str(build_wheel(PLATFORMS["windows"], version, HOME)))

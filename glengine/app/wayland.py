@@ -3,6 +3,7 @@
 import os
 import socket
 import struct
+import sys
 
 DISPLAY, REGISTRY, CALLBACK = 1, 2, 3  # the ids of objects
 SYNC, GET_REGISTRY = 0, 1
@@ -11,6 +12,8 @@ MOST_GLOBALS = 10_000
 
 def lacks_a_seat() -> bool:
     """False if it cannot be asked: GLFW then says what is wrong."""
+    if sys.platform != "linux":
+        return False
     name = os.environ.get("WAYLAND_DISPLAY", "wayland-0")
     try:
         with socket.socket(socket.AF_UNIX) as line:

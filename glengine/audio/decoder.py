@@ -4,7 +4,7 @@ import sys
 import weakref
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +89,7 @@ def _open(path: Path, container: Container, lasting: bool, opened: ExitStack) ->
         copy = opened.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
         with open(path, "rb") as file, open(copy.fileno(), "wb", closefd=False) as writer:
             shutil.copyfileobj(file, writer)
-        return copy
+        return cast("BinaryIO", copy)  # on Windows it is a wrapper
 
     if container.states_length:
         if lasting and LOCKS_OPEN_FILES:
