@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 import glengine
 from glengine.cli import make_parser
+from glengine.world.schema import annotations_of
 
 PINNED = Path(__file__).parents[1] / "tests/public_api.txt"
 # A game is given these, so their constructors are private.
@@ -87,7 +88,7 @@ def pinned() -> dict[str, str]:
 
 
 def _names_in(cls: type) -> Iterator[str]:
-    yield from (*vars(cls), *vars(cls).get("__annotations__", ()))
+    yield from (*vars(cls), *annotations_of(cls))
     with suppress(OSError, TypeError):  # an extension has no source
         for node in ast.walk(ast.parse(dedent(inspect.getsource(cls)))):
             match node:

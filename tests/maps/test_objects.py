@@ -144,7 +144,11 @@ def test_animated_tiles_follow_game_time(stage, write):
         ('<template><object template="guard.tx"/></template>', "cycle.*guard.tx > guard.tx"),
         ('<template><object gid="3"/></template>', r"objects\[0\]: object 1: there is no tile 3"),
         ("<template/>", "guard.tx, line 1: a template needs an <object>"),
-        ('{"type": "template", "object":' * 9999, "guard.tx is nested more than 64"),
+        pytest.param(
+            '{"type": "template", "object":' * 9999 + "{}" + "}" * 9999,
+            "guard.tx.* nested more than 64",
+            id="deep",
+        ),
     ],
 )
 def test_a_bad_template_is_refused(write, tmp_path, template, message):

@@ -3,6 +3,7 @@
 import json
 import sys
 import types
+import warnings
 
 import pytest
 from programs import lambdas
@@ -34,7 +35,10 @@ def test_and_also_when_the_game_has_moved_it(version):
 
 @pytest.mark.parametrize("version", EARLIER)
 def test_the_three_marks_of_the_first_release_are_enough(version):
-    assert [find(marks[:3]) for marks in MARKS[version][:-2]] == CODES[:-2]
+    with warnings.catch_warnings(record=True, action="always") as guesses:
+        assert [find(marks[:3]) for marks in MARKS[version][:-2]] == CODES[:-2]
+    # 3.14 keeps the 2 of `2 * 8`, of which later ones have no trace.
+    assert len(guesses) == (version == "3.14" and sys.version_info >= (3, 15))
 
 
 def test_a_guess_warns():

@@ -151,6 +151,12 @@ def _words_elsewhere(code: CodeType) -> Iterator[int]:
     rest = [each for each in constants if not (type(each) is int and 0 <= each < 256)]
     for kept in (None, first, abs(first) if isinstance(first, int | float) else None):
         yield _digest_words(names, _distinct([kept, *rest]))
+        # It puts last what it has folded, such as a minus and its number.
+        yield _digest_words(names, _distinct([kept, *sorted(rest, key=_is_negative)]))
+
+
+def _is_negative(value: object) -> bool:
+    return isinstance(value, int | float) and value < 0
 
 
 def _loaded(steps: list[dis.Instruction]) -> list[object]:
