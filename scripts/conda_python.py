@@ -1,5 +1,6 @@
 """Pythons for any system, from conda-forge: their headers to build with, or the whole to run."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -18,14 +19,15 @@ def install_python(folder: Path, subdir: str, version: str, *, whole: bool) -> P
     if not shutil.which("micromamba"):
         sys.exit("This needs micromamba: see https://mamba.readthedocs.io for how to install it.")
     shutil.rmtree(folder, ignore_errors=True)
-    command = ["micromamba", "create", "--quiet", "--yes", "--prefix", str(folder.absolute())]
+    command = ["micromamba", "create", "--yes", "--prefix", str(folder.absolute())]
     command += ["--override-channels", "--channel", "conda-forge", "--platform", subdir]
     # The last part leaves out the free-threaded builds, whose names end in "t".
     build = "*_cpython" if version in ("3.11", "3.12") else f"*_cp{version.replace('.', '')}"
     command += [*["--no-deps"] * (not whole), "--always-copy", f"python={version}.*={build}"]
-    ran = subprocess.run(command, capture_output=True, text=True)
+    variables = os.environ | {"CONDA_OVERRIDE_OSX": "11.0"}  # as if this were a Mac of that age
+    ran = subprocess.run(command, capture_output=True, text=True, env=variables)
     if ran.returncode:
-        said = " ".join((ran.stdout + ran.stderr).split())[-300:]
+        said = " ".join(ran.stderr.rpartition("error ")[2].split())[:300]
         raise Unavailable(f"no Python {version} for {subdir} could be had: {said}")
     done.touch()
     return folder

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import time
 from contextlib import contextmanager
 
@@ -91,6 +92,10 @@ def test_the_hotkeys(tmp_path, monkeypatch, hotkeys):
             assert picture.size == (500, 400)
 
 
+@pytest.mark.skipif(
+    not os.path.exists(os.path.join(*map(str, sysconfig.get_config_vars("LIBDIR", "INSTSONAME")))),
+    reason="this Python has no shared library, which PyInstaller needs",
+)
 def test_a_packed_shooter_plays_elsewhere_with_no_python(tmp_path):
     assert main(["pack", "shooter", "--output", str(tmp_path / "first [x]/out")]) == 0
     folder = (tmp_path / "first [x]/out").rename(tmp_path / "moved")
