@@ -189,29 +189,34 @@ TARGET_eight FORCED void scatter_eight(float *const *rows, const Vector_eight *c
     store_pair(rows + 2, turned[2]), store_pair(rows + 3, turned[3]);
 }
 
-#if defined(_MSC_VER) || defined(_WIN32)
+// Not __builtin_cpu_supports, which MSVC lacks, and which says no in a library that zig has linked.
+#ifdef _MSC_VER
 #include <intrin.h>
-#ifdef __clang__
+#define cpuid(found, leaf) __cpuidex(found, leaf, 0)
+#else
+#include <cpuid.h>
+#define cpuid(found, leaf) __cpuid_count(leaf, 0, found[0], found[1], found[2], found[3])
+#endif
+#if !defined(_MSC_VER) || defined(__clang__)
 __attribute__((target("xsave")))
 #endif
 static int ask_for_avx2(void) {
     enum { OSXSAVE = 1 << 27, AVX = 1 << 28, AVX2 = 1 << 5, SAVES_XMM_AND_YMM = 6 };
     int found[4];
-    __cpuidex(found, 0, 0);
+    cpuid(found, 0);
     if (found[0] < 7) return 0;
-    __cpuidex(found, 1, 0);
+    cpuid(found, 1);
     if ((found[2] & (OSXSAVE | AVX)) != (OSXSAVE | AVX)) return 0;
     if ((_xgetbv(0) & SAVES_XMM_AND_YMM) != SAVES_XMM_AND_YMM) return 0;
-    __cpuidex(found, 7, 0);
+    cpuid(found, 7);
     return (found[1] & AVX2) != 0;
 }
+#undef cpuid
+
 static inline int has_avx2(void) {
     static volatile int answer = -1;  // CPUID is slow, above all in a virtual machine
     return answer < 0 ? (answer = ask_for_avx2()) : answer;
 }
-#else
-static inline int has_avx2(void) { return __builtin_cpu_supports("avx2"); }
-#endif
 #endif
 
 #define VECTOR NAMED(Vector)
