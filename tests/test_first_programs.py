@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import GREEN, RED, ROOT, WHITE, flat, glengine, python
+from support import GREEN, RED, ROOT, UNDER_WINE, WHITE, flat, glengine, python
 
 import glengine as ge
 
@@ -72,6 +72,7 @@ def test_the_same_engine_with_no_window():
     assert (balls.velocity**2).sum() == pytest.approx(700**2 + 900**2 + 60**2 + 30**2)
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="mypy's parser does not load under Wine 8")
 def test_games_type_check_and_mistakes_do_not(tmp_path):
     programs = Path(__file__).with_name("programs")
     (tmp_path / "wrong.py").write_text(

@@ -39,7 +39,8 @@ def play():
         guest = ge.net.join("game", (host := ge.net.host("game", via=via)).address, via=via)
         deadline = time.monotonic() + 120
         while not (answers and guest.peers and host.peers) and time.monotonic() < deadline:
-            app.run(1)
+            app.step()
+            app.draw()
         pixel = app.screenshot()[20, 20].tolist()
         return pixel, voice.active, answers[0].result().text, len(host.peers), sys.frozen
 
