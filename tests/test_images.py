@@ -37,7 +37,7 @@ def tagged(path, orientation):
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tiff", "avif"])
 def test_a_picture_is_turned_as_its_exif_says(tmp_path, suffix):
-    if suffix == "avif" and "avif" not in PIL.features.get_supported_modules():
+    if suffix == "avif" and not ("avif" in PIL.features.modules and PIL.features.check("avif")):
         pytest.skip("this Pillow has no AVIF")
     stored = ge.Image.load(tagged(tmp_path / f"plain.{suffix}", 1)).pixels
     mirrored = np.fliplr(stored)
