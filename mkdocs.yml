@@ -9,8 +9,8 @@ hooks:
 nav:
   - Start: [index.md, tutorial.md, coming-from.md, desktops.md, raspberry-pi.md]
   - The game: [entities.md, scenes.md, input.md, events.md, time.md, saves.md]
-  - Movement: [collisions.md, physics.md, characters.md]
-  - Picture and sound: [graphics.md, animation.md, text.md, effects.md, ui.md, maps.md, audio.md]
+  - Collisions and physics: [collisions.md, physics.md, characters.md]
+  - Graphics and sound: [graphics.md, animation.md, text.md, effects.md, ui.md, maps.md, audio.md]
   - AI: [pathfinding.md, behaviour.md, genetic.md, experiment.md]
-  - Repeating and sharing: [snapshots.md, replays.md, network.md, http.md]
-  - Working: [command.md, tools.md, performance.md, architecture.md, reference.md]
+  - Replays and multiplayer: [snapshots.md, replays.md, network.md, http.md]
+  - Tools and reference: [command.md, tools.md, performance.md, architecture.md, reference.md]
