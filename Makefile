@@ -8,6 +8,7 @@ FONT_PACKAGES := fonts-dejavu-core fonts-droid-fallback
 TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled \
     fonts-urw-base35 fonts-noto-cjk weston xclip x11-utils x11-xkb-utils x11-xserver-utils
 WINE_PACKAGES := wine wine64
+NATIVE := $(wildcard ext/*.* ext/*/*.*)
 IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
     tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
@@ -76,7 +77,7 @@ docs: setup
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(BIN):$$PATH" cython-lint ext/*.pyx ext/*.pxd
+	PATH="$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxd,$(NATIVE))
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
@@ -110,9 +111,9 @@ system:
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	@mkdir -p build && touch $@ build/compiled
 
-build/compiled: .venv/installed setup.py $(wildcard ext/*)
+build/compiled: .venv/installed setup.py $(NATIVE)
 	@[ -z "$$(find $^ -newer $@ 2>&1)" ] || $(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@
 
 clean:
-	rm -rf .venv build glengine.egg-info glengine/_ext/*.so
+	rm -rf .venv build glengine.egg-info glengine/_ext/*.so glengine/_ext/*/*.so

@@ -42,15 +42,18 @@ class Build(build_ext):  # type: ignore[misc]
         super().build_extensions()
 
 
+def sources() -> list[Path]:
+    """Each native module, by its path in ext/."""
+    return [source.relative_to("ext") for source in sorted(Path("ext").rglob("*.pyx"))]
+
+
 def stage() -> list[Path]:
     """Copy ext/ with its timestamps, so that only what changed is compiled again."""
-    STAGED.mkdir(parents=True, exist_ok=True)
-    for marker in (STAGED / "__init__.pxd", STAGED.parent / "__init__.pxd"):
-        if not marker.exists():
-            marker.touch()
-    for source in Path("ext").iterdir():
-        shutil.copy2(source, STAGED)
-    return [STAGED / source.name for source in sorted(Path("ext").glob("*.pyx"))]
+    shutil.copytree("ext", STAGED, dirs_exist_ok=True)
+    for package in (STAGED.parent, STAGED, *filter(Path.is_dir, STAGED.iterdir())):
+        if not (package / "__init__.pxd").exists():
+            (package / "__init__.pxd").touch()
+    return [STAGED / source for source in sources()]
 
 
 def packages_in(folder: str) -> list[str]:
@@ -60,10 +63,11 @@ def packages_in(folder: str) -> list[str]:
 if __name__ == "__main__":
     extensions = [
         Extension(
-            f"glengine._ext.{source.stem}",
+            ".".join(source.relative_to(STAGE).with_suffix("").parts),
             [source.as_posix()],
             extra_link_args=LINK_FLAGS,
-            depends=[f"ext/{header.name}" for header in Path("ext").glob("*.h")],
+            include_dirs=["ext"],
+            depends=[header.as_posix() for header in sorted(Path("ext").rglob("*.h"))],
         )
         for source in stage()
     ]

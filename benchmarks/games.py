@@ -18,9 +18,9 @@ from unittest import mock
 import glengine as ge
 from benchmarks.peers import run_ours
 from benchmarks.table import Row, cpu_time, figure
-from glengine._ext.laps import enter
+from glengine._core.profiling import phase
+from glengine._ext.core.profiler import enter
 from glengine.cli import main
-from glengine.phases import phase
 
 PASSES = {"time": (2, 1), "memory": (10, 12)}  # minutes, and ticks to a frame
 LIMITS = {

@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport fabs, sqrt
 
-from glengine._ext.trig cimport atan2_degrees, sincos_degrees
+from glengine._ext.core.trig cimport atan2_degrees, sincos_degrees
 
 from numbers import Real
 

@@ -3,13 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from glengine._core import moved
+
 if TYPE_CHECKING:
     from glengine import ai, audio, events, net, physics, ui
-    from glengine.animation import Animation
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
     from glengine.app.match import Match
-    from glengine.app.monitor import Monitor
-    from glengine.color import Color
+    from glengine.app.platform.monitor import Monitor
+    from glengine.assets.animation import Animation
+    from glengine.assets.color import Color
+    from glengine.assets.image import Image
+    from glengine.assets.render_target import RenderTarget
+    from glengine.assets.shader import Shader
     from glengine.errors import (
         DesyncError,
         DeviceError,
@@ -37,11 +42,8 @@ if TYPE_CHECKING:
     from glengine.graphics import Camera, Canvas, LightLayer, ParticleLayer
     from glengine.graphics.sheet import SpriteSheet
     from glengine.graphics.text import measure_text
-    from glengine.image import Image
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
-    from glengine.render_target import RenderTarget
-    from glengine.saves import Saves
-    from glengine.shader import Shader
+    from glengine.saves.slots import Saves
     from glengine.world import (
         Character,
         Collisions,
@@ -58,7 +60,7 @@ if TYPE_CHECKING:
         on_collision,
         on_separation,
     )
-    from glengine.world.placing import Prop
+    from glengine.world.map_objects import Prop
     from glengine.world.tweens import Tween
 
 __all__ = [
@@ -76,12 +78,12 @@ __all__ = [
 # Each subsystem loads when one of its names is first used.
 _HOMES = {
     "ai": (),
-    "animation": ("Animation",),
+    "assets.animation": ("Animation",),
     "app": ("App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"),
     "app.match": ("Match",),
-    "app.monitor": ("Monitor",),
+    "app.platform.monitor": ("Monitor",),
     "audio": (),
-    "color": ("Color",),
+    "assets.color": ("Color",),
     "errors": (
         "DesyncError", "DeviceError", "Error", "FileError", "NetError", "SnapshotError",
         "StaleEntityError",
@@ -94,26 +96,28 @@ _HOMES = {
     "graphics": ("Camera", "Canvas", "LightLayer", "ParticleLayer"),
     "graphics.sheet": ("SpriteSheet",),
     "graphics.text": ("measure_text",),
-    "image": ("Image",),
+    "assets.image": ("Image",),
     "maps": ("ImageLayer", "Layer", "Map", "MapObject", "ObjectLayer", "TileLayer", "Tileset"),
     "net": (),
     "physics": (),
-    "render_target": ("RenderTarget",),
+    "assets.render_target": ("RenderTarget",),
     "saves": ("Saves",),
-    "shader": ("Shader",),
+    "assets.shader": ("Shader",),
     "ui": (),
     "world": (
         "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Light", "Tile",
         "Timer", "Wall", "World", "on_collision", "on_separation",
     ),
-    "world.placing": ("Prop",),
+    "world.map_objects": ("Prop",),
     "world.tweens": ("Tween",),
 }  # fmt: skip
+
+moved.install()
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name in _HOMES:
+        if name in _HOMES or f"glengine.{name}" in moved.MODULES:
             return import_module(f"glengine.{name}")
         for home, names in _HOMES.items():
             if name in names:

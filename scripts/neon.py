@@ -7,12 +7,12 @@ from pathlib import Path
 
 # A module, and a part of the name of the function that a loop ends up in.
 HOT = {
-    "the contact solver": ("soft_step", "pass_four"),
+    "the contact solver": ("contact_solver", "pass_four"),
     "moving": ("motion", "move"),
-    "packing a crowd": ("sprite_packer", "pack_"),
+    "packing sprites": ("sprite_packer", "pack_"),
     "checking columns": ("field", "check_cells"),
     "mixing sound": ("voice", ""),
-    "keeping a crowd apart": ("crowd", ""),
+    "keeping a crowd apart": ("separation", ""),
 }
 VECTOR = re.compile(r"\tf(?:add|sub|mul|div|min|max|cm\w\w|cvt\w*)\w*\tv\d+\.(?:4s|2d|2s)")
 FUSED = re.compile(r"\t(?:fn?m(?:add|sub)|fml[as])\t")
@@ -25,7 +25,7 @@ def functions(library: Path) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    code = {path.name.split(".")[0]: functions(path) for path in Path(sys.argv[1]).glob("*.so")}
+    code = {path.name.split(".")[0]: functions(path) for path in Path(sys.argv[1]).rglob("*.so")}
     wrong = [f"{name} fuses" for name in code if FUSED.search("".join(code[name].values()))]
     for job, (module, part) in HOT.items():
         count = sum(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scripts.conda_python import Unavailable, install_python
-from setup import GNU_FLAGS, STAGED
+from setup import GNU_FLAGS, STAGED, sources
 
 WORK = Path("build/wheels")
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
@@ -63,21 +63,31 @@ def build_wheel(platform: Platform, version: str, output: Path) -> Path:
             f"Wheel-Version: 1.0\nGenerator: glengine\nRoot-Is-Purelib: false\nTag: {tag}\n"
         )
 
-        def compile_module(name: str) -> None:
-            library = Path(work, name + platform.suffix.format(short))
-            source, flags = STAGED / f"{name}.c", _flags(platform, version, headers)
+        def compile_module(module: Path) -> None:
+            library = Path(work, module.parent, module.stem + platform.suffix.format(short))
+            library.parent.mkdir(exist_ok=True)
+            source, flags = STAGED / module.with_suffix(".c"), _flags(platform, version, headers)
             _run("-m", "ziglang", "cc", str(source), *flags, "-o", str(library))
-            library.rename(tree / "glengine/_ext" / library.name)
+            library.rename(tree / "glengine/_ext" / module.parent / library.name)
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(compile_module, (path.stem for path in Path("ext").glob("*.pyx"))))
+            list(pool.map(compile_module, sources()))
         output.mkdir(parents=True, exist_ok=True)
         _run("-m", "wheel", "pack", str(tree), "--dest-dir", str(output))
         return output / f"{info.stem}-{tag}.whl"
 
 
 def _flags(platform: Platform, version: str, python: Path) -> list[str]:
-    flags = ["-target", platform.triple, "-shared", "-s", "-DNDEBUG", "-fwrapv", *GNU_FLAGS]
+    flags = [
+        "-target",
+        platform.triple,
+        "-shared",
+        "-s",
+        "-DNDEBUG",
+        "-fwrapv",
+        "-Iext",
+        *GNU_FLAGS,
+    ]
     if "windows" in platform.triple:
         library = python / f"libs/python{version.replace('.', '')}.lib"
         return [*flags, "-DMS_WIN64", f"-I{python}/include", str(library)]

@@ -1,4 +1,4 @@
-// A square around each light of ext/light_packer.pyx.
+// A square around each light of ext/render/light_packer.pyx.
 
 uniform vec2 view[3];
 uniform vec4 wash;

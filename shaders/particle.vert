@@ -1,4 +1,4 @@
-// Places a particle of ext/particles.pyx by its age, for quad.frag.
+// Places a particle of ext/render/particles.pyx by its age, for quad.frag.
 
 const int STOPS = 16;
 

@@ -1,4 +1,4 @@
-// Expands the quads of ext/batch.pxd. An instance is two quads: eight vertices fill the SIMD
+// Expands the quads of ext/render/batch.pxd. An instance is two quads: eight vertices fill the SIMD
 // lanes of a software rasteriser, which makes its vertex work twice as fast.
 
 uniform vec2 view[3];  // two axes and an offset, from the batch's coordinates to clip space

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import glengine as ge
-from glengine import files
+from glengine._core import files
 
 
 @pytest.fixture

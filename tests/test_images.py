@@ -113,7 +113,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     def full(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("glengine.files._sync", full)
+    monkeypatch.setattr("glengine._core.files._sync", full)
     with pytest.raises(ge.FileError, match="a.png cannot be written: No space"):
         noise(9, 9).save(tmp_path / "a.png")
     assert os.listdir(tmp_path) == ["a.png"]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext.fitness import BUILT_IN, ArrayFitness, CFitness, Fitness, open_capsule
+from glengine._ext.ai.fitness import BUILT_IN, ArrayFitness, CFitness, Fitness, open_capsule
 from glengine.errors import suggestion
 
 Array = NDArray[np.float64]

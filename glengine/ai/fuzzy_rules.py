@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext.fuzzy import Inference, Program
+from glengine._core.profiling import phase
+from glengine._ext.ai.fuzzy import Inference, Program
 from glengine._ext.vec2 import finite_number
 from glengine.ai.fuzzy_sets import FuzzySet, Step, join_steps, operation, refuse_truth
 from glengine.errors import suggestion
-from glengine.phases import phase
 
 SAMPLES = 128  # across the output's range
 SAMPLES_BETWEEN_BENDS = 16  # at least, so that a narrow term is not missed

@@ -7,7 +7,7 @@ from typing import NoReturn, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.fuzzy import Program
+from glengine._ext.ai.fuzzy import Program
 from glengine._ext.vec2 import finite_number, positive_number
 
 Step = tuple[str, int, float, float, float, float]  # operation, index and four parameters

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glengine._ext.genomes import Bits, Reals
-from glengine._ext.selection import SELECTIONS
+from glengine._core.profiling import phase
+from glengine._core.validation import check_range, whole_number
+from glengine._ext.ai.genomes import Bits, Reals
+from glengine._ext.ai.selection import SELECTIONS
 from glengine._ext.vec2 import finite_vector
 from glengine.ai.fitness import Array, Function, as_fitness
-from glengine.checked import check_range, whole_number
 from glengine.errors import Error, suggestion
-from glengine.phases import phase
 
 MAX_POPULATION = 1_000_000
 MAX_GENERATIONS = 2**31 - 1

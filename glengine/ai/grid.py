@@ -9,16 +9,16 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext.path_search import PathSearch
-from glengine._ext.terrain import MAX_CELLS, Terrain
+from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.profiling import phase
+from glengine._ext.ai.nav_grid import MAX_CELLS, Terrain
+from glengine._ext.ai.path_search import PathSearch
 from glengine._ext.vec2 import Vec2, finite_factors, finite_vector
 from glengine.ai.grid_file import read_grid
 from glengine.ai.path_evolution import evolve_cells
 from glengine.ai.paths import FlowField, Path
-from glengine.files import PathLike, calling_folder, locate
 from glengine.geometry.cells import Cell, cell_at, center_of
 from glengine.geometry.types import VecLike
-from glengine.phases import phase
 
 MIN_COST, MAX_COST = 1e-6, 1e9
 

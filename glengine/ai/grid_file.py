@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.terrain import MAX_CELLS
+from glengine._core.files import read_file
+from glengine._ext.ai.nav_grid import MAX_CELLS
 from glengine.errors import FileError
-from glengine.files import read_file
 
 WALKABLE, BLOCKED = ".GS", "@OTW"
 HEADER_LINES = 8

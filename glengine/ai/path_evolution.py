@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.genomes import Bits
-from glengine._ext.routes import MISSED, PlainWalk, Routes
-from glengine._ext.terrain import Terrain
+from glengine._core.validation import whole_number
+from glengine._ext.ai.genomes import Bits
+from glengine._ext.ai.nav_grid import Terrain
+from glengine._ext.ai.path_genomes import MISSED, PlainWalk, Routes
 from glengine.ai.genetic import MAX_GENES, TEMPERATURE, check_budget, check_scheme
-from glengine.checked import whole_number
 
 
 def evolve_cells(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.flow import Flow
+from glengine._ext.ai.flow_field import Flow
 from glengine.geometry.cells import Cell
 
 if TYPE_CHECKING:

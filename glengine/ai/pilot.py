@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext.pilot import MAX_GENES, Planner
+from glengine._core.profiling import phase
+from glengine._core.validation import Checked, whole_number
+from glengine._ext.ai.pilot import MAX_GENES, Planner
 from glengine._ext.rect import Rect, as_rect
 from glengine._ext.vec2 import Vec2, finite_vector, positive_number
-from glengine.checked import Checked, whole_number
 from glengine.geometry.types import RectLike, VecLike
-from glengine.phases import phase
 
 MAX_BUDGET = 1_000_000
 

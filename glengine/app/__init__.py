@@ -2,9 +2,9 @@
 
 from glengine.app.app import App
 from glengine.app.assets import Assets, Loading
-from glengine.app.input import Input
+from glengine.app.input.state import Input
+from glengine.app.input.touch import TouchButton, TouchStick
 from glengine.app.launch import run
 from glengine.app.scene import Scene
-from glengine.app.touch import TouchButton, TouchStick
 
 __all__ = ["App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"]

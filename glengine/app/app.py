@@ -7,32 +7,32 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
-from glengine._ext.laps import enter
-from glengine._ext.rng import Random
+from glengine._core.files import PathLike
+from glengine._core.side_effects import Outside
+from glengine._core.validation import whole_number, whole_size
+from glengine._ext.core.profiler import enter
+from glengine._ext.core.rng import Random
 from glengine._ext.vec2 import Vec2
 from glengine.app.assets import Cache
 from glengine.app.attributes import check_known
-from glengine.app.input import Input
+from glengine.app.input.state import Input
 from glengine.app.pacing import Pacer
+from glengine.app.replay.session import Tape
 from glengine.app.scene import Scene
 from glengine.app.settings import WindowSettings, WindowState
 from glengine.app.showing import Showing
 from glengine.app.stack import SceneStack, as_scene
-from glengine.app.tape import Tape
 from glengine.app.transition import Transition
-from glengine.checked import whole_number, whole_size
+from glengine.assets.image import MAX_DRAWN_SIDE
+from glengine.assets.shader import Shader
 from glengine.errors import Error
 from glengine.events.bus import Bus
-from glengine.files import PathLike
-from glengine.image import MAX_DRAWN_SIDE
-from glengine.outside import Outside
-from glengine.shader import Shader
 from glengine.world.clock import check_tick_rate
 from glengine.world.world import World
 
 if TYPE_CHECKING:
     from glengine.app.match import Match
-    from glengine.app.window import Window
+    from glengine.app.platform.window import Window
     from glengine.audio import Mixer
     from glengine.audio.echoes import Echoes
     from glengine.net import Connection
@@ -108,7 +108,7 @@ class App(Showing, WindowSettings):
         self._input._label_of = self._label_of
         try:
             if not headless:
-                from glengine.app import window
+                from glengine.app.platform import window
 
                 self._window = window.Window(
                     lambda: self._size,

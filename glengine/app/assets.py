@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
-from glengine import outside
+from glengine._core import side_effects
+from glengine._core.files import IMAGES, MAPS, SOUNDS, PathLike, locate
+from glengine.assets.image import Image, check_drawable, read_image
 from glengine.errors import FileError
-from glengine.files import IMAGES, MAPS, SOUNDS, PathLike, locate
-from glengine.image import Image, check_drawable, read_image
 from glengine.maps.map import Map
 from glengine.world.codecs import Drawable, ImageFile
 
@@ -180,7 +180,7 @@ class Loading:
                 raise self._error
             return self._finished
 
-        return outside.ask("loading", look, int, len(self._sizes))
+        return side_effects.ask("loading", look, int, len(self._sizes))
 
     def _work(self, cache: Cache, jobs: list[tuple[Callable[[Path], object], Path]]) -> None:
         try:

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from glengine.errors import DesyncError
+from glengine.world.snapshots.checkpoint import Moment
 from glengine.world.snapshots.differences import Undeclared, differing, itemize
-from glengine.world.snapshots.moment import Moment
 
 if TYPE_CHECKING:
     from glengine.app.app import App

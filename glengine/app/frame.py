@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from glengine._ext.laps import enter
+from glengine._ext.core.profiler import enter
+from glengine.assets.shader import check_shader
 from glengine.graphics.camera import Pose
 from glengine.graphics.canvas import Canvas
 from glengine.maps.layers import Layer
-from glengine.shader import check_shader
 
 if TYPE_CHECKING:
     from glengine.app.scene import Scene
     from glengine.app.transition import Transition
-    from glengine.graphics.easel import Target
+    from glengine.graphics.compositor import Target
     from glengine.graphics.renderer import Renderer
 
 
@@ -47,7 +47,7 @@ def _paint_scene(renderer: "Renderer", scene: "Scene", lag: float) -> None:
             renderer.clear(scene.background)
         _paint_layers(renderer, scene, pose, scene._layers.values(), lag)
         if scene.show_physics:
-            from glengine.graphics.wireframe import draw_wireframe
+            from glengine.graphics.debug_draw import draw_wireframe
 
             draw_wireframe(renderer, scene.world, pose, lag)
     renderer.frame()

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from glengine._core.files import PathLike
 from glengine.app.app import App
 from glengine.app.scene import Scene
+from glengine.assets.image import Image
 from glengine.errors import DesyncError, DeviceError, FileError
-from glengine.files import PathLike
-from glengine.image import Image
 
 if TYPE_CHECKING:
-    from glengine.app.tools.film import Film
+    from glengine.app.tools.hot_reload import Watcher
     from glengine.app.tools.profile import Profile
-    from glengine.app.tools.watching import Watcher
+    from glengine.app.tools.screen_recorder import Film
 
 
 class Options(TypedDict, total=False):

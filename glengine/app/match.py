@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from glengine.checked import whole_number
+from glengine._core.validation import whole_number
 from glengine.net.connection import Connection
-from glengine.net.frames import HELD, LEAVES, MAX_ACTIONS, PRESSED, RELEASED, frame_of
-from glengine.net.muster import Muster
+from glengine.net.input_frames import HELD, LEAVES, MAX_ACTIONS, PRESSED, RELEASED, frame_of
+from glengine.net.match_setup import Muster
 from glengine.net.rollback import Session
-from glengine.world.snapshots.moment import Moment
+from glengine.world.snapshots.checkpoint import Moment
 
 if TYPE_CHECKING:
     from glengine.app.app import App

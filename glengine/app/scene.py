@@ -5,16 +5,17 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
-from glengine import origins
-from glengine._ext.field import Field
-from glengine._ext.laps import enter
+from glengine._core import file_tracking
+from glengine._core.files import PathLike, calling_folder
+from glengine._ext.core.profiler import enter
+from glengine._ext.ecs.field import Field
 from glengine.app.assets import Assets
-from glengine.app.input import Input
-from glengine.app.touch import TouchControl
-from glengine.color import ColorLike, as_color
+from glengine.app.input.state import Input
+from glengine.app.input.touch import TouchControl
+from glengine.assets.color import ColorLike, as_color
+from glengine.assets.shader import Shader
 from glengine.errors import FileError, suggestion
 from glengine.events.bus import Bus
-from glengine.files import PathLike, calling_folder
 from glengine.geometry.types import RectLike
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
@@ -24,10 +25,9 @@ from glengine.maps.layers import Layer
 from glengine.maps.map import Map
 from glengine.maps.objects import ObjectLayer
 from glengine.maps.tile_layer import TileLayer
-from glengine.shader import Shader
 from glengine.world.codecs import MAIN_LAYER
+from glengine.world.collision_handlers import find_listeners
 from glengine.world.entity import Entity
-from glengine.world.listeners import find_listeners
 from glengine.world.schema import annotations_of
 from glengine.world.world import World
 
@@ -80,7 +80,7 @@ class Scene:
         scene = super().__new__(cls)
         if (arguments or options) and cls.__init__ is object.__init__:
             raise TypeError(f"{cls.__name__}() takes no arguments")
-        if origins.log is not None:  # so that it can be made again from changed code
+        if file_tracking.log is not None:  # so that it can be made again from changed code
             scene._made_with = arguments, options
         return scene
 
@@ -186,10 +186,10 @@ class Scene:
         `level` is as for `Map.load`. A layer whose name the scene already uses gets " (map)" added
         to it. On a FileError the scene stays as it was.
         """
-        from glengine.world import placing
+        from glengine.world import map_objects
 
         tile_map = path if isinstance(path, Map) else self.assets._map(path, level)
-        plans = placing.plan(self.world, tile_map, classes)
+        plans = map_objects.plan(self.world, tile_map, classes)
         old = [layer for layer in self._map_layers if self._layers.get(layer.name) is layer]
         if peopled := {layer.name for layer in old if isinstance(layer, ObjectLayer)}:
             for entity in self.world.all(Entity):
@@ -204,7 +204,7 @@ class Scene:
             self.add_layer(layer, below=MAIN_LAYER)
         if tile_map.background is not None:
             self.background = tile_map.background
-        placing.place(self.world, plans)
+        map_objects.place(self.world, plans)
         return tile_map
 
     def _enter(self, app: "App", world: World) -> None:

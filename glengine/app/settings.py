@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
+from glengine._core.files import PathLike
+from glengine._core.validation import whole_number, whole_size
 from glengine._ext.vec2 import Vec2
 from glengine.app.attributes import Setting
-from glengine.app.controls import usual_label
-from glengine.app.monitor import Monitor
-from glengine.checked import whole_number, whole_size
+from glengine.app.input.bindings import usual_label
+from glengine.app.platform.monitor import Monitor
+from glengine.assets.image import Image
 from glengine.errors import suggestion
-from glengine.files import PathLike
-from glengine.image import Image
 
 if TYPE_CHECKING:
+    from glengine._core.side_effects import Outside
+    from glengine.app.platform.window import Window
     from glengine.app.stack import SceneStack
-    from glengine.app.window import Window
-    from glengine.outside import Outside
 
 CURSORS = ("normal", "hidden", "captured")
 MAX_CURSOR = 256  # pixels a side

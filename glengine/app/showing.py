@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._core.side_effects import Outside
+from glengine._core.validation import check_range
 from glengine.app.frame import paint
 from glengine.app.stack import SceneStack
 from glengine.app.transition import Transition
-from glengine.checked import check_range
-from glengine.outside import Outside
 
 if TYPE_CHECKING:
     from glengine.app.app import App
-    from glengine.app.display import Display
+    from glengine.app.platform.display import Display
+    from glengine.app.platform.window import Window
     from glengine.app.tools import Tools
-    from glengine.app.window import Window
-    from glengine.graphics.easel import Target
+    from glengine.graphics.compositor import Target
     from glengine.graphics.renderer import Renderer
 
 
@@ -58,7 +58,7 @@ class Showing:
 
     def _open_display(self) -> "Display":
         if self._display is None:
-            from glengine.app.display import Display
+            from glengine.app.platform.display import Display
 
             self._display = Display(self._window, pixel_art=self._pixel_art)
         return self._display

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from glengine._core.side_effects import Outside
 from glengine.app.scene import Scene
 from glengine.errors import Error
 from glengine.events.bus import Bus
-from glengine.outside import Outside
 
 MAX_CHANGES = 1000  # in a row, with no tick between them
 MAX_DEPARTED = 3  # scenes that have left, before Python is asked to free them

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from glengine._ext.vec2 import positive_number
+from glengine.assets.render_target import RenderTarget
+from glengine.assets.shader import Shader
 from glengine.errors import suggestion
-from glengine.render_target import RenderTarget
-from glengine.shader import Shader
 
 if TYPE_CHECKING:
-    from glengine.graphics.easel import Easel
+    from glengine.graphics.compositor import Easel
 
 KINDS = ("fade", "crossfade", "iris", "slide_left", "slide_right", "slide_up", "slide_down")
 

@@ -1,7 +1,7 @@
 """Groups of voices that are turned up, down or paused together."""
 
-from glengine._ext.desk import Desk
-from glengine.checked import check_range
+from glengine._core.validation import check_range
+from glengine._ext.audio.mixer import Desk
 
 LOUDEST = 16
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from miniaudio import ffi, lib
 
-from glengine._ext.desk import Desk
+from glengine._ext.audio.mixer import Desk
 from glengine.errors import DeviceError
 
 PERIODS = 2

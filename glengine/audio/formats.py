@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from glengine._core.files import open_file
 from glengine.errors import FileError
-from glengine.files import open_file
 
 ENDINGS = {
     ".wav": "WAV",

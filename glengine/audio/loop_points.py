@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from glengine._core.files import open_file
 from glengine.audio.formats import MAX_CHUNKS, Container, wav_chunks
-from glengine.files import open_file
 
 MAX_COMMENTS = 16 << 20  # bytes, with any cover picture
 OPUS_RATE = 48000  # at which Opus counts, whatever it is decoded at

@@ -14,7 +14,8 @@ from weakref import WeakSet
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.desk import MAX_BUSES, Desk
+from glengine._core.validation import Checked, check_range, repeats, whole_number
+from glengine._ext.audio.mixer import MAX_BUSES, Desk
 from glengine._ext.vec2 import (
     Vec2,
     finite_number,
@@ -29,7 +30,6 @@ from glengine.audio.playlist import Playlist
 from glengine.audio.sources import Music, Sound, check_source
 from glengine.audio.stream import Feeder, Stream
 from glengine.audio.voice import Placed, Voice
-from glengine.checked import Checked, check_range, repeats, whole_number
 from glengine.errors import DeviceError, Error
 from glengine.geometry.types import VecLike
 

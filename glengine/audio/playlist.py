@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from glengine._ext.rng import Random
+from glengine._ext.core.rng import Random
 from glengine._ext.vec2 import non_negative_number
 from glengine.audio.sources import Music, Sound, check_source
 from glengine.audio.voice import Voice

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from glengine._core.file_tracking import stamp_of
+from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.validation import whole_number
 from glengine._ext.vec2 import non_negative_number
 from glengine.audio.decoder import CHUNK, HIGHEST_RATE, LOUDEST, LOWEST_RATE, Decoder, Samples
 from glengine.audio.formats import cut_short, identify
 from glengine.audio.loop_points import read_loop
 from glengine.audio.timeline import Timeline
-from glengine.checked import whole_number
 from glengine.errors import FileError
-from glengine.files import PathLike, calling_folder, locate
-from glengine.origins import stamp_of
 
 MAX_SAMPLES = 1 << 26  # in all of a sound's channels: 256 MB, or 11 minutes of stereo at 48 kHz
 SHORT = 2000  # frames, under which music is not worth streaming

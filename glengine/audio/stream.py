@@ -7,7 +7,7 @@ import weakref
 
 import numpy as np
 
-from glengine._ext.desk import Desk
+from glengine._ext.audio.mixer import Desk
 from glengine.audio.decoder import Decoder, Samples
 from glengine.audio.sources import Music
 from glengine.audio.timeline import Timeline

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from glengine._ext.desk import ENDLESS
+from glengine._ext.audio.mixer import ENDLESS
 
 
 @dataclass(slots=True)

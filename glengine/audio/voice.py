@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
-from glengine._ext.store import Handle
+from glengine._core.validation import check_range
+from glengine._ext.ecs.store import Handle
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number
 from glengine.audio.bus import check_volume
 from glengine.audio.sources import Music, Sound
 from glengine.audio.stream import Stream
-from glengine.checked import check_range
 from glengine.geometry.types import VecLike
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from glengine._core.files import locate
 from glengine.cli.games import HEADLESS_FRAMES
 from glengine.errors import FileError
-from glengine.files import locate
 
 if TYPE_CHECKING:
     from glengine.app.launch import Overrides

@@ -87,7 +87,7 @@ def check_fonts() -> str:
 
 
 def check_sound() -> str:
-    from glengine._ext.desk import Desk
+    from glengine._ext.audio.mixer import Desk
     from glengine.audio.device import Device
 
     try:

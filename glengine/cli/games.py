@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from glengine._core.files import locate
 from glengine.errors import FileError, suggestion
-from glengine.files import locate
 
 if TYPE_CHECKING:
     from glengine.app.launch import Overrides

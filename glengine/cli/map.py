@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from glengine._core.files import locate
 from glengine.cli.arguments import AddParser, output_path
 from glengine.errors import FileError
-from glengine.files import locate
 
 if TYPE_CHECKING:
     from glengine.maps import Layer, Map
@@ -40,8 +40,8 @@ def load(options: argparse.Namespace) -> "Map":
 
 
 def render(options: argparse.Namespace) -> int:
+    from glengine.assets.image import Image
     from glengine.graphics.map_picture import render_map
-    from glengine.image import Image
 
     output, tile_map = output_path(options.output, ".png"), load(options)
     try:

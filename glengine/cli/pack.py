@@ -10,11 +10,11 @@ from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 
+from glengine._core.files import IMAGES, MAPS, SOUNDS
 from glengine.cli.arguments import AddParser
 from glengine.cli.games import find_game, samples, samples_folder
 from glengine.cli.trimming import trim_libraries, unused_modules
 from glengine.errors import DeviceError, FileError
-from glengine.files import IMAGES, MAPS, SOUNDS
 
 FONTS = (".ttf", ".otf", ".ttc")
 ASSETS = (

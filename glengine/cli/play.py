@@ -45,7 +45,7 @@ def _asked(options: argparse.Namespace) -> "Overrides":
     if options.screenshot is not None:
         asked.screenshot = output_path(options.screenshot, ".png")
     if options.capture is not None:
-        from glengine.app.tools.film import RATES, Film
+        from glengine.app.tools.screen_recorder import RATES, Film
 
         asked.film = Film(output_path(options.capture, *RATES), options.skip)
     if options.record is not None:
@@ -58,7 +58,7 @@ def _asked(options: argparse.Namespace) -> "Overrides":
 def _play(game: str, options: argparse.Namespace) -> None:
     path, asked = find_game(game), _asked(options)
     if options.watch:
-        from glengine.app.tools.watching import Watcher
+        from glengine.app.tools.hot_reload import Watcher
 
         asked.watcher = Watcher(path, lambda: _start_of(game))
     try:

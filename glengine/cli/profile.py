@@ -6,10 +6,10 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from glengine._core.files import write_file
 from glengine.cli.arguments import AddParser, add_running, output_path, overrides_from
 from glengine.cli.games import find_game, run_game
 from glengine.errors import FileError
-from glengine.files import write_file
 
 
 def register(add_parser: AddParser) -> None:

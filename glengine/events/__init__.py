@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from glengine.events.bus import Bus, Subscription, on
 
 if TYPE_CHECKING:
-    from glengine.events.kinds import (
+    from glengine.events.event_types import (
         DoubleTap,
         Drag,
         Event,
@@ -43,5 +43,5 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         # A game that listens to nothing does not wait for msgspec to load.
         if name in __all__:
-            return getattr(import_module("glengine.events.kinds"), name)
+            return getattr(import_module("glengine.events.event_types"), name)
         raise AttributeError(f"module 'glengine.events' has no attribute {name!r}")

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from glengine._ext.store import Handle
+from glengine._core.decorators import marked_methods
+from glengine._ext.ecs.store import Handle
 from glengine._ext.vec2 import finite_number
 from glengine.errors import Error
-from glengine.marks import marked_methods
 
 if TYPE_CHECKING:
-    from glengine.events.kinds import Event
+    from glengine.events.event_types import Event
     from glengine.world.timers import Timer
     from glengine.world.world import World
 
@@ -223,9 +223,10 @@ class Bus:
         """Send one of the engine's own events, if anything is listening at all."""
         if not self._all:
             return False
-        from glengine.events import kinds
 
-        return self.send(getattr(kinds, name)(*parameters, sender=sender))
+        from glengine.events import event_types
+
+        return self.send(getattr(event_types, name)(*parameters, sender=sender))
 
 
 def _in_order(subscriptions: Iterable[Subscription], kind: type) -> list[Subscription]:

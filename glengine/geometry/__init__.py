@@ -1,8 +1,8 @@
 """Vectors, rectangles, shapes and seeded random numbers."""
 
-from glengine._ext.easing import ease
+from glengine._ext.core.easing import ease
+from glengine._ext.core.rng import Random
 from glengine._ext.rect import Rect
-from glengine._ext.rng import Random
 from glengine._ext.vec2 import Vec2
 from glengine.geometry.shapes import Box, Capsule, Circle, Compound, Polygon, Segment, Shape
 from glengine.geometry.tracing import trace_shape

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
-from glengine._ext.figure import Mould
+from glengine._ext.geometry.compound import Mould
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, positive_number
 from glengine.geometry.types import VecLike
 
@@ -13,8 +13,8 @@ MAX_POINTS = 4096  # of one polygon
 MAX_PIECES = 16_384  # convex ones, in one shape
 
 Point = tuple[float, float]
-Piece = tuple[tuple[Point, ...], float, int]  # as in ext/piece.pxd: corners, radius and seams
-Sizes = tuple[float, float, float, "Shape | None"]  # as in an OUTLINE column of ext/table.pxd
+Piece = tuple[tuple[Point, ...], float, int]  # corners, radius and seams, as in convex.pxd
+Sizes = tuple[float, float, float, "Shape | None"]  # as in an OUTLINE column of ext/ecs/table.pxd
 
 
 class Shape:
@@ -160,7 +160,7 @@ class Polygon(Shape):
     points: tuple[Vec2, ...]
 
     def __init__(self, points: Iterable[VecLike]) -> None:
-        from glengine._ext.polygon import split
+        from glengine._ext.geometry.polygon import split
 
         listed = [finite_vector(p, "a Polygon's point") for p in islice(points, MAX_POINTS + 1)]
         if len(listed) > MAX_POINTS:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._core.files import PathLike, calling_folder
+from glengine._core.validation import whole_number
 from glengine._ext.vec2 import non_negative_number
-from glengine.checked import whole_number
-from glengine.files import PathLike, calling_folder
+from glengine.assets.image import Image, as_image
 from glengine.geometry.shapes import MAX_POINTS, Compound, Polygon
-from glengine.image import Image, as_image
 
 MAX_EDGES = 200_000  # pixel sides between the opaque and the clear
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # each is a right turn from the one before

@@ -5,9 +5,9 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from glengine.animation import MAX_FRAMES
+from glengine.assets.animation import MAX_FRAMES
+from glengine.assets.image import MAX_PIXELS, Image, from_picture, open_picture, orientation_of
 from glengine.errors import FileError
-from glengine.image import MAX_PIXELS, Image, from_picture, open_picture, orientation_of
 
 if TYPE_CHECKING:
     import PIL.Image

@@ -7,10 +7,10 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine.graphics.surfaces import Surface, new_texture
-from glengine.image import Image, check_drawable
-from glengine.phases import phase
-from glengine.render_target import RenderTarget
+from glengine._core.profiling import phase
+from glengine.assets.image import Image, check_drawable
+from glengine.assets.render_target import RenderTarget
+from glengine.graphics.offscreen_targets import Surface, new_texture
 
 FIRST_SIDE = 256
 PAGE_SIDE = 2048

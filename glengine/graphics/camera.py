@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+from glengine._core.validation import Checked
 from glengine._ext.rect import Rect, as_rect
 from glengine._ext.vec2 import (
     Vec2,
@@ -11,7 +12,6 @@ from glengine._ext.vec2 import (
     non_negative_number,
     positive_number,
 )
-from glengine.checked import Checked
 from glengine.geometry.types import RectLike, VecLike
 from glengine.world.entity import Entity
 

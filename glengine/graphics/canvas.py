@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from glengine._core.files import PathLike
+from glengine._core.validation import whole_number
 from glengine._ext.rect import as_rect
 from glengine._ext.vec2 import (
     Vec2,
@@ -16,15 +18,13 @@ from glengine._ext.vec2 import (
     non_negative_number,
     positive_number,
 )
-from glengine.checked import whole_number
-from glengine.color import ColorLike, pack_color
+from glengine.assets.color import ColorLike, pack_color
+from glengine.assets.image import Image
+from glengine.assets.render_target import RenderTarget
 from glengine.errors import Error, suggestion
-from glengine.files import PathLike
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import RectLike, VecLike
 from glengine.graphics.camera import Camera, Pose
-from glengine.image import Image
-from glengine.render_target import RenderTarget
 
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer

@@ -13,9 +13,9 @@ import numpy as np
 import uharfbuzz
 from numpy.typing import NDArray
 
-from glengine._ext.typeset import Typesetter
+from glengine._core.files import read_file
+from glengine._ext.render.text_layout import Typesetter
 from glengine.errors import FileError
-from glengine.files import read_file
 from glengine.graphics import system_fonts
 
 ONE_FOR_ONE = dict.fromkeys(("liga", "clig", "calt", "rlig", "ccmp"), False)

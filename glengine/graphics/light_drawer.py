@@ -5,9 +5,9 @@ from typing import Any
 
 import moderngl
 
-from glengine._ext.batch import Batch
-from glengine._ext.laps import enter
-from glengine._ext.light_packer import RAY_COUNT, pack_lights
+from glengine._ext.core.profiler import enter
+from glengine._ext.render.batch import Batch
+from glengine._ext.render.light_packer import RAY_COUNT, pack_lights
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
 from glengine.world.collisions import Tile

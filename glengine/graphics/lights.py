@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from glengine.checked import Checked
-from glengine.color import Color, ColorLike, as_color
+from glengine._core.validation import Checked
+from glengine.assets.color import Color, ColorLike, as_color
 from glengine.maps.layers import Layer
 from glengine.world.collisions import Tile
 from glengine.world.entity import Entity, EntityType

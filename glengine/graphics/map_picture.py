@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.vec2 import Vec2
+from glengine.assets.image import MAX_PIXELS, check_drawable
 from glengine.graphics.camera import Pose
+from glengine.graphics.compositor import Target
 from glengine.graphics.context import Context
-from glengine.graphics.easel import Target
 from glengine.graphics.offscreen import offscreen_target
 from glengine.graphics.renderer import Renderer
-from glengine.image import MAX_PIXELS, check_drawable
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.map import Map
 from glengine.maps.objects import ObjectLayer
-from glengine.world import placing
+from glengine.world import map_objects
 from glengine.world.world import World
 
 PIECE = 1024  # a map is drawn in squares of this size, so that it can exceed the texture limit
@@ -45,7 +45,7 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
         )
     layers, world = [layer for layer in tile_map.layers.values() if layer.visible], World()
     if objects:
-        placing.place(world, placing.plan(world, tile_map, ()))
+        map_objects.place(world, map_objects.plan(world, tile_map, ()))
     picture = np.zeros((height, width, 4), np.uint8)
     context = Context.headless()
     try:

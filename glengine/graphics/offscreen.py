@@ -4,7 +4,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine.graphics.easel import Target
+from glengine.graphics.compositor import Target
 
 
 def offscreen_target(gl: moderngl.Context, size: tuple[int, int], dtype: str = "f1") -> Target:

@@ -5,10 +5,10 @@ from typing import Any
 
 import moderngl
 
+from glengine._core.profiling import phase
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.particles import ParticleLayer
 from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
-from glengine.phases import phase
 
 STRIDE = 32  # bytes of a particle
 

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext.particles import Cloud
+from glengine._core.files import PathLike, calling_folder
+from glengine._core.validation import whole_number
+from glengine._ext.render.particles import Cloud
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
-from glengine.checked import whole_number
-from glengine.color import ColorLike, as_color
-from glengine.files import PathLike, calling_folder
+from glengine.assets.color import ColorLike, as_color
+from glengine.assets.image import Image, as_image, check_drawable
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
-from glengine.image import Image, as_image, check_drawable
 from glengine.maps.layers import Layer
 from glengine.world.entity import Entity
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import moderngl
 
+from glengine.assets.image import Image
+from glengine.assets.shader import Shader
 from glengine.errors import FileError
 from glengine.graphics.atlas import Atlas, premultiply
+from glengine.graphics.offscreen_targets import new_texture
 from glengine.graphics.quads import load_shader, shader_path
-from glengine.graphics.surfaces import new_texture
-from glengine.image import Image
-from glengine.shader import Shader
 
 MAX_PROGRAMS = 32
 # Mesa writes "0:12(3): error: ...", NVIDIA "0(12) : error C0000: ...", others "ERROR: 0:12: ...".

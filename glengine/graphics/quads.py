@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from glengine._ext.laps import enter
+from glengine._ext.core.profiler import enter
 from glengine.graphics.atlas import Atlas
-from glengine.graphics.surfaces import Surface
+from glengine.graphics.offscreen_targets import Surface
 
 QUADS = ("4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
 CENTRES = ("4f/i", "centres")

@@ -9,32 +9,32 @@ from weakref import WeakKeyDictionary
 
 import moderngl
 
-from glengine._ext.batch import Batch, Regions
+from glengine._ext.ecs.table import Table
 from glengine._ext.rect import Rect
-from glengine._ext.sprite_packer import pack_sprites, pack_table
-from glengine._ext.table import Table
-from glengine._ext.tile_packer import FLAGS, pack_tiles
+from glengine._ext.render.batch import Batch, Regions
+from glengine._ext.render.sprite_packer import pack_sprites, pack_table
+from glengine._ext.render.tile_packer import FLAGS, pack_tiles
 from glengine._ext.vec2 import Vec2
-from glengine.color import ColorLike, as_color, pack_color
+from glengine.assets.color import ColorLike, as_color, pack_color
 from glengine.graphics.camera import Pose, reach_of
-from glengine.graphics.easel import DIRECT, Area, Easel, Target
+from glengine.graphics.compositor import DIRECT, Area, Easel, Target
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.particle_drawer import ParticleDrawer
 from glengine.graphics.particles import ParticleLayer
 from glengine.graphics.quads import PLAIN
-from glengine.graphics.stills import Stills
+from glengine.graphics.static_batches import Stills
 from glengine.maps.image_layer import ImageLayer
-from glengine.maps.lattice import Lattice
 from glengine.maps.layers import Layer
 from glengine.maps.objects import ObjectLayer
+from glengine.maps.orientation import Lattice
 from glengine.maps.tile_layer import TileLayer
 from glengine.maps.tileset import Tileset
 from glengine.world.world import World
 
 if TYPE_CHECKING:
-    from glengine._ext.sprite_sorter import Sorter
+    from glengine._ext.render.sprite_sorter import Sorter
     from glengine.graphics.light_drawer import LightDrawer
-    from glengine.graphics.writer import Writer
+    from glengine.graphics.text_drawer import Writer
 
 Located = tuple[float, ...]  # a region, and for a tile how far to shift it and its size
 Load = Callable[[Any], Any]  # from one of a store's names to a picture
@@ -80,7 +80,7 @@ class Renderer(Easel):
 
     @cached_property
     def writer(self) -> "Writer":
-        from glengine.graphics.writer import Writer
+        from glengine.graphics.text_drawer import Writer
 
         return Writer(self, pixel_art=self._pixel_art)
 
@@ -122,7 +122,7 @@ class Renderer(Easel):
 
     @cached_property
     def _sorter(self) -> "Sorter":
-        from glengine._ext.sprite_sorter import Sorter
+        from glengine._ext.render.sprite_sorter import Sorter
 
         return Sorter()
 

@@ -6,12 +6,12 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from glengine.animation import MAX_FRAMES, Animation
-from glengine.checked import whole_number, whole_size
+from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.validation import whole_number, whole_size
+from glengine.assets.animation import MAX_FRAMES, Animation
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.errors import suggestion
-from glengine.files import PathLike, calling_folder, locate
 from glengine.graphics.sheet_files import Clip, Contents, read_sheet
-from glengine.image import MAX_DRAWN_SIDE, Image, as_image
 
 
 class SpriteSheet:

@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from glengine import aseprite
-from glengine.animation import MAX_FRAMES
+from glengine._core.file_tracking import traced
+from glengine._core.files import locate, read_file
+from glengine.assets import aseprite
+from glengine.assets.animation import MAX_FRAMES
+from glengine.assets.image import MAX_PIXELS, Image, read_aseprite, read_image
 from glengine.errors import FileError
-from glengine.files import locate, read_file
 from glengine.graphics.animated_picture import read_animated
-from glengine.image import MAX_PIXELS, Image, read_aseprite, read_image
 from glengine.maps.json_tree import is_json, parse_json
-from glengine.origins import traced
 
 NUMBERED = re.compile(r"(.*?)[ _/-]?(\d{1,9})(?:\.[A-Za-z]+)?")  # "walk_01.png"
 Side = Annotated[int, msgspec.Meta(ge=1, le=1 << 16)]

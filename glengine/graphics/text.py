@@ -4,10 +4,10 @@ import math
 import unicodedata
 from pathlib import Path
 
-from glengine._ext.glyph_packer import LINE_HEIGHT
-from glengine._ext.typeset import Paragraph
+from glengine._core.files import PathLike, calling_folder, locate
+from glengine._ext.render.glyph_packer import LINE_HEIGHT
+from glengine._ext.render.text_layout import Paragraph
 from glengine._ext.vec2 import Vec2, positive_number
-from glengine.files import PathLike, calling_folder, locate
 from glengine.graphics.fonts import Font, font_at
 
 

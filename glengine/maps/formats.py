@@ -5,15 +5,15 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from glengine._core.file_tracking import traced
+from glengine._core.files import locate, read_file
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.errors import FileError, suggestion
-from glengine.files import locate, read_file
 from glengine.maps.json_tree import from_json, is_json, parse_json, read_tree
 from glengine.maps.map import Map, joined
 from glengine.maps.sources import Sources
 from glengine.maps.tmx import TmxReader
 from glengine.maps.xml_tree import parse_xml
-from glengine.origins import traced
 
 MAX_MAPS = 1024
 # What keeps a pattern from taking for ever: few repeats, none of a group, and short names.

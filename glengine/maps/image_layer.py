@@ -4,11 +4,11 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
+from glengine._core.files import PathLike, calling_folder
+from glengine._core.validation import Checked
 from glengine._ext.vec2 import Vec2, finite_factors
-from glengine.checked import Checked
-from glengine.files import PathLike, calling_folder
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.geometry.types import VecLike
-from glengine.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.maps.layers import Layer
 
 

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from glengine._core.files import read_file
 from glengine.errors import FileError
-from glengine.files import read_file
 from glengine.maps.xml_tree import MAX_DEPTH, MAX_ELEMENTS, Element, parse_xml
 
 LAYERS = {

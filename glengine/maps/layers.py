@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from glengine._core.validation import Checked
 from glengine._ext.vec2 import Vec2, finite_factors, finite_number, finite_vector
-from glengine.checked import Checked
-from glengine.color import Color, ColorLike, as_color
+from glengine.assets.color import Color, ColorLike, as_color
+from glengine.assets.shader import Shader, check_shader
 from glengine.errors import suggestion
 from glengine.geometry.types import VecLike
-from glengine.shader import Shader, check_shader
 
 BLENDS = (
     "normal", "add", "multiply", "screen", "overlay", "darken", "lighten", "color-dodge",

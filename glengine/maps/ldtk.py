@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._core.files import locate, read_file
+from glengine._core.validation import whole_number
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.checked import whole_number
-from glengine.color import as_color
+from glengine.assets.color import as_color
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, check_drawable
 from glengine.errors import FileError
-from glengine.files import locate, read_file
 from glengine.geometry.shapes import Box
-from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable
 from glengine.maps.formats import no_level
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.json_tree import parse_json

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from glengine.checked import whole_number
+from glengine._core.validation import whole_number
+from glengine.assets.image import MAX_DRAWN_SIDE, Image
 from glengine.errors import FileError
-from glengine.image import MAX_DRAWN_SIDE, Image
 from glengine.maps.sources import UNUSED, Sources
 from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet, Tileset
 

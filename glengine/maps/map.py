@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from glengine._core.files import PathLike, calling_folder, locate
 from glengine._ext.rect import Rect
-from glengine.color import Color
-from glengine.files import PathLike, calling_folder, locate
+from glengine.assets.color import Color
 from glengine.maps.layers import Layer
 from glengine.maps.objects import MapObject, ObjectLayer
 

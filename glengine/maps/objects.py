@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from glengine._ext.vec2 import Vec2
-from glengine.animation import Animation
-from glengine.color import Color
+from glengine.assets.animation import Animation
+from glengine.assets.color import Color
+from glengine.assets.image import Image
 from glengine.geometry.shapes import Shape
-from glengine.image import Image
 from glengine.maps.layers import Layer
 
 

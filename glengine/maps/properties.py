@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from glengine.color import Color, as_color
+from glengine.assets.color import Color, as_color
 from glengine.maps.objects import Reference
 from glengine.maps.xml_tree import Element
 

@@ -3,10 +3,10 @@
 import warnings
 from pathlib import Path
 
-from glengine.color import Color
+from glengine._core.files import locate
+from glengine.assets.color import Color
+from glengine.assets.image import Image, TooLarge, read_image
 from glengine.errors import FileError
-from glengine.files import locate
-from glengine.image import Image, TooLarge, read_image
 from glengine.maps.json_tree import read_tree
 from glengine.maps.tile_layer import MAX_CELLS
 from glengine.maps.xml_tree import Element

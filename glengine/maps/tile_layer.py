@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext.tile_grid import TileGrid
+from glengine._core.validation import whole_number
+from glengine._ext.collision.tile_grid import TileGrid
 from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.checked import whole_number
 from glengine.geometry.types import VecLike
-from glengine.maps.lattice import Lattice
 from glengine.maps.layers import Layer
+from glengine.maps.orientation import Lattice
 from glengine.maps.tileset import Tileset
 
 MAX_CELLS = 1 << 26

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from glengine._ext.typeset import MAX_CHARACTERS
+from glengine._ext.render.text_layout import MAX_CHARACTERS
 from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.animation import Animation
-from glengine.color import Color
+from glengine.assets.animation import Animation
+from glengine.assets.color import Color
 from glengine.geometry.shapes import MAX_POINTS, Box, Polygon, Shape
-from glengine.maps.lattice import Lattice
 from glengine.maps.objects import Lettering, MapObject, Reference
+from glengine.maps.orientation import Lattice
 from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import Sources
 from glengine.maps.tile_layer import ID_BITS, TileLayer

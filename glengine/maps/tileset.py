@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.figure import Mould
-from glengine.checked import whole_number, whole_size
-from glengine.files import PathLike, calling_folder
+from glengine._core.files import PathLike, calling_folder
+from glengine._core.validation import whole_number, whole_size
+from glengine._ext.geometry.compound import Mould
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.geometry.shapes import Shape, check_shape
-from glengine.image import MAX_DRAWN_SIDE, Image, as_image
 
 MAX_TILE_ID = (1 << 20) - 1
 

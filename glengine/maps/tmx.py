@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.vec2 import Vec2
-from glengine.color import Color
+from glengine.assets.color import Color
 from glengine.maps.image_layer import ImageLayer
-from glengine.maps.lattice import ORIENTATIONS, RENDER_ORDERS, Lattice
 from glengine.maps.layer_data import check_count, decode_cells
 from glengine.maps.layers import Layer
 from glengine.maps.map import Map, add_uniquely
 from glengine.maps.objects import ObjectLayer
+from glengine.maps.orientation import ORIENTATIONS, RENDER_ORDERS, Lattice
 from glengine.maps.properties import read_color, read_properties
 from glengine.maps.sources import MAX_SIDE, MissingFile, Sources
 from glengine.maps.tile_layer import ID_BITS, TileLayer

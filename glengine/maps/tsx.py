@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, check_drawable, decode_image
 from glengine.errors import FileError
 from glengine.geometry.shapes import Shape
-from glengine.image import MAX_DRAWN_SIDE, Image, check_drawable, decode_image
 from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import UNUSED, MissingFile, Sources
 from glengine.maps.tile_shapes import read_tile_shape

@@ -8,7 +8,7 @@ import threading
 from contextlib import ExitStack
 from types import ModuleType
 
-from glengine.checked import whole_number
+from glengine._core.validation import whole_number
 from glengine.errors import DeviceError, NetError
 from glengine.net.sockets import Dialling, Listening, cause_of
 from glengine.net.transport import Notice, Port, Scanner, Transport, printable
@@ -34,7 +34,7 @@ class Bluetooth(Transport):
 
     def _listen(self, notice: Notice) -> Port:
         if self._adapter is not None:
-            port: Port = _radio().Host(self._adapter, self._channel, notice)
+            port: Port = _hci().Host(self._adapter, self._channel, notice)
             return port
         with ExitStack() as owned:
             listener = owned.enter_context(_socket())
@@ -56,7 +56,7 @@ class Bluetooth(Transport):
         if not re.fullmatch(ADDRESS, wanted):
             raise NetError(f'{address!r} is no address: expected one such as "B8:27:EB:12:34:56"')
         if self._adapter is not None:
-            port: Port = _radio().Guest(self._adapter, self._channel, wanted)
+            port: Port = _hci().Guest(self._adapter, self._channel, wanted)
             return port
         handle = _socket()
 
@@ -70,20 +70,18 @@ class Bluetooth(Transport):
         return Dialling(wanted, connect)
 
     def _scan(self, game: str) -> Scanner:
-        scanner: Scanner = (
-            SystemScan() if self._adapter is None else _radio().Inquiry(self._adapter)
-        )
+        scanner: Scanner = SystemScan() if self._adapter is None else _hci().Inquiry(self._adapter)
         return scanner
 
 
-def _radio() -> ModuleType:
+def _hci() -> ModuleType:
     try:
-        from glengine.net import radio
+        from glengine.net import hci_adapter
     except ImportError:
         raise DeviceError(
             'a Bluetooth adapter needs bumble: pip install "glengine[bluetooth]"'
         ) from None
-    return radio
+    return hci_adapter
 
 
 def _socket() -> socket.socket:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from glengine import outside
+from glengine._core import side_effects
+from glengine._core.validation import whole_number
 from glengine._ext.vec2 import positive_number
-from glengine.checked import whole_number
-from glengine.net.exchange import JOINED, LEFT, Exchange, News, Status
-from glengine.net.greeting import Terms
-from glengine.net.line import GAME, MAX_MESSAGE, MAX_UNRELIABLE
+from glengine.net.endpoint import JOINED, LEFT, Exchange, News, Status
+from glengine.net.handshake import Terms
 from glengine.net.messages import Messages
+from glengine.net.peer import GAME, MAX_MESSAGE, MAX_UNRELIABLE
 from glengine.net.transport import Notice, Port, Transport, check_text, choose, printable
 
 MAX_GUESTS = 64
@@ -129,12 +129,12 @@ class Connection:
         self._timeout = positive_number(timeout, "timeout")
         self._status: Status = ("opening", "", "", [])
         self._ready: dict[int, Any] = {}  # the guests that wait for the next match
-        self._kept_by: outside.Outside | None = None
-        self._exchange = outside.act(
+        self._kept_by: side_effects.Outside | None = None
+        self._exchange = side_effects.act(
             "connect", lambda: Exchange(open_port(), terms, via._now, room, self._timeout)
         )
         self._refresh()
-        if (app := outside.current()) is not None:
+        if (app := side_effects.current()) is not None:
             app.chores.append(self._refresh)
             if self._exchange is not None:
                 app.upkeep.append(self._exchange.pump)
@@ -223,14 +223,14 @@ class Connection:
             return self._exchange.status()
 
         if self.state != "closed":
-            self._status = outside.ask("connection", look, Status, self._status)
+            self._status = side_effects.ask("connection", look, Status, self._status)
         if self.state == "closed":
             self._keep_with(None)
         elif self._kept_by is None or self._kept_by.is_closed:
-            self._keep_with(outside.current())
+            self._keep_with(side_effects.current())
         return self.state != "closed"
 
-    def _keep_with(self, app: outside.Outside | None) -> None:
+    def _keep_with(self, app: side_effects.Outside | None) -> None:
         """The first app that is open when it is used keeps it alive, wherever it was made."""
         if self._exchange is not None:
             if self._kept_by is not None:
@@ -242,7 +242,9 @@ class Connection:
     def _held_up(self) -> list[int]:
         """The peers that are waiting for their window, or for a player who is."""
         exchange = self._exchange
-        return outside.ask("held up", lambda: exchange.held_up() if exchange else [], list[int], [])
+        return side_effects.ask(
+            "held up", lambda: exchange.held_up() if exchange else [], list[int], []
+        )
 
     def _say_held_up(self) -> None:
         if self._exchange is not None:
@@ -250,11 +252,13 @@ class Connection:
 
     def _take(self, lane: int) -> list[News]:
         exchange = self._exchange
-        return outside.ask("news", lambda: exchange.take(lane) if exchange else [], list[News], [])
+        return side_effects.ask(
+            "news", lambda: exchange.take(lane) if exchange else [], list[News], []
+        )
 
     def _send(self, lane: int, data: bytes, to: int | None, reliable: bool) -> None:
         if (exchange := self._exchange) is not None:
-            outside.act("send", lambda: exchange.send(lane, data, to, reliable))
+            side_effects.act("send", lambda: exchange.send(lane, data, to, reliable))
 
     def _drop(self, peer: int, reason: str, last_words: str) -> None:
         if self._exchange is not None:

@@ -14,11 +14,11 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
-from glengine import outside
+from glengine._core import side_effects
+from glengine._core.files import PathLike
+from glengine._core.validation import whole_number
 from glengine._ext.vec2 import positive_number
-from glengine.checked import whole_number
 from glengine.errors import FileError, NetError
-from glengine.files import PathLike
 from glengine.net import charsets, loop
 from glengine.net.transfer import Reply, Transfer, without_secrets
 
@@ -122,7 +122,7 @@ class Request(futures.Future[Response]):
     def __init__(self, transfer: Transfer) -> None:
         super().__init__()
         self._noted = False  # the recording has its outcome
-        started = outside.act("fetch", lambda: (transfer, loop.start(_outcome_of(transfer))))
+        started = side_effects.act("fetch", lambda: (transfer, loop.start(_outcome_of(transfer))))
         self._work: futures.Future[Outcome] | None = None if started is None else started[1]
         self._transfer = transfer if started is None else started[0]
         if self._work is not None:
@@ -133,7 +133,7 @@ class Request(futures.Future[Response]):
         """From 0 to 1, or 0 until it is done if the server does not say how much there is."""
         transfer = self._transfer
         part = min(transfer.received / transfer.expected, 1.0) if transfer.expected else 0.0
-        return 1.0 if self.done() else outside.ask("progress", lambda: part, float, 0.0)
+        return 1.0 if self.done() else side_effects.ask("progress", lambda: part, float, 0.0)
 
     def cancel(self) -> bool:
         was_done = self.cancelled()
@@ -157,7 +157,7 @@ class Request(futures.Future[Response]):
         return super().exception(0)
 
     def add_done_callback(self, fn: Callable[[futures.Future[Response]], object]) -> None:
-        app = outside.current()
+        app = side_effects.current()
         if app is None:
             super().add_done_callback(fn)
         elif not app.again:
@@ -180,10 +180,10 @@ class Request(futures.Future[Response]):
 
         if self._noted or self.cancelled():
             return True
-        outcome = outside.ask("http", look, Outcome | None, None)
+        outcome = side_effects.ask("http", look, Outcome | None, None)
         if outcome is not None:
             self._end(outcome)
-            self._noted = (app := outside.current()) is not None and app.listening
+            self._noted = (app := side_effects.current()) is not None and app.listening
         return outcome is not None or self.cancelled()
 
     def _end_with(self, work: futures.Future[Outcome]) -> None:
@@ -194,7 +194,7 @@ class Request(futures.Future[Response]):
         error, message, reply = outcome
         with suppress(futures.InvalidStateError):  # both threads may come here
             if reply is None:
-                self.set_exception(outside.ERRORS.get(error, NetError)(message))
+                self.set_exception(side_effects.ERRORS.get(error, NetError)(message))
             else:
                 self.set_result(Response(reply[0], reply[1], dict(reply[2]), reply[3]))
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from ipaddress import IPv4Address
 from typing import Any
 
-from glengine.checked import whole_number
+from glengine._core.validation import whole_number
 from glengine.errors import NetError
 from glengine.net.dialling import addresses_of, connect_any
 from glengine.net.sockets import Dialling, Listening, cause_of

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
 
-from glengine._ext.rng import Random
+from glengine._core.validation import check_range
+from glengine._ext.core.rng import Random
 from glengine._ext.vec2 import non_negative_number
-from glengine.checked import check_range
 from glengine.net.transport import Notice, Port, Scanner, Stream, Transport
 
 WINDOW = 1 << 18  # bytes of a stream that can be on their way

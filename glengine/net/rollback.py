@@ -11,9 +11,9 @@ from typing import Any, Protocol
 
 import msgspec
 
-from glengine.net.frames import GONE, LEAVES, continued, idle
-from glengine.net.line import GRACE, MAX_UNRELIABLE
-from glengine.net.muster import Inputs, Muster
+from glengine.net.input_frames import GONE, LEAVES, continued, idle
+from glengine.net.match_setup import Inputs, Muster
+from glengine.net.peer import GRACE, MAX_UNRELIABLE
 from glengine.net.transport import printable
 
 REACH = 0.25  # seconds that it runs ahead on guesses

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from glengine import outside
+from glengine._core import side_effects
 from glengine.net.transport import Transport, check_text, choose
 
 Seen = tuple[list[tuple[str, str, bool]], str]
@@ -27,10 +27,10 @@ class Search:
     """What `find` returns. It goes on until it is closed."""
 
     def __init__(self, game: str, via: Transport) -> None:
-        self._scanner = outside.act("find", lambda: via._scan(game))
+        self._scanner = side_effects.act("find", lambda: via._scan(game))
         self._seen: Seen = ([], "")
         self._closed = False
-        self._app = outside.current()
+        self._app = side_effects.current()
         if self._app is not None:
             self._app.chores.append(self._refresh)
             self._app.closers.append(self.close)
@@ -67,5 +67,5 @@ class Search:
             return self._seen if scanner is None else (list(scanner.hosts), scanner.problem)
 
         if not self._closed:
-            self._seen = outside.ask("hosts", look, Seen, self._seen)
+            self._seen = side_effects.ask("hosts", look, Seen, self._seen)
         return not self._closed

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from glengine._core.files import writing
 from glengine.errors import NetError
-from glengine.files import writing
 from glengine.net.http_route import Route, causes_of
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """Joints between bodies. The bodies themselves are entities: see docs/physics.md."""
 
 from glengine.physics.joint import Joint
-from glengine.physics.kinds import (
+from glengine.physics.joint_types import (
     DistanceJoint,
     MouseJoint,
     PrismaticJoint,

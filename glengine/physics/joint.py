@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from glengine._ext.joints import KINDS, Link
-from glengine._ext.store import Handle
+from glengine._ext.ecs.store import Handle
+from glengine._ext.physics.joint_set import KINDS, Link
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number
 from glengine.errors import StaleEntityError
 from glengine.geometry.types import VecLike
@@ -134,7 +134,7 @@ class Joint(Link):
             )
 
     def _terms(self) -> dict[str, Any]:
-        """As in ext/joint.pxd."""
+        """As in ext/physics/joint_solver.pxd."""
         given = self._settings
         unit = RADIANS if self._kind == "revolute" else 1
         low, high = given.get("limits") or (-math.inf, math.inf)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from glengine._core.validation import Checked
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, finite_number
-from glengine.checked import Checked
 from glengine.graphics.canvas import Canvas
 from glengine.ui.theme import Style
 from glengine.ui.widget import Widget, callback, length

@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from glengine._core.files import PathLike
+from glengine._core.validation import Checked
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, finite_number, non_negative_number
-from glengine.checked import Checked
-from glengine.color import Color, ColorLike
-from glengine.files import PathLike
+from glengine.assets.color import Color, ColorLike
+from glengine.assets.image import Image
+from glengine.assets.render_target import RenderTarget
 from glengine.graphics.canvas import Canvas, check_align
-from glengine.image import Image
-from glengine.render_target import RenderTarget
 from glengine.ui.layout import tint
 from glengine.ui.theme import Style
 from glengine.ui.widget import Widget, length

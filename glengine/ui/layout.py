@@ -2,13 +2,13 @@
 
 from typing import Any, ClassVar, TypeVar
 
+from glengine._core.files import PathLike
+from glengine._core.validation import Checked
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, non_negative_number
-from glengine.checked import Checked
-from glengine.color import Color, ColorLike, as_color
-from glengine.files import PathLike
+from glengine.assets.color import Color, ColorLike, as_color
+from glengine.assets.image import Image
 from glengine.graphics.canvas import Canvas
-from glengine.image import Image
 from glengine.ui.theme import Style
 from glengine.ui.widget import Widget, check_free
 

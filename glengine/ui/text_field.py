@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from glengine._core.validation import Checked, whole_number
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
-from glengine.checked import Checked, whole_number
 from glengine.graphics.canvas import Canvas
 from glengine.ui.controls import Control
 from glengine.ui.theme import Style

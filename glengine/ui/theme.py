@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from glengine._core.files import PathLike
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, non_negative_number, positive_number
-from glengine.color import Color, ColorLike, as_color
-from glengine.files import PathLike
+from glengine.assets.color import Color, ColorLike, as_color
 from glengine.graphics.canvas import Canvas
 from glengine.graphics.fonts import Font
 from glengine.graphics.text import measure

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from glengine._core.validation import Checked
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, positive_number
-from glengine.checked import Checked
 from glengine.errors import Error
 from glengine.graphics.canvas import Canvas
 from glengine.ui.theme import Style

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from glengine._ext.store import Store
+from glengine._core.validation import repeats
+from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import finite_number, non_negative_number
-from glengine.checked import repeats
 from glengine.world.entity import Entity
 from glengine.world.timers import SHORTEST, Timer, Timers
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from glengine._ext.vec2 import non_negative_number, positive_number
-from glengine.animation import Animation
-from glengine.color import Color, pack_color, unpack_color
+from glengine.assets.animation import Animation
+from glengine.assets.color import Color, pack_color, unpack_color
+from glengine.assets.image import Image
+from glengine.assets.render_target import RenderTarget
 from glengine.errors import suggestion
 from glengine.geometry.shapes import Box, Circle, Shape, Sizes, check_shape
-from glengine.image import Image
-from glengine.render_target import RenderTarget
 
 MAIN_LAYER = "main"
 
@@ -27,7 +27,7 @@ class Codec(Protocol):
 
 
 class Choice:
-    """One of a few words. Their order is that of the matching enum in ext/table.pxd."""
+    """One of a few words. Their order is that of the matching enum in ext/ecs/table.pxd."""
 
     def __init__(self, *options: str) -> None:
         self._options = (None, *options)

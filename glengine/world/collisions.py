@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.store import Store
+from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.entity import Entity, EntityType
@@ -48,7 +48,7 @@ class Tile:
     cell: tuple[int, int]
 
 
-# What an id can stand for, as numbered in ext/arena.pxd.
+# What an id can stand for, as numbered in ext/ecs/environment.pxd.
 KINDS: tuple[type, ...] = (Entity, Tile, Wall)
 
 

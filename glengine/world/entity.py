@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from glengine._ext.body import push
-from glengine._ext.store import Handle
+from glengine._core.files import PathLike, calling_folder
+from glengine._core.validation import Checked
+from glengine._ext.ecs.store import Handle
+from glengine._ext.physics.body import push
 from glengine._ext.vec2 import Vec2
-from glengine.checked import Checked
-from glengine.color import Color
-from glengine.files import PathLike, calling_folder
+from glengine.assets.color import Color
 from glengine.geometry.shapes import Shape
 from glengine.geometry.types import VecLike
 from glengine.world.codecs import Drawable

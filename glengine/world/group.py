@@ -7,11 +7,11 @@ from typing import Any, Generic, TypeVar, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext.field import Field, assign
-from glengine._ext.store import Store
-from glengine._ext.table import KINDS, Table, join, view
+from glengine._ext.ecs.field import Field, assign
+from glengine._ext.ecs.store import Store
+from glengine._ext.ecs.table import KINDS, Table, join, view
 from glengine.errors import StaleEntityError
-from glengine.world.cells import DERIVED_FIELDS, OBJECT_FIELDS, to_cells
+from glengine.world.array_values import DERIVED_FIELDS, OBJECT_FIELDS, to_cells
 from glengine.world.entity import Entity
 
 E = TypeVar("E", bound=Entity)

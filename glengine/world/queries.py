@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._ext import field
-from glengine._ext.arena import Arena
+from glengine._core.validation import whole_number
+from glengine._ext.ecs import field
+from glengine._ext.ecs.environment import Arena
+from glengine._ext.ecs.store import Store
 from glengine._ext.rect import as_rect
-from glengine._ext.store import Store
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
-from glengine.checked import whole_number
 from glengine.geometry.points import finite_points
 from glengine.geometry.shapes import Shape, Sizes, check_shape
 from glengine.geometry.types import RectLike, VecLike
@@ -26,7 +26,7 @@ from glengine.world.entity import Entity, EntityType
 from glengine.world.group import Group
 
 if TYPE_CHECKING:
-    from glengine._ext.search import Search
+    from glengine._ext.collision.queries import Search
 
 E = TypeVar("E", bound=Entity)
 Among = type[Entity | Tile | Wall] | tuple[type[Entity | Tile | Wall], ...]
@@ -228,9 +228,9 @@ class Queries(ABC):
             raise TypeError(f"ignore must be an entity or None, not {ignore!r}")
         mask = whole_number(mask, "mask", -(2**63), 2**63 - 1)
         if self._searcher is None:
-            from glengine._ext import search
+            from glengine._ext.collision import queries
 
-            self._searcher = search.Search(self._store, self._arena)
+            self._searcher = queries.Search(self._store, self._arena)
         with self._looking() as layers:
             self._searcher.among(tuple(tables), Tile in classes, Wall in classes, mask, ignore)
             yield self._searcher, layers

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from glengine._ext.field import Field
-from glengine._ext.store import Handle
-from glengine._ext.table import BUILT_IN_KINDS
+from glengine._ext.ecs.field import Field
+from glengine._ext.ecs.store import Handle
+from glengine._ext.ecs.table import BUILT_IN_KINDS
 from glengine._ext.vec2 import LIMIT, Vec2
 from glengine.errors import suggestion
 from glengine.world import codecs

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from glengine._ext.steering import Rule, Steering
+from glengine._ext.ai.steering import Rule, Steering
 from glengine._ext.vec2 import finite_vector, non_negative_number, positive_number
 from glengine.ai.paths import FlowField, Path
 from glengine.errors import StaleEntityError

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable
 from typing import Any
 
-from glengine._ext.store import Handle
+from glengine._ext.ecs.store import Handle
 
 NEARLY = 1e-9  # seconds, so that rounding never adds a tick
 SHORTEST = 1e-4  # period

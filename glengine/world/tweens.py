@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from typing import Any, Self
 from weakref import WeakSet
 
-from glengine._ext.easing import ease as ease_at
-from glengine._ext.store import Handle, Store
-from glengine._ext.tracks import Tracks, fraction
+from glengine._core.validation import repeats
+from glengine._ext.core.easing import ease as ease_at
+from glengine._ext.ecs.store import Handle, Store
+from glengine._ext.ecs.tweens import Tracks, fraction
 from glengine._ext.vec2 import non_negative_number, positive_number
-from glengine.checked import repeats
 from glengine.errors import Error
-from glengine.world.goals import AttributeGoal, ColumnGoal, Goal, blend, read_goals, start_of
 from glengine.world.timers import NEARLY, Timer, Timers
+from glengine.world.tween_targets import (
+    AttributeGoal,
+    ColumnGoal,
+    Goal,
+    blend,
+    read_goals,
+    start_of,
+)
 
 Timing = tuple[float, float, float, str, bool]  # start, seconds, times, easing, yoyo
 

@@ -4,33 +4,33 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from glengine._ext import animator, family, field, motion
-from glengine._ext.arena import Arena
-from glengine._ext.laps import enter
-from glengine._ext.overlaps import Overlaps
+from glengine._core.validation import whole_number
+from glengine._ext.collision.overlaps import Overlaps
+from glengine._ext.collision.pairs import Touches
+from glengine._ext.core.profiler import enter
+from glengine._ext.core.rng import Random
+from glengine._ext.ecs import animator, field, hierarchy, motion
+from glengine._ext.ecs.environment import Arena
+from glengine._ext.ecs.store import MAX_ENTITIES, Store, update_all
+from glengine._ext.ecs.table import Table
 from glengine._ext.rect import Rect, as_rect
-from glengine._ext.rng import Random
-from glengine._ext.store import MAX_ENTITIES, Store, update_all
-from glengine._ext.table import Table
-from glengine._ext.touches import Touches
 from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.checked import whole_number
 from glengine.errors import Error
 from glengine.events.bus import Bus
 from glengine.geometry.types import RectLike, VecLike
 from glengine.maps.tile_layer import TileLayer
-from glengine.world.cells import to_cells
+from glengine.world.array_values import to_cells
 from glengine.world.character import Character
 from glengine.world.clock import Clock
+from glengine.world.collision_handlers import Listener, call_listeners, find_listeners
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.entity import Entity, check_entity_class
 from glengine.world.group import Group, Spawned
-from glengine.world.listeners import Listener, call_listeners, find_listeners
 from glengine.world.queries import Queries
 
 if TYPE_CHECKING:
-    from glengine._ext.characters import Characters
-    from glengine._ext.solver import Solver
+    from glengine._ext.physics.characters import Characters
+    from glengine._ext.physics.solver import Solver
     from glengine.ai.paths import FlowField, Path
     from glengine.physics import Joint
     from glengine.world.snapshots.state import Stage
@@ -290,7 +290,7 @@ class World(Clock, Queries):
         self._tables = tables = {table.entity_class: table for table in self._store.tables}
         self._updated = tuple(tables[cls] for cls in tables if cls.update is not Entity.update)
         if self._characters is None and any(issubclass(cls, Character) for cls in tables):
-            from glengine._ext import characters
+            from glengine._ext.physics import characters
 
             self._characters = characters.Characters(self._store, self._arena)
         for group in list(self._groups.values()):
@@ -318,7 +318,7 @@ class World(Clock, Queries):
     def _get_solver(self) -> "Solver":
         # Made on first use, so that a game with no bodies does not even load it.
         if self._solver is None:
-            from glengine._ext import solver
+            from glengine._ext.physics import solver
 
             self._solver = solver.Solver(self._store, self._arena)
         return self._solver
@@ -373,7 +373,7 @@ class World(Clock, Queries):
         self._follow_parents()
 
     def _follow_parents(self) -> None:
-        for identity in family.follow(self._store):
+        for identity in hierarchy.follow(self._store):
             self._store.destroy(identity)
 
     def _move(self, dt: float, substeps: int) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from glengine._ext.selection import tally
+from glengine._ext.ai.selection import tally
 
 COSTS = np.array([3.0, 1.0, 9.0, 2.0, 2.0, 5.0])
 FITNESS = (9 - COSTS) / 8

@@ -6,7 +6,7 @@ import pytest
 
 import glengine as ge
 from glengine import events
-from glengine.app.gamepads import Gamepads
+from glengine.app.platform.gamepads import Gamepads
 
 
 @pytest.fixture

@@ -128,7 +128,7 @@ def test_it_returns_from_fullscreen_at_the_size_that_was_last_asked_for(window):
 
 def test_it_moves_between_monitors_and_fills_the_one_that_it_is_on(window, monkeypatch):
     """Xvfb has one monitor, so two stand-ins share its screen."""
-    from glengine.app.window import glfw
+    from glengine.app.platform.window import glfw
 
     app, found = window()
     assert [monitor.size for monitor in app.monitors] == [(1000, 800)]
@@ -158,7 +158,7 @@ def test_it_moves_between_monitors_and_fills_the_one_that_it_is_on(window, monke
 
 
 def test_the_title_icon_and_vsync_change(window, monkeypatch):
-    from glengine.app.window import glfw
+    from glengine.app.platform.window import glfw
 
     app, found = window()
     app.title, app.icon = "Shipped 游戏", flat(8, 8, RED)

@@ -4,7 +4,7 @@ import pytest
 from support import python
 
 PROGRAM = """
-from glengine.app.glfw_library import import_glfw
+from glengine.app.platform.glfw_library import import_glfw
 
 glfw = import_glfw()
 for _ in range(200):

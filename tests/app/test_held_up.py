@@ -12,7 +12,7 @@ from support import until
 
 import glengine as ge
 from benchmarks.duels import Clock
-from glengine.app import keep_alive, modal_timer, waits
+from glengine.app.platform import keep_alive, modal_timer, waits
 
 pytestmark = [
     pytest.mark.gl,
@@ -43,7 +43,7 @@ class Timers:
 @pytest.fixture
 def duel(monkeypatch):
     """A host with a window and a headless guest. The network's clock moves only when told to."""
-    from glengine.app.window import glfw
+    from glengine.app.platform.window import glfw
 
     monkeypatch.setattr(keep_alive, "PERIOD", 0.002)
     monkeypatch.setattr(modal_timer, "user32", lambda timers=Timers(): timers)  # noqa: B008
@@ -147,7 +147,7 @@ def test_an_offline_game_starts_no_thread():
 def test_ticks_run_inside_the_loop_of_a_real_window_menu():
     import ctypes
 
-    from glengine.app.window import glfw
+    from glengine.app.platform.window import glfw
 
     system_command, key_menu, cancel_mode = 0x112, 0xF100, 0x1F
     user32 = ctypes.WinDLL("user32")

@@ -238,7 +238,7 @@ def test_a_path_that_is_not_text_survives_a_replay(tmp_path):
 
 
 def test_macos_opens_a_window_only_on_the_main_thread(monkeypatch):
-    from glengine.app import window
+    from glengine.app.platform import window
 
     monkeypatch.setattr(window, "sys", SimpleNamespace(platform="darwin"))
     monkeypatch.setattr(window.glfw, "init", lambda: pytest.fail("Cocoa would abort here"))
@@ -249,7 +249,7 @@ def test_macos_opens_a_window_only_on_the_main_thread(monkeypatch):
 
 
 def test_an_icon_is_square_in_each_size():
-    from glengine.app.icon import icon_sizes
+    from glengine.app.platform.icon import icon_sizes
 
     small, *_, large = icon_sizes(flat(16, 8, RED))
     assert (small.size, large.size) == ((16, 16), (128, 128))

@@ -72,7 +72,7 @@ def test_a_window_draws_and_takes_the_pointer_and_keys(desktop):
 
 MINIMISED = """
 import numpy as np, glengine as ge
-from glengine.app.window import glfw
+from glengine.app.platform.window import glfw
 
 with ge.App(ge.Scene, size=(2000, 1000)) as app:
     app.run(2)

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 from support import glengine
 
-from glengine._ext import laps
+from glengine._ext.core import profiler
 from glengine.cli import main
 
 pytestmark = pytest.mark.gl
@@ -73,12 +73,12 @@ def test_a_slow_update_is_timed_and_the_phases_add_up(game, capsys):
 
 
 def test_the_table_points_at_the_slowest_phase(game, capsys, monkeypatch):
-    def by_a_made_up_clock(stop=laps.stop):
+    def by_a_made_up_clock(stop=profiler.stop):
         marks, pairs = stop()
         lengths = {"Sloth.update": 4_000_000, "Ball.update": 500_000}
         return [(name, start, lengths.get(name, 1000)) for name, start, _ in marks], pairs
 
-    monkeypatch.setattr(laps, "stop", by_a_made_up_clock)
+    monkeypatch.setattr(profiler, "stop", by_a_made_up_clock)
     assert main(["profile", "game.py", "--headless", "--frames", "20", "--trace", "t.json"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert [line.split()[0] for line in lines[1:3]] == ["ms", "frame"]

@@ -5,7 +5,7 @@ import pytest
 from support import BLUE, GREEN, RED, WHITE, flat
 
 import glengine as ge
-from glengine.app.tools import watching
+from glengine.app.tools import hot_reload
 from glengine.cli import main
 
 pytestmark = pytest.mark.gl
@@ -76,7 +76,7 @@ def watch(tmp_path, monkeypatch):
         (strip(RED) if name == "a" else strip(RED, BLUE if name == "tiles" else RED)).save(
             tmp_path / f"{name}.png"
         )
-    monkeypatch.setattr(watching, "PERIOD", 0)
+    monkeypatch.setattr(hot_reload, "PERIOD", 0)
 
     def run(body):
         def loop(app, frames):
@@ -174,7 +174,7 @@ def test_in_a_window_a_game_that_raises_waits_for_its_mending(tmp_path, monkeypa
         code.format("draw", "[][0]"),
         code.format("start", "{}[1]"),
     ]
-    seen, show = [], watching.Watcher._show_halted
+    seen, show = [], hot_reload.Watcher._show_halted
 
     def show_and_edit(watcher):
         show(watcher)
@@ -182,8 +182,8 @@ def test_in_a_window_a_game_that_raises_waits_for_its_mending(tmp_path, monkeypa
             seen.append(watcher._tools.problem)
             path.write_text(edits.pop())
 
-    monkeypatch.setattr(watching, "PERIOD", 0.01)
-    monkeypatch.setattr(watching.Watcher, "_show_halted", show_and_edit)
+    monkeypatch.setattr(hot_reload, "PERIOD", 0.01)
+    monkeypatch.setattr(hot_reload.Watcher, "_show_halted", show_and_edit)
     assert main(["play", str(path), "--watch"]) == 0
     kinds = ("ZeroDivisionError", "KeyError", "IndexError")
     assert [text.rpartition(":")[0] for text in seen] == [

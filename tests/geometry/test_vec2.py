@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glengine import Vec2
-from glengine._ext.trig import exponential, logarithm
+from glengine._ext.core.trig import exponential, logarithm
 
 numbers = st.floats(-1e6, 1e6)
 vectors = st.builds(Vec2, numbers, numbers)

@@ -6,8 +6,8 @@ from bodies import Ball, Block, tiles
 from outlines import parts_of, random_shape, star, to_shape
 
 import glengine as ge
-from glengine.color import as_color
-from glengine.graphics.wireframe import COLORS
+from glengine.assets.color import as_color
+from glengine.graphics.debug_draw import COLORS
 
 pytestmark = pytest.mark.gl
 

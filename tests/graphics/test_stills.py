@@ -6,7 +6,7 @@ import pytest
 from support import noise
 
 import glengine as ge
-from glengine.graphics.stills import Stills
+from glengine.graphics.static_batches import Stills
 
 pytestmark = pytest.mark.gl
 

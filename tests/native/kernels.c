@@ -21,8 +21,8 @@ static inline void __cpuidex(int *found, int leaf, int subleaf) {
 #pragma GCC poison __attribute__ __asm__ __builtin_cpu_supports __builtin_shuffle
 #endif
 
-#include "contact_lanes.h"
-#include "resample.h"
+#include "physics/contact_simd.h"
+#include "audio/resample.h"
 
 enum { BATCHES = 40, BODIES = 2 * LANES * BATCHES, FRAMES = 251, SAMPLES = 4096 };
 static uint32_t seed;

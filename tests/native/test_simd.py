@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-from glengine._ext.soft_step import widths
+from glengine._ext.physics.contact_solver import widths
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no `cc`")
 

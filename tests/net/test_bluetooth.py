@@ -18,7 +18,7 @@ from support import until
 
 import glengine as ge
 from benchmarks.duels import offline, online, script
-from glengine.net import Bluetooth, bluetooth, loop, radio
+from glengine.net import Bluetooth, bluetooth, hci_adapter, loop
 
 ADDRESSES = ("F0:F1:F2:F3:F4:01", "F0:F1:F2:F3:F4:02")
 
@@ -62,7 +62,7 @@ def adapters():
         return made
 
     async def power_down():
-        while any(each._users for each in radio.Radio._all.values()):
+        while any(each._users for each in hci_adapter.Radio._all.values()):
             await asyncio.sleep(0.02)
         for _, transport in made:
             await transport.close()

@@ -13,7 +13,7 @@ from tampering import ROUNDS, damaged_bytes
 
 import glengine as ge
 from benchmarks.duels import Clock
-from glengine.net import Joined, Lan, Left, Link, Received, greeting, line
+from glengine.net import Joined, Lan, Left, Link, Received, handshake, peer
 from glengine.net.link import Duct, End
 
 LOOPBACK = Lan(interface="127.0.0.1", port=0, announce=False)
@@ -123,7 +123,7 @@ def test_a_later_protocol_is_told_so_and_a_host_must_know_the_code(net, monkeypa
     host = net.host()
     guest = net.join(host, code="7")
     assert "does not have that join code" in until(lambda _, g: g, host, guest)[1][0].reason
-    monkeypatch.setattr(greeting.Asking, "__init__", later(greeting.Asking.__init__, monkeypatch))
+    monkeypatch.setattr(handshake.Asking, "__init__", later(handshake.Asking.__init__, monkeypatch))
     guest = net.join(host)
     assert "protocol 1, not 2" in until(lambda _, g: g, host, guest)[1][0].reason
 
@@ -131,7 +131,7 @@ def test_a_later_protocol_is_told_so_and_a_host_must_know_the_code(net, monkeypa
 def later(start, monkeypatch):
     def init(self, *arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(greeting, "PROTOCOL", 2)
+            patch.setattr(handshake, "PROTOCOL", 2)
             start(self, *arguments)
 
     return init
@@ -257,16 +257,16 @@ def test_garbage_and_forged_or_stale_datagrams_are_ignored(lan):
     ("offend", "reason"),
     [
         (lambda bad: [bad.send(Say(0)) for _ in range(500)], "messages a second"),
-        (lambda bad: bad._send(line.GAME, b"\0\xc1", None, True), "garbage"),
-        (lambda bad: bad._send(line.GAME, b"\x09", None, True), "garbage"),
-        (lambda bad: bad._send(line.GAME, b"\1\x81\xa1x" + b"\x91" * 10**5, None, True), "garbage"),
-        (lambda bad: bad._send(line.GAME, bytes(2 << 20), None, True), "too long"),
-        (lambda bad: bad._send(line.MATCH, bytes(1 << 20), None, True), "more than the game took"),
+        (lambda bad: bad._send(peer.GAME, b"\0\xc1", None, True), "garbage"),
+        (lambda bad: bad._send(peer.GAME, b"\x09", None, True), "garbage"),
+        (lambda bad: bad._send(peer.GAME, b"\1\x81\xa1x" + b"\x91" * 10**5, None, True), "garbage"),
+        (lambda bad: bad._send(peer.GAME, bytes(2 << 20), None, True), "too long"),
+        (lambda bad: bad._send(peer.MATCH, bytes(1 << 20), None, True), "more than the game took"),
     ],
 )
 def test_an_offender_is_dropped_while_the_others_play_on(net, offend, reason, monkeypatch):
-    monkeypatch.setattr(line, "RATE", 100)  # limits that the slowest machine can exceed
-    monkeypatch.setattr(line, "BURST", 1000)
+    monkeypatch.setattr(peer, "RATE", 100)  # limits that the slowest machine can exceed
+    monkeypatch.setattr(peer, "BURST", 1000)
     host, guest = net.pair()
     bad = net.join(host)
     until(lambda _, events: events, host, bad)
@@ -288,16 +288,16 @@ def test_a_peer_that_stops_reading_costs_bounded_memory_and_no_waiting(net):
         for _ in range(200):
             host.send(Say(0, "x" * 500_000))
         # Of those 100 MB. A bytearray that has lost its front is copied to grow, so counts twice.
-        assert tracemalloc.get_traced_memory()[1] < 2.5 * line.MAX_BACKLOG
+        assert tracemalloc.get_traced_memory()[1] < 2.5 * peer.MAX_BACKLOG
     finally:
         tracemalloc.stop()
     assert host.receive() == [Left(1, "the guest stopped taking messages")]
 
 
 def test_damage_anywhere_in_a_conversation_only_ends_it(monkeypatch):
-    random, write, send = Random(4), Duct.write, line.Line._queue
+    random, write, send = Random(4), Duct.write, peer.Line._queue
     spoilt = lambda data: damaged_bytes(data, random) if random.random() < 0.12 else data  # noqa: E731
-    monkeypatch.setattr(line.Line, "_queue", lambda self, data: send(self, spoilt(data)))
+    monkeypatch.setattr(peer.Line, "_queue", lambda self, data: send(self, spoilt(data)))
     monkeypatch.setattr(Duct, "write", lambda self, data: write(self, spoilt(data)) * 0 + len(data))
     outcomes = set()
     for _ in range(300 * ROUNDS):

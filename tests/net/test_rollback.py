@@ -11,7 +11,7 @@ import glengine as ge
 from benchmarks.duels import Clock, Logged, hold, offline, online, script
 from glengine.events import PlayerLeft
 from glengine.net import Lan, Link
-from glengine.net.muster import Inputs, Muster
+from glengine.net.match_setup import Inputs, Muster
 from glengine.net.rollback import Session
 
 BAD = {"delay": 0.075, "jitter": 0.03, "loss": 0.1, "duplication": 0.05, "reordering": 0.05}

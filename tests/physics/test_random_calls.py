@@ -12,7 +12,8 @@ from outlines import random_shape
 
 import glengine as ge
 from glengine import physics
-from glengine._ext import solver, wireframe
+from glengine._ext.physics import solver
+from glengine._ext.render import debug_draw
 
 SANITIZING = bool(os.environ.get("GLENGINE_SANITIZE"))
 NUMBERS = [
@@ -130,7 +131,9 @@ class Storm:
             lambda: list(world.cast_rays(a, [self.vector() for _ in range(self.pick([1, 20]))])),
             lambda: list(world.collisions(ge.Entity, self.pick(among))),
             lambda: world.all(ge.Entity).velocity,
-            lambda: wireframe.wireframe(world._store, world._arena, world._solver, (*a, 99, 99), 0),
+            lambda: debug_draw.wireframe(
+                world._store, world._arena, world._solver, (*a, 99, 99), 0
+            ),
             world.checksum,
         ])()  # fmt: skip
 

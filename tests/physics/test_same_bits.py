@@ -6,7 +6,7 @@ from bodies import Crate, busy_world
 from numpy._core._multiarray_umath import __cpu_features__
 
 import glengine as ge
-from glengine._ext.soft_step import widths
+from glengine._ext.physics.contact_solver import widths
 
 
 def test_scalar_and_vector_solvers_agree_to_the_bit():

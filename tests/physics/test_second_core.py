@@ -11,14 +11,14 @@ from outlines import random_shape
 from support import python
 
 import glengine as ge
-from glengine._ext import partner
+from glengine._ext.core import task_pool
 
 
 @pytest.fixture(autouse=True)
 def allowed():
-    before = partner.allow(True)
+    before = task_pool.allow(True)
     yield
-    partner.allow(before)
+    task_pool.allow(before)
 
 
 def pile():
@@ -88,6 +88,6 @@ if child:
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 def test_a_forked_child_goes_on_and_it_can_be_switched_off():
     threads, *sums = python("-c", PROGRAM, unset=["GLENGINE_THREADS"]).stdout.split()
-    assert int(threads) == min(partner.cores, 2)
+    assert int(threads) == min(task_pool.cores, 2)
     assert python("-c", PROGRAM, GLENGINE_THREADS="1").stdout.split() == ["1", sums[1], sums[0]]
     assert sums[0] == sums[1]

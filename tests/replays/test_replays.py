@@ -11,7 +11,7 @@ from support import glengine, python
 from tampering import ROUNDS, damage_tree, damaged_bytes
 
 import glengine as ge
-from glengine.app import replay_file
+from glengine.app.replay import file
 from glengine.cli import main
 from glengine.cli.games import samples
 from glengine.events import Typed
@@ -117,14 +117,14 @@ def test_a_broken_file_is_named(tmp_path, spoil, message):
 
 def chunk_of(content):
     data = zlib.compress(content, 1)
-    return replay_file.CHUNK.pack(len(data), zlib.crc32(data)) + data
+    return file.CHUNK.pack(len(data), zlib.crc32(data)) + data
 
 
 def test_forged_replays_give_only_clear_errors(tmp_path):
     ge.Saves("diary").save("page", "first")
     record_diary(path := tmp_path / "a")
     good, random = path.read_bytes(), Random(2)
-    pieces = [zlib.decompress(each) for each in replay_file._split(path, memoryview(good)[12:])]
+    pieces = [zlib.decompress(each) for each in file._split(path, memoryview(good)[12:])]
     for case in range(250 * ROUNDS):
         trees = [msgspec.msgpack.decode(each) for each in pieces]
         for page in (page for chunk in trees[1:] for page in chunk[1]):

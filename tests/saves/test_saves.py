@@ -114,7 +114,7 @@ def test_a_type_that_does_not_restore_it_still_warns(saves, data, options, said)
     "kind", [int, float, str, bool, int | None, list[int], tuple[int, int], dict[str, float], Loose]
 )
 def test_saving_warns_of_a_value_that_loading_refuses(saves, kind, monkeypatch):
-    monkeypatch.setattr("glengine.files._sync", lambda descriptor: None)
+    monkeypatch.setattr("glengine._core.files._sync", lambda descriptor: None)
     scalars = [None, True, 3, 1200.0, np.float32(0.5), "a"]
     holders = {list[int]: lambda v: [1, v], tuple[int, int]: lambda v: (1, v), Loose: Loose}
     holders[dict[str, float]] = lambda v: {"a": v}
@@ -127,7 +127,7 @@ def test_saving_warns_of_a_value_that_loading_refuses(saves, kind, monkeypatch):
 
 
 def test_any_data_comes_back_the_same_or_warns(saves, monkeypatch):
-    monkeypatch.setattr("glengine.files._sync", lambda descriptor: None)
+    monkeypatch.setattr("glengine._core.files._sync", lambda descriptor: None)
     words = st.text(max_size=2)
     leaves = st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | words
 
@@ -286,7 +286,7 @@ def kill_while_saving(folder):
             left = itertools.count(calls, -1)
 
             def die(frame, event, _, left=left):
-                if frame.f_globals["__name__"] == "glengine.files" and not next(left):
+                if frame.f_globals["__name__"] == "glengine._core.files" and not next(left):
                     os.kill(os.getpid(), signal.SIGKILL)
 
             sys.setprofile(lambda *call: call[1] == "c_return" and die(*call))

@@ -9,7 +9,7 @@ from menagerie import open_app
 from tampering import ROUNDS, damage_tree, damaged_bytes, places_in
 
 import glengine as ge
-from glengine._ext.checksum import digest_bytes
+from glengine._ext.ecs.checksum import digest_bytes
 from glengine.world import snapshots
 from glengine.world.snapshots.code import Finder
 from glengine.world.snapshots.envelope import HEADER, MAGIC
@@ -98,7 +98,12 @@ def forged(world, **swaps):
 
 @pytest.mark.parametrize(
     ("module", "name"),
-    [("os", "system"), ("os", "makedirs"), ("subprocess", "run"), ("glengine.files", "write_file")],
+    [
+        ("os", "system"),
+        ("os", "makedirs"),
+        ("subprocess", "run"),
+        ("glengine._core.files", "write_file"),
+    ],
 )
 def test_it_cannot_name_a_function_that_is_not_the_games(module, name):
     world = ge.World()

@@ -7,7 +7,7 @@ import pytest
 from bodies import Crate, G, on_ground, pyramid, trail
 
 import glengine as ge
-from glengine._ext.easing import EASINGS
+from glengine._ext.core.easing import EASINGS
 
 
 class Dot(ge.Entity):

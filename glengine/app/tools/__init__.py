@@ -6,19 +6,19 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from glengine._ext.laps import enter
+from glengine._ext.core.profiler import enter
 from glengine.app.tools import overlay
 from glengine.app.tools.profile import Profile
+from glengine.assets.image import Image
 from glengine.errors import FileError
-from glengine.image import Image
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from glengine.app.app import App
-    from glengine.app.display import Paint
-    from glengine.app.tools.film import Film
-    from glengine.graphics.easel import Target
+    from glengine.app.platform.display import Paint
+    from glengine.app.tools.screen_recorder import Film
+    from glengine.graphics.compositor import Target
     from glengine.graphics.renderer import Renderer
 
 NOTICE = 3.0  # seconds for which one is shown
@@ -94,7 +94,7 @@ class Tools:
             self.profile = None
 
     def _switch_film(self) -> None:
-        from glengine.app.tools.film import Film
+        from glengine.app.tools.screen_recorder import Film
 
         if self.film is None:
             self.film = Film(_unused("recording", ".webp"))

@@ -7,9 +7,9 @@ import numpy as np
 
 from glengine._ext.vec2 import Vec2
 from glengine.app.tools.profile import LIVE_FRAMES, Profile, rows_of
+from glengine.assets.image import read_image
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
-from glengine.image import read_image
 
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer

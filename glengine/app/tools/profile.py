@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from glengine._ext import laps
+from glengine._ext.core import profiler
 
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer
@@ -35,12 +35,12 @@ class Profile:
 
     def begin_frame(self) -> None:
         self._began = time.perf_counter()
-        laps.start()
+        profiler.start()
 
     def end_frame(self, entities: int) -> None:
         if self._began is None:
             return
-        took, (marks, pairs) = time.perf_counter() - self._began, laps.stop()
+        took, (marks, pairs) = time.perf_counter() - self._began, profiler.stop()
         phases: dict[str, float] = {}
         for name, _, length in marks:
             phases[name] = phases.get(name, 0) + length / 1e6
@@ -50,18 +50,18 @@ class Profile:
             self._laps += [("frame", marks[0][1], sum(mark[2] for mark in marks)), *marks]
 
     def stop(self) -> None:
-        laps.stop()
+        profiler.stop()
 
     @contextmanager
     def drawing(self, renderer: "Renderer") -> Iterator[None]:
-        laps.enter("upload")
+        profiler.enter("upload")
         timers, calls = renderer.timers(GPU_DELAY), renderer.drawer.calls
         timer = timers[self._drawn % GPU_DELAY] if timers else None
         if timer is not None and self._drawn > GPU_DELAY:
             self.gpu.append(timer.elapsed / 1e6)
         with timer or nullcontext():
             yield
-            laps.enter("upload")
+            profiler.enter("upload")
         self._drawn, self._calls = self._drawn + 1, renderer.drawer.calls - calls
 
     def summary(self, last: int = MAX_FRAMES) -> dict[str, Any]:

@@ -7,10 +7,10 @@ A `Moment` puts the same world back by reference, which is quick and keeps every
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from glengine._ext.field import check_columns
+from glengine._ext.ecs.field import check_columns
 from glengine.errors import SnapshotError
 from glengine.world.snapshots import envelope, portable
-from glengine.world.snapshots.moment import Moment, checksum
+from glengine.world.snapshots.checkpoint import Moment, checksum
 
 if TYPE_CHECKING:
     from glengine.world.world import World

@@ -18,7 +18,7 @@ from glengine.world.character import Character
 from glengine.world.collisions import Contact, Tile, Wall
 from glengine.world.entity import Entity
 from glengine.world.light import Light
-from glengine.world.placing import Prop
+from glengine.world.map_objects import Prop
 from glengine.world.queries import Hit
 from glengine.world.snapshots.fingerprints import (
     is_same_lambda,

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from glengine._ext.draft import dump_store
+from glengine._ext.ecs.store_loader import dump_store
 from glengine.events.bus import Subscription
 from glengine.physics.joint import Joint
 from glengine.world.entity import Entity
-from glengine.world.snapshots.moment import Moment, Survey, native_digests
+from glengine.world.snapshots.checkpoint import Moment, Survey, native_digests
 from glengine.world.snapshots.state import is_covered
 from glengine.world.snapshots.writer import Digester
 from glengine.world.timers import Timer

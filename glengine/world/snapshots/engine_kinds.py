@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glengine._ext.easing import ease
-from glengine._ext.rng import Random
+from glengine._ext.core.easing import ease
+from glengine._ext.core.rng import Random
 from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.animation import Animation
-from glengine.color import Color, as_color
+from glengine.assets.animation import Animation
+from glengine.assets.color import Color, as_color
+from glengine.assets.image import Image
 from glengine.events.bus import Subscription, _check_kind
 from glengine.geometry.shapes import Box, Capsule, Circle, Compound, Polygon, Segment
-from glengine.image import Image
 from glengine.physics.joint import Joint, Setting
 from glengine.world.entity import Entity
-from glengine.world.goals import AttributeGoal, ColumnGoal, Goal
 from glengine.world.snapshots.kind import Kind, Loose, Missing, number, of, times
 from glengine.world.snapshots.python_kinds import flat, pairs
 from glengine.world.timers import SHORTEST, Timer
+from glengine.world.tween_targets import AttributeGoal, ColumnGoal, Goal
 from glengine.world.tweens import Step, Tween
 
 if TYPE_CHECKING:

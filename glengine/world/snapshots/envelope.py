@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from glengine._ext.checksum import digest_bytes
+from glengine._ext.ecs.checksum import digest_bytes
 from glengine.errors import SnapshotError
 
 MAGIC = b"GLESNAP\n"
@@ -15,7 +15,7 @@ MAX_BYTES = 4 << 30
 
 
 class Table(msgspec.Struct):
-    """As ext/draft.pyx describes."""
+    """As ext/ecs/store_loader.pyx describes."""
 
     slots: memoryview
     columns: dict[str, memoryview]

@@ -9,15 +9,15 @@ from weakref import WeakKeyDictionary
 import msgspec
 import numpy as np
 
-from glengine._ext.rng import Random
+from glengine._ext.core.rng import Random
 from glengine.ai.grid import Grid
 from glengine.ai.paths import FlowField, Path
 from glengine.ai.pilot import Pilot
 from glengine.ai.states import State, StateMachine, Transition
-from glengine.animation import Animation
+from glengine.assets.animation import Animation
+from glengine.assets.image import Image
 from glengine.events.bus import Subscription
 from glengine.geometry.shapes import Shape
-from glengine.image import Image
 from glengine.physics.joint import Joint
 from glengine.world.snapshots import ai_kinds as ai
 from glengine.world.snapshots import code

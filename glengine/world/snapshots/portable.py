@@ -7,22 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glengine._ext import solver_dump
-from glengine._ext.draft import Draft
+from glengine._ext.core.rng import Random
+from glengine._ext.ecs.store_loader import Draft
+from glengine._ext.physics import solver_state
 from glengine._ext.rect import Rect
-from glengine._ext.rng import Random
 from glengine.errors import Error, SnapshotError
 from glengine.events.bus import Subscription
 from glengine.maps.layers import Layer
 from glengine.maps.tile_layer import TileLayer
 from glengine.physics.joint import Joint
+from glengine.world.collision_handlers import Listener
 from glengine.world.entity import Entity, EntityType
-from glengine.world.goals import AttributeGoal
-from glengine.world.listeners import Listener
+from glengine.world.snapshots.checkpoint import Moment, load_tracks, replace_entities, resume
 from glengine.world.snapshots.engine_kinds import read_goal, tweenable
 from glengine.world.snapshots.envelope import Document
 from glengine.world.snapshots.kind import Missing, number, of
-from glengine.world.snapshots.moment import Moment, load_tracks, replace_entities, resume
 from glengine.world.snapshots.python_kinds import flat, pairs
 from glengine.world.snapshots.reader import Reader
 from glengine.world.snapshots.state import (
@@ -36,6 +35,7 @@ from glengine.world.snapshots.state import (
 )
 from glengine.world.steering import Order
 from glengine.world.timers import Timer
+from glengine.world.tween_targets import AttributeGoal
 from glengine.world.tweens import Step
 
 if TYPE_CHECKING:
@@ -176,7 +176,7 @@ class Arrival:
         self.draft.finish([])
         self.tracks = load_tracks(world, self.draft, self.natives)
         if self.natives.solver is not None:
-            solver_dump.check(self.natives.solver, self.draft.slot_count)
+            solver_state.check(self.natives.solver, self.draft.slot_count)
 
     def _read_settings(self) -> None:
         self.settings = given = Settings(*self._part("settings"))

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glengine._ext.draft import Draft
+from glengine._ext.ecs.store_loader import Draft
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
-from glengine.color import Color
+from glengine.assets.color import Color
 from glengine.world.entity import EntityType
 from glengine.world.group import Spawned
 from glengine.world.snapshots import code

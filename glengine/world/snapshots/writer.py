@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from glengine._ext.checksum import digest_bytes
+from glengine._ext.ecs.checksum import digest_bytes
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
-from glengine.color import Color
+from glengine.assets.color import Color
 from glengine.world.collisions import Contact, Tile
 from glengine.world.entity import Entity
 from glengine.world.group import Group, Spawned

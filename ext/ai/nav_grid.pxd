@@ -1,0 +1,57 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from glengine._ext.core.memory cimport Block
+
+cdef enum:
+    EAST, SOUTH, WEST, NORTH  # then the diagonals: each lies clockwise of (its number - 4)
+
+
+@cython.final
+cdef class Terrain:
+    # The cells of a grid, inside a blocked border so that no loop needs to check its edges.
+    cdef readonly int width, height
+    cdef int stride, size
+    cdef int[8] steps          # what each direction adds to a cell's number
+    cdef uint8_t* open
+    cdef double* costs         # of entering each cell; NULL while all are 1
+    cdef double cheapest       # no cost is below it
+    cdef readonly uint64_t version  # changes with every edit
+    cdef uint32_t* areas       # equal for cells that can reach each other
+    cdef uint32_t area_count   # 0 while `areas` is out of date
+    cdef uint64_t* stops[4]    # bits, for each straight direction: a jump must stop here
+    cdef int[2] words          # in a row of stops, and in a column
+    cdef Block memory, cost_memory
+
+    # The number of the cell at (x, y), or an IndexError.
+    cdef int cell_at(self, int x, int y) except -1
+    # Whether there is any way from one cell to the other.
+    cdef bint connects(self, int start, int goal) except -1
+
+
+cdef inline int x_step(int direction) noexcept nogil:
+    # From a table of two bits for each direction.
+    return (0x8246 >> 2 * direction & 3) - 1
+
+
+cdef inline int y_step(int direction) noexcept nogil:
+    return (0x0A19 >> 2 * direction & 3) - 1
+
+
+cdef inline bint can_step(Terrain terrain, int cell, int direction) noexcept nogil:
+    # A diagonal step needs both cells beside it, so that it cuts no corner.
+    return terrain.open[cell + terrain.steps[direction]] and (
+        direction < 4
+        or (
+            terrain.open[cell + terrain.steps[direction - 4]]
+            and terrain.open[cell + terrain.steps[(direction - 3) & 3]]
+        )
+    )
+
+
+cdef inline double cost_of(Terrain terrain, int cell) noexcept nogil:
+    return 1 if terrain.costs == NULL else terrain.costs[cell]
+
+
+cdef inline double step_length(int direction) noexcept nogil:
+    return 1 if direction < 4 else 1.4142135623730951

@@ -1,0 +1,229 @@
+"""A grid's cells, and what searches need to know of them, kept up to date as cells change."""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport abs
+from libc.string cimport memcpy, memset
+
+from glengine._ext.core.memory cimport Block, Borrowed
+
+import numpy as np
+
+MAX_CELLS = 1 << 24
+
+
+@cython.final
+cdef class Terrain:
+    def __cinit__(self, walkable):
+        """`walkable` is a contiguous bool array [y, x]."""
+        cdef Borrowed given = Borrowed(walkable, 1)
+        cdef int x, y, direction
+        self.height, self.width = walkable.shape
+        if not 0 < given.count == <Py_ssize_t>self.width * self.height <= MAX_CELLS:
+            raise ValueError(f"a grid needs from 1 to {MAX_CELLS:,} cells")
+        self.stride, self.cheapest = self.width + 2, 1
+        self.size = self.stride * (self.height + 2)
+        self.words = [self.stride // 64 + 1, (self.height + 2) // 64 + 1]
+        cdef Py_ssize_t across = self.words[0] * (self.height + 2)
+        cdef Py_ssize_t down = self.words[1] * self.stride
+        self.memory = Block(16 * (across + down) + 5 * <Py_ssize_t>self.size)
+        self.stops[EAST] = <uint64_t*>self.memory.data
+        self.stops[WEST] = self.stops[EAST] + across
+        self.stops[SOUTH] = self.stops[WEST] + across
+        self.stops[NORTH] = self.stops[SOUTH] + down
+        self.areas = <uint32_t*>(self.stops[NORTH] + down)
+        self.open = <uint8_t*>(self.areas + self.size)
+        for direction in range(8):
+            self.steps[direction] = y_step(direction) * self.stride + x_step(direction)
+        for y in range(self.height):
+            for x in range(self.width):
+                self.open[(y + 1) * self.stride + x + 1] = given.data[y * self.width + x] != 0
+        memset(self.stops[EAST], 0xFF, 16 * (across + down))
+        mark_stops(self, 1, 1, self.width, self.height)
+
+    cdef int cell_at(self, int x, int y) except -1:
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            raise IndexError(f"there is no cell ({x}, {y})")
+        return (y + 1) * self.stride + x + 1
+
+    cdef bint connects(self, int start, int goal) except -1:
+        if not (self.open[start] and self.open[goal]):
+            return False
+        if self.area_count == 0:
+            label_areas(self)
+        return self.areas[start] == self.areas[goal]
+
+    def reaches(self, int x0, int y0, int x1, int y1):
+        return self.connects(self.cell_at(x0, y0), self.cell_at(x1, y1))
+
+    def walkable(self):
+        """A copy of the cells, as a bool array [y, x]."""
+        padded = np.frombuffer((<char*>self.open)[:self.size], bool).reshape(-1, self.stride)
+        return padded[1:self.height + 1, 1:self.width + 1]
+
+    def dump(self):
+        """The bytes of its cells and of its costs, if it has any, and the least cost."""
+        costs = b"" if self.costs == NULL else (<char*>self.costs)[:8 * <Py_ssize_t>self.size]
+        return self.walkable().tobytes(), costs, self.cheapest
+
+    def load(self, bytes cells not None, bytes costs not None, double cheapest):
+        """Take a dump of a terrain of this size. Raises ValueError."""
+        cdef int x, y
+        if len(cells) != self.width * self.height or len(costs) not in (0, 8 * self.size):
+            raise ValueError("a grid has the wrong number of cells")
+        prices = np.frombuffer(costs, np.float64)
+        if not (1e-6 <= cheapest <= 1e9 and ((prices >= 1e-6) & (prices <= 1e9)).all()):
+            raise ValueError("a grid has an impossible cost")
+        self.cost_memory = Block(len(costs))
+        self.costs = <double*>self.cost_memory.data if costs else NULL
+        memcpy(self.cost_memory.data, <char*>costs, len(costs))
+        for y in range(self.height):
+            for x in range(self.width):
+                self.open[(y + 1) * self.stride + x + 1] = (<char*>cells)[y * self.width + x] != 0
+        mark_stops(self, 1, 1, self.width, self.height)
+        self.cheapest, self.area_count, self.version = cheapest, 0, self.version + 1
+
+    def is_open(self, int x, int y):
+        return self.open[self.cell_at(x, y)] != 0
+
+    def set_open(self, int x, int y, bint walkable):
+        cdef int cell = self.cell_at(x, y)
+        if self.open[cell] != walkable:
+            self.open[cell] = walkable
+            self.version += 1
+            mark_stops(self, max(x, 1), max(y, 1), min(x + 2, self.width), min(y + 2, self.height))
+            if self.area_count and not mend_areas(self, cell):
+                self.area_count = 0
+
+    def set_costs(self, int x, int y, int width, costs):
+        """Set a block of cells from its top left. `costs` are float64 and above 0, row by row."""
+        cdef Borrowed rows = Borrowed(costs, 8 * <Py_ssize_t>width)
+        cdef int i, first = self.cell_at(x, y)
+        self.cell_at(x + width - 1, y + rows.count - 1)
+        if self.costs == NULL:
+            self.cost_memory = Block(8 * <Py_ssize_t>self.size)
+            self.costs = <double*>self.cost_memory.data
+            for i in range(self.size):
+                self.costs[i] = 1
+        if rows.count * width == self.width * self.height:
+            self.cheapest = 1e300
+        for i in range(rows.count):
+            memcpy(self.costs + first + i * self.stride, rows.data + 8 * i * width, 8 * width)
+        for i in range(rows.count * width):
+            self.cheapest = min(self.cheapest, (<double*>rows.data)[i])
+        self.version += 1
+
+    def sees(self, int x0, int y0, int x1, int y1):
+        return sees(self, self.cell_at(x0, y0), self.cell_at(x1, y1), 1e300)
+
+    def smooth(self, cells):
+        """Which of a path's cells, int32 pairs, are needed if it runs straight between them."""
+        cdef Borrowed given = Borrowed(cells, 8)
+        cdef const int* xy = <const int*>given.data
+        cdef list kept = [0]
+        cdef int i, cell, anchor = self.cell_at(xy[0], xy[1]) if given.count else 0
+        cdef double dearest = 0  # a short cut may not cross ground dearer than what it replaces
+        for i in range(1, given.count):
+            cell = self.cell_at(xy[2 * i], xy[2 * i + 1])
+            dearest = max(dearest, cost_of(self, cell))
+            if i - 1 != kept[len(kept) - 1] and not sees(self, anchor, cell, dearest):
+                kept.append(i - 1)
+                anchor, dearest = self.cell_at(xy[2 * i - 2], xy[2 * i - 1]), cost_of(self, cell)
+        return kept + [given.count - 1] if given.count > 1 else kept
+
+    def price(self, cells):
+        """The length and the cost of going straight between cells, given as int32 pairs."""
+        cdef Borrowed given = Borrowed(cells, 8)
+        cdef const int* xy = <const int*>given.data
+        cdef double length = 0, cost = 0, dx, dy, step
+        cdef int i
+        for i in range(2, 2 * given.count, 2):
+            dx, dy = xy[i] - xy[i - 2], xy[i + 1] - xy[i - 1]
+            step = sqrt(dx * dx + dy * dy)
+            length += step
+            cost += step * cost_of(self, self.cell_at(xy[i], xy[i + 1]))
+        return length, cost
+
+
+cdef void mark_stops(Terrain self, int left, int top, int right, int bottom) noexcept nogil:
+    # A jump stops at a wall, and where a wall beside it has just ended. Bounds are inclusive.
+    cdef const uint8_t* here
+    cdef uint64_t* word
+    cdef int x, y, direction, back, side, along
+    cdef bint stops
+    for y in range(top, bottom + 1):
+        for x in range(left, right + 1):
+            here = self.open + y * self.stride + x
+            for direction in range(4):
+                back, side = -self.steps[direction], self.steps[direction ^ 1]
+                stops = (
+                    (here[0] == 0) | (here[side] > here[side + back])
+                    | (here[-side] > here[back - side])
+                )
+                along = y if direction & 1 else x
+                word = self.stops[direction] + (along >> 6)
+                word += (x if direction & 1 else y) * self.words[direction & 1]
+                word[0] = word[0] & ~(<uint64_t>1 << (along & 63)) | <uint64_t>stops << (along & 63)
+
+
+cdef int label_areas(Terrain self) except -1:
+    # With no corner cutting, eight-way moves join the same cells as four-way ones.
+    cdef Block memory = Block(4 * <Py_ssize_t>self.size)
+    cdef int* waiting = <int*>memory.data
+    cdef int first, cell, near, direction, count
+    memset(self.areas, 0, 4 * <size_t>self.size)
+    self.area_count = 1
+    for first in range(self.size):
+        if not self.open[first] or self.areas[first]:
+            continue
+        self.area_count += 1
+        self.areas[first], waiting[0], count = self.area_count, first, 1
+        while count:
+            count -= 1
+            cell = waiting[count]
+            for direction in range(4):
+                near = cell + self.steps[direction]
+                if self.open[near] and not self.areas[near]:
+                    self.areas[near], waiting[count] = self.area_count, near
+                    count += 1
+    return 0
+
+
+cdef bint mend_areas(Terrain self, int cell) noexcept nogil:
+    # After one cell changed. False if that may have joined or split areas.
+    cdef int direction, near, sides = 0, links = 0
+    cdef uint32_t area = 0
+    for direction in range(4):
+        near = cell + self.steps[direction]
+        if self.open[near]:
+            if area and area != self.areas[near]:
+                return False
+            area = self.areas[near]
+            sides += 1
+            links += can_step(self, cell, direction + 4)
+    self.areas[cell] = area
+    return area != 0 if self.open[cell] else sides - links <= 1
+
+
+cdef bint sees(Terrain self, int cell, int goal, double dearest) noexcept nogil:
+    # Walks every cell that the line between two centres touches, even at a corner.
+    cdef int dx = goal % self.stride - cell % self.stride
+    cdef int dy = goal // self.stride - cell // self.stride
+    cdef int across = 1 if dx > 0 else -1, down = self.stride if dy > 0 else -self.stride
+    dx, dy = abs(dx), abs(dy)
+    cdef int error = dx - dy
+    if not self.open[cell]:
+        return False
+    while cell != goal:
+        if error > 0:
+            cell, error = cell + across, error - 2 * dy
+        elif error < 0:
+            cell, error = cell + down, error + 2 * dx
+        elif self.open[cell + across] and self.open[cell + down]:
+            cell, error = cell + across + down, 2 * (dx - dy)
+        else:
+            return False
+        if not self.open[cell] or cost_of(self, cell) > dearest:
+            return False
+    return True

@@ -1,0 +1,43 @@
+from glengine._ext.ai.selection cimport Ranked, Scheme, pick
+from glengine._ext.core.memory cimport Block
+from glengine._ext.core.rng cimport Stream
+
+
+cdef class Population:
+    # The loop that every genetic algorithm here shares. A subclass says what a genome is.
+    cdef Block memory
+    cdef char* genomes   # room for two generations
+    cdef Ranked* ranks   # the parents, fittest first, and then their children
+    cdef Ranked* spare
+    cdef double* wheel
+    cdef double* costs   # the children's
+    cdef char* champion  # the best genome so far
+    cdef Py_ssize_t genome_size
+    cdef int size, elite, parents
+    cdef bint bred, busy
+    cdef Scheme scheme
+    cdef Stream stream
+    cdef readonly int generation, generations
+    cdef readonly double best
+    cdef readonly list history
+
+    cdef int set_up(
+        self, Py_ssize_t genome_size, int size, int elite, int generations, tuple scheme, seed
+    ) except -1
+    # Writes the children's genomes: at random while there are no `parents`.
+    cdef void breed(self) noexcept nogil
+    # Writes the children's `costs`, which must not be NaN.
+    cdef int evaluate(self) except -1
+    # How many of a genome's bytes count when it is compared with another.
+    cdef Py_ssize_t used(self, const char* genome) noexcept nogil
+
+
+cdef inline char* genome_at(Population population, int place) noexcept nogil:
+    # Parents have the places from 0, and children those from `size`.
+    return population.genomes + population.ranks[place].index * population.genome_size
+
+
+cdef inline char* pick_parent(Population population) noexcept nogil:
+    return genome_at(
+        population, pick(&population.scheme, population.wheel, population.size, &population.stream)
+    )

@@ -1,0 +1,41 @@
+cimport cython
+from libc.stdint cimport int32_t, uint64_t
+
+from glengine._ext.collision.collider cimport Touch
+from glengine._ext.core.memory cimport Scratch
+
+cdef enum:
+    # A hit's flags, above the kind of its second id.
+    KIND = 3
+    STOPPED = 4  # the physics keeps the two apart
+    LEFT_BEHIND = 8  # they overlapped at the start of the tick, and not at its end
+
+
+cdef struct Hit:
+    uint64_t first_id, second_id
+    int32_t first, second  # places in the two groups; for a wall or tile, the id's low half
+    Touch touch
+    double impulse
+    float time  # how far into the tick a fast one arrived; otherwise 1
+    int32_t flags
+
+
+@cython.final
+cdef class Touches:
+    # A list of hits.
+    cdef Hit* hits
+    cdef Py_ssize_t count
+    cdef Scratch memory
+
+    cdef int append(self, const Hit* hit) except -1 nogil
+    # Adds what a body touched.
+    cdef int add(
+        self, uint64_t body, int kind, uint64_t other, Touch touch, double impulse
+    ) except -1 nogil
+
+
+cdef int too_many() except -1 nogil
+
+
+cdef inline Py_ssize_t most_pairs() noexcept nogil:
+    return 1 << 24

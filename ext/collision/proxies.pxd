@@ -1,0 +1,63 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from glengine._ext.collision.broad_phase cimport Box
+from glengine._ext.collision.collider cimport Collider
+from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.store cimport Store, id_of
+from glengine._ext.ecs.table cimport (
+    BODY,
+    SLOT,
+    STATIC,
+    TRAVEL,
+    VELOCITY,
+    Column,
+    Table,
+    code,
+    drifts,
+    reals,
+)
+from glengine._ext.vec2 cimport Pair
+
+
+cdef struct Source:
+    # The entity behind a box.
+    uint32_t part, row
+
+
+@cython.final
+cdef class Census:
+    # The bounding boxes of the entities that have shapes, in some tables of a store.
+    cdef Store store
+    cdef Box* boxes
+    cdef Source* sources
+    cdef Column** parts  # the tables' columns
+    cdef int count, part_count
+    cdef Scratch box_memory, source_memory, part_memory
+
+    cdef void clear(self) noexcept
+    # Adds a table. If `dt` is not 0, the box of a fast entity covers the move that it just made.
+    cdef int add(self, Table table, double dt) except -1
+
+
+cdef inline Column* columns_at(Census census, Py_ssize_t index) noexcept nogil:
+    return census.parts[census.sources[index].part]
+
+
+cdef inline uint64_t id_at(Store store, const Column* columns, Py_ssize_t row) noexcept nogil:
+    return id_of(store.slots, code(&columns[SLOT], row))
+
+
+cdef inline Pair last_move(const Column* columns, Py_ssize_t row, double dt) noexcept nogil:
+    cdef uint32_t kind = code(&columns[BODY], row)
+    cdef const double* way = reals(&columns[VELOCITY if drifts(kind) else TRAVEL], row)
+    cdef double scale = dt if drifts(kind) else kind != STATIC and dt != 0
+    return Pair(way[0] * scale, way[1] * scale)
+
+
+cdef inline bint is_fast(const Collider* shape, Pair move) noexcept nogil:
+    # Whether it moves further than to its own edge, so that it could skip over something.
+    cdef double size = min(shape.half_width, shape.half_height) + shape.radius
+    if shape.figure != NULL:
+        size = shape.figure.inner_radius
+    return move.x * move.x + move.y * move.y > size * size

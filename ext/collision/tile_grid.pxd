@@ -1,0 +1,83 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+
+from glengine._ext.core.memory cimport Block, Borrowed, clamp_floor
+from glengine._ext.geometry.compound cimport Figure
+from glengine._ext.geometry.convex cimport Extent, Piece
+
+cdef enum:
+    # A cell is a tile's id, with Tiled's flip flags above it.
+    TILE_ID = 0x0FFFFFFF
+    FLIP_SHIFT = 29  # then 4 is left to right, 2 is top to bottom and 1 is along the diagonal
+
+cdef enum:
+    EMPTY, SOLID, PLATFORM  # what a tile is to a body; a platform is one-way
+
+cdef enum:
+    TILE_BITS = 1  # the `collision_bits` of all tiles
+
+
+cdef struct TileShape:
+    const Figure* figure   # about the middle of the tile's picture; NULL fills the cell
+    double width, height   # of that picture, which stands on the cell's bottom left corner
+    double offset_x, offset_y
+
+
+cdef struct Tiles:
+    const uint32_t* cells  # [row, column]; numpy can write anything here
+    const uint8_t* solid   # by id
+    const TileShape* shapes
+    uint32_t solid_count, shape_count
+    int columns, rows
+    double x, y, tile_width, tile_height
+    double overhang  # no shape goes further than this out of its cell
+
+
+cdef struct Span:
+    # The cells from (left, top) up to, but not including, (right, bottom).
+    int left, top, right, bottom
+
+
+cdef struct TileWalk:
+    # Over the solid tiles near an extent as it moves by (x, y), a stretch of the way at a time.
+    const Tiles* tiles
+    Extent extent
+    double x, y
+    double time, until, end, stride  # the stretch is from `time` to `until`, as parts of the way
+    Span span, done
+    # The tile that was given last.
+    int column, row
+    int count  # of its pieces
+    uint32_t flips
+    bint one_way
+    const Figure* figure  # NULL if it fills its cell
+    double middle_x, middle_y
+
+
+@cython.final
+cdef class TileGrid:
+    # A tile layer, as native code sees it.
+    cdef Tiles tiles
+    cdef Borrowed cells, solid
+    cdef Block shapes
+    cdef list moulds
+
+
+cdef TileWalk tiles_along(const Tiles* tiles, Extent extent, double x, double y) noexcept nogil
+cdef bint next_tile(TileWalk* walk) noexcept nogil
+cdef void tile_piece(const TileWalk* walk, int part, Piece* out) noexcept nogil
+# Whether a solid tile fills that cell.
+cdef bint is_full(const Tiles* tiles, int column, int row) noexcept nogil
+# Whether that tile and the four beside it all fill their cells, so that nothing can reach it.
+cdef bint is_buried(const TileWalk* walk) noexcept nogil
+
+
+cdef inline Span cells_in(
+    const Tiles* tiles, double left, double top, double right, double bottom
+) noexcept nogil:
+    return Span(
+        clamp_floor((left - tiles.x) / tiles.tile_width, 0, tiles.columns),
+        clamp_floor((top - tiles.y) / tiles.tile_height, 0, tiles.rows),
+        clamp_floor((right - tiles.x) / tiles.tile_width + 1, 0, tiles.columns),
+        clamp_floor((bottom - tiles.y) / tiles.tile_height + 1, 0, tiles.rows),
+    )

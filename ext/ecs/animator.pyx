@@ -1,0 +1,55 @@
+"""Moves animations on. Which frame that shows is worked out only when it is drawn."""
+
+from libc.stdint cimport uint32_t
+
+from glengine._ext.ecs.clips cimport Reel, ReelShelf, reel_at, slack
+from glengine._ext.ecs.store cimport Store, check_thread, id_of
+from glengine._ext.ecs.table cimport (
+    ANIMATION_SPEED,
+    ANIMATION_TIME,
+    DEAD,
+    IMAGE,
+    SLOT,
+    Column,
+    Table,
+    code,
+    real,
+    reals,
+)
+
+
+def animate(Store store not None, double dt):
+    """Returns the ids of the entities whose animations have now come to an end."""
+    cdef ReelShelf shelf = store.reels.shelf
+    cdef list ended = []
+    cdef const Reel* reel
+    cdef Column* columns
+    cdef Table table
+    cdef Py_ssize_t row
+    cdef uint32_t slot
+    cdef double before, time, step
+    check_thread(store)
+    for table in store.tables if shelf.count else ():
+        columns = table.columns
+        if not (columns[IMAGE].step or reel_at(&shelf, code(&columns[IMAGE], 0))):
+            continue
+        for row in range(table.count):
+            reel = reel_at(&shelf, code(&columns[IMAGE], row))
+            if reel == NULL:
+                continue
+            if not columns[ANIMATION_TIME].step:
+                table.spread(ANIMATION_TIME)
+            before = real(&columns[ANIMATION_TIME], row)
+            step = real(&columns[ANIMATION_SPEED], row) * dt
+            time = min(max(before + step, -1e12), 1e12)
+            if reel.seconds < 1e300:
+                if step > 0 and time > reel.seconds - slack():
+                    time = reel.seconds
+                elif step < 0 and time < slack():
+                    time = 0
+                slot = code(&columns[SLOT], row)
+                if time != before and time == (reel.seconds if step > 0 else 0) and slot != DEAD:
+                    ended.append(id_of(store.slots, slot))
+            if time != before:
+                reals(&columns[ANIMATION_TIME], row)[0], table.calm = time, 0
+    return ended

@@ -1,0 +1,375 @@
+"""The boundary between Python values and columns. Every write is checked here."""
+
+cimport cython
+from cpython.ref cimport PyObject
+from cpython.tuple cimport PyTuple_GET_ITEM
+from libc.math cimport isfinite
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from glengine._ext.collision.collider cimport inertia_of, mass_of
+from glengine._ext.core.memory cimport Block, Borrowed
+from glengine._ext.ecs.hierarchy cimport check_parent, follow_parents
+from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_alive, row_of
+from glengine._ext.ecs.table cimport (
+    ANIMATION_TIME,
+    CODE,
+    FLAG,
+    IMAGE,
+    INERTIA,
+    INTEGER,
+    LOCAL_ANGLE,
+    MASS,
+    NAME,
+    OUTLINE,
+    PARENT,
+    REAL,
+    SLOT,
+    VECTOR,
+    Column,
+    Layout,
+    Table,
+    Value,
+    cell,
+    code,
+    reals,
+)
+from glengine._ext.vec2 cimport Pair, new_vec2, read_pair
+
+from operator import index as whole_number
+
+import numpy as np
+
+from glengine.errors import StaleEntityError
+
+
+@cython.final
+cdef class Field(Layout):
+    """One column of one entity class, and the descriptor that reads and writes it.
+
+    A codec's `encode` turns a game's value into what the column holds; `decode` does the reverse.
+    """
+
+    cdef readonly str label
+    cdef readonly object default
+    cdef readonly object codec
+    cdef bint plain   # a float with no codec, which gets a short cut
+    cdef object user  # the class of the last entity that it was used on
+
+    def __init__(self, str label, int index, str kind, default, *, codec, double low, double high):
+        Layout.__init__(self, label.rpartition(".")[2], index, kind, low, high)
+        self.label = label
+        self.default = default
+        self.codec = codec
+        self.plain = codec is None and self.column.kind == REAL and index != LOCAL_ANGLE
+        encode(self, None, default, &self.column.fallback)
+
+    def __get__(self, entity, owner):
+        if entity is None:
+            return self.default
+        cdef Handle handle = as_handle(self, entity)
+        cdef Py_ssize_t row = row_of(handle)
+        if self.plain and is_own(self, handle.table):
+            return reals(&handle.table.columns[self.index], row)[0]
+        cdef Field field = own(self, handle.table)
+        if field.index == MASS:
+            return mass_of(handle.table.columns, row)
+        if field.index == INERTIA:
+            return inertia_of(handle.table.columns, row)
+        if field.index == PARENT:
+            return handle.store.entity((<uint64_t*>cell(&handle.table.columns[PARENT], row))[0])
+        return decode(field, handle.store, cell(&handle.table.columns[field.index], row))
+
+    def __set__(self, entity, value):
+        cdef Handle handle = as_handle(self, entity)
+        cdef Value encoded
+        cdef Py_ssize_t row = row_of(handle)
+        if self.plain and type(value) is float and is_own(self, handle.table):
+            encoded.words[0] = value
+            if self.column.low <= encoded.words[0] <= self.column.high:
+                handle.table.write(self.index, row, &encoded)
+                return
+        cdef Field field = own(self, handle.table)
+        encode(field, handle.store, value, &encoded)
+        row = row_of(handle)
+        if field.index == IMAGE:
+            rewind_if_changed(handle.table, row, (<uint32_t*>&encoded)[0])
+        elif field.index == PARENT:
+            check_parent(handle.store, handle.slot, (<uint64_t*>&encoded)[0], field.label)
+        handle.table.write(field.index, row, &encoded)
+        if PARENT <= field.index <= LOCAL_ANGLE:
+            follow_parents(handle.store, handle.table, row, row + 1, None)
+
+    def __delete__(self, entity):
+        raise AttributeError(f"{self.label} is a column, so it cannot be deleted")
+
+    def to_bytes(self, Store store not None, value):
+        """The cell that stands for `value`."""
+        cdef Value encoded
+        encode(self, store, value, &encoded)
+        return (<char*>&encoded)[:self.column.size]
+
+    def check(self, cells):
+        """Refuse a float64 array of cells if any is out of range."""
+        cdef Borrowed numbers = Borrowed(cells, self.column.size)
+        check_cells(self, numbers.data, numbers.count)
+
+
+cdef inline Handle as_handle(Field field, entity):
+    if type(entity) is not field.user:  # which saves a walk through the class's bases
+        field.user = type(<Handle?>entity)
+    return <Handle>entity
+
+
+cdef inline bint is_own(Field field, Table table) noexcept:
+    return (
+        0 <= field.index < table.width
+        and PyTuple_GET_ITEM(table.layouts, field.index) == <PyObject*>field
+    )
+
+
+cdef inline Field own(Field field, Table table):
+    # With several bases, a subclass may keep an inherited field in another column.
+    if is_own(field, table):
+        return field
+    for other in table.layouts:
+        if other.name == field.name:
+            return <Field?>other
+    raise AttributeError(f"{table.entity_class.__name__} has no field {field.name!r}")
+
+
+cdef int rewind_if_changed(Table table, Py_ssize_t row, uint32_t image) except -1:
+    cdef Value zero
+    zero.words[0] = 0
+    if code(&table.columns[IMAGE], row) != image:
+        table.write(ANIMATION_TIME, row, &zero)
+    return 0
+
+
+cdef object id_of_parent(Field field, Store store, value):
+    if value is None:
+        return 0
+    if not isinstance(value, Handle):
+        raise TypeError(f"{field.label} must be an entity or None, not {value!r}")
+    if not is_alive(<Handle>value):
+        raise StaleEntityError(f"{field.label} cannot be {value!r}")
+    if (<Handle>value).store is not store:
+        raise ValueError(f"{field.label} must be given when it is spawned, and be in its world")
+    return <int64_t>id_of(store.slots, (<Handle>value).slot)
+
+
+cdef int out_of_range(Field field, str place, double number, shown) except -1:
+    cdef Column* column = &field.column
+    if not isfinite(number):
+        rule = "finite"
+    elif number > column.high:
+        rule = f"at most {column.high:g}"
+    else:
+        rule = f"at least {column.low:g}"
+    raise ValueError(f"{field.label}{place} must be {rule}, not {shown!r}")
+
+
+cdef int encode(Field field, Store store, value, Value* out) except -1:
+    cdef Column* column = &field.column
+    cdef Pair pair
+    cdef int i
+    memset(out, 0, sizeof(Value))
+    raw = value if field.codec is None else field.codec.encode(value, field.label)
+    if field.index == PARENT:
+        raw = id_of_parent(field, store, value)
+    if column.kind == VECTOR:
+        pair = read_pair(raw, field.label)
+        out.words[0], out.words[1] = pair.x, pair.y
+    elif column.kind == REAL:
+        try:
+            out.words[0] = raw
+        except TypeError:
+            raise TypeError(f"{field.label} must be a number, not {value!r}") from None
+        except OverflowError:
+            raise ValueError(f"{field.label} must be finite, not {value!r}") from None
+    elif column.kind == OUTLINE:
+        out.words[0], out.words[1], out.words[2], shape = raw
+        if shape is not None and store is not None:
+            check_thread(store)
+            out.words[3] = store.library.number_of(shape)
+    elif column.kind == INTEGER:
+        try:
+            (<int64_t*>out)[0] = whole_number(raw)
+        except TypeError:
+            raise TypeError(f"{field.label} is an int, so it cannot hold {value!r}") from None
+        except OverflowError:
+            raise ValueError(f"{field.label} must fit in 64 bits, not be {value!r}") from None
+    elif column.kind == FLAG:
+        if not isinstance(raw, (int, np.bool_, np.integer)):
+            raise TypeError(f"{field.label} must be True or False, not {value!r}")
+        (<char*>out)[0] = 1 if raw else 0
+    elif column.kind == CODE:
+        (<uint32_t*>out)[0] = raw
+    elif store is not None:
+        (<uint32_t*>out)[0] = intern(store, field, raw)
+    if column.kind <= OUTLINE:
+        for i in range(column.size // 8):
+            if not column.low <= out.words[i] <= column.high:
+                out_of_range(field, "", out.words[i], value)
+    return 0
+
+
+cdef object intern(Store store, Field field, name):
+    number = store.codes.get(name)
+    if number is None:
+        if store.check_name is not None:
+            store.check_name(field, name)
+        reel = getattr(name, "_reel", None)
+        frames = [] if reel is None else [intern(store, field, each) for each in reel.frames]
+        check_thread(store)
+        store.names.append(name)
+        number = store.codes.setdefault(name, len(store.names) - 1)
+        if reel is not None:
+            store.reels.add(number, frames, reel.ends, reel.seconds)
+    return number
+
+
+@cython.boundscheck(True)
+cdef object decode(Field field, Store store, const char* source):
+    cdef const double* words = <const double*>source
+    cdef int kind = field.column.kind
+    cdef Value copy
+    if kind == VECTOR:
+        raw = new_vec2(words[0], words[1])
+    elif kind == REAL:
+        raw = words[0]
+    elif kind == INTEGER:
+        raw = (<const int64_t*>source)[0]
+    elif kind == FLAG:
+        raw = source[0] != 0
+    elif kind == CODE:
+        raw = (<const uint32_t*>source)[0]
+    elif kind == NAME:
+        raw = store.names[(<const uint32_t*>source)[0]]
+    else:
+        memcpy(&copy, source, sizeof(Value))
+        shape = store.library.shapes[<Py_ssize_t>copy.words[3]]
+        raw = copy.words[0], copy.words[1], copy.words[2], shape
+    return raw if field.codec is None else field.codec.decode(raw)
+
+
+cdef Py_ssize_t first_outside(
+    const double* numbers, Py_ssize_t count, double low, double high
+) noexcept nogil:
+    cdef double found = 0
+    cdef Py_ssize_t i
+    for i in range(count):  # no early exit, so that it vectorises
+        found = found if (numbers[i] >= low) & (numbers[i] <= high) else 1
+    if found:
+        for i in range(count):
+            if not low <= numbers[i] <= high:
+                return i
+    return -1
+
+
+cdef int check_cells(Field field, const char* cells, Py_ssize_t count) except -1:
+    cdef const double* numbers = <const double*>cells
+    cdef Py_ssize_t width = field.column.size // 8, at = -1
+    if field.column.kind <= OUTLINE:
+        at = first_outside(numbers, count * width, field.column.low, field.column.high)
+    if at >= 0:
+        out_of_range(field, f"[{at // width}]", numbers[at], numbers[at])
+    return 0
+
+
+def check_columns(Store store not None):
+    """Remove dead rows, and refuse what numpy wrote into a column if it is out of range."""
+    cdef Table table
+    cdef int index
+    check_thread(store)
+    for table in store.tables:
+        store.compact(table)
+        for index in range(table.width):
+            if table.columns[index].exposed:
+                check_cells(<Field?>table.layouts[index], table.columns[index].data, table.count)
+
+
+def new_table(Store store not None, entity_class, tuple fields not None, on_destroy):
+    """An empty table. It joins the store when it first gets a row."""
+    cdef Table table = Table(entity_class, fields, on_destroy, store.library)
+    cdef Field field
+    for field in fields:
+        if field.column.kind in (NAME, OUTLINE):
+            encode(field, store, field.default, &table.columns[field.index].fallback)
+            table.columns[field.index].shared = table.columns[field.index].fallback
+    return table
+
+
+cdef int restore_defaults(Table table, Py_ssize_t first, dict given) except -1:
+    # New rows start with an unusual column's value, which is wrong unless it is about to be set.
+    cdef int index
+    for index in range(table.width):
+        if table.columns[index].unusual and (<Layout>table.layouts[index]).name not in given:
+            table.write_from(index, first, &table.columns[index].fallback)
+    return 0
+
+
+def spawn(Store store not None, Table table not None, dict fields not None, dict values not None):
+    """Add an entity with `values`, whose keys are in `fields`. A bad value adds nothing."""
+    cdef Py_ssize_t i, count = len(values)
+    cdef Block memory = Block(count * (sizeof(Value) + sizeof(int)))
+    cdef Value* encoded = <Value*>memory.data
+    cdef int* indices = <int*>(encoded + count)
+    cdef Field field
+    for i, (name, value) in enumerate(values.items()):
+        field = own(<Field?>fields[name], table)
+        encode(field, store, value, &encoded[i])
+        indices[i] = field.index
+    cdef Py_ssize_t row = store.add(table, 1)
+    restore_defaults(table, row, values)
+    for i in range(count):
+        table.write_from(indices[i], row, &encoded[i])
+    follow_parents(store, table, row, row + 1, None)
+    return store.entity(id_of(store.slots, code(&table.columns[SLOT], row)))
+
+
+cdef int write_cells(Table table, Field field, Py_ssize_t first, Borrowed cells) except -1:
+    cdef Column* column = &table.columns[field.index]
+    cdef Value value
+    if cells.count == 1:
+        memcpy(&value, cells.data, column.size)
+        table.write_from(field.index, first, &value)
+    elif cells.count == table.count - first:
+        table.spread(field.index)
+        column.calm[0] = 0
+        memcpy(cell(column, first), cells.data, cells.count * column.size)
+    else:
+        raise ValueError(f"{field.label}: {cells.count} values for {table.count - first} entities")
+    return 0
+
+
+def spawn_many(Store store not None, Table table not None, Py_ssize_t count, dict cells not None):
+    """Add `count` entities. `cells` maps names to checked bytes: one cell, or one for each."""
+    cdef Field field
+    if count < 0:
+        raise ValueError(f"count must not be negative, not {count}")
+    pinned = [
+        (field, Borrowed(cells[field.name], field.column.size))
+        for field in table.layouts
+        if field.name in cells
+    ]
+    cdef Py_ssize_t first = store.add(table, count)
+    restore_defaults(table, first, cells)
+    for field, source in pinned:
+        write_cells(table, field, first, source)
+    follow_parents(store, table, first, table.count, None)
+
+
+def assign(Store store not None, Table table not None, Field field not None, cells):
+    """Set a field of a whole table from checked bytes: one cell, or one for each entity."""
+    field = own(field, table)
+    cdef Borrowed source = Borrowed(cells, field.column.size)
+    check_thread(store)
+    store.compact(table)
+    cdef Py_ssize_t row
+    if field.index == IMAGE and source.count in (1, table.count):
+        for row in range(table.count):
+            rewind_if_changed(table, row, (<uint32_t*>source.data)[row % source.count])
+    write_cells(table, field, 0, source)
+    if PARENT <= field.index <= LOCAL_ANGLE:
+        follow_parents(store, table, 0, table.count, None)

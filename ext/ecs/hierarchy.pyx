@@ -1,0 +1,138 @@
+"""Entities that are attached to a parent. Each is placed from its root, so no order matters."""
+
+from libc.math cimport fabs
+from libc.stdint cimport uint32_t, uint64_t
+
+from glengine._ext.core.trig cimport sincos_degrees
+from glengine._ext.ecs.store cimport Slot, Store, check_thread, id_of, is_live
+from glengine._ext.ecs.table cimport (
+    ANGLE,
+    DEAD,
+    FLIP_X,
+    FLIP_Y,
+    LAST_POSITION,
+    LOCAL_ANGLE,
+    LOCAL_POSITION,
+    PARENT,
+    POSITION,
+    SCALE,
+    SLOT,
+    Column,
+    Table,
+    Value,
+    always_zero,
+    code,
+    flag,
+    integer,
+    real,
+    reals,
+)
+
+
+cdef inline Table table_of(Store store, uint32_t slot):
+    return <Table>store.tables[store.slots[slot].table]
+
+
+cdef void trace_line(Store store, const Column* columns, Py_ssize_t row, Line* line) noexcept:
+    cdef uint64_t parent
+    line.count, line.orphaned, line.endless = 0, False, False
+    while True:
+        line.members[line.count] = Relative(columns, row)
+        line.count += 1
+        parent = integer(&columns[PARENT], row)[0]
+        if parent == 0:
+            return
+        line.orphaned, line.endless = not is_live(store, parent), line.count > MOST_ANCESTORS
+        if line.orphaned or line.endless:
+            return
+        columns, row = table_of(store, <uint32_t>parent).columns, store.slots[<uint32_t>parent].row
+
+
+cdef int check_parent(Store store, uint32_t slot, uint64_t parent, str label) except -1:
+    cdef Line line
+    cdef int i
+    if not is_live(store, parent):
+        return 0
+    cdef Slot place = store.slots[<uint32_t>parent]
+    trace_line(store, table_of(store, <uint32_t>parent).columns, place.row, &line)
+    for i in range(line.count):
+        if code(&line.members[i].columns[SLOT], line.members[i].row) == slot:
+            raise ValueError(f"{label} cannot be the entity itself, or one that is attached to it")
+    return 0
+
+
+cdef inline double bounded(double value) noexcept nogil:
+    return (value if value < 1e12 else 1e12) if value > -1e12 else -1e12
+
+
+cdef void place_by(const Line* line, double* place, double* angle) noexcept nogil:
+    cdef Relative child, parent = line.members[line.count - 1]
+    cdef const double* at = reals(&parent.columns[POSITION], parent.row)
+    cdef const double* scale
+    cdef double x = at[0], y = at[1], across, down, sine, cosine
+    cdef int i
+    angle[0] = real(&parent.columns[ANGLE], parent.row)
+    for i in range(line.count - 2, -1, -1):
+        child, scale = line.members[i], reals(&parent.columns[SCALE], parent.row)
+        across = scale[0] * (1 - 2 * flag(&parent.columns[FLIP_X], parent.row))
+        down = scale[1] * (1 - 2 * flag(&parent.columns[FLIP_Y], parent.row))
+        at = reals(&child.columns[LOCAL_POSITION], child.row)
+        sincos_degrees(angle[0], &sine, &cosine)
+        x += at[0] * across * cosine - at[1] * down * sine
+        y += at[0] * across * sine + at[1] * down * cosine
+        angle[0] += real(&child.columns[LOCAL_ANGLE], child.row) * (-1 if across * down < 0 else 1)
+        parent = child
+    place[0], place[1], angle[0] = bounded(x), bounded(y), bounded(angle[0])
+
+
+cdef void share_jump(Store store, Table table, Py_ssize_t row, Relative root) noexcept:
+    # A root that wraps or teleports is not drawn on the way, and nor should its children be.
+    if row >= table.recorded or root.row >= table_of(
+        store, code(&root.columns[SLOT], root.row)
+    ).recorded:
+        return
+    cdef const double* its_now = reals(&root.columns[POSITION], root.row)
+    cdef const double* its_last = reals(&root.columns[LAST_POSITION], root.row)
+    cdef const double* now = reals(&table.columns[POSITION], row)
+    cdef double* last = reals(&table.columns[LAST_POSITION], row)
+    cdef double x = now[0] - its_now[0], y = now[1] - its_now[1]
+    if fabs(last[0] - its_last[0]) + fabs(last[1] - its_last[1]) > 2 * (fabs(x) + fabs(y)):
+        last[0], last[1] = its_last[0] + x, its_last[1] + y
+
+
+cdef int follow_parents(
+    Store store, Table table, Py_ssize_t first, Py_ssize_t stop, list orphans
+) except -1:
+    cdef Column* columns = table.columns
+    cdef Py_ssize_t row
+    cdef uint32_t slot
+    cdef Value angle
+    cdef Line line
+    for row in range(first, first if always_zero(&columns[PARENT]) else stop):
+        slot = code(&columns[SLOT], row)
+        if slot == DEAD or integer(&columns[PARENT], row)[0] == 0:
+            continue
+        trace_line(store, columns, row, &line)
+        if not (line.orphaned or line.endless):
+            place_by(&line, reals(&columns[POSITION], row), angle.words)
+            table.write(ANGLE, row, &angle)
+            table.calm = 0
+            share_jump(store, table, row, line.members[line.count - 1])
+        elif orphans is not None and line.endless:
+            raise ValueError(
+                f"a {table.entity_class.__name__} is attached to itself through its parents, or "
+                f"has more than {<int>MOST_ANCESTORS} of them in a line"
+            )
+        elif orphans is not None:
+            orphans.append(id_of(store.slots, slot))
+    return 0
+
+
+def follow(Store store not None):
+    """Place every child. Returns the ids of those with an ancestor that is gone."""
+    cdef list orphans = []
+    cdef Table table
+    check_thread(store)
+    for table in store.tables:
+        follow_parents(store, table, 0, table.count, orphans)
+    return orphans

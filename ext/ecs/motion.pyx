@@ -1,0 +1,234 @@
+"""The part of a tick that needs no other entity: velocity, the bounds' edges and lifetime."""
+
+from libc.math cimport INFINITY, fabs, floor
+from libc.stdint cimport uint32_t
+
+from glengine._ext.collision.collider cimport Collider, exact_reach, is_solid, load_collider
+from glengine._ext.ecs.environment cimport Arena, Setting, confine
+from glengine._ext.ecs.store cimport Store, check_thread, id_of
+from glengine._ext.ecs.table cimport (
+    ANGLE,
+    ANGULAR_VELOCITY,
+    AT_BOUNDS,
+    BODY,
+    BOUNCE,
+    DEAD,
+    DEFAULT_EDGE,
+    DESTROY,
+    KINEMATIC,
+    LAST_POSITION,
+    LIFETIME,
+    PASS,
+    POSITION,
+    SHAPE,
+    SLOT,
+    STATIC,
+    STOP,
+    VELOCITY,
+    WRAP,
+    Column,
+    Table,
+    always,
+    always_zero,
+    code,
+    drifts,
+    may_be,
+    reals,
+)
+from glengine._ext.geometry.convex cimport Extent, moved
+
+cdef enum:
+    RUN = 512  # rows that go through every stage together, while they are in the nearest cache
+
+
+cdef void advance(
+    Column* value, const Column* rate, const Column* body, Py_ssize_t first, Py_ssize_t stop,
+    double dt,
+) noexcept nogil:
+    # value += rate * dt, for those that nothing else moves.
+    cdef double* values = <double*>value.data
+    cdef const double* rates = <const double*>rate.data
+    cdef Py_ssize_t i, row, width = value.size // 8
+    if rate.step and body.step == 0:
+        for i in range(first * width, stop * width):
+            values[i] += rates[i] * dt
+        return
+    for row in range(first, stop):
+        if drifts(code(body, row)):
+            for i in range(width):
+                values[row * width + i] += reals(rate, row)[i] * dt
+
+
+cdef void meet_edge(
+    uint32_t rule, double* at, double* speed, double* last, double size, double low, double high
+) noexcept nogil:
+    # One axis of one entity, which is wholly inside the bounds from `low` to `high`.
+    cdef double shift, span = high - low + 2 * size
+    if rule == WRAP:
+        if at[0] < low - size or at[0] > high + size:
+            shift = floor((at[0] - (low - size)) / span) * span
+            at[0] -= shift
+            last[0] -= shift
+    elif rule == STOP:
+        confine(at, low, high)
+    elif rule == BOUNCE:
+        if at[0] < low and speed[0] < 0:
+            at[0], speed[0] = 2 * low - at[0], -speed[0]
+        elif at[0] > high and speed[0] > 0:
+            at[0], speed[0] = 2 * high - at[0], -speed[0]
+        confine(at, low, high)
+
+
+cdef inline double furthest(const double* at, double middle) noexcept nogil:
+    # Of one coordinate of four rows.
+    return max(
+        max(max(at[0], at[2]), max(at[4], at[6])) - middle,
+        middle - min(min(at[0], at[2]), min(at[4], at[6])),
+    )
+
+
+cdef inline Py_ssize_t next_near_edge(
+    const double* position, Py_ssize_t row, Py_ssize_t count, double x, double y, double room_x,
+    double room_y,
+) noexcept nogil:
+    cdef const double* at
+    while row + 4 <= count:  # four rows to a branch
+        at = position + 2 * row
+        if not (furthest(at, x) < room_x and furthest(at + 1, y) < room_y):
+            break
+        row += 4
+    while (
+        row < count
+        and fabs(position[2 * row] - x) < room_x and fabs(position[2 * row + 1] - y) < room_y
+    ):
+        row += 1
+    return row
+
+
+cdef void keep_in_bounds(
+    Table table, Py_ssize_t first, Py_ssize_t stop, const Setting* setting
+) noexcept nogil:
+    cdef Column* columns = table.columns
+    cdef const double* position = <const double*>columns[POSITION].data
+    cdef bint alike = columns[SHAPE].step == 0 and reals(&columns[SHAPE], 0)[0] == 0
+    cdef double radius = reals(&columns[SHAPE], 0)[2]
+    # Circles and points within this room of the middle are clear of the edges.
+    cdef double x = (setting.low[0] + setting.high[0]) / 2
+    cdef double y = (setting.low[1] + setting.high[1]) / 2
+    cdef double room_x = x - setting.low[0] - radius - 1e-3 if alike else 0
+    cdef double room_y = y - setting.low[1] - radius - 1e-3
+    cdef double unused = 0
+    cdef double[2] before, beyond
+    cdef Extent reach
+    cdef uint32_t rule
+    cdef Collider shape
+    cdef Py_ssize_t row = first - 1
+    cdef int axis
+    while True:
+        row = next_near_edge(position, row + 1, stop, x, y, room_x, room_y)
+        if row == stop:
+            return
+        rule = code(&columns[AT_BOUNDS], row)
+        if rule == DEFAULT_EDGE and code(&columns[BODY], row) == KINEMATIC:
+            rule = STOP if is_solid(columns, row) and load_collider(columns, row, &shape) else PASS
+        if rule <= PASS or code(&columns[BODY], row) == STATIC:
+            continue
+        load_collider(columns, row, &shape)
+        reach = exact_reach(&shape)
+        before, beyond = [reach.left, reach.top], [reach.right, reach.bottom]
+        for axis in range(2):
+            meet_edge(
+                rule,
+                reals(&columns[POSITION], row) + axis,
+                reals(&columns[VELOCITY], row) + axis,
+                reals(&columns[LAST_POSITION], row) + axis if row < table.recorded else &unused,
+                beyond[axis] - before[axis], setting.low[axis] - before[axis],
+                setting.high[axis] - beyond[axis],
+            )
+
+
+def move(Store store not None, Arena arena not None):
+    """Move what drifts, and apply `at_bounds` to all. The caller holds the store."""
+    cdef Setting setting = arena.setting
+    cdef double dt = setting.dt
+    cdef bint drifting, moves, turns, edged
+    cdef Py_ssize_t first, stop
+    cdef Column* columns
+    cdef Table table
+    check_thread(store)
+    for table in store.tables:
+        columns = table.columns
+        drifting = columns[BODY].step or drifts(code(&columns[BODY], 0))
+        turns = drifting and not always_zero(&columns[ANGULAR_VELOCITY])
+        edged = setting.walled and (
+            may_be(&columns[BODY], KINEMATIC) if always(&columns[AT_BOUNDS], DEFAULT_EDGE)
+            else not always(&columns[AT_BOUNDS], PASS)
+        )
+        if edged:
+            table.spread(VELOCITY)
+        if turns:
+            table.spread(ANGLE)
+        store.remember_new(table)
+        moves = drifting and not always_zero(&columns[VELOCITY])
+        if moves or turns or edged:
+            table.calm = 0
+        with nogil:
+            first = 0 if moves or turns or edged else table.count
+            while first < table.count:
+                stop = min(first + RUN, table.count)
+                if moves:
+                    advance(&columns[POSITION], &columns[VELOCITY], &columns[BODY], first, stop, dt)
+                if turns:
+                    advance(
+                        &columns[ANGLE], &columns[ANGULAR_VELOCITY], &columns[BODY], first, stop, dt
+                    )
+                if edged:
+                    keep_in_bounds(table, first, stop, &setting)
+                first = stop
+
+
+cdef inline bint has_left(const Column* columns, Py_ssize_t row, const Setting* s) noexcept nogil:
+    # Wholly outside and not on its way in, so that an enemy can start off screen.
+    cdef Collider shape
+    load_collider(columns, row, &shape)
+    cdef const double* velocity = reals(&columns[VELOCITY], row)
+    cdef Extent extent = moved(exact_reach(&shape), shape.x, shape.y)
+    return (
+        (extent.right < s.low[0] and velocity[0] <= 0)
+        or (extent.left > s.high[0] and velocity[0] >= 0)
+        or (extent.bottom < s.low[1] and velocity[1] <= 0)
+        or (extent.top > s.high[1] and velocity[1] >= 0)
+    )
+
+
+def age(Store store not None, Arena arena not None):
+    """Take a tick off every lifetime. Returns the ids of the entities whose time is up."""
+    cdef Setting setting = arena.setting
+    cdef double nearly = setting.dt * 1e-3  # so that rounding never adds a tick
+    cdef list over = []
+    cdef bint mortal, leaves, ends
+    cdef Column* columns
+    cdef Table table
+    cdef Py_ssize_t row
+    cdef uint32_t slot
+    check_thread(store)
+    for table in store.tables:
+        columns = table.columns
+        mortal = columns[LIFETIME].step != 0 or reals(&columns[LIFETIME], 0)[0] != INFINITY
+        leaves = setting.walled and may_be(&columns[AT_BOUNDS], DESTROY)
+        if not (mortal or leaves):
+            continue
+        if mortal:
+            table.spread(LIFETIME)
+        for row in range(table.count):
+            ends = False
+            if mortal:
+                reals(&columns[LIFETIME], row)[0] -= setting.dt
+                ends = reals(&columns[LIFETIME], row)[0] <= nearly
+            if leaves and code(&columns[AT_BOUNDS], row) == DESTROY:
+                ends = ends or has_left(columns, row, &setting)
+            if ends:
+                slot = code(&columns[SLOT], row)
+                if slot != DEAD:
+                    over.append(id_of(store.slots, slot))
+    return over

@@ -1,0 +1,99 @@
+cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
+from libc.stdint cimport uint32_t, uint64_t
+
+from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.clips cimport Reels
+from glengine._ext.ecs.table cimport DEAD, Table
+from glengine._ext.geometry.compound cimport Library
+
+cdef enum:
+    MOST_ENTITIES = 1 << 25
+
+
+cdef struct Slot:
+    # Where an entity's row is. An id is the generation and the slot's number: it never repeats.
+    uint32_t generation
+    uint32_t table  # or DEAD
+    uint32_t row  # of a free slot: the next free slot
+
+
+@cython.final
+cdef class Store:
+    # All the tables of a world, and the ids that lead into them.
+    cdef readonly object world
+    cdef readonly list tables
+    cdef readonly list names  # what NAME columns stand for; the first is None
+    cdef dict codes           # the way back
+    cdef readonly Reels reels  # those of the names that are animations
+    cdef readonly Library library
+    cdef public object check_name  # called with (field, name) before a name is first used
+    cdef Scratch memory
+    cdef Slot* slots
+    cdef Py_ssize_t slot_count
+    cdef Py_ssize_t alive
+    cdef uint32_t next_free
+    cdef list handles    # by slot; None until Python asks for the entity
+    cdef void* newest    # the first in a chain of all its handles, also those of the dead
+    cdef size_t holder   # the thread that is stepping or drawing the world, or 0
+    cdef bint remembers  # the world is drawn, so the LAST_ columns are kept
+
+    cdef int refuse(self) except -1
+    # Appends rows to a table, with ids, and returns the first.
+    cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1
+    # Removes a table's dead rows.
+    cdef void compact(self, Table table) noexcept
+    # Sets the LAST_ columns of a table's new rows, if they are kept. Call it before moving them.
+    cdef int remember_new(self, Table table) except -1
+    # A handle that is not alive until its `generation` is set to `born`.
+    cdef Handle new_handle(self, Table table, uint64_t identity)
+    # The entity with that id, or None if it is gone.
+    cpdef object entity(self, uint64_t identity)
+    # Calls its on_destroy and removes it. Does nothing if it is gone.
+    cpdef destroy(self, uint64_t identity)
+
+
+cdef class Handle:
+    cdef Store store
+    cdef Table table
+    cdef uint32_t slot
+    cdef uint32_t generation  # 0 in no world, or while a restore has taken its entity away
+    cdef uint32_t born        # the generation of its id
+    cdef bint dying
+    cdef void* older
+    cdef void* newer
+
+    cdef Py_ssize_t fail(self) except -1
+
+
+cdef inline int check_thread(Store store) except -1:
+    if store.holder != 0 and store.holder != <size_t>PyThread_get_thread_ident():
+        store.refuse()
+    return 0
+
+
+cdef inline bint is_alive(Handle handle) noexcept:
+    return (
+        handle.generation != 0
+        and handle.store.slots[handle.slot].generation == handle.generation
+    )
+
+
+cdef inline Py_ssize_t row_of(Handle handle) except -1:
+    # The result holds only until Python code next runs.
+    if not is_alive(handle):
+        return handle.fail()
+    check_thread(handle.store)
+    return handle.store.slots[handle.slot].row
+
+
+cdef inline bint is_live(Store store, uint64_t identity) noexcept nogil:
+    cdef uint32_t slot = <uint32_t>identity
+    return (
+        slot < store.slot_count and id_of(store.slots, slot) == identity
+        and store.slots[slot].table != DEAD
+    )
+
+
+cdef inline uint64_t id_of(const Slot* slots, uint32_t slot) noexcept nogil:
+    return <uint64_t>slots[slot].generation << 32 | slot

@@ -1,0 +1,29 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+from glengine._ext.collision.pairs cimport Touches
+from glengine._ext.physics.character_cast cimport Bump, Feeler
+
+
+cdef struct Walker:
+    # A character during one tick. Its shape and place are the feeler's.
+    uint64_t id
+    double vx, vy
+    double ax, ay       # gravity, as it feels it
+    double carry_x, carry_y  # how far its floor has taken it
+    double mass, strength, step_height
+    double steepest     # the cosine of the steepest slope that it stands on
+    bint top_down       # the world has no gravity, so there is no floor
+    bint on_floor, on_wall, on_ceiling
+    double floor_x, floor_y, wall_x, wall_y  # their normals
+    Bump floor          # set with `on_floor`
+
+
+@cython.final
+cdef class Gait:
+    cdef Feeler feeler
+    cdef Touches touches  # or None
+    cdef Walker walker    # its `on_floor` and floor's normal start as those of the last tick
+
+    # Moves the walker through a tick.
+    cdef int go(self) except -1 nogil

@@ -1,0 +1,28 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+cdef enum:
+    LANES = 8  # contacts in a batch, as in contact_simd.h
+    COLOURS = 32
+
+
+cdef struct Tie:
+    # All that colouring needs of a contact.
+    uint32_t a, b   # its bodies, counted from 1; `a` is 0 if it cannot be pushed, and `b` if exempt
+    uint32_t place  # LANES * its batch + its lane
+    uint8_t colour
+
+
+cdef struct Plan:
+    int overflow  # batches that come first, and have no colour
+    uint32_t[COLOURS] sizes  # in contacts
+    uint32_t anchored  # a bit for each colour with a contact whose `a` cannot be pushed
+
+
+# Sets their colours and places. `spare` has room for a number for each tie and body, and one more.
+cdef void colour(
+    Tie* ties, Py_ssize_t count, int bodies, uint32_t* spare, Plan* plan
+) noexcept nogil
+
+
+cdef inline int batches_for(uint32_t contacts) noexcept nogil:
+    return (contacts + LANES - 1) // LANES

@@ -1,3 +1,0 @@
-cdef extern from "prefetch.h" nogil:
-    # For a loop whose branches keep the CPU from reading ahead by itself.
-    void prefetch(const void* start, int size) noexcept

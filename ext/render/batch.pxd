@@ -1,0 +1,83 @@
+cimport cython
+from libc.math cimport fabs
+from libc.stdint cimport int64_t, uint16_t, uint32_t
+
+from glengine._ext.core.memory cimport Block, Scratch
+
+cdef enum:
+    CAPACITY = 8192  # quads in a draw call: 256 kB, which stays in the CPU's cache
+    TURN = 1 << 24   # a quad's angle counts in this many parts of a circle
+    # Flags above the angle. shaders/quad.vert reads them.
+    TRANSPOSED = 1 << 24
+    IS_SHAPE = 1 << 25
+    # In these two the centre is a corner, and the size is the way to the next.
+    IS_TRIANGLE = 1 << 26  # the area is the way to the third, as two int32 of 1/64 px
+    IS_FRINGE = 1 << 27    # the soft edge outside that side
+
+
+cdef struct Area:
+    uint16_t x, y, width, height
+
+
+cdef struct Quad:
+    # What the GPU gets for a sprite, a tile, a glyph or a shape: 32 bytes.
+    float x, y           # the centre, measured from the view's origin
+    float width, height  # negative to flip
+    uint32_t turn
+    uint32_t color       # RGBA bytes, not premultiplied
+    Area area            # an image's place in its page; a shape's corner radius and outline
+
+
+cdef struct Region:
+    # Where an image is in the atlas.
+    Area area
+    int page                # counted from 1; 0 until it is looked up
+    float offset_x, offset_y, width, height  # how a tile is drawn
+
+
+cdef struct View:
+    double x, y  # the origin. Quads near it keep their precision as floats.
+    double left, top, right, bottom  # what can be seen, measured from the origin
+
+
+@cython.final
+cdef class Regions:
+    # The regions of a world's images or a tileset's tiles, by number.
+    cdef Scratch memory
+    cdef Region* items
+    cdef uint32_t count
+
+    # Fills in an item with `locate(number)`, which gives those in that order, page first.
+    cdef int look_up(self, uint32_t number, object locate) except -1
+
+
+@cython.final
+cdef class Batch:
+    # Collects quads that use one atlas page, and hands them over to be drawn in one call.
+    cdef Block memory
+    cdef Quad* quads
+    cdef int count
+    cdef int page  # 0 while no quad needs one
+    cdef bint has_shapes
+    cdef bint alike  # `quads` holds only centres, and `model` the rest. Flush before adding more.
+    cdef Quad model
+    cdef View view
+    cdef object draw
+
+    cpdef flush(self)
+    # Makes room for a quad on that page (0: a shape), flushing if it has to.
+    cdef int admit(self, int page) except -1
+
+
+cdef inline bint admits(Batch batch, int page) noexcept nogil:
+    return batch.count < CAPACITY and (page == batch.page if page else batch.has_shapes)
+
+
+cdef inline uint32_t to_turn(double degrees) noexcept nogil:
+    degrees = degrees if fabs(degrees) < 1e13 else 0
+    return <uint32_t><int64_t>(degrees * (TURN / 360.0) + (0.5 if degrees > 0 else -0.5)) % TURN
+
+
+cdef inline uint32_t fade(uint32_t color, double alpha) noexcept nogil:
+    alpha = min(alpha, 1) if alpha > 0 else 0
+    return color & 0xFFFFFF | <uint32_t>((color >> 24) * alpha + 0.5) << 24

@@ -1,0 +1,168 @@
+"""The quad batch: everything on screen goes through it."""
+
+cimport cython
+from libc.math cimport atan2, fabs, hypot
+from libc.stdint cimport uint16_t, uint32_t
+from libc.string cimport memset
+
+from glengine._ext.core.memory cimport Block, Borrowed, Scratch
+
+
+@cython.final
+cdef class Regions:
+    def __cinit__(self):
+        self.memory = Scratch()
+
+    cdef int look_up(self, uint32_t number, object locate) except -1:
+        cdef Region region
+        (
+            region.page, region.area.x, region.area.y, region.area.width, region.area.height,
+            region.offset_x, region.offset_y, region.width, region.height,
+        ) = locate(number)
+        if region.page == 0:
+            raise ValueError("atlas pages are counted from 1")
+        if number >= self.count:
+            self.items = <Region*>self.memory.reserve((<size_t>number + 1) * sizeof(Region))
+            memset(self.items + self.count, 0, (number + 1 - self.count) * sizeof(Region))
+            self.count = number + 1
+        self.items[number] = region
+        return 0
+
+
+cdef inline uint16_t fraction(double part, double whole) noexcept nogil:
+    return <uint16_t>(65534 * min(part / whole, 1) + 1) if part > 0 and whole > 0 else 0
+
+
+@cython.final
+cdef class Batch:
+    """Calls `draw(quads, count, page, has_shapes, model)` when it flushes.
+
+    `count` is even, and the bytes in `quads` are padded to a power of two. If there is a
+    `model`, each quad is only its centre, and those bytes are the rest of all of them.
+    """
+
+    def __cinit__(self, draw):
+        self.draw = draw
+        self.memory = Block(CAPACITY * sizeof(Quad))
+        self.quads = <Quad*>self.memory.data
+
+    def set_view(self, double x, double y, double left, double top, double right, double bottom):
+        """Set the origin and, measured from it, what can be seen. Flush first."""
+        self.view = View(x, y, left, top, right, bottom)
+
+    def discard(self):
+        self.count = self.page = self.has_shapes = self.alike = 0
+
+    cpdef flush(self):
+        cdef int count = self.count, page = self.page, size = 8 if self.alike else sizeof(Quad)
+        cdef bint has_shapes = self.has_shapes
+        model = (<char*>&self.model)[8:sizeof(Quad)] if self.alike else None
+        self.count = self.page = self.has_shapes = self.alike = 0
+        if count & 1:  # one more, far out of view
+            memset(self.memory.data + count * size, 0, size)
+            (<float*>(self.memory.data + count * size))[0] = 1e20
+            count += 1
+        cdef int room = 16
+        while room < count:
+            room *= 2
+        if count:
+            self.draw(memoryview(self.memory)[:room * size], count, page, has_shapes, model)
+
+    cdef int admit(self, int page) except -1:
+        while self.count == CAPACITY or (page and self.page and page != self.page):
+            self.flush()
+        if page:
+            self.page = page
+        else:
+            self.has_shapes = True
+        return 0
+
+    def image(
+        self, tuple region not None, double x, double y, double width, double height,
+        double angle, uint32_t color,
+    ):
+        """Add an image by its centre. `region` is (page, x, y, width, height)."""
+        cdef Quad quad
+        cdef int page
+        page, quad.area.x, quad.area.y, quad.area.width, quad.area.height = region
+        quad.turn, quad.color = to_turn(angle), color
+        add(self, page, quad, x, y, width, height)
+
+    def nine_slice(
+        self, tuple region not None, double x, double y, double width, double height,
+        tuple border not None, double scale, uint32_t color,
+    ):
+        """Stretch an image over a rectangle, but for a (left, top, right, bottom) of texels."""
+        cdef int page, i, j
+        cdef int[4] us, vs
+        cdef int left, top, right, bottom, wide, high
+        page, us[0], vs[0], wide, high = region
+        left, top, right, bottom = border
+        us[1], us[2], us[3] = us[0] + left, us[0] + wide - right, us[0] + wide
+        vs[1], vs[2], vs[3] = vs[0] + top, vs[0] + high - bottom, vs[0] + high
+        scale = min(scale, width / max(left + right, 1e-9), height / max(top + bottom, 1e-9))
+        cdef double[4] xs = [x, x + left * scale, x + width - right * scale, x + width]
+        cdef double[4] ys = [y, y + top * scale, y + height - bottom * scale, y + height]
+        cdef Quad quad
+        quad.turn, quad.color = 0, color
+        for j in range(3):
+            for i in range(3):
+                quad.area = Area(us[i], vs[j], us[i + 1] - us[i], vs[j + 1] - vs[j])
+                add(
+                    self, page, quad, (xs[i] + xs[i + 1]) / 2, (ys[j] + ys[j + 1]) / 2,
+                    xs[i + 1] - xs[i], ys[j + 1] - ys[j],
+                )
+
+    def shapes(
+        self, centres, double width, double height, double angle, double radius, double outline,
+        uint32_t color,
+    ):
+        """Add a rounded box at each of `centres`, float64 pairs. An outline of 0 fills it."""
+        cdef Borrowed pinned = Borrowed(centres, 16)
+        cdef const double* xy = <const double*>pinned.data
+        cdef Quad quad = shape_quad(width, height, angle, radius, outline, color)
+        cdef Py_ssize_t i
+        for i in range(pinned.count):
+            add(self, 0, quad, xy[2 * i], xy[2 * i + 1], width, height)
+
+    def lines(self, starts, ends, double width, uint32_t color):
+        """Add a line with round ends from each of `starts` to each of `ends`, float64 pairs."""
+        cdef Borrowed first = Borrowed(starts, 16), last = Borrowed(ends, 16)
+        cdef const double* a
+        cdef const double* b
+        cdef double length, angle
+        cdef Py_ssize_t i
+        for i in range(min(first.count, last.count)):
+            a, b = <const double*>first.data + 2 * i, <const double*>last.data + 2 * i
+            length = hypot(b[0] - a[0], b[1] - a[1]) + width
+            angle = atan2(b[1] - a[1], b[0] - a[0]) * 57.29577951308232
+            add(
+                self, 0, shape_quad(length, width, angle, width / 2, 0, color),
+                (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, length, width,
+            )
+
+
+cdef inline Quad shape_quad(
+    double width, double height, double angle, double radius, double outline, uint32_t color
+) noexcept nogil:
+    cdef Quad quad
+    cdef double half = min(width, height) / 2
+    quad.turn, quad.color = to_turn(angle) | IS_SHAPE, color
+    quad.area = Area(fraction(radius, half), fraction(outline, half), 0, 0)
+    return quad
+
+
+cdef inline int add(
+    Batch batch, int page, Quad quad, double x, double y, double width, double height
+) except -1:
+    cdef double reach = (fabs(width) + fabs(height)) / 2
+    x, y = x - batch.view.x, y - batch.view.y
+    if (
+        batch.view.left - reach < x < batch.view.right + reach
+        and batch.view.top - reach < y < batch.view.bottom + reach
+    ):
+        batch.admit(page)
+        quad.x, quad.y, quad.width, quad.height = x, y, width, height
+        batch.quads[batch.count] = quad
+        batch.count += 1
+    return 0

@@ -1,0 +1,84 @@
+"""Fills the batch with the glyphs of a paragraph."""
+
+cimport cython
+from libc.math cimport M_PI, cos, fabs, floor, sin
+from libc.stdint cimport uint32_t
+
+from glengine._ext.render.batch cimport Batch, Quad, Region, Regions, View, admits, to_turn
+from glengine._ext.render.text_layout cimport Paragraph, Placed
+
+cdef double LINE = 1.25      # ems from one line to the next
+cdef double BASELINE = 0.98  # from the top of a line, which centres capitals in it
+LINE_HEIGHT = LINE
+
+
+@cython.final
+cdef class Strike:
+    """A font's glyphs at one size, each drawn at a few `phases` between two pixels.
+
+    `locate(glyph * phases + phase)` gives a region, with a page of -1 if it is blank, and then the
+    way from the pen to its top left corner.
+    """
+
+    cdef Regions regions
+    cdef object locate
+    cdef int phases
+
+    def __cinit__(self, locate, int phases):
+        self.regions, self.locate, self.phases = Regions(), locate, min(max(phases, 1), 16)
+
+    def pack(
+        self, Batch batch not None, Paragraph text not None, double x, double y, double across,
+        double down, double align, double size, double texel, double angle, tuple grid not None,
+        uint32_t color,
+    ):
+        """The point `across` and `down` its box lies at (x, y), and it is turned about that.
+
+        An em is `size` long, and a texel `texel`. `grid` is any corner of a screen pixel.
+        """
+        cdef View view = batch.view
+        cdef double grid_x, grid_y, sine = 0, cosine = 1
+        grid_x, grid_y = grid
+        cdef double left = -across * text.width * size, top = -down * text.lines * LINE * size
+        if angle:
+            sine, cosine = sin(angle * M_PI / 180), cos(angle * M_PI / 180)
+        else:  # on whole pixels, where it is sharp
+            x = grid_x + texel * floor((x + left - grid_x) / texel + 0.5)
+            y = grid_y + texel * floor((y + top - grid_y) / texel + 0.5)
+            left = top = 0
+        x, y = x - view.x, y - view.y
+        cdef double pen, whole, u, v, ems = size / texel, reach = 4 * size + 64 * texel
+        cdef uint32_t number
+        cdef const Region* region
+        cdef Placed glyph
+        cdef Py_ssize_t i
+        cdef Quad quad
+        quad.turn, quad.color = to_turn(angle), color
+        for i in range(text.count):
+            glyph = text.glyphs[i]
+            pen = (glyph.x + (text.width - text.widths[glyph.line]) * align) * ems
+            pen += 0.5 / self.phases
+            whole = floor(pen)
+            u = left + whole * texel
+            v = top + floor((glyph.line * LINE + BASELINE) * ems + 0.5) * texel
+            if not (
+                view.left - reach < x + u * cosine - v * sine < view.right + reach
+                and view.top - reach < y + u * sine + v * cosine < view.bottom + reach
+                and fabs(pen) < 1e9
+            ):
+                continue
+            number = glyph.glyph * self.phases + <uint32_t>((pen - whole) * self.phases)
+            if number >= self.regions.count or self.regions.items[number].page == 0:
+                self.regions.look_up(number, self.locate)
+            if self.regions.items[number].page < 0:
+                continue
+            if not admits(batch, self.regions.items[number].page):
+                batch.admit(self.regions.items[number].page)
+            region = &self.regions.items[number]
+            quad.area = region.area
+            quad.width, quad.height = region.area.width * texel, region.area.height * texel
+            u += region.offset_x * texel + quad.width / 2
+            v += region.offset_y * texel + quad.height / 2
+            quad.x, quad.y = x + u * cosine - v * sine, y + u * sine + v * cosine
+            batch.quads[batch.count] = quad
+            batch.count += 1

@@ -1,0 +1,24 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.environment cimport Setting
+from glengine._ext.ecs.store cimport Store
+from glengine._ext.geometry.convex cimport Extent
+
+cdef enum:
+    RAYS = 1024  # around a light, clockwise from the left
+
+
+@cython.final
+cdef class Casters:
+    # The shapes that stop light. They hold only until Python next runs.
+    cdef Scratch memory
+    cdef Py_ssize_t count
+
+    # Takes those of the tables' shapes that are in an extent, `lag` of a tick back in time.
+    cdef int gather(self, Store store, tuple tables, bint solid, Extent near, double lag) except -1
+    # How far each ray gets from a point, in parts of `radius`. `spared` is an entity's id.
+    cdef void cast(
+        self, const Setting* tiles, double x, double y, double radius, uint64_t spared, float* rays
+    ) noexcept

@@ -1,0 +1,124 @@
+# How one row of a table is drawn.
+
+from libc.math cimport fabs, floor
+from libc.stdint cimport uint32_t
+
+from glengine._ext.ecs.clips cimport Reel, ReelShelf, frame_at, reel_at
+from glengine._ext.ecs.store cimport Store, check_thread
+from glengine._ext.ecs.table cimport (
+    ALPHA,
+    ANGLE,
+    ANIMATION_TIME,
+    COLOR,
+    FLIP_X,
+    FLIP_Y,
+    IMAGE,
+    LAST_ANGLE,
+    LAST_POSITION,
+    LAYER,
+    POSITION,
+    SCALE,
+    SHAPE,
+    VISIBLE,
+    Column,
+    Table,
+    cell,
+    code,
+    figure_in,
+    real,
+    reals,
+)
+from glengine._ext.geometry.compound cimport Mould
+from glengine._ext.render.batch cimport IS_SHAPE, Area, Batch, Quad, Region, Regions, fade
+from glengine._ext.render.compound_packer cimport Look, pack_figure
+
+cdef enum:
+    # What `dress` gives in place of a page. A shape's is 0.
+    HIDDEN = -1
+    UNKNOWN = -2  # its image is not in the atlas yet
+    FLUSH = -3
+    FIGURE = -4   # a shape that takes more than one quad
+
+
+cdef struct Job:
+    uint32_t layer
+    double lag  # the part of a tick that the picture is behind the simulation
+    double opacity
+    const Region* regions
+    uint32_t region_count
+    ReelShelf reels
+
+
+cdef inline int ready(Store store, Table table, Regions regions, Job* job) except -1:
+    # Call it before reading rows, and again whenever Python may have run.
+    check_thread(store)
+    store.compact(table)
+    if job.lag and table.recorded < table.count:
+        table.record(table.recorded)
+    job.regions, job.region_count, job.reels = regions.items, regions.count, store.reels.shelf
+    return 0
+
+
+cdef inline uint32_t image_of(const Column* columns, Py_ssize_t row, const Job* job) noexcept nogil:
+    cdef uint32_t image = code(&columns[IMAGE], row)
+    cdef const Reel* reel = reel_at(&job.reels, image)
+    return image if reel == NULL else frame_at(reel, real(&columns[ANIMATION_TIME], row))
+
+
+cdef inline bint is_shown(const Column* columns, Py_ssize_t row, const Job* job) noexcept nogil:
+    return code(&columns[LAYER], row) == job.layer and cell(&columns[VISIBLE], row)[0] != 0
+
+
+cdef inline uint32_t tint(const Column* columns, Py_ssize_t row, const Job* job) noexcept nogil:
+    return fade(code(&columns[COLOR], row), reals(&columns[ALPHA], row)[0] * job.opacity)
+
+
+cdef inline int dress(
+    const Column* columns, Py_ssize_t row, const Job* job, Quad* quad
+) noexcept nogil:
+    # Fills in a quad's size, area and flags, and returns its page.
+    cdef uint32_t image = image_of(columns, row, job)
+    cdef const double* scale = reals(&columns[SCALE], row)
+    cdef const double* outline
+    cdef const Region* region
+    if image == 0:
+        outline = reals(&columns[SHAPE], row)
+        quad.area, quad.turn = Area(65535 if outline[2] > 0 else 0, 0, 0, 0), IS_SHAPE
+        quad.width = 2 * (outline[0] + outline[2]) * fabs(scale[0])
+        quad.height = 2 * (outline[1] + outline[2]) * fabs(scale[1])
+        if not (quad.width > 0 and quad.height > 0):
+            return HIDDEN
+        return 0 if figure_in(&columns[SHAPE], outline) == NULL else FIGURE
+    if image >= job.region_count or job.regions[image].page == 0:
+        return UNKNOWN
+    region = &job.regions[image]
+    quad.area, quad.turn = region.area, 0
+    quad.width = region.area.width * (1 - 2 * (cell(&columns[FLIP_X], row)[0] != 0)) * scale[0]
+    quad.height = region.area.height * (1 - 2 * (cell(&columns[FLIP_Y], row)[0] != 0)) * scale[1]
+    return region.page
+
+
+cdef inline double reach_of(const Quad* quad) noexcept nogil:
+    # No less than half its diagonal.
+    return (fabs(quad.width) + fabs(quad.height)) * 0.5
+
+
+cdef inline double angle_of(const Column* columns, Py_ssize_t row, double lag) noexcept nogil:
+    cdef double angle = reals(&columns[ANGLE], row)[0]
+    cdef double back = reals(&columns[LAST_ANGLE], row)[0] - angle if lag else 0
+    if fabs(back) > 180:  # the short way round
+        back -= 360 * floor(back / 360 + 0.5)
+    return angle + back * lag
+
+
+cdef inline int pack_figure_row(Batch batch, Table table, Py_ssize_t row, const Job* job) except -1:
+    cdef const Column* columns = table.columns
+    cdef const double* now = reals(&columns[POSITION], row)
+    cdef const double* last = reals(&columns[LAST_POSITION if job.lag else POSITION], row)
+    cdef const double* scale = reals(&columns[SCALE], row)
+    cdef Mould mould = table.library.moulds[<Py_ssize_t>reals(&columns[SHAPE], row)[3]]
+    return pack_figure(batch, &mould.figure, Look(
+        now[0] - batch.view.x + (last[0] - now[0]) * job.lag,
+        now[1] - batch.view.y + (last[1] - now[1]) * job.lag,
+        scale[0], scale[1], angle_of(columns, row, job.lag), tint(columns, row, job),
+    ))

@@ -1,0 +1,207 @@
+"""Fills the batch straight from the columns: interpolate, cull, pack."""
+
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport uint32_t
+
+from glengine._ext.ecs.clips cimport Reel, reel_at
+from glengine._ext.ecs.store cimport Store
+from glengine._ext.ecs.table cimport (
+    ALPHA,
+    ANGLE,
+    ANIMATION_TIME,
+    COLOR,
+    FLIP_X,
+    FLIP_Y,
+    IMAGE,
+    LAST_POSITION,
+    LAYER,
+    POSITION,
+    SCALE,
+    SHAPE,
+    VISIBLE,
+    Column,
+    Table,
+    code,
+    may_be,
+    reals,
+)
+from glengine._ext.render.batch cimport CAPACITY, Area, Batch, Quad, Regions, View, admits, to_turn
+from glengine._ext.render.sprite cimport (
+    FIGURE,
+    FLUSH,
+    HIDDEN,
+    UNKNOWN,
+    Job,
+    angle_of,
+    dress,
+    image_of,
+    is_shown,
+    pack_figure_row,
+    reach_of,
+    ready,
+    tint,
+)
+
+cdef enum:
+    SIFTED = 1
+    DRESSED = 2
+    TINTED = 4
+    TURNED = 8
+
+cdef enum:
+    CROWD = 1024  # this many sprites that look alike are worth a draw call of their own
+    SETTLED = 10  # ticks with no change, after which as many are worth keeping on the GPU
+
+
+cdef extern from "render/pack_positions.h" nogil:
+    int pack_places(
+        float* out, const double* now, const double* last, Py_ssize_t count, double lag,
+        double origin_x, double origin_y, float middle_x, float middle_y, float half_x,
+        float half_y,
+    ) noexcept
+
+
+cdef inline int differences(const Column* columns, const Job* job) noexcept nogil:
+    # What has to be worked out for each row of a table, and not once for all.
+    cdef bint dressed = (
+        columns[IMAGE].step | columns[SCALE].step | columns[FLIP_X].step | columns[FLIP_Y].step
+        | (columns[SHAPE].step if code(&columns[IMAGE], 0) == 0 else 0)
+        | (columns[ANIMATION_TIME].step if reel_at(&job.reels, code(&columns[IMAGE], 0)) else 0)
+    ) != 0
+    return (
+        SIFTED * ((columns[LAYER].step | columns[VISIBLE].step) != 0)
+        | DRESSED * dressed
+        | TINTED * ((columns[COLOR].step | columns[ALPHA].step) != 0)
+        | TURNED * (columns[ANGLE].step != 0)
+    )
+
+
+cdef double widest_reach(const Column* columns, const Job* job) noexcept nogil:
+    # Of any row, where that is quick to tell. It lets a row be culled before it is dressed.
+    cdef uint32_t i, image = code(&columns[IMAGE], 0)
+    cdef const Reel* reel = reel_at(&job.reels, image)
+    cdef const double* scale = reals(&columns[SCALE], 0)
+    cdef double most = 0
+    if columns[IMAGE].step or columns[SCALE].step or image == 0:
+        return INFINITY
+    for i in range(1 if reel == NULL else reel.count):
+        image = image if reel == NULL else reel.frames[i]
+        if image >= job.region_count or job.regions[image].page == 0:
+            return INFINITY
+        most = max(job.regions[image].area.width + job.regions[image].area.height, most)
+    return most * max(fabs(scale[0]), fabs(scale[1])) / 2
+
+
+cdef Py_ssize_t pack_rows(
+    Batch batch, Table table, Py_ssize_t first, const Job* job, int* needs
+) noexcept nogil:
+    # Packs until the batch may be full, or a row `needs` a page that it cannot take.
+    # Returns the row to go on from.
+    cdef const Column* columns = table.columns
+    cdef int differ = differences(columns, job), page = 0
+    cdef Quad quad = Quad(0, 0, 0, 0, 0, 0, Area(0, 0, 0, 0))
+    if not differ & SIFTED and not is_shown(columns, first, job):
+        return table.count
+    if not differ & DRESSED:
+        page = dress(columns, first, job, &quad)
+        if page == HIDDEN:
+            return table.count
+    quad.color = tint(columns, first, job)
+
+    cdef const double* now = <const double*>columns[POSITION].data
+    cdef const double* last = <const double*>columns[LAST_POSITION if job.lag else POSITION].data
+    cdef View view = batch.view
+    cdef double middle_x = (view.left + view.right) / 2, half_x = (view.right - view.left) / 2
+    cdef double middle_y = (view.top + view.bottom) / 2, half_y = (view.bottom - view.top) / 2
+    cdef double x, y, lag = job.lag
+    cdef double widest = widest_reach(columns, job) if differ & DRESSED else (
+        INFINITY if page == UNKNOWN else reach_of(&quad)
+    )
+    cdef double reach = widest
+    cdef uint32_t turn = to_turn(angle_of(columns, first, lag))
+    cdef Py_ssize_t row, stop = min(table.count, first + CAPACITY - batch.count)
+    cdef Quad* out = batch.quads + batch.count
+    if differ == 0 and page >= 0 and table.count - first >= CROWD:
+        needs[0] = FLUSH
+        if batch.count:
+            return first
+        stop = min(table.count, first + 4 * CAPACITY)
+        quad.turn |= turn
+        batch.model, batch.alike, batch.page, batch.has_shapes = quad, True, page, page == 0
+        batch.count = pack_places(
+            <float*>out, now + 2 * first, last + 2 * first, stop - first, lag, view.x, view.y,
+            middle_x, middle_y, half_x + reach, half_y + reach,
+        )
+        return stop
+    for row in range(first, stop):
+        if differ & SIFTED and not is_shown(columns, row, job):
+            continue
+        x = now[2 * row] - view.x + (last[2 * row] - now[2 * row]) * lag
+        y = now[2 * row + 1] - view.y + (last[2 * row + 1] - now[2 * row + 1]) * lag
+        if not (fabs(x - middle_x) < half_x + widest) & (fabs(y - middle_y) < half_y + widest):
+            continue
+        if differ & DRESSED:
+            page = dress(columns, row, job, &quad)
+            reach = INFINITY if page == UNKNOWN or page == HIDDEN else reach_of(&quad)
+            if page == HIDDEN or not (
+                fabs(x - middle_x) < half_x + reach and fabs(y - middle_y) < half_y + reach
+            ):
+                continue
+        if page < 0 or not admits(batch, page):
+            needs[0], stop = page, row
+            break
+        out.x, out.y, out.width, out.height = x, y, quad.width, quad.height
+        out.turn = quad.turn | (to_turn(angle_of(columns, row, lag)) if differ & TURNED else turn)
+        out.color = tint(columns, row, job) if differ & TINTED else quad.color
+        out.area = quad.area
+        out += 1
+    batch.count = out - batch.quads
+    return stop
+
+
+cpdef pack_table(
+    Batch batch, Store store, uint32_t layer, Regions regions, locate, double lag, double opacity,
+    Table table,
+):
+    """As `pack_sprites`, for one table."""
+    if batch is None or store is None or regions is None or table is None:
+        raise TypeError("pack_table takes no None")
+    cdef Job job = Job(layer, lag * store.remembers, opacity, NULL, 0, store.reels.shelf)
+    cdef Py_ssize_t row = 0
+    cdef int needs
+    while True:  # Python runs between turns of this loop, so each one starts afresh
+        if batch.count == CAPACITY:
+            batch.flush()
+        ready(store, table, regions, &job)
+        if row >= table.count:
+            break
+        needs = HIDDEN
+        with nogil:
+            row = pack_rows(batch, table, row, &job, &needs)
+        if needs == UNKNOWN:
+            regions.look_up(image_of(table.columns, row, &job), locate)
+        elif needs == FIGURE:
+            pack_figure_row(batch, table, row, &job)
+            row += 1
+        elif needs == FLUSH:
+            batch.flush()
+        elif needs != HIDDEN:
+            batch.admit(needs)
+
+
+def pack_sprites(
+    Batch batch not None, Store store not None, uint32_t layer, Regions regions not None, locate,
+    double lag, double opacity, draw_still,
+):
+    """Add the entities of one layer, `lag` of a tick back in time. The caller holds the store.
+
+    A large table that stands still is not packed, but given to `draw_still`.
+    """
+    cdef Table table
+    for table in store.tables:
+        if not may_be(&table.columns[LAYER], layer):
+            continue
+        if table.count >= CROWD and table.calm >= SETTLED:
+            draw_still(table)
+        else:
+            pack_table(batch, store, layer, regions, locate, lag, opacity, table)

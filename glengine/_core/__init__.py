@@ -1,0 +1,1 @@
+"""What every subsystem needs: files, validation, side effects and profiling."""

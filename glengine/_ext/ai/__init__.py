@@ -1,0 +1,1 @@
+"""Pathfinding, steering, the genetic algorithm and fuzzy logic."""

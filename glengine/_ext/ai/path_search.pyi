@@ -1,0 +1,6 @@
+from glengine._ext.ai.nav_grid import Terrain
+from glengine._ext.core.memory import Block
+
+class PathSearch:
+    def __new__(cls, terrain: Terrain) -> PathSearch: ...
+    def find(self, x0: int, y0: int, x1: int, y1: int, diagonal: bool) -> Block | None: ...

@@ -1,0 +1,27 @@
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._ext.ai.flow_field import Flow
+from glengine._ext.ecs.store import Handle, Store
+from glengine._ext.ecs.table import Table
+from glengine._ext.vec2 import Vec2
+
+class Rule:
+    entity: Handle
+    tables: tuple[Table, ...]
+    speed: float
+    acceleration: float
+    separation: float
+    flee_within: float
+    seek: Handle | Vec2 | None
+    flee: Handle | Vec2 | None
+    arrive: Handle | Vec2 | None
+    def follow(
+        self, flow: Flow | None, route: NDArray[np.float64] | None, corner: Vec2, cell: Vec2
+    ) -> None: ...
+
+class Steering:
+    def __new__(cls, store: Store) -> Steering: ...
+    def apply(self, rules: Iterable[Rule], dt: float, tick: int) -> bool: ...

@@ -1,3 +1,0 @@
-from glengine._ext.store import Store
-
-def animate(store: Store, dt: float) -> list[int]: ...

@@ -1,4 +1,0 @@
-from glengine._ext.store import Handle
-from glengine.geometry.types import VecLike
-
-def push(entity: Handle, amount: VecLike, point: VecLike | None, at_once: bool) -> None: ...

@@ -1,0 +1,15 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._ext.geometry.compound import Mould
+
+class TileGrid:
+    def __new__(
+        cls,
+        cells: NDArray[np.uint32],
+        tile_width: int,
+        tile_height: int,
+        shapes: dict[int, tuple[Mould, tuple[int, int], tuple[int, int]]],
+    ) -> TileGrid: ...
+    def move_to(self, x: float, y: float) -> None: ...
+    def set_solid(self, solid: bytes) -> None: ...

@@ -1,1 +1,0 @@
-# This module has a C interface only: see ext/contact_cache.pxd.

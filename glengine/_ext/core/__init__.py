@@ -1,0 +1,1 @@
+"""Memory, random numbers, trigonometry, easing, the task pool and the profiler."""

@@ -1,0 +1,1 @@
+"""Entities as columns, and the loops that need no other entity."""

@@ -1,0 +1,3 @@
+from glengine._ext.ecs.store import Store
+
+def animate(store: Store, dt: float) -> list[int]: ...

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._ext.ecs.store import Store
+from glengine._ext.ecs.table import Table
+
+def combine(words: Iterable[int]) -> int: ...
+def digest_table(store: Store, table: Table, name_digests: NDArray[np.uint64]) -> int: ...
+def digest_free_ids(store: Store) -> int: ...
+def digest_bytes(data: Any) -> int: ...

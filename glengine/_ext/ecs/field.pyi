@@ -1,0 +1,36 @@
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+from glengine._ext.ecs.store import Store
+from glengine._ext.ecs.table import Layout, Table
+
+class Field(Layout):
+    label: str
+    default: Any
+    codec: Any
+    def __init__(
+        self,
+        label: str,
+        index: int,
+        kind: str,
+        default: Any,
+        *,
+        codec: Any,
+        low: float,
+        high: float,
+    ) -> None: ...
+    def to_bytes(self, store: Store, value: Any) -> bytes: ...
+    def check(self, cells: NDArray[Any]) -> None: ...
+
+def check_columns(store: Store) -> None: ...
+def new_table(
+    store: Store,
+    entity_class: type,
+    fields: tuple[Field, ...],
+    on_destroy: Callable[[Any], object] | None,
+) -> Table: ...
+def spawn(store: Store, table: Table, fields: dict[str, Field], values: dict[str, Any]) -> Any: ...
+def spawn_many(store: Store, table: Table, count: int, cells: dict[str, Any]) -> None: ...
+def assign(store: Store, table: Table, field: Field, cells: NDArray[Any]) -> None: ...

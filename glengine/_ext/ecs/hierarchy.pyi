@@ -1,0 +1,3 @@
+from glengine._ext.ecs.store import Store
+
+def follow(store: Store) -> list[int]: ...

@@ -1,3 +1,0 @@
-from glengine._ext.store import Store
-
-def follow(store: Store) -> list[int]: ...

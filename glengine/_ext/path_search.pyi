@@ -1,6 +1,0 @@
-from glengine._ext.memory import Block
-from glengine._ext.terrain import Terrain
-
-class PathSearch:
-    def __new__(cls, terrain: Terrain) -> PathSearch: ...
-    def find(self, x0: int, y0: int, x1: int, y1: int, diagonal: bool) -> Block | None: ...

@@ -1,0 +1,4 @@
+from glengine._ext.ecs.store import Handle
+from glengine.geometry.types import VecLike
+
+def push(entity: Handle, amount: VecLike, point: VecLike | None, at_once: bool) -> None: ...

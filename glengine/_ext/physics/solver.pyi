@@ -1,0 +1,14 @@
+from glengine._ext.collision.pairs import Touches
+from glengine._ext.ecs.environment import Arena
+from glengine._ext.ecs.store import Handle, Store
+from glengine._ext.physics.contact_solver import SoftStep
+from glengine._ext.physics.joint_set import Joints
+
+class Solver:
+    joints: Joints
+    soft_step: SoftStep
+    crowd: int
+    def __new__(cls, store: Store, arena: Arena) -> Solver: ...
+    def solve(self, substeps: int, may_sleep: bool, touches: Touches | None) -> None: ...
+    def is_asleep(self, entity: Handle) -> bool: ...
+    def digest(self) -> int: ...

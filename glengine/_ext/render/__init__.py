@@ -1,0 +1,1 @@
+"""Packs sprites, tiles, text, lights and particles for the GPU."""

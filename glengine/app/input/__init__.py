@@ -1,0 +1,1 @@
+"""Turns keys, the pointer, touch and gamepads into what each tick sees."""

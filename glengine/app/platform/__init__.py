@@ -1,0 +1,1 @@
+"""The window system: GLFW, monitors, the pointer and gamepads."""

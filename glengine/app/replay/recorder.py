@@ -1,0 +1,109 @@
+"""Records a run: to a file as it goes, or to memory in case it crashes."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from glengine._core.files import write_file
+from glengine.errors import FileError
+
+if TYPE_CHECKING:
+    from glengine._core.side_effects import Answer
+    from glengine.app.input.state import Happening
+    from glengine.world.world import World
+
+TO_FILE, TO_MEMORY = 60, 50_000  # ticks in a chunk, at most
+PAGES = 500  # likewise
+# Bytes in memory, in all and for one tick. Beyond them, a crash leaves only the start of its run.
+MAX_KEPT, MAX_ANSWERS = 64 << 20, 1 << 20
+CRASHES = 10  # that are kept
+PER_TICK = 2000  # entities that a checksum may cost, on average
+
+
+class Recorder:
+    """In memory it takes no checksums, and costs next to nothing."""
+
+    def __init__(self, header: tuple[Any, ...], path: Path | None) -> None:
+        self.path, self.ticks = path, 0
+        self.changes: list[tuple[str, int, int]] = []
+        self.checksum: int | None = None  # the latest
+        self._header = header
+        self._pages: list[tuple[Any, ...]] = []
+        self._kept = bytearray()
+        self._checked = self._flushed = 0
+        self._is_full = False
+        if path is not None:
+            write_file(path, self._opening())
+
+    def add(self, taken: "list[Happening]", answers: "list[Answer]", world: "World | None") -> None:
+        """End a tick. It has no `world` if it failed."""
+        checksum = None
+        if self.path is None:
+            self._is_full |= len(self._kept) > MAX_KEPT or _weight(answers) > MAX_ANSWERS
+            if self._is_full:
+                self.changes = []
+                return
+        self.ticks += 1
+        gap = 0 if world is None else min(len(world._store) // PER_TICK, TO_FILE - 1)
+        if self.path is not None and world is not None and self.ticks - self._checked > gap:
+            self.checksum = checksum = world.checksum()
+            self._checked = self.ticks
+        if self.changes or taken or answers or checksum is not None:
+            self._pages.append((self.ticks - 1, self.changes, taken, answers, checksum))
+            self.changes = []
+        most = TO_MEMORY if self.path is None else TO_FILE
+        if self.ticks - self._flushed >= most or len(self._pages) >= PAGES:
+            self._flush(last=False)
+
+    def close(self) -> None:
+        if self.path is not None:
+            self._flush(last=True)
+
+    def keep_crash(self) -> Path:
+        """End the recording, and say where it is."""
+        if self.path is not None:
+            return self.path
+        import platformdirs
+
+        self._flush(last=True)
+        root = os.environ.get("GLENGINE_SAVES") or platformdirs.user_log_dir("glengine", False)
+        folder = Path(root, "crashes")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise FileError(f"{folder} cannot be made: {error.strerror}") from None
+        path = folder / f"crash-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.replay"
+        write_file(path, self._opening() + self._kept)
+        with suppress(OSError):
+            for old in sorted(folder.glob("crash-*.replay"), key=os.path.getmtime)[:-CRASHES]:
+                old.unlink()
+        return path
+
+    def _opening(self) -> bytes:
+        from glengine.app.replay.file import Header, opening
+
+        return opening(Header(*self._header))
+
+    def _flush(self, *, last: bool) -> None:
+        from glengine.app.replay.file import Chunk, Page, packed
+
+        data = packed(Chunk(self.ticks, [Page(*page) for page in self._pages], last))
+        self._pages, self._flushed = [], self.ticks
+        if self.path is None:
+            self._kept += data
+            return
+        path, self.path = self.path, None  # so that a full disk is reported once
+        try:
+            with path.open("ab") as file:
+                file.write(data)
+        except OSError as error:
+            raise FileError(f"{path} cannot be written: {error.strerror}") from None
+        self.path = path
+
+
+def _weight(value: object) -> int:
+    if isinstance(value, list | tuple):
+        return sum(map(_weight, value))
+    return len(value) if isinstance(value, bytes | str) else 0

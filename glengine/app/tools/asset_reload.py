@@ -1,0 +1,80 @@
+"""Puts what a changed file now holds into the things that were made from it."""
+
+from typing import TYPE_CHECKING, Any
+
+from glengine._core import file_tracking
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, check_drawable
+from glengine.assets.shader import Shader
+from glengine.graphics.sheet_files import Contents
+from glengine.maps.map import Map
+from glengine.maps.objects import MapObject
+
+if TYPE_CHECKING:
+    from glengine.app.app import App
+
+KEPT = ("_name", "shader", "y_sort")  # of a layer: no map says what they are
+
+
+def refresh(app: "App", origin: file_tracking.Origin) -> bool:
+    """Returns False if the scene has to start again instead. An error changes nothing."""
+    old = origin.thing
+    if isinstance(old, Shader):
+        _refresh_shader(app, old)
+        return True
+    assert origin.again is not None
+    new = file_tracking.gathering(origin.files, origin.again)
+    if isinstance(old, Image):
+        done = _refresh_image(old, new)
+    else:
+        done = _refresh_map(old, new) if isinstance(old, Map) else _refresh_sheet(old, new)
+    if app._display is not None:
+        app._display.renderer.atlas.forget()
+    return done
+
+
+def _refresh_shader(app: "App", shader: Shader) -> None:
+    before = dict(vars(shader))
+    try:
+        file_tracking.gathering(set(), shader._read)
+        for name in before.keys() & before["_declared"].keys():
+            if shader._declared.get(name) != before["_declared"][name]:
+                del vars(shader)[name]
+        app._open_display().renderer.try_out(shader)
+    except Exception:
+        vars(shader).update(before)
+        raise
+
+
+def _refresh_image(old: Image, new: Image) -> bool:
+    if new.size != old.size and old._parts:
+        return False
+    old._pixels = (new if max(old.size) > MAX_DRAWN_SIDE else check_drawable(new))._pixels
+    for (x, y, width, height), part in list(old._parts.items()):
+        _refresh_image(part, Image(new.pixels[y : y + height, x : x + width]))
+    return True
+
+
+def _refresh_sheet(old: Contents, new: Contents) -> bool:
+    if old[1:] != new[1:]:
+        return False
+    return all([_refresh_image(*pair) for pair in zip(old.frames, new.frames, strict=True)])
+
+
+def _refresh_map(old: Map, new: Map) -> bool:
+    """Objects have become entities that the game may hold, so a change to them takes a restart."""
+    kinds = [[(name, type(layer)) for name, layer in each.layers.items()] for each in (old, new)]
+    settings = [(each.bounds, each.background, each.properties) for each in (old, new)]
+    objects = [list(map(_essence, each.objects)) for each in (old, new)]
+    if kinds[0] != kinds[1] or settings[0] != settings[1] or objects[0] != objects[1]:
+        return False
+    for before, after in zip(old.objects, new.objects, strict=True):
+        if before.image is not None and after.image is not None:
+            _refresh_image(before.image, after.image)
+    for layer, fresh in zip(old.layers.values(), new.layers.values(), strict=True):
+        vars(layer).pop("_pieces", None)  # an image layer works them out again
+        vars(layer).update({name: v for name, v in vars(fresh).items() if name not in KEPT})
+    return True
+
+
+def _essence(item: MapObject) -> dict[str, Any]:
+    return vars(item) | {"source": "", "image": item.image is None, "shape": repr(item.shape)}

@@ -1,0 +1,1 @@
+"""Images, colours, animations, shaders and render targets. Nothing here needs OpenGL."""

@@ -1,0 +1,211 @@
+"""Pictures in memory. Nothing here needs OpenGL."""
+
+import io
+import struct
+import threading
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glengine._core import file_tracking
+from glengine._core.file_tracking import traced
+from glengine._core.files import PathLike, calling_folder, locate, read_file, write_file
+from glengine._core.validation import whole_number
+from glengine.assets import aseprite
+from glengine.errors import FileError
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+MAX_PIXELS = 1 << 26
+MAX_DRAWN_SIDE = 4096  # the largest texture on a Raspberry Pi
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "TIFF", "FLI", "TGA")  # TGA has no mark
+ORIENTATION = 0x0112  # EXIF's tag
+# What Pillow's readers raise for a damaged file.
+DAMAGE = (
+    OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, RuntimeError,
+    ArithmeticError, struct.error,
+)  # fmt: skip
+
+
+class TooLarge(FileError):
+    """A picture is past MAX_PIXELS."""
+
+
+class Image:
+    """A picture that never changes, from a (height, width, 3 or 4) uint8 array.
+
+    A file name will do wherever an image is expected. Use this for a part of a sprite sheet or
+    for pixels that a program makes.
+    """
+
+    def __init__(self, pixels: ArrayLike) -> None:
+        array = np.asarray(pixels)
+        if array.dtype != np.uint8:
+            raise TypeError(f"pixels must be uint8, not {array.dtype}")
+        if array.ndim != 3 or array.shape[2] not in (3, 4) or array.size == 0:
+            raise ValueError(f"pixels must have shape (height, width, 3 or 4), not {array.shape}")
+        self._pixels = np.full((*array.shape[:2], 4), 255, np.uint8)
+        self._pixels[..., : array.shape[2]] = array
+        self._pixels.setflags(write=False)
+        self._name = "an image"
+        self._parts: WeakValueDictionary[tuple[int, ...], Image] = WeakValueDictionary()
+
+    @staticmethod
+    def load(path: PathLike) -> "Image":
+        """Read a picture of up to 67 million pixels, turned as its EXIF orientation says.
+
+        It can be PNG, JPEG, BMP, GIF, WebP, AVIF, TIFF, FLIC, TGA or an Aseprite file.
+
+        A relative path is looked for beside the calling file, then in the working directory.
+        Raises FileError.
+        """
+        return read_image(locate(path, calling_folder(), Path.cwd()))
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        """A read-only (height, width, 4) array: RGBA, not premultiplied."""
+        return self._pixels
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(width, height)."""
+        return self._pixels.shape[1], self._pixels.shape[0]
+
+    def crop(self, x: int, y: int, width: int, height: int) -> "Image":
+        """A part of the image, which must lie inside it. The same part is the same Image."""
+        x = whole_number(x, "x", 0, self.size[0] - 1)
+        y = whole_number(y, "y", 0, self.size[1] - 1)
+        width = whole_number(width, "width", 1, self.size[0] - x)
+        height = whole_number(height, "height", 1, self.size[1] - y)
+        area = (x, y, width, height)
+        part = self._parts.get(area)
+        if part is None:  # so that cropping in every tick does not fill the atlas
+            part = self._parts[area] = Image(self._pixels[y : y + height, x : x + width])
+            part._name = f"a part of {self._name}"
+        return part
+
+    def save(self, path: PathLike) -> None:
+        """Write a PNG file. A failure raises FileError and leaves an older file whole."""
+        import PIL.Image
+
+        data = io.BytesIO()
+        PIL.Image.fromarray(self._pixels).save(data, "PNG")
+        write_file(Path(path), data.getvalue())
+
+    @cached_property
+    def _digest(self) -> int:
+        return zlib.crc32(self._pixels.data, self.size[0])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Image, (self._pixels,)
+
+    def __repr__(self) -> str:
+        return f"<Image {self.size[0]}x{self.size[1]}: {self._name}>"
+
+
+_in_use: WeakValueDictionary[tuple[Path, int, int, bool], Image] = WeakValueDictionary()
+
+
+def check_drawable(image: Image) -> Image:
+    if max(image.size) > MAX_DRAWN_SIDE:
+        raise FileError(
+            f"{image._name} is {image.size[0]} by {image.size[1]} px, and at most "
+            f"{MAX_DRAWN_SIDE} a side can be drawn: split it or scale it down"
+        )
+    return image
+
+
+@traced
+def read_image(path: Path, *, upright: bool = True) -> Image:
+    """Unless `upright`, it is as it is stored, whatever its EXIF orientation."""
+    data = read_file(path)
+    if file_tracking.log is not None:  # reloading changes images in place
+        return decode_image(data, path, upright=upright)
+    # A level that starts again then shares its pictures, and their places in the atlas.
+    key = path, len(data), hash(data), upright
+    return _in_use.get(key) or _in_use.setdefault(key, decode_image(data, path, upright=upright))
+
+
+def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image], aseprite.Sprite]:
+    """Its first few frames."""
+    try:
+        sprite = aseprite.read(data, MAX_PIXELS, most)
+    except ValueError as error:
+        raise FileError(f"{path} is an Aseprite file that cannot be read: {error}") from None
+    images = [Image(frame) for frame in sprite.frames]
+    for image in images:
+        image._name = str(path)
+    return images, sprite
+
+
+def decode_image(data: bytes, path: Path | str, *, upright: bool = True) -> Image:
+    """`path` is what messages call it."""
+    if aseprite.is_aseprite(data):
+        return read_aseprite(data, path, 1)[0][0]
+    with open_picture(data, path) as file:
+        file.load()
+        return from_picture(file, path, orientation_of(file) if upright else 1)
+
+
+@contextmanager
+def open_picture(data: bytes, path: Path | str) -> Iterator["PIL.Image.Image"]:
+    """Whatever goes wrong with it is a FileError."""
+    import PIL.Image
+
+    too_large = f"{path} has more than the limit of {MAX_PIXELS:,} pixels"
+    # Naming a format makes Pillow import every plug-in, unless it is a common one.
+    formats: tuple[str, ...] = FORMATS[:1]
+    if not data.startswith(b"\x89PNG"):
+        formats = tuple(n for n in FORMATS if n != "AVIF" or find_spec("PIL.AvifImagePlugin"))
+    # Filters are shared, so only the main thread may change them.
+    main = threading.current_thread() is threading.main_thread()
+    try:
+        with warnings.catch_warnings(action="ignore") if main else nullcontext():
+            file = PIL.Image.open(io.BytesIO(data), formats=formats)
+            if file.width * file.height > MAX_PIXELS:
+                raise TooLarge(too_large)
+            yield file
+    except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
+        raise TooLarge(too_large) from None
+    except PIL.UnidentifiedImageError:
+        cause = f"not an image in a known format ({', '.join(FORMATS)})" if data else "empty"
+        raise FileError(f"{path} is {cause}") from None
+    except DAMAGE as error:
+        raise FileError(f"{path} is a broken image: {error}") from None
+
+
+def orientation_of(file: "PIL.Image.Image") -> int:
+    """From 1 to 8, of a picture that has been loaded. By then Pillow has turned a TIFF itself."""
+    with suppress(*DAMAGE, Warning):  # a damaged tag is no reason to refuse a picture
+        if (orientation := file.getexif().get(ORIENTATION, 1)) in range(1, 9):
+            return int(orientation)
+    return 1
+
+
+def from_picture(picture: "PIL.Image.Image", path: Path | str, orientation: int = 1) -> Image:
+    if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+        pixels = np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
+    else:
+        pixels = np.asarray(picture.convert("RGBA"))
+    if orientation > 4:
+        pixels = pixels.swapaxes(0, 1)
+    down = -1 if orientation in (3, 4, 7, 8) else 1
+    across = -1 if orientation in (2, 3, 6, 7) else 1
+    image = Image(pixels[::down, ::across])
+    image._name = str(path)
+    return image
+
+
+def as_image(image: PathLike | Image, folder: Path) -> Image:
+    """A file is looked for in `folder`, then in the working directory."""
+    return image if isinstance(image, Image) else read_image(locate(image, folder, Path.cwd()))
