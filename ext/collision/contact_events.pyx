@@ -6,7 +6,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from glengine._ext.collision.pairs cimport KIND, LEFT_BEHIND, STOPPED, Hit, Touches
+from glengine._ext.collision.pairs cimport KIND, LEFT_BEHIND, STOPPED, Hit, PairList
 from glengine._ext.core.memory cimport Block, Borrowed, Scratch
 from glengine._ext.core.rng cimport mix
 from glengine._ext.ecs.environment cimport ENTITY, WALL
@@ -27,13 +27,13 @@ cdef inline uint64_t key_of(const Hit* hit) noexcept nogil:
 
 @cython.final
 cdef class PairSet:
-    cdef Touches list
+    cdef PairList list
     cdef Scratch memory
     cdef uint32_t* index  # a hash table of 1 + places in the list
     cdef size_t mask
 
     def __cinit__(self):
-        self.list, self.memory = Touches(), Scratch()
+        self.list, self.memory = PairList(), Scratch()
         self.clear(0)
 
     cdef int clear(self, Py_ssize_t room) except -1:
@@ -97,7 +97,7 @@ cdef bint belongs(Hit* hit, Store store, const char* groups) noexcept:
 
 
 @cython.final
-cdef class Watch:
+cdef class ContactTracker:
     """Remembers the pairs of two groups that touched in the last tick.
 
     `kind` is that of the second: 0 for entities, 1 for tiles and 2 for walls. It tells of those
@@ -113,7 +113,7 @@ cdef class Watch:
         self.known, self.spare, self.kind, self.partings = PairSet(), PairSet(), kind, partings
 
     def update(
-        self, Store store not None, Touches found not None, Touches struck not None,
+        self, Store store not None, PairList found not None, PairList struck not None,
         tuple firsts not None, tuple seconds not None,
     ):
         """Replace `found`, the pairs that a search gave, with the news. Returns how many there are.
@@ -155,7 +155,7 @@ cdef class Watch:
     def loaded(self, data):
         """A watch like this one that remembers the pairs of a dump. Raises ValueError."""
         cdef Borrowed hits = Borrowed(data, sizeof(Hit))
-        cdef Watch watch = Watch(self.kind, self.partings)
+        cdef ContactTracker watch = ContactTracker(self.kind, self.partings)
         cdef Py_ssize_t i
         cdef Hit hit
         watch.known.clear(hits.count)
@@ -169,7 +169,7 @@ cdef class Watch:
             watch.checksum += key_of(&hit)
         return watch
 
-    cdef int add_struck(self, Store store, Touches struck, tuple firsts, tuple seconds) except -1:
+    cdef int add_struck(self, Store store, PairList struck, tuple firsts, tuple seconds) except -1:
         cdef Block groups = Block(len(store.tables))
         cdef Table table
         cdef Py_ssize_t i

@@ -17,7 +17,7 @@ from glengine._ext.collision.collider cimport (
     pieces_near,
     solid_skin,
 )
-from glengine._ext.collision.pairs cimport LEFT_BEHIND, STOPPED, Hit, Touches, most_pairs, too_many
+from glengine._ext.collision.pairs cimport LEFT_BEHIND, STOPPED, Hit, PairList, most_pairs, too_many
 from glengine._ext.collision.proxies cimport Census, Source, id_at, is_fast, last_move
 from glengine._ext.collision.sweep cimport cast_shape
 from glengine._ext.collision.tile_grid cimport (
@@ -29,7 +29,15 @@ from glengine._ext.collision.tile_grid cimport (
 )
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.profiler cimport BROAD, NARROW, count_pairs, lap
-from glengine._ext.ecs.environment cimport ENTITY, TILE, WALL, Arena, Setting, hit_wall, tile_id
+from glengine._ext.ecs.environment cimport (
+    ENTITY,
+    TILE,
+    WALL,
+    Environment,
+    Setting,
+    hit_wall,
+    tile_id,
+)
 from glengine._ext.ecs.store cimport Store
 from glengine._ext.ecs.table cimport (
     AT_BOUNDS,
@@ -132,15 +140,15 @@ cdef class Overlaps:
     """
 
     cdef Store store
-    cdef Arena arena
+    cdef Environment arena
     cdef BroadPhase broad
     cdef Census census
     cdef Scratch starts
-    cdef readonly Touches found
+    cdef readonly PairList found
 
-    def __cinit__(self, Store store not None, Arena arena not None):
+    def __cinit__(self, Store store not None, Environment arena not None):
         self.store, self.arena, self.broad, self.census = store, arena, BroadPhase(), Census(store)
-        self.starts, self.found = Scratch(), Touches()
+        self.starts, self.found = Scratch(), PairList()
 
     def entities(self, tuple firsts not None, tuple seconds not None, bint sweep):
         """Find the touching pairs from two groups of tables. Two entities are one pair at most."""

@@ -21,7 +21,7 @@ cdef struct Hit:
 
 
 @cython.final
-cdef class Touches:
+cdef class PairList:
     # A list of hits.
     cdef Hit* hits
     cdef Py_ssize_t count

@@ -23,7 +23,7 @@ cdef int too_many() except -1 nogil:
 
 
 @cython.final
-cdef class Touches:
+cdef class PairList:
     def __cinit__(self):
         self.memory = Scratch()
 

@@ -33,7 +33,7 @@ from glengine._ext.ecs.environment cimport (
     ENTITY,
     TILE,
     WALL,
-    Arena,
+    Environment,
     Setting,
     depth_in_wall,
     tile_id,
@@ -115,11 +115,11 @@ cdef inline void near_to(
 
 
 @cython.final
-cdef class Search:
+cdef class Query:
     """Looks through a store, which the caller holds from `among` until it has its answer."""
 
     cdef Store store
-    cdef Arena arena
+    cdef Environment arena
     cdef Setting setting
     cdef Census census
     cdef Scratch nodes
@@ -128,7 +128,7 @@ cdef class Search:
     cdef int64_t mask
     cdef Mould mould
 
-    def __cinit__(self, Store store not None, Arena arena not None):
+    def __cinit__(self, Store store not None, Environment arena not None):
         self.store, self.arena, self.census, self.nodes = store, arena, Census(store), Scratch()
 
     def among(self, tuple tables not None, bint tiles, bint walls, int64_t mask, Handle ignored):

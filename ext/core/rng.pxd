@@ -10,6 +10,8 @@ cdef struct Stream:
 @cython.final
 cdef class Random:
     cdef Stream stream
+    cdef object guard          # the store of the world that it belongs to, or None
+    cdef const size_t* holder  # the thread that holds that store, or 0
 
 
 # Starts a stream from any Python integer.

@@ -1,6 +1,7 @@
 """The seeded generator."""
 
 cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint64_t
 
@@ -48,7 +49,15 @@ cdef uint64_t next_up_to(Stream* stream, uint64_t most) noexcept nogil:
             return value
 
 
+cdef inline int check_thread(Random generator) except -1:
+    cdef size_t holder = 0 if generator.holder == NULL else generator.holder[0]
+    if holder != 0 and holder != <size_t>PyThread_get_thread_ident():
+        generator.guard.check_thread()
+    return 0
+
+
 @cython.final
+@cython.no_gc_clear
 cdef class Random:
     """Random(seed=0)
 
@@ -62,6 +71,7 @@ cdef class Random:
 
     def random(self, size=None):
         """A float from 0 up to, but not including, 1."""
+        check_thread(self)
         if size is None:
             return next_unit(&self.stream)
         result = np.empty(size)
@@ -73,6 +83,7 @@ cdef class Random:
 
     def uniform(self, low, high, size=None):
         """A float between `low` and `high`. With `size`, both may be arrays that broadcast."""
+        check_thread(self)
         cdef double start
         if size is None:
             start = read_number(low, "low")
@@ -85,6 +96,7 @@ cdef class Random:
 
     def randint(self, low, high, size=None):
         """An integer from `low` to `high`, both included."""
+        check_thread(self)
         cdef int64_t first = index(low), last = index(high)
         if first > last:
             raise ValueError(f"low ({low}) must not be above high ({high})")
@@ -100,6 +112,7 @@ cdef class Random:
 
     def normal(self, mean=0.0, deviation=1.0, size=None):
         """A float from the bell curve with that mean and standard deviation."""
+        check_thread(self)
         cdef double middle = read_number(mean, "mean"), spread = read_number(deviation, "deviation")
         if size is None:
             return middle + spread * next_normal(&self.stream)
@@ -112,6 +125,7 @@ cdef class Random:
 
     def direction(self, size=None):
         """A Vec2 of length 1; with a count for `size`, a (size, 2) array of them."""
+        check_thread(self)
         cdef double sine, cosine
         if size is None:
             sincos_degrees(360 * next_unit(&self.stream), &sine, &cosine)
@@ -127,6 +141,7 @@ cdef class Random:
     @cython.boundscheck(True)
     def choice(self, items):
         """One item of a sequence."""
+        check_thread(self)
         cdef Py_ssize_t count = len(items)
         if count == 0:
             raise ValueError("cannot choose from an empty sequence")
@@ -135,17 +150,18 @@ cdef class Random:
     @cython.boundscheck(True)
     def shuffle(self, list items not None):
         """Put a list in a random order, in place."""
+        check_thread(self)
         cdef Py_ssize_t i, j
         for i in range(len(items) - 1, 0, -1):
             j = next_up_to(&self.stream, i)
             items[i], items[j] = items[j], items[i]
 
-    @property
-    def _state(self):
-        return self.stream.a, self.stream.b, self.stream.c, self.stream.d
 
-    @_state.setter
-    def _state(self, tuple words not None):
-        if not any(words):
-            raise ValueError("a generator cannot be all zeros")
-        self.stream.a, self.stream.b, self.stream.c, self.stream.d = words
+def get_state(Random generator not None):
+    return generator.stream.a, generator.stream.b, generator.stream.c, generator.stream.d
+
+
+def set_state(Random generator not None, tuple words not None):
+    if not any(words):
+        raise ValueError("a generator cannot be all zeros")
+    generator.stream.a, generator.stream.b, generator.stream.c, generator.stream.d = words

@@ -26,7 +26,7 @@ cdef struct Setting:
 
 
 @cython.final
-cdef class Arena:
+cdef class Environment:
     cdef Setting setting
     cdef public tuple grids
     cdef Scratch layers

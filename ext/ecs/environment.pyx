@@ -8,7 +8,7 @@ from glengine._ext.rect cimport Rect
 
 
 @cython.final
-cdef class Arena:
+cdef class Environment:
     def __cinit__(self, double dt):
         self.setting.dt = dt
         self.grids = ()

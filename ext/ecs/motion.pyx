@@ -4,7 +4,7 @@ from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport uint32_t
 
 from glengine._ext.collision.collider cimport Collider, exact_reach, is_solid, load_collider
-from glengine._ext.ecs.environment cimport Arena, Setting, confine
+from glengine._ext.ecs.environment cimport Environment, Setting, confine
 from glengine._ext.ecs.store cimport Store, check_thread, id_of
 from glengine._ext.ecs.table cimport (
     ANGLE,
@@ -147,7 +147,7 @@ cdef void keep_in_bounds(
             )
 
 
-def move(Store store not None, Arena arena not None):
+def move(Store store not None, Environment arena not None):
     """Move what drifts, and apply `at_bounds` to all. The caller holds the store."""
     cdef Setting setting = arena.setting
     cdef double dt = setting.dt
@@ -201,7 +201,7 @@ cdef inline bint has_left(const Column* columns, Py_ssize_t row, const Setting* 
     )
 
 
-def age(Store store not None, Arena arena not None):
+def age(Store store not None, Environment arena not None):
     """Take a tick off every lifetime. Returns the ids of the entities whose time is up."""
     cdef Setting setting = arena.setting
     cdef double nearly = setting.dt * 1e-3  # so that rounding never adds a tick

@@ -23,6 +23,7 @@ cdef class Store:
     # All the tables of a world, and the ids that lead into them.
     cdef readonly object world
     cdef readonly list tables
+    cdef dict families        # what `tables_of` gave, until the tables change
     cdef readonly list names  # what NAME columns stand for; the first is None
     cdef dict codes           # the way back
     cdef readonly Reels reels  # those of the names that are animations

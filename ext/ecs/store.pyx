@@ -6,6 +6,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from glengine._ext.core.memory cimport Block, Borrowed, Scratch
+from glengine._ext.core.rng cimport Random
 from glengine._ext.ecs.clips cimport Reels
 from glengine._ext.ecs.table cimport (
     BODY,
@@ -38,6 +39,7 @@ cdef class Store:
     def __cinit__(self, world):
         self.world = world
         self.tables = []
+        self.families = {}
         self.names = [None]
         self.codes = {None: 0}
         self.reels = Reels()
@@ -62,6 +64,14 @@ cdef class Store:
         if held:
             self.holder = 0
 
+    def check_thread(self):
+        """Raise Error if another thread holds it."""
+        check_thread(self)
+
+    def guard(self, Random generator not None):
+        """Make a generator refuse other threads whenever the store does."""
+        generator.holder, generator.guard = &self.holder, self
+
     cdef int refuse(self) except -1:
         raise Error("another thread is stepping or drawing this world; use it from one at a time")
 
@@ -81,6 +91,7 @@ cdef class Store:
         if table.number < 0:
             self.tables.append(table)
             table.number = len(self.tables) - 1
+            self.families.clear()
 
         cdef Py_ssize_t row, first = table.count
         cdef uint32_t slot
@@ -110,6 +121,22 @@ cdef class Store:
         if self.remembers and table.recorded < table.count:
             table.record(table.recorded)
         return 0
+
+    def tables_of(self, cls):
+        """Those of a class and its subclasses. The same tuple, until there are other tables.
+
+        They are in family-tree order, so those of any class and its subclasses are neighbours.
+        """
+        tables = self.families.get(cls)
+        if tables is None:
+            ranks, lineages = {}, {}
+            for table in self.tables:
+                bases = table.entity_class.__mro__[::-1]
+                lineages[table] = [ranks.setdefault(base, len(ranks)) for base in bases]
+            ordered = sorted(lineages, key=lineages.__getitem__)
+            tables = tuple([table for table in ordered if issubclass(table.entity_class, cls)])
+            self.families[cls] = tables
+        return tables
 
     def id_of(self, Handle entity not None):
         return <uint64_t>entity.born << 32 | entity.slot

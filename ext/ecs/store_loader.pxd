@@ -6,7 +6,7 @@ from glengine._ext.ecs.store cimport Slot, Store
 
 
 @cython.final
-cdef class Draft:
+cdef class StoreLoader:
     # The entities of a snapshot: checked and laid out, but not yet in their store.
     cdef Store store
     cdef readonly list tables

@@ -191,7 +191,7 @@ cdef list all_handles(Store store):
 
 
 @cython.final
-cdef class Draft:
+cdef class StoreLoader:
     """Takes `add` for each table, then `finish`, then `commit`. Until then the store is untouched.
 
     Every index is checked, and raises ValueError. Values are too, unless they are `trusted`.
@@ -299,10 +299,11 @@ cdef class Draft:
                 handle.table = self.tables[self.slots[handle.slot].table]
                 handle.generation, handle.dying = handle.born, False
         store.tables, store.handles, self.handles = self.tables, self.handles, None
+        store.families.clear()
         return former
 
 
-cdef inline int claim(Draft self, uint32_t slot, uint32_t table, uint32_t row) except -1:
+cdef inline int claim(StoreLoader self, uint32_t slot, uint32_t table, uint32_t row) except -1:
     if slot >= self.slot_count or self.slots[slot].table != UNCLAIMED:
         raise ValueError(f"entity {slot} is out of range or there twice")
     self.slots[slot].table, self.slots[slot].row = table, row
@@ -310,7 +311,7 @@ cdef inline int claim(Draft self, uint32_t slot, uint32_t table, uint32_t row) e
     return 0
 
 
-cdef inline bint holds(Draft self, uint64_t identity) noexcept:
+cdef inline bint holds(StoreLoader self, uint64_t identity) noexcept:
     cdef uint32_t slot = <uint32_t>identity
     return (
         slot < self.slot_count and id_of(self.slots, slot) == identity
@@ -318,7 +319,7 @@ cdef inline bint holds(Draft self, uint64_t identity) noexcept:
     )
 
 
-cdef inline bint fits(Draft self, Handle handle) except -1:
+cdef inline bint fits(StoreLoader self, Handle handle) except -1:
     return (
         handle.store is self.store and holds(self, <uint64_t>handle.born << 32 | handle.slot)
         and self.handles[handle.slot] is None

@@ -9,7 +9,7 @@ from glengine._ext.core.easing cimport BOUNCE, eased, easing_of
 from glengine._ext.core.memory cimport Borrowed, Scratch
 from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.ecs.store cimport Slot, Store, check_thread, is_live
-from glengine._ext.ecs.store_loader cimport Draft
+from glengine._ext.ecs.store_loader cimport StoreLoader
 from glengine._ext.ecs.table cimport (
     BUILT_IN,
     CODE,
@@ -236,7 +236,7 @@ cdef class Tracks:
             track += run.count
         return bytes(runs), bytes(tracks), [name_column(self.store, place) for place in places]
 
-    def load(self, Draft draft not None, run_data, track_data, list fields not None):
+    def load(self, StoreLoader draft not None, run_data, track_data, list fields not None):
         """Fill new tracks from a dump, for the tables of a draft. Raises ValueError."""
         cdef Borrowed runs = Borrowed(run_data, sizeof(Packed))
         cdef Borrowed tracks = Borrowed(track_data, sizeof(Track))

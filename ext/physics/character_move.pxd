@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from glengine._ext.collision.pairs cimport Touches
+from glengine._ext.collision.pairs cimport PairList
 from glengine._ext.physics.character_cast cimport Bump, Feeler
 
 
@@ -22,7 +22,7 @@ cdef struct Walker:
 @cython.final
 cdef class Gait:
     cdef Feeler feeler
-    cdef Touches touches  # or None
+    cdef PairList touches  # or None
     cdef Walker walker    # its `on_floor` and floor's normal start as those of the last tick
 
     # Moves the walker through a tick.

@@ -14,12 +14,12 @@ from glengine._ext.collision.collider cimport (
     mass_of,
     may_collide,
 )
-from glengine._ext.collision.pairs cimport Touches
+from glengine._ext.collision.pairs cimport PairList
 from glengine._ext.collision.proxies cimport Census, columns_at, id_at
 from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.environment cimport ENTITY, Arena, Setting, keep_inside
+from glengine._ext.ecs.environment cimport ENTITY, Environment, Setting, keep_inside
 from glengine._ext.ecs.store cimport Slot, Store, check_thread, is_live
 from glengine._ext.ecs.table cimport (
     ANGULAR_VELOCITY,
@@ -86,7 +86,7 @@ cdef class Characters:
     """Moves the characters of a store, which the caller holds."""
 
     cdef Store store
-    cdef Arena arena
+    cdef Environment arena
     cdef Census census
     cdef BroadPhase broad
     cdef Feeler feeler
@@ -94,13 +94,13 @@ cdef class Characters:
     cdef Scratch actors, boxes, neighbours
     cdef int count
 
-    def __cinit__(self, Store store not None, Arena arena not None):
+    def __cinit__(self, Store store not None, Environment arena not None):
         self.store, self.arena, self.census, self.broad = store, arena, Census(store), BroadPhase()
         self.feeler = Feeler(store)
         self.gait = Gait(self.feeler)
         self.actors, self.boxes, self.neighbours = Scratch(), Scratch(), Scratch()
 
-    def move(self, tuple tables not None, Touches touches):
+    def move(self, tuple tables not None, PairList touches):
         """Run a tick for the characters in `tables`, and add what they touch to any `touches`."""
         cdef Table table
         cdef int index

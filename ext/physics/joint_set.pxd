@@ -9,7 +9,7 @@ from glengine._ext.physics.body_state cimport State
 from glengine._ext.physics.joint_solver cimport Joint
 
 
-cdef class Link:
+cdef class JointHandle:
     # The native part of a joint that a game holds.
     cdef Joint joint
     cdef Joints owner

@@ -40,7 +40,7 @@ cdef uint64_t id_in(Store store, Handle entity) except? 0:
     return id_of(store.slots, entity.slot)
 
 
-cdef bint is_whole(Link link) noexcept:
+cdef bint is_whole(JointHandle link) noexcept:
     return link.owner is not None and not link.removed and (
         (link.joint.first == 0 or is_live(link.owner.store, link.joint.first))
         and (link.joint.second == 0 or is_live(link.owner.store, link.joint.second))
@@ -48,7 +48,7 @@ cdef bint is_whole(Link link) noexcept:
 
 
 @cython.no_gc_clear
-cdef class Link:
+cdef class JointHandle:
     """The native part of a Joint."""
 
     def _join(self, Joints owner not None, Handle first, Handle second, dict terms not None):
@@ -153,17 +153,17 @@ cdef class Joints:
 
     def replace(self, list links not None):
         """Put others in the place of all. They live once they are loaded."""
-        cdef Link link
+        cdef JointHandle link
         check_thread(self.store)
         for link in self.links:
             link.removed = True
         self.total = self.count = 0
-        self.links = [<Link?>item for item in links if item is not None]
+        self.links = [<JointHandle?>item for item in links if item is not None]
 
     cdef int survey(self) except -1:
         cdef Record* a
         cdef Record* b
-        cdef Link link
+        cdef JointHandle link
         cdef bint whole
         cdef Py_ssize_t listed = len(self.links)
         self.all = <Joint**>self.memory.reserve(2 * listed * sizeof(void*))
@@ -243,7 +243,7 @@ cdef class Joints:
         cdef uint64_t total = 0
         cdef const Terms* terms
         cdef const double* number
-        cdef Link link
+        cdef JointHandle link
         cdef int i
         for link in self.living():
             terms = &link.joint.terms

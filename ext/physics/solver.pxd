@@ -1,8 +1,8 @@
 cimport cython
 
-from glengine._ext.collision.pairs cimport Touches
+from glengine._ext.collision.pairs cimport PairList
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.environment cimport Arena
+from glengine._ext.ecs.environment cimport Environment
 from glengine._ext.ecs.store cimport Store
 from glengine._ext.physics.body_set cimport Roster
 from glengine._ext.physics.contact_cache cimport ContactCache
@@ -15,7 +15,7 @@ from glengine._ext.physics.narrow_phase cimport NarrowPhase
 @cython.final
 cdef class Solver:
     cdef Store store
-    cdef Arena arena
+    cdef Environment arena
     cdef Roster roster
     cdef readonly Joints joints
     cdef ContactCache cache
@@ -26,4 +26,4 @@ cdef class Solver:
     cdef double step  # the length of the last sub-step
     cdef public int crowd  # how many must be awake for it to ask the partner
 
-    cdef int tick(self, int substeps, bint may_sleep, Touches touches) except -1
+    cdef int tick(self, int substeps, bint may_sleep, PairList touches) except -1

@@ -4,12 +4,12 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from glengine._ext.collision.collider cimport Touch
-from glengine._ext.collision.pairs cimport Touches
+from glengine._ext.collision.pairs cimport PairList
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.profiler cimport SOLVER, count_pairs, lap
 from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.core.task_pool cimport dismiss, engage
-from glengine._ext.ecs.environment cimport Arena, Setting
+from glengine._ext.ecs.environment cimport Environment, Setting
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, row_of
 from glengine._ext.ecs.table cimport BODY, DYNAMIC, FORCE, NO_BODY, TORQUE, Table, always, may_be
 from glengine._ext.physics.body_set cimport Record, Roster
@@ -52,7 +52,7 @@ cdef double move_bodies(Solver self, int substeps, bint reports) except -1 nogil
     return self.landing.land(reports)
 
 
-cdef int report(Solver self, Touches touches) except -1:
+cdef int report(Solver self, PairList touches) except -1:
     cdef const Contact* c
     cdef double depth
     cdef Py_ssize_t i
@@ -71,14 +71,14 @@ cdef int report(Solver self, Touches touches) except -1:
 cdef class Solver:
     """Moves the dynamic bodies of a store, which the caller holds."""
 
-    def __cinit__(self, Store store not None, Arena arena not None):
+    def __cinit__(self, Store store not None, Environment arena not None):
         self.store, self.arena, self.roster, self.memory = store, arena, Roster(store), Scratch()
         self.joints, self.cache = Joints(self.roster), ContactCache()
         self.narrow = NarrowPhase(self.roster, self.joints, self.cache)
         self.soft_step = SoftStep(self.roster, self.joints, self.cache)
         self.landing, self.crowd = Landing(self.roster, self.joints), CROWD
 
-    def solve(self, int substeps, bint may_sleep, Touches touches):
+    def solve(self, int substeps, bint may_sleep, PairList touches):
         """Run a tick. If there are `touches`, what touched is added to them."""
         cdef int before = lap(SOLVER)
         self.roster.helped = self.roster.awake >= self.crowd and engage()
@@ -89,7 +89,7 @@ cdef class Solver:
                 dismiss()
         lap(before)
 
-    cdef int tick(self, int substeps, bint may_sleep, Touches touches) except -1:
+    cdef int tick(self, int substeps, bint may_sleep, PairList touches) except -1:
         cdef Setting setting
         cdef Table table
         cdef double rest = 0

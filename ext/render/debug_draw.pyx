@@ -16,7 +16,7 @@ from glengine._ext.collision.proxies cimport id_at
 from glengine._ext.collision.tile_grid cimport TileWalk, next_tile, tile_piece, tiles_along
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport to_radians
-from glengine._ext.ecs.environment cimport Arena, Setting
+from glengine._ext.ecs.environment cimport Environment, Setting
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport (
     ANGLE,
@@ -133,7 +133,7 @@ cdef class Lines:
         return 0
 
 
-def wireframe(Store store not None, Arena arena not None, Solver solver, view, double lag):
+def wireframe(Store store not None, Environment arena not None, Solver solver, view, double lag):
     """Rows of x, y, x, y and a number in KINDS, within `view`: (left, top, right, bottom).
 
     Entities are taken `lag` of a tick back in time. A contact is its point and its unit normal.

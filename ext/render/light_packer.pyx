@@ -4,7 +4,7 @@ from libc.math cimport M_PI, cos, sin
 from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.core.memory cimport Block, Scratch
-from glengine._ext.ecs.environment cimport Arena, Setting
+from glengine._ext.ecs.environment cimport Environment, Setting
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport (
     LAST_POSITION,
@@ -49,7 +49,7 @@ cdef const Column* column_of(Table table, str name, str kind) except NULL:
 
 
 def pack_lights(
-    Batch batch not None, Store store not None, Arena arena not None, tuple tables not None,
+    Batch batch not None, Store store not None, Environment arena not None, tuple tables not None,
     uint32_t layer, tuple casters not None, bint solid, bint tiles, double lag, double opacity,
 ):
     """Their records, and a row of rays for each that casts shadows.

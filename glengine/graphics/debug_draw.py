@@ -27,7 +27,7 @@ def draw_wireframe(renderer: Renderer, world: World, pose: Pose, lag: float) -> 
     batch, pixel, centre, half = renderer.batch, 1 / pose.zoom, pose.position, renderer.reach
     with world._looking():
         view = (*(centre - half), *(centre + half))
-        lines = wireframe(world._store, world._arena, world._solver, view, lag)
+        lines = wireframe(world._store, world._environment, world._solver, view, lag)
     for number, kind in enumerate(KINDS):
         chosen, color = lines[lines[:, 4] == number], pack_color(COLORS[kind])
         starts, ends = np.array(chosen[:, :2], order="C"), np.array(chosen[:, 2:4], order="C")

@@ -41,7 +41,7 @@ class LightDrawer:
         before = enter("lights")
         world._place_tiles()
         lights, rays = pack_lights(
-            batch, store, world._arena, world.all(Light)._tables, code, tables,
+            batch, store, world._environment, world.all(Light)._tables, code, tables,
             layer.casters is None, Tile in casters, lag, layer.opacity,
         )  # fmt: skip
         enter(before)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from glengine._ext.ecs.store import Handle
-from glengine._ext.physics.joint_set import KINDS, Link
+from glengine._ext.physics.joint_set import KINDS, JointHandle
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number
 from glengine.errors import StaleEntityError
 from glengine.geometry.types import VecLike
@@ -69,7 +69,7 @@ def seen_by(entity: "Entity | None", point: Vec2) -> Vec2:
     return point if entity is None else (point - entity.position).rotate(-entity.angle)
 
 
-class Joint(Link):
+class Joint(JointHandle):
     """Holds `second` to `first`. Either may be None, for the world itself.
 
     Making a joint adds it to its bodies' world. It lasts until `destroy`, or until one of them is

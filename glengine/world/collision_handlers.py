@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from glengine._core.decorators import marked_methods
-from glengine._ext.collision.contact_events import Watch
+from glengine._ext.collision.contact_events import ContactTracker
 from glengine._ext.vec2 import Vec2
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import KINDS, Contact, kind_of, resolve
@@ -22,7 +22,7 @@ class Listener(NamedTuple):
     kind: int
     parting: bool
     handler: Callable[..., object]
-    watch: Watch
+    watch: ContactTracker
 
 
 def find_listeners(source: object) -> tuple[Listener, ...]:
@@ -30,7 +30,14 @@ def find_listeners(source: object) -> tuple[Listener, ...]:
     alone = hasattr(source, "_collides")
     handlers = [cast(Any, source)] if alone else marked_methods(source, "_collides")
     return tuple(
-        Listener(first, second, kind_of(second), parting, handler, Watch(kind_of(second), parting))
+        Listener(
+            first,
+            second,
+            kind_of(second),
+            parting,
+            handler,
+            ContactTracker(kind_of(second), parting),
+        )
         for handler in handlers
         for first, second, parting in handler._collides
     )

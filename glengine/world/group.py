@@ -25,14 +25,13 @@ class Group(Generic[E]):
     to a field sets it for all, from one value or from one for each.
     """
 
-    __slots__ = ("_class", "_store", "_tables", "_views")
+    __slots__ = ("_class", "_store", "_viewed", "_views")
 
     def __init__(self, store: Store, cls: type[E]) -> None:
         self._store = store
         self._class = cls
-        self._tables: tuple[Table, ...] = ()
+        self._viewed: tuple[Table, ...] = ()  # the tables that `_views` are of
         self._views: dict[str, NDArray[Any]] = {}
-        self._find_tables()
 
     def __len__(self) -> int:
         return sum(map(len, self._tables))
@@ -58,6 +57,7 @@ class Group(Generic[E]):
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name in Group.__slots__:
             raise AttributeError(name)
+        tables = self._tables
         array = self._views.get(name)
         if array is not None and array.flags.writeable:
             return array
@@ -67,29 +67,29 @@ class Group(Generic[E]):
             array = np.fromiter(values, float if name in DERIVED_FIELDS else object)
             array.setflags(write=False)
             return array
-        if not self._tables:
+        if not tables:
             dtype, shape = (np.uint8, (4,)) if name == "color" else KINDS[field.kind]
             return np.zeros((0, *shape), dtype)
         # Join the whole family's column first. A relative's array would otherwise move this one.
         family = [base for base in self._class.__mro__ if _has_field(base, name)]
-        relatives = self._store.world.all(family[-1] if family else self._class)._tables
+        relatives = self._store.tables_of(family[-1] if family else self._class)
         self._store.tidy(relatives)
         join(_parts(relatives, name))
-        self._views[name] = array = view(_parts(self._tables, name))
+        self._views[name] = array = view(_parts(tables, name))
         return array
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in Group.__slots__:
             object.__setattr__(self, name, value)
             return
-        field = self._field(name)
+        field, tables = self._field(name), self._tables
         lent = self._views.get(name)
         if lent is not None and value is lent and lent.flags.writeable:  # as after `+=`
             field.check(lent)
             return
         cells = to_cells(field, self._store, value, len(self))
         start = 0
-        for table in filter(len, self._tables):
+        for table in filter(len, tables):
             rows = cells if len(cells) == 1 else cells[start : start + len(table)]
             assign(self._store, table, field, rows)
             start += len(table)
@@ -121,18 +121,12 @@ class Group(Generic[E]):
             raise AttributeError(schema.unknown(name))
         return schema.fields[name]
 
-    def _find_tables(self) -> None:
-        # In family-tree order, so that the tables of any class and its subclasses are neighbours.
-        rank: dict[type, int] = {}
-        lineage = {
-            table: [rank.setdefault(base, len(rank)) for base in table.entity_class.__mro__[::-1]]
-            for table in self._store.tables
-        }
-        ordered = sorted(lineage, key=lineage.__getitem__)
-        tables = tuple(table for table in ordered if issubclass(table.entity_class, self._class))
-        if tables != self._tables:
-            self._tables = tables
-            self._views = {}
+    @property
+    def _tables(self) -> tuple[Table, ...]:
+        tables = self._store.tables_of(self._class)
+        if tables != self._viewed:
+            self._viewed, self._views = tables, {}
+        return tables
 
 
 def _has_field(cls: type, name: str) -> bool:
@@ -172,3 +166,12 @@ class Spawned(Sequence[E]):
 
     def _identities(self) -> NDArray[np.uint64]:
         return np.ascontiguousarray(self._ids)
+
+
+def owner_of(group: Group[Any] | Spawned[Any]) -> tuple[Store, type[Entity]]:
+    """The store that its entities are in, and their class."""
+    return group._store, group._class
+
+
+def ids_of(group: Group[Any] | Spawned[Any]) -> NDArray[np.uint64]:
+    return group._identities()

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from glengine._core.validation import whole_number
 from glengine._ext.ecs import field
-from glengine._ext.ecs.environment import Arena
+from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Store
 from glengine._ext.rect import as_rect
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
@@ -26,7 +26,7 @@ from glengine.world.entity import Entity, EntityType
 from glengine.world.group import Group
 
 if TYPE_CHECKING:
-    from glengine._ext.collision.queries import Search
+    from glengine._ext.collision.queries import Query
 
 E = TypeVar("E", bound=Entity)
 Among = type[Entity | Tile | Wall] | tuple[type[Entity | Tile | Wall], ...]
@@ -81,8 +81,8 @@ class Queries(ABC):
     """
 
     _store: Store
-    _arena: Arena
-    _searcher: "Search | None" = None
+    _environment: Environment
+    _searcher: "Query | None" = None
 
     @abstractmethod
     def all(self, cls: type[E]) -> Group[E]: ...
@@ -214,7 +214,7 @@ class Queries(ABC):
     @contextmanager
     def _searching(
         self, among: Among, mask: int, ignore: Entity | None
-    ) -> Iterator[tuple["Search", Layers]]:
+    ) -> Iterator[tuple["Query", Layers]]:
         classes = among if isinstance(among, tuple | list) else (among,)
         tables = {}
         for cls in classes:
@@ -230,7 +230,7 @@ class Queries(ABC):
         if self._searcher is None:
             from glengine._ext.collision import queries
 
-            self._searcher = queries.Search(self._store, self._arena)
+            self._searcher = queries.Query(self._store, self._environment)
         with self._looking() as layers:
             self._searcher.among(tuple(tables), Tile in classes, Wall in classes, mask, ignore)
             yield self._searcher, layers

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from glengine._core.validation import whole_number
 from glengine._ext.collision.overlaps import Overlaps
-from glengine._ext.collision.pairs import Touches
+from glengine._ext.collision.pairs import PairList
 from glengine._ext.core.profiler import enter
 from glengine._ext.core.rng import Random
 from glengine._ext.ecs import animator, field, hierarchy, motion
-from glengine._ext.ecs.environment import Arena
+from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import MAX_ENTITIES, Store, update_all
 from glengine._ext.ecs.table import Table
 from glengine._ext.rect import Rect, as_rect
@@ -65,9 +65,9 @@ class World(Clock, Queries):
         self._events._top = self
         self._random = Random(seed)
         self._store = Store(self)
-        self._arena = Arena(1 / self._tick_rate)
-        self._overlaps = Overlaps(self._store, self._arena)
-        self._struck = Touches()
+        self._environment = Environment(1 / self._tick_rate)
+        self._overlaps = Overlaps(self._store, self._environment)
+        self._struck = PairList()
         self._solver: Solver | None = None
         self._characters: Characters | None = None
         self._tables: dict[type[Entity], Table] = {}
@@ -92,7 +92,7 @@ class World(Clock, Queries):
     @gravity.setter
     def gravity(self, value: VecLike) -> None:
         self._gravity = finite_vector(value, "gravity")
-        self._arena.set_gravity(*self._gravity)
+        self._environment.set_gravity(*self._gravity)
 
     @property
     def bounds(self) -> Rect | None:
@@ -104,7 +104,7 @@ class World(Clock, Queries):
         if bounds is not None and min(bounds.size) < 1e-6:
             raise ValueError(f"bounds must have a width and a height, not be {value!r}")
         self._bounds = bounds
-        self._arena.set_bounds(bounds)
+        self._environment.set_bounds(bounds)
 
     @property
     def substeps(self) -> int:
@@ -207,7 +207,7 @@ class World(Clock, Queries):
     def remove_tiles(self, layer: TileLayer) -> None:
         """Undo `add_tiles`."""
         self._tile_layers = tuple(other for other in self._tile_layers if other is not layer)
-        self._arena.grids = ()
+        self._environment.grids = ()
 
     def steer(
         self,
@@ -292,9 +292,7 @@ class World(Clock, Queries):
         if self._characters is None and any(issubclass(cls, Character) for cls in tables):
             from glengine._ext.physics import characters
 
-            self._characters = characters.Characters(self._store, self._arena)
-        for group in list(self._groups.values()):
-            group._find_tables()
+            self._characters = characters.Characters(self._store, self._environment)
 
     def _members(self, cls: type[Entity]) -> list[Entity]:
         """Without its subclasses'."""
@@ -306,7 +304,7 @@ class World(Clock, Queries):
         layers = tuple(layer for layer in self._tile_layers if layer.solid or layer.one_way)
         for layer in layers:
             layer._grid.move_to(*layer.position)
-        self._arena.grids = tuple(layer._grid for layer in layers)
+        self._environment.grids = tuple(layer._grid for layer in layers)
         return layers
 
     def _search(self, first: type[Entity], second: type[Any], *, sweep: bool) -> None:
@@ -320,7 +318,7 @@ class World(Clock, Queries):
         if self._solver is None:
             from glengine._ext.physics import solver
 
-            self._solver = solver.Solver(self._store, self._arena)
+            self._solver = solver.Solver(self._store, self._environment)
         return self._solver
 
     def _get_orders(self) -> "Orders":
@@ -378,7 +376,7 @@ class World(Clock, Queries):
 
     def _move(self, dt: float, substeps: int) -> None:
         store, layers = self._store, self._place_tiles()
-        self._arena.set_dt(dt, 1 / (self._tick_rate * self._substeps))
+        self._environment.set_dt(dt, 1 / (self._tick_rate * self._substeps))
         if self._orders is not None:
             enter("AI")
             self._orders.apply(dt)
@@ -388,7 +386,7 @@ class World(Clock, Queries):
         struck = self._struck if self._listeners else None
         if self._solver is not None or store.may_have_bodies():
             self._get_solver().solve(substeps, self.sleep, struck)
-        motion.move(store, self._arena)
+        motion.move(store, self._environment)
         if self._characters is not None:
             self._characters.move(self.all(Character)._tables, struck)
         self._follow_parents()
@@ -399,5 +397,5 @@ class World(Clock, Queries):
             enter("collision handlers")
             call_listeners(self, layers)
             enter("motion")
-        for identity in motion.age(store, self._arena):
+        for identity in motion.age(store, self._environment):
             store.destroy(identity)

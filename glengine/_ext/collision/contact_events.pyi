@@ -1,17 +1,17 @@
-from glengine._ext.collision.pairs import Touches
+from glengine._ext.collision.pairs import PairList
 from glengine._ext.ecs.store import Store
 from glengine._ext.ecs.table import Table
 
-class Watch:
+class ContactTracker:
     checksum: int
-    def __new__(cls, kind: int, partings: bool) -> Watch: ...
+    def __new__(cls, kind: int, partings: bool) -> ContactTracker: ...
     def update(
         self,
         store: Store,
-        found: Touches,
-        struck: Touches,
+        found: PairList,
+        struck: PairList,
         firsts: tuple[Table, ...],
         seconds: tuple[Table, ...],
     ) -> int: ...
     def dump(self) -> bytes: ...
-    def loaded(self, data: bytes | memoryview) -> Watch: ...
+    def loaded(self, data: bytes | memoryview) -> ContactTracker: ...

@@ -1,11 +1,11 @@
-from glengine._ext.collision.pairs import Touches
-from glengine._ext.ecs.environment import Arena
+from glengine._ext.collision.pairs import PairList
+from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Store
 from glengine._ext.ecs.table import Table
 
 class Overlaps:
-    found: Touches
-    def __new__(cls, store: Store, arena: Arena) -> Overlaps: ...
+    found: PairList
+    def __new__(cls, store: Store, arena: Environment) -> Overlaps: ...
     def entities(
         self, firsts: tuple[Table, ...], seconds: tuple[Table, ...], sweep: bool
     ) -> None: ...

@@ -3,15 +3,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.ecs.environment import Arena
+from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Handle, Store
 from glengine._ext.ecs.table import Table
 from glengine.geometry.shapes import Sizes
 
 FOUND: np.dtype[Any]
 
-class Search:
-    def __new__(cls, store: Store, arena: Arena) -> Search: ...
+class Query:
+    def __new__(cls, store: Store, arena: Environment) -> Query: ...
     def among(
         self, tables: tuple[Table, ...], tiles: bool, walls: bool, mask: int, ignored: Handle | None
     ) -> None: ...

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.ecs.store import Store
-from glengine._ext.ecs.store_loader import Draft
+from glengine._ext.ecs.store_loader import StoreLoader
 
 _Buffer = bytes | memoryview
 _Timing = tuple[float, float, float, str, bool]
@@ -24,7 +24,11 @@ class Tracks:
     def catch_up(self, now: float) -> None: ...
     def dump(self) -> tuple[bytes, bytes, list[tuple[int, str]]]: ...
     def load(
-        self, draft: Draft, run_data: _Buffer, track_data: _Buffer, fields: list[tuple[int, str]]
+        self,
+        draft: StoreLoader,
+        run_data: _Buffer,
+        track_data: _Buffer,
+        fields: list[tuple[int, str]],
     ) -> None: ...
     def digest(self) -> int: ...
 

@@ -4,7 +4,7 @@ from glengine._ext.ecs.store import Handle
 
 KINDS: tuple[str, ...]
 
-class Link:
+class JointHandle:
     @property
     def alive(self) -> bool: ...
     @property

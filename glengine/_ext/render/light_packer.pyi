@@ -1,4 +1,4 @@
-from glengine._ext.ecs.environment import Arena
+from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Store
 from glengine._ext.ecs.table import Table
 from glengine._ext.render.batch import Batch
@@ -9,7 +9,7 @@ MAX_SHADOWED: int
 def pack_lights(
     batch: Batch,
     store: Store,
-    arena: Arena,
+    arena: Environment,
     tables: tuple[Table, ...],
     layer: int,
     casters: tuple[Table, ...],

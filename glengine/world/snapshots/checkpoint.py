@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from glengine._ext.core import rng
 from glengine._ext.ecs import checksum as native
-from glengine._ext.ecs.store_loader import Draft, dump_store
+from glengine._ext.ecs.store_loader import StoreLoader, dump_store
 from glengine._ext.ecs.tweens import Tracks
 from glengine._ext.physics import solver_state
 from glengine.world.codecs import digest_name
@@ -36,7 +37,7 @@ class Survey:
 
     def __init__(self, world: "World") -> None:
         self.world = world
-        self.settings, self.generator = Settings.of(world), world._random._state
+        self.settings, self.generator = Settings.of(world), rng.get_state(world._random)
         self.timers = world._timers.waiting()
         self.tweens = NO_TWEENS if world._tweens is None else world._tweens.pending()
         self.orders = [] if world._orders is None else world._orders.standing()
@@ -144,7 +145,7 @@ class Moment(Survey):
         world, store = self.world, self.world._store
         natives = natives or self.natives
         assert natives is not None
-        draft = Draft(store, natives.generations, natives.free, trusted)
+        draft = StoreLoader(store, natives.generations, natives.free, trusted)
         for cls, table, palettes in zip(self.classes, natives.tables, self.palettes, strict=True):
             cells = {
                 name: b"".join(_cell(world, cls, name, each) for each in palette)
@@ -191,14 +192,16 @@ def _cell(world: "World", cls: type[Entity], column: str, value: Any) -> bytes:
     return field.to_bytes(world._store, value)
 
 
-def load_tracks(world: "World", draft: Draft, natives: Natives) -> Tracks:
+def load_tracks(world: "World", draft: StoreLoader, natives: Natives) -> Tracks:
     tracks = Tracks(world._store)
     if natives.tracks is not None:
         tracks.load(draft, *natives.tracks)
     return tracks
 
 
-def replace_entities(world: "World", draft: Draft, natives: Natives, joints: list[Any]) -> object:
+def replace_entities(
+    world: "World", draft: StoreLoader, natives: Natives, joints: list[Any]
+) -> object:
     """The point of no return. It ends every timer, tween and joint, for the caller to bring back.
 
     Returns what the world had, which must outlive the restore.
@@ -218,9 +221,9 @@ def replace_entities(world: "World", draft: Draft, natives: Natives, joints: lis
 def resume(world: "World", state: Any, tracks: Tracks) -> None:
     """`state` has the attributes of a Survey."""
     state.settings.apply(world)
-    world._random._state = state.generator
+    rng.set_state(world._random, state.generator)
     world._timers.resume(state.timers)
-    world._arena.grids = ()
+    world._environment.grids = ()
     if world._tweens is not None or state.tweens != NO_TWEENS or len(tracks):
         world._get_tweens().resume(state.tweens, tracks)
     if world._orders is not None or state.orders:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from glengine._ext.core.easing import ease
-from glengine._ext.core.rng import Random
+from glengine._ext.core.rng import Random, get_state, set_state
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.assets.animation import Animation
 from glengine.assets.color import Color, as_color
@@ -210,10 +210,10 @@ class Generators(Kind):
     name = "random"
 
     def read(self, thing: Any) -> Any:
-        return thing._state
+        return get_state(thing)
 
     def write(self, thing: Any, state: Any) -> None:
-        thing._state = tuple(state)
+        set_state(thing, tuple(state))
 
     def blank(self, head: Any, world: "World") -> Any:
         return Random()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glengine._ext.core.rng import Random
-from glengine._ext.ecs.store_loader import Draft
+from glengine._ext.core.rng import Random, set_state
+from glengine._ext.ecs.store_loader import StoreLoader
 from glengine._ext.physics import solver_state
 from glengine._ext.rect import Rect
 from glengine.errors import Error, SnapshotError
@@ -112,7 +112,7 @@ class Arrival:
 
     def __init__(self, world: "World", document: Document, moment: Moment | None) -> None:
         self.world, self.natives, self.parts = world, document.natives, document.parts
-        self.draft = Draft(world._store, self.natives.generations, self.natives.free, False)
+        self.draft = StoreLoader(world._store, self.natives.generations, self.natives.free, False)
         self.layers = layers_of(world)
         originals, shared = (moment.writer.things, moment.shared) if moment else ([], 0)
         anchors = anchors_of(world, self.layers)
@@ -192,7 +192,8 @@ class Arrival:
         if abs(expected - number(given.now, 0, 1e11)) > 1 or trial.time_scale != given.time_scale:
             raise ValueError("its clock is impossible")
         number(given.tweened, given.now, given.now + LONGEST_TICK)
-        self.generator = Random()._state = self._part("generator")
+        self.generator = self._part("generator")
+        set_state(Random(), self.generator)
 
     def _read_listeners(self) -> None:
         """Handlers are code, so the world keeps its own. Each takes up the pairs of its name."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glengine._ext.ecs.store_loader import Draft
+from glengine._ext.ecs.store_loader import StoreLoader
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color
@@ -34,7 +34,7 @@ class Reader:
     def __init__(
         self,
         world: "World",
-        draft: Draft,
+        draft: StoreLoader,
         entries: list[tuple[str, bool, Any]],
         anchors: dict[str, Any],
         originals: list[Any],
