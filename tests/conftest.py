@@ -6,6 +6,7 @@ from desktop import desktop  # noqa: F401
 from hypothesis import settings
 
 import glengine as ge
+from glengine._core import slips
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,3 +37,9 @@ def stage():
             return apps.enter_context(ge.App(Stage, size=size, headless=True, **options))
 
         yield open_app
+
+
+@pytest.fixture(autouse=True)
+def fresh_slips():
+    """Each test hears of a slip, whichever ran before it."""
+    slips.warned.clear()

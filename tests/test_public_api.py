@@ -1,9 +1,12 @@
 """Programs written against a release keep working: what public_api.txt lists is kept for good."""
 
 import ast
+import pickle
 
 import pytest
 
+import glengine as ge
+from glengine._core import moved
 from scripts.public_api import pinned, signatures
 
 
@@ -45,3 +48,16 @@ def test_whatever_is_new_is_pinned():
 def test_what_counts_as_a_break(now):
     assert not still_works("(a, b=1, *, c=2)", now)
     assert still_works("(a, b=1, *, c=2)", "(a=0, b=1, c=2, *, d=3)")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [ge.Color(1, 2, 3), ge.events.Typed("a"), ge.Prop, ge.physics.WeldJoint, ge.Image, ge.Animation,
+     ge.Shader, ge.RenderTarget, ge.TouchStick, ge.ease],
+)  # fmt: skip
+def test_a_pickle_that_names_a_released_module_opens(value):
+    data = released = pickle.dumps(value, 0)
+    for old, new in moved.MODULES.items():
+        released = released.replace(f"c{new}\n".encode(), f"c{old}\n".encode())
+    assert released != data
+    assert pickle.loads(released) == value

@@ -8,10 +8,10 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import FrameType
 from typing import BinaryIO
 
 from glengine._core import file_tracking
+from glengine._core.callers import search_path
 from glengine.errors import FileError, suggestion
 
 PathLike = str | os.PathLike[str]
@@ -27,16 +27,9 @@ PAUSES = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)  # seconds between 
 DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)", re.I)
 
 
-def calling_folder(module: str | None = None) -> Path:
-    """The folder of the nearest caller in `module`, or else of whoever called the caller.
-
-    Code that has no file, as in a REPL, gets the working directory.
-    """
-    frame: FrameType | None = sys._getframe(2)
-    while frame and module and frame.f_globals.get("__name__") != module:
-        frame = frame.f_back
-    file = frame.f_globals.get("__file__") if frame else None
-    return Path(file).absolute().parent if file else Path.cwd()
+def find_file(name: PathLike) -> Path:
+    """A file that the game has just named: beside its code, or in the working directory."""
+    return locate(name, *search_path())
 
 
 def locate(name: PathLike, *folders: Path) -> Path:
@@ -88,26 +81,26 @@ def write_file(path: Path, data: bytes) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
-    """A draft, which takes the place of `path` if all goes well. Any OSError is a FileError."""
+    """A temporary file, which replaces `path` if all goes well. Any OSError is a FileError."""
     if sys.platform == "win32" and DEVICE.match(path.name):
         raise FileError(f"{path} cannot be written: Windows keeps that name for a device")
     if os.path.exists(path) and not os.path.isfile(path):
         raise FileError(f"{path} cannot be written: it is not a regular file")
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    temporary = target.with_name(f".{os.urandom(6).hex()}.part")
     try:
-        with open(draft, "xb") as file:
+        with open(temporary, "xb") as file:
             try:
                 yield file
                 file.flush()
                 _sync(file.fileno())
                 file.close()
-                patiently(lambda: os.replace(draft, target))
+                patiently(lambda: os.replace(temporary, target))
             finally:
                 with suppress(OSError):  # Windows cannot remove a file that is open
                     file.close()
                 with suppress(OSError):
-                    patiently(lambda: draft.unlink(missing_ok=True))
+                    patiently(lambda: temporary.unlink(missing_ok=True))
     except OSError as error:
         raise FileError(f"{path} cannot be written: {error.strerror}") from None
     with suppress(OSError):  # so that the new name outlasts a power cut, where the system allows

@@ -1,6 +1,5 @@
 """A grid of cells to find ways across."""
 
-import pathlib
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from operator import index
@@ -9,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.files import PathLike, find_file
 from glengine._core.profiling import phase
 from glengine._ext.ai.nav_grid import MAX_CELLS, Terrain
 from glengine._ext.ai.path_search import PathSearch
@@ -76,7 +75,7 @@ class Grid:
 
         A relative path is looked for beside the calling file, then in the working directory.
         """
-        return Grid(read_grid(locate(path, calling_folder(), pathlib.Path.cwd())), **options)
+        return Grid(read_grid(find_file(path)), **options)
 
     @staticmethod
     def from_layer(layer: Tiles, *, costs: dict[int, float] | None = None) -> "Grid":

@@ -6,7 +6,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from glengine._core import file_tracking
-from glengine._core.files import PathLike, calling_folder
+from glengine._core.callers import defining_folder
+from glengine._core.files import PathLike
 from glengine._ext.core.profiler import enter
 from glengine._ext.ecs.field import Field
 from glengine.app.assets import Assets
@@ -86,7 +87,7 @@ class Scene:
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls._folders = tuple(dict.fromkeys([calling_folder(cls.__module__), *cls._folders]))
+        cls._folders = tuple(dict.fromkeys([defining_folder(cls), *cls._folders]))
         cls._declared_fields = frozenset(
             name
             for base in cls.__mro__

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glengine._core.files import PathLike, calling_folder
+from glengine._core.files import PathLike
 from glengine._core.validation import repeats
 from glengine._ext.vec2 import finite_number, positive_number
 from glengine.assets.image import Image, as_image
@@ -47,8 +47,7 @@ class Animation:
     ) -> None:
         if isinstance(frames, str | Path | Image):
             raise TypeError("an animation takes a list of frames: for a sheet, use ge.SpriteSheet")
-        folder = calling_folder()
-        self._frames = tuple(as_image(each, folder) for each in islice(frames, MAX_FRAMES + 1))
+        self._frames = tuple(as_image(each) for each in islice(frames, MAX_FRAMES + 1))
         count = len(self._frames)
         if not 0 < count <= MAX_FRAMES:
             raise ValueError(f"an animation needs from 1 to {MAX_FRAMES:,} frames")

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from glengine._core import file_tracking
 from glengine._core.file_tracking import traced
-from glengine._core.files import PathLike, calling_folder, locate, read_file, write_file
+from glengine._core.files import PathLike, find_file, read_file, write_file
 from glengine._core.validation import whole_number
 from glengine.assets import aseprite
 from glengine.errors import FileError
@@ -69,7 +69,7 @@ class Image:
         A relative path is looked for beside the calling file, then in the working directory.
         Raises FileError.
         """
-        return read_image(locate(path, calling_folder(), Path.cwd()))
+        return read_image(find_file(path))
 
     @property
     def pixels(self) -> NDArray[np.uint8]:
@@ -206,6 +206,5 @@ def from_picture(picture: "PIL.Image.Image", path: Path | str, orientation: int 
     return image
 
 
-def as_image(image: PathLike | Image, folder: Path) -> Image:
-    """A file is looked for in `folder`, then in the working directory."""
-    return image if isinstance(image, Image) else read_image(locate(image, folder, Path.cwd()))
+def as_image(image: PathLike | Image) -> Image:
+    return image if isinstance(image, Image) else read_image(find_file(image))

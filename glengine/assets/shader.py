@@ -1,13 +1,12 @@
 """A game's own fragment shaders: their text and their values. Nothing here needs OpenGL."""
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from glengine._core.file_tracking import traced
-from glengine._core.files import PathLike, calling_folder, locate, read_file
+from glengine._core.files import PathLike, find_file, read_file
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color, as_color
 from glengine.assets.image import Image, check_drawable
@@ -31,7 +30,7 @@ class Shader:
     """
 
     def __init__(self, path: PathLike, /, **uniforms: Any) -> None:
-        self._path = locate(path, calling_folder(), Path.cwd())
+        self._path = find_file(path)
         self._read()
         for name, value in uniforms.items():
             setattr(self, name, value)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glengine._core.file_tracking import stamp_of
-from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.files import PathLike, find_file
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import non_negative_number
 from glengine.audio.decoder import CHUNK, HIGHEST_RATE, LOUDEST, LOWEST_RATE, Decoder, Samples
@@ -71,7 +71,7 @@ class Sound(Source):
         A relative path is looked for beside the calling file, then in the working directory.
         Raises FileError.
         """
-        return read_sound(locate(path, calling_folder(), Path.cwd()))
+        return read_sound(find_file(path))
 
     @property
     def samples(self) -> Samples:
@@ -90,7 +90,7 @@ class Music(Source):
     @staticmethod
     def load(path: PathLike) -> "Music":
         """Open a file of any length, of the kinds that `Sound.load` reads and found as it does."""
-        return Music(locate(path, calling_folder(), Path.cwd()))
+        return Music(find_file(path))
 
     @property
     def loop(self) -> tuple[float, float] | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._core.files import PathLike, calling_folder
+from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import non_negative_number
 from glengine.assets.image import Image, as_image
@@ -27,7 +27,7 @@ def trace_shape(
     wider than the tolerance are left out. Separate parts give a Compound. A file is found as by
     `Image.load`. Raises ValueError if nothing is opaque, or the edge passes 200,000 px.
     """
-    image = as_image(image, calling_folder())
+    image = as_image(image)
     opaque = image.pixels[..., 3] >= whole_number(threshold, "threshold", 1, 255)
     tolerance = non_negative_number(tolerance, "tolerance")
     outlines = list(_outlines(opaque, repr(image)))

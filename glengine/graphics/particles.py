@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glengine._core.files import PathLike, calling_folder
+from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
 from glengine._ext.render.particles import Cloud
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
@@ -60,7 +60,7 @@ class ParticleLayer(Layer):
         **options: Any,
     ) -> None:
         super().__init__(name, **options)
-        image = None if image is None else as_image(image, calling_folder())
+        image = None if image is None else as_image(image)
         self._image = None if image is None else check_drawable(image)
         if (life := _span(lifetime, "lifetime"))[0] < 1e-3:
             raise ValueError(f"lifetime must be at least 0.001 seconds, not {lifetime!r}")

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterable
 from itertools import islice, product
-from pathlib import Path
 from typing import Any
 
-from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.files import PathLike, find_file
 from glengine._core.validation import whole_number, whole_size
 from glengine.assets.animation import MAX_FRAMES, Animation
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
@@ -29,7 +28,7 @@ class SpriteSheet:
         margin: int = 0,
         spacing: int = 0,
     ) -> None:
-        image = as_image(image, calling_folder())
+        image = as_image(image)
         width, height = whole_size(frame_size, "frame_size", MAX_DRAWN_SIDE)
         margin, spacing = whole_number(margin, "margin"), whole_number(spacing, "spacing")
         columns = range(margin, image.size[0] - width + 1, width + spacing)
@@ -48,7 +47,7 @@ class SpriteSheet:
 
         That can be a GIF, APNG, WebP, AVIF, FLIC or TIFF. Raises FileError.
         """
-        found, sheet = locate(path, calling_folder(), Path.cwd()), object.__new__(SpriteSheet)
+        found, sheet = find_file(path), object.__new__(SpriteSheet)
         sheet._keep(read_sheet(found), str(found))
         return sheet
 

@@ -2,9 +2,8 @@
 
 import math
 import unicodedata
-from pathlib import Path
 
-from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.files import PathLike, find_file
 from glengine._ext.render.glyph_packer import LINE_HEIGHT
 from glengine._ext.render.text_layout import Paragraph
 from glengine._ext.vec2 import Vec2, positive_number
@@ -15,7 +14,7 @@ def measure_text(
     text: object, *, size: float = 20, font: PathLike | None = None, width: float | None = None
 ) -> Vec2:
     """The size of the box that `canvas.text` would fill. `font` is relative to the calling file."""
-    path = None if font is None else locate(font, calling_folder(), Path.cwd())
+    path = None if font is None else find_file(font)
     return measure(text, font_at(path), positive_number(size, "size"), width)
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from glengine._core.files import PathLike, calling_folder
+from glengine._core.files import PathLike
 from glengine._core.validation import Checked
 from glengine._ext.vec2 import Vec2, finite_factors
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
@@ -37,7 +37,7 @@ class ImageLayer(Layer):
         **options: Any,
     ) -> None:
         super().__init__(name, **options)
-        image = None if image is None else as_image(image, calling_folder())
+        image = None if image is None else as_image(image)
         self._image = image
         self.repeat_x, self.repeat_y, self.scale = repeat_x, repeat_y, scale
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-from glengine._core.files import PathLike, calling_folder, locate
+from glengine._core.files import PathLike, find_file
 from glengine._ext.rect import Rect
 from glengine.assets.color import Color
 from glengine.maps.layers import Layer
@@ -39,7 +38,7 @@ class Map:
         """
         from glengine.maps.formats import read_map
 
-        return read_map(locate(path, calling_folder(), Path.cwd()), level)
+        return read_map(find_file(path), level)
 
     @property
     def size(self) -> tuple[int, int]:

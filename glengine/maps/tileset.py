@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._core.files import PathLike, calling_folder
+from glengine._core.files import PathLike
 from glengine._core.validation import whole_number, whole_size
 from glengine._ext.geometry.compound import Mould
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
@@ -91,7 +91,7 @@ class Tileset:
         spacing: int = 0,
         shapes: Mapping[int, Shape] | None = None,
     ) -> None:
-        image = as_image(image, calling_folder())
+        image = as_image(image)
         size = whole_size(tile_size, "tile_size", MAX_DRAWN_SIDE)
         sheet = Sheet(image, size, whole_number(margin, "margin"), whole_number(spacing, "spacing"))
         if not 0 < len(sheet) <= MAX_TILE_ID:

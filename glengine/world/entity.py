@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from glengine._core.files import PathLike, calling_folder
+from glengine._core.callers import defining_folder
+from glengine._core.files import PathLike
 from glengine._core.validation import Checked
 from glengine._ext.ecs.store import Handle
 from glengine._ext.physics.body import push
@@ -26,7 +27,7 @@ class EntityType(type):
         for key, value in body.items():
             if hasattr(value, "_collides"):
                 raise TypeError(f"{name}.{key}: @on_collision belongs on a method of a Scene")
-        schema = Schema(cls, calling_folder(cls.__module__))
+        schema = Schema(cls, defining_folder(cls))
         for key, value in {**schema.fields, "_schema": schema}.items():
             type.__setattr__(cls, key, value)
 

@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING
 
 import glengine
 from glengine._core import file_tracking
+from glengine._core.callers import INSTALLED
 from glengine._core.validation import whole_size
 from glengine.app.assets import Cache
 from glengine.app.scene import Scene
 from glengine.app.tools.asset_reload import refresh
 from glengine.assets.image import MAX_DRAWN_SIDE
 from glengine.errors import DeviceError, FileError
-from glengine.world.snapshots.code import INSTALLED, descendants
+from glengine.world.snapshots.code import descendants
 
 if TYPE_CHECKING:
     from glengine.app.app import App

@@ -7,6 +7,7 @@ from typing import Any
 
 from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules
 
+from glengine._core.callers import is_engine
 from glengine.cli.hooks.usage import parts_used
 from glengine.graphics.quads import shader_path
 
@@ -55,7 +56,7 @@ def hook(api: Any) -> None:
 def _games_code(graph: Any) -> list[CodeType]:
     """Of each module that is not installed, or that imports glengine."""
     installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-    engine = {node.identifier for node in graph.iter_graph() if _is_engine(node.identifier)}
+    engine = {node.identifier for node in graph.iter_graph() if is_engine(node.identifier)}
     users = {user for name in engine for user in graph.get_code_using(name)}
     return [
         node.code
@@ -64,7 +65,3 @@ def _games_code(graph: Any) -> list[CodeType]:
         and node.identifier not in engine
         and (node.identifier in users or not str(node.filename).startswith(installed))
     ]
-
-
-def _is_engine(module: str) -> bool:
-    return module.partition(".")[0] == "glengine" and not module.startswith("glengine.samples")

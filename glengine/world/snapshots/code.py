@@ -13,6 +13,7 @@ from functools import cache, cached_property
 from types import CodeType, FunctionType
 from typing import Any, TypeVar
 
+from glengine._core.callers import INSTALLED
 from glengine._ext.vec2 import Vec2
 from glengine.world.character import Character
 from glengine.world.collisions import Contact, Tile, Wall
@@ -38,7 +39,6 @@ METHODS = frozenset(
         "spawn_many", "steer", "stop_steering", "switch", "teleport", "tween", "update",
     }
 )  # fmt: skip
-INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
 
 
 def is_game(module: object) -> bool:
