@@ -4,8 +4,6 @@ theme: readthedocs
 validation:
   anchors: warn
   omitted_files: warn
-hooks:
-  - scripts/reference.py
 nav:
   - Start: [index.md, tutorial.md, coming-from.md, desktops.md, raspberry-pi.md]
   - The game: [entities.md, scenes.md, input.md, events.md, time.md, saves.md]
@@ -13,4 +11,13 @@ nav:
   - Graphics and sound: [graphics.md, animation.md, text.md, effects.md, ui.md, maps.md, audio.md]
   - AI: [pathfinding.md, behaviour.md, genetic.md, experiment.md]
   - Replays and multiplayer: [snapshots.md, replays.md, network.md, http.md]
-  - Tools and reference: [command.md, tools.md, performance.md, architecture.md, reference.md]
+  - Working: [command.md, tools.md, performance.md, architecture.md]
+  - API reference:
+      - reference.md
+      - reference/ge.md
+      - reference/ai.md
+      - reference/audio.md
+      - reference/events.md
+      - reference/net.md
+      - reference/physics.md
+      - reference/ui.md

@@ -7,7 +7,7 @@ from support import ROOT, python
 
 import glengine as ge
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted({*ROOT.glob("docs/*.md")} - {ROOT / "docs/reference.md"})]
 EXAMPLES = {
     f"{page.name}-{number}": code
     for page in PAGES
