@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint64_t, uint8_t
 
 from glengine._ext.ai.nav_grid cimport Terrain
 from glengine._ext.core.memory cimport Block, Scratch

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport isnan
-from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.stdint cimport uint16_t, uint64_t, uint8_t
 from libc.string cimport memcpy
 
 from glengine._ext.ai.fitness cimport Fitness

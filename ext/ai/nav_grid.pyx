@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 

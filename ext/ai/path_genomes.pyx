@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, isnan
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t, uint8_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 

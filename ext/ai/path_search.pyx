@@ -1,7 +1,7 @@
 """Shortest paths: jump point search where all cells cost the same, and A* where they do not."""
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 

@@ -12,8 +12,17 @@ from glengine._ext.core.memory cimport Borrowed, Scratch, clamp_floor
 from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.rng cimport angle_of, mix
 from glengine._ext.core.trig cimport sincos_degrees
+from glengine._ext.ecs.columns cimport (
+    POSITION,
+    SLOT,
+    VELOCITY,
+    code,
+    mark_cell_changed,
+    mark_changed,
+    reals,
+)
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, is_alive
-from glengine._ext.ecs.table cimport POSITION, SLOT, VELOCITY, Table, code, reals
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport positive
 from glengine._ext.vec2 cimport Pair, Vec2
 
@@ -244,12 +253,14 @@ cdef class Steering:
             rule.prepare()
             for table in rule.tables:
                 table.spread(VELOCITY)
+                mark_changed(&table.columns[VELOCITY])
                 for row in range(table.count):
                     self.enrol(table, row, rule)
             if rule.entity is None:
                 continue
             if is_alive(rule.entity) and rule.entity.store is self.store:
                 rule.entity.table.spread(VELOCITY)
+                mark_cell_changed(&rule.entity.table.columns[VELOCITY], rule.entity.slot)
                 self.enrol(rule.entity.table, self.store.slots[rule.entity.slot].row, rule)
             else:
                 lapsed = True

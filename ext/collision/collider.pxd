@@ -2,7 +2,7 @@ from libc.math cimport M_PI, fabs
 
 from glengine._ext.collision.manifold cimport Manifold, least_separation
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGLE,
     BODY,
     COLLISION_BITS,

@@ -29,17 +29,7 @@ from glengine._ext.collision.tile_grid cimport (
 )
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.profiler cimport BROAD, NARROW, count_pairs, lap
-from glengine._ext.ecs.environment cimport (
-    ENTITY,
-    TILE,
-    WALL,
-    Environment,
-    Setting,
-    hit_wall,
-    tile_id,
-)
-from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     AT_BOUNDS,
     BODY,
     CHARACTER,
@@ -50,12 +40,22 @@ from glengine._ext.ecs.table cimport (
     NO_BODY,
     SHAPE,
     Column,
-    Table,
     always,
     always_zero,
     code,
     integer,
 )
+from glengine._ext.ecs.environment cimport (
+    ENTITY,
+    TILE,
+    WALL,
+    Environment,
+    Setting,
+    hit_wall,
+    tile_id,
+)
+from glengine._ext.ecs.store cimport Store
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Gap, Piece, grown, swept
 from glengine._ext.vec2 cimport Pair
 

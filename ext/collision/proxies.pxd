@@ -4,19 +4,19 @@ from libc.stdint cimport uint32_t, uint64_t
 from glengine._ext.collision.broad_phase cimport Box
 from glengine._ext.collision.collider cimport Collider
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.store cimport Store, id_of
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     BODY,
     SLOT,
     STATIC,
     TRAVEL,
     VELOCITY,
     Column,
-    Table,
     code,
     drifts,
     reals,
 )
+from glengine._ext.ecs.store cimport Store, id_of
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.vec2 cimport Pair
 
 

@@ -5,8 +5,9 @@ cimport cython
 from glengine._ext.collision.broad_phase cimport Box, box_of
 from glengine._ext.collision.collider cimport Collider, extent_around, load_collider, solid_skin
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.columns cimport ANGLE, BODY, NO_BODY, POSITION, SHAPE, Column, always
 from glengine._ext.ecs.store cimport Store, check_thread
-from glengine._ext.ecs.table cimport ANGLE, BODY, NO_BODY, POSITION, SHAPE, Column, Table, always
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Extent, grown, moved, swept
 from glengine._ext.vec2 cimport Pair
 

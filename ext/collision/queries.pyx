@@ -29,6 +29,7 @@ from glengine._ext.collision.tile_grid cimport (
 )
 from glengine._ext.core.memory cimport Borrowed, Scratch
 from glengine._ext.core.trig cimport sincos_degrees
+from glengine._ext.ecs.columns cimport COLLISION_BITS, Column, integer
 from glengine._ext.ecs.environment cimport (
     ENTITY,
     TILE,
@@ -39,7 +40,7 @@ from glengine._ext.ecs.environment cimport (
     tile_id,
 )
 from glengine._ext.ecs.store cimport Handle, Store
-from glengine._ext.ecs.table cimport COLLISION_BITS, Column, Table, integer
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.aabb_tree cimport Node, grow_tree
 from glengine._ext.geometry.compound cimport Mould
 from glengine._ext.geometry.convex cimport (

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t, uint8_t
 
 from glengine._ext.core.memory cimport Block, Borrowed, clamp_floor
 from glengine._ext.geometry.compound cimport Figure

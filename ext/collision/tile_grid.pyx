@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t, uint8_t
 
 from glengine._ext.core.memory cimport Block, Borrowed
 from glengine._ext.geometry.compound cimport Mould

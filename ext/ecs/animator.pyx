@@ -3,19 +3,20 @@
 from libc.stdint cimport uint32_t
 
 from glengine._ext.ecs.clips cimport Reel, ReelShelf, reel_at, slack
-from glengine._ext.ecs.store cimport Store, check_thread, id_of
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANIMATION_SPEED,
     ANIMATION_TIME,
     DEAD,
     IMAGE,
     SLOT,
     Column,
-    Table,
     code,
+    mark_changed,
     real,
     reals,
 )
+from glengine._ext.ecs.store cimport Store, check_thread, id_of
+from glengine._ext.ecs.table cimport Table
 
 
 def animate(Store store not None, double dt):
@@ -28,9 +29,10 @@ def animate(Store store not None, double dt):
     cdef Py_ssize_t row
     cdef uint32_t slot
     cdef double before, time, step
+    cdef bint advanced
     check_thread(store)
     for table in store.tables if shelf.count else ():
-        columns = table.columns
+        columns, advanced = table.columns, False
         if not (columns[IMAGE].step or reel_at(&shelf, code(&columns[IMAGE], 0))):
             continue
         for row in range(table.count):
@@ -51,5 +53,7 @@ def animate(Store store not None, double dt):
                 if time != before and time == (reel.seconds if step > 0 else 0) and slot != DEAD:
                     ended.append(id_of(store.slots, slot))
             if time != before:
-                reals(&columns[ANIMATION_TIME], row)[0], table.calm = time, 0
+                reals(&columns[ANIMATION_TIME], row)[0], advanced = time, True
+        if advanced:
+            mark_changed(&columns[ANIMATION_TIME])
     return ended

@@ -5,25 +5,23 @@ from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Borrowed
 from glengine._ext.core.rng cimport mix, mix_real
-from glengine._ext.ecs.store cimport Store, check_thread, id_of
-from glengine._ext.ecs.table cimport (
-    ANIMATION_SPEED,
-    ANIMATION_TIME,
-    BUILT_IN,
+from glengine._ext.ecs.columns cimport (
     CODE,
     DEAD,
     FLAG,
     INTEGER,
-    LAST_POSITION,
     NAME,
     OUTLINE,
+    RGBA,
     SLOT,
+    SPARSE_HASH,
     Column,
-    Table,
     cell,
     code,
     figure_in,
 )
+from glengine._ext.ecs.store cimport Store, check_thread, id_of
+from glengine._ext.ecs.table cimport Table
 
 
 cdef inline uint64_t digest_cell(
@@ -33,7 +31,7 @@ cdef inline uint64_t digest_cell(
     cdef int i
     if column.kind == FLAG:
         return source[0] != 0
-    if column.kind == CODE:
+    if column.kind == CODE or column.kind == RGBA:
         return (<const uint32_t*>source)[0]
     if column.kind == NAME:
         bits = (<const uint32_t*>source)[0]
@@ -47,17 +45,19 @@ cdef inline uint64_t digest_cell(
     return digest
 
 
-cdef uint64_t add_optional(uint64_t digest, Table table, int index) noexcept:
-    # These leave no mark while they are unused, so that replays from before them still check out.
-    cdef const Column* column = &table.columns[index]
-    cdef double[4] unused = [index == ANIMATION_SPEED, 0, 0, 0]
-    cdef uint64_t value, usual = digest_cell(column, <char*>unused, NULL, 0)
+cdef uint64_t add_sparse(
+    uint64_t digest, const Column* column, Py_ssize_t rows, const uint64_t* names,
+    uint32_t name_count,
+) noexcept nogil:
+    # An unused column leaves no mark, so that replays from before it was added still check out.
+    cdef uint64_t usual = digest_cell(column, <const char*>column.engine_default, names, name_count)
+    cdef uint64_t value
     cdef Py_ssize_t row
-    if column.step or digest_cell(column, column.data, NULL, 0) != usual:
-        for row in range(table.count):
-            value = digest_cell(column, cell(column, row), NULL, 0)
+    if column.step or digest_cell(column, column.data, names, name_count) != usual:
+        for row in range(rows):
+            value = digest_cell(column, cell(column, row), names, name_count)
             if value != usual:
-                digest = mix(mix(digest + row, index), value)
+                digest = mix(mix(digest + row, column.checksum_id), value)
     return digest
 
 
@@ -99,19 +99,17 @@ def digest_table(Store store not None, Table table not None, name_digests):
     cdef uint64_t digest, usual, value
     cdef Column* column
     cdef Py_ssize_t row
-    cdef int index
+    cdef int i
     check_thread(store)
     store.compact(table)
     digest = table.count
     for row in range(table.count):
         digest = mix(digest, id_of(store.slots, code(&table.columns[SLOT], row)))
-    for index in range(table.width):
-        if LAST_POSITION <= index < BUILT_IN:
+    for i in range(table.saved_count):
+        column = &table.columns[table.saved[i]]
+        if column.flags & SPARSE_HASH:
+            digest = add_sparse(digest, column, table.count, names, pinned.count)
             continue
-        if ANIMATION_TIME <= index < LAST_POSITION:
-            digest = add_optional(digest, table, index)
-            continue
-        column = &table.columns[index]
         usual = digest_cell(column, <char*>&column.fallback, names, pinned.count)
         digest = mix(digest, usual)
         for row in range(table.count if column.step or column.unusual else 0):

@@ -9,37 +9,44 @@ from libc.string cimport memcpy, memset
 
 from glengine._ext.collision.collider cimport inertia_of, mass_of
 from glengine._ext.core.memory cimport Block, Borrowed
-from glengine._ext.ecs.hierarchy cimport check_parent, follow_parents
-from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_alive, row_of
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.changes cimport ChangeTracker
+from glengine._ext.ecs.columns cimport (
     ANIMATION_TIME,
+    BUILT_IN_COUNT,
     CODE,
     FLAG,
     IMAGE,
     INERTIA,
     INTEGER,
-    LOCAL_ANGLE,
     MASS,
     NAME,
     OUTLINE,
     PARENT,
+    PLACES_CHILD,
     REAL,
+    RGBA,
     SLOT,
+    SPARSE_HASH,
     VECTOR,
     Column,
     Layout,
-    Table,
     Value,
     cell,
     code,
+    holds_doubles,
+    mark_changed,
     reals,
 )
+from glengine._ext.ecs.hierarchy cimport check_parent, follow_parents
+from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_alive, row_of
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.vec2 cimport Pair, new_vec2, read_pair
 
 from operator import index as whole_number
 
 import numpy as np
 
+from glengine._core.slips import warn_once
 from glengine.errors import StaleEntityError
 
 
@@ -55,13 +62,21 @@ cdef class Field(Layout):
     cdef readonly object codec
     cdef bint plain   # a float with no codec, which gets a short cut
     cdef object user  # the class of the last entity that it was used on
+    cdef double usual_high  # above this, a number is valid but likely a slip
+    cdef object warn        # called with the first such number and the label
 
-    def __init__(self, str label, int index, str kind, default, *, codec, double low, double high):
-        Layout.__init__(self, label.rpartition(".")[2], index, kind, low, high)
+    def __init__(
+        self, str label, int index, str kind, default, *, engine_default, codec, double low,
+        double high, int flags, int checksum_id, slip,
+    ):
+        Layout.__init__(self, label.rpartition(".")[2], index, kind, low, high, flags, checksum_id)
         self.label = label
         self.default = default
         self.codec = codec
-        self.plain = codec is None and self.column.kind == REAL and index != LOCAL_ANGLE
+        self.plain = codec is None and self.column.kind == REAL and not flags & PLACES_CHILD
+        self.usual_high, self.warn = slip or (high, None)
+        if flags & SPARSE_HASH:
+            encode(self, None, engine_default, &self.engine_default)
         encode(self, None, default, &self.column.fallback)
 
     def __get__(self, entity, owner):
@@ -86,7 +101,7 @@ cdef class Field(Layout):
         cdef Py_ssize_t row = row_of(handle)
         if self.plain and type(value) is float and is_own(self, handle.table):
             encoded.words[0] = value
-            if self.column.low <= encoded.words[0] <= self.column.high:
+            if self.column.low <= encoded.words[0] <= self.usual_high:
                 handle.table.write(self.index, row, &encoded)
                 return
         cdef Field field = own(self, handle.table)
@@ -97,7 +112,7 @@ cdef class Field(Layout):
         elif field.index == PARENT:
             check_parent(handle.store, handle.slot, (<uint64_t*>&encoded)[0], field.label)
         handle.table.write(field.index, row, &encoded)
-        if PARENT <= field.index <= LOCAL_ANGLE:
+        if field.column.flags & PLACES_CHILD:
             follow_parents(handle.store, handle.table, row, row + 1, None)
 
     def __delete__(self, entity):
@@ -132,6 +147,8 @@ cdef inline Field own(Field field, Table table):
     # With several bases, a subclass may keep an inherited field in another column.
     if is_own(field, table):
         return field
+    if 0 <= field.index < BUILT_IN_COUNT:
+        return <Field?>table.layouts[field.index]
     for other in table.layouts:
         if other.name == field.name:
             return <Field?>other
@@ -169,6 +186,13 @@ cdef int out_of_range(Field field, str place, double number, shown) except -1:
     raise ValueError(f"{field.label}{place} must be {rule}, not {shown!r}")
 
 
+cdef int report_slip(Field field, double number) except -1:
+    if field.warn is not None:  # or else another thread has just mended an invalid number
+        field.warn(number, field.label)
+    field.usual_high = field.column.high
+    return 0
+
+
 cdef int encode(Field field, Store store, value, Value* out) except -1:
     cdef Column* column = &field.column
     cdef Pair pair
@@ -203,14 +227,16 @@ cdef int encode(Field field, Store store, value, Value* out) except -1:
         if not isinstance(raw, (int, np.bool_, np.integer)):
             raise TypeError(f"{field.label} must be True or False, not {value!r}")
         (<char*>out)[0] = 1 if raw else 0
-    elif column.kind == CODE:
+    elif column.kind == CODE or column.kind == RGBA:
         (<uint32_t*>out)[0] = raw
     elif store is not None:
         (<uint32_t*>out)[0] = intern(store, field, raw)
-    if column.kind <= OUTLINE:
+    if holds_doubles(column):
         for i in range(column.size // 8):
             if not column.low <= out.words[i] <= column.high:
                 out_of_range(field, "", out.words[i], value)
+            if out.words[i] > field.usual_high:
+                report_slip(field, out.words[i])
     return 0
 
 
@@ -242,7 +268,7 @@ cdef object decode(Field field, Store store, const char* source):
         raw = (<const int64_t*>source)[0]
     elif kind == FLAG:
         raw = source[0] != 0
-    elif kind == CODE:
+    elif kind == CODE or kind == RGBA:
         raw = (<const uint32_t*>source)[0]
     elif kind == NAME:
         raw = store.names[(<const uint32_t*>source)[0]]
@@ -269,29 +295,44 @@ cdef Py_ssize_t first_outside(
 
 cdef int check_cells(Field field, const char* cells, Py_ssize_t count) except -1:
     cdef const double* numbers = <const double*>cells
-    cdef Py_ssize_t width = field.column.size // 8, at = -1
-    if field.column.kind <= OUTLINE:
-        at = first_outside(numbers, count * width, field.column.low, field.column.high)
+    cdef Py_ssize_t width = field.column.size // 8
+    if not holds_doubles(&field.column):
+        return 0
+    cdef Py_ssize_t odd = first_outside(numbers, count * width, field.column.low, field.usual_high)
+    if odd < 0:
+        return 0
+    cdef Py_ssize_t at = first_outside(numbers, count * width, field.column.low, field.column.high)
     if at >= 0:
         out_of_range(field, f"[{at // width}]", numbers[at], numbers[at])
-    return 0
+    return report_slip(field, numbers[odd])
 
 
 def check_columns(Store store not None):
     """Remove dead rows, and refuse what numpy wrote into a column if it is out of range."""
+    cdef ChangeTracker changes = store.changes
     cdef Table table
     cdef int index
     check_thread(store)
     for table in store.tables:
         store.compact(table)
+    cdef uint64_t now = changes.poll()
+    for table in store.tables if changes.viewed_at > store.checked_at else ():
         for index in range(table.width):
-            if table.columns[index].exposed:
+            if table.columns[index].viewed_at > store.checked_at:
                 check_cells(<Field?>table.layouts[index], table.columns[index].data, table.count)
+    store.checked_at = now
+    if changes.lost_write is not None:
+        label, changes.lost_write = changes.lost_write, None
+        warn_once(
+            ("lost write", label),
+            f"a write to {label} was lost: it went to a slice or view of an array from before a "
+            f"spawn, a destroy or a restore. Ask the group for the array each time that you use it",
+        )
 
 
 def new_table(Store store not None, entity_class, tuple fields not None, on_destroy):
     """An empty table. It joins the store when it first gets a row."""
-    cdef Table table = Table(entity_class, fields, on_destroy, store.library)
+    cdef Table table = Table(entity_class, fields, on_destroy, store.library, store.changes)
     cdef Field field
     for field in fields:
         if field.column.kind in (NAME, OUTLINE):
@@ -336,7 +377,7 @@ cdef int write_cells(Table table, Field field, Py_ssize_t first, Borrowed cells)
         table.write_from(field.index, first, &value)
     elif cells.count == table.count - first:
         table.spread(field.index)
-        column.calm[0] = 0
+        mark_changed(column)
         memcpy(cell(column, first), cells.data, cells.count * column.size)
     else:
         raise ValueError(f"{field.label}: {cells.count} values for {table.count - first} entities")
@@ -371,5 +412,5 @@ def assign(Store store not None, Table table not None, Field field not None, cel
         for row in range(table.count):
             rewind_if_changed(table, row, (<uint32_t*>source.data)[row % source.count])
     write_cells(table, field, 0, source)
-    if PARENT <= field.index <= LOCAL_ANGLE:
+    if field.column.flags & PLACES_CHILD:
         follow_parents(store, table, 0, table.count, None)

@@ -1,7 +1,8 @@
 from libc.stdint cimport uint32_t, uint64_t
 
+from glengine._ext.ecs.columns cimport Column
 from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport Column, Table
+from glengine._ext.ecs.table cimport Table
 
 cdef enum:
     MOST_ANCESTORS = 32

@@ -2,10 +2,10 @@
 
 from libc.math cimport fabs
 from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcmp
 
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.store cimport Slot, Store, check_thread, id_of, is_live
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGLE,
     DEAD,
     FLIP_X,
@@ -18,15 +18,18 @@ from glengine._ext.ecs.table cimport (
     SCALE,
     SLOT,
     Column,
-    Table,
     Value,
     always_zero,
+    cell,
     code,
     flag,
     integer,
+    mark_cell_changed,
     real,
     reals,
 )
+from glengine._ext.ecs.store cimport Slot, Store, check_thread, id_of, is_live
+from glengine._ext.ecs.table cimport Table
 
 
 cdef inline Table table_of(Store store, uint32_t slot):
@@ -85,12 +88,12 @@ cdef void place_by(const Line* line, double* place, double* angle) noexcept nogi
     place[0], place[1], angle[0] = bounded(x), bounded(y), bounded(angle[0])
 
 
-cdef void share_jump(Store store, Table table, Py_ssize_t row, Relative root) noexcept:
+cdef bint share_jump(Store store, Table table, Py_ssize_t row, Relative root) noexcept:
     # A root that wraps or teleports is not drawn on the way, and nor should its children be.
     if row >= table.recorded or root.row >= table_of(
         store, code(&root.columns[SLOT], root.row)
     ).recorded:
-        return
+        return False
     cdef const double* its_now = reals(&root.columns[POSITION], root.row)
     cdef const double* its_last = reals(&root.columns[LAST_POSITION], root.row)
     cdef const double* now = reals(&table.columns[POSITION], row)
@@ -98,6 +101,8 @@ cdef void share_jump(Store store, Table table, Py_ssize_t row, Relative root) no
     cdef double x = now[0] - its_now[0], y = now[1] - its_now[1]
     if fabs(last[0] - its_last[0]) + fabs(last[1] - its_last[1]) > 2 * (fabs(x) + fabs(y)):
         last[0], last[1] = its_last[0] + x, its_last[1] + y
+        return True
+    return False
 
 
 cdef int follow_parents(
@@ -106,7 +111,7 @@ cdef int follow_parents(
     cdef Column* columns = table.columns
     cdef Py_ssize_t row
     cdef uint32_t slot
-    cdef Value angle
+    cdef Value position, angle
     cdef Line line
     for row in range(first, first if always_zero(&columns[PARENT]) else stop):
         slot = code(&columns[SLOT], row)
@@ -114,10 +119,13 @@ cdef int follow_parents(
             continue
         trace_line(store, columns, row, &line)
         if not (line.orphaned or line.endless):
-            place_by(&line, reals(&columns[POSITION], row), angle.words)
-            table.write(ANGLE, row, &angle)
-            table.calm = 0
-            share_jump(store, table, row, line.members[line.count - 1])
+            place_by(&line, position.words, angle.words)
+            if memcmp(&position, cell(&columns[POSITION], row), 16):
+                table.write(POSITION, row, &position)
+            if memcmp(&angle, cell(&columns[ANGLE], row), 8):
+                table.write(ANGLE, row, &angle)
+            if share_jump(store, table, row, line.members[line.count - 1]):
+                mark_cell_changed(&columns[POSITION], slot)  # so that LAST_POSITION is set again
         elif orphans is not None and line.endless:
             raise ValueError(
                 f"a {table.entity_class.__name__} is attached to itself through its parents, or "

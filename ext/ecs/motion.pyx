@@ -2,11 +2,10 @@
 
 from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport uint32_t
+from libc.string cimport memcmp, memcpy
 
 from glengine._ext.collision.collider cimport Collider, exact_reach, is_solid, load_collider
-from glengine._ext.ecs.environment cimport Environment, Setting, confine
-from glengine._ext.ecs.store cimport Store, check_thread, id_of
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANGULAR_VELOCITY,
     AT_BOUNDS,
@@ -27,14 +26,19 @@ from glengine._ext.ecs.table cimport (
     VELOCITY,
     WRAP,
     Column,
-    Table,
     always,
     always_zero,
+    cell,
     code,
     drifts,
+    mark_cell_changed,
+    mark_changed,
     may_be,
     reals,
 )
+from glengine._ext.ecs.environment cimport Environment, Setting, confine
+from glengine._ext.ecs.store cimport Store, check_thread, id_of
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Extent, moved
 
 cdef enum:
@@ -49,14 +53,19 @@ cdef void advance(
     cdef double* values = <double*>value.data
     cdef const double* rates = <const double*>rate.data
     cdef Py_ssize_t i, row, width = value.size // 8
+    cdef bint any_drifts = False
     if rate.step and body.step == 0:
         for i in range(first * width, stop * width):
             values[i] += rates[i] * dt
+        mark_changed(value)
         return
     for row in range(first, stop):
         if drifts(code(body, row)):
+            any_drifts = True
             for i in range(width):
                 values[row * width + i] += reals(rate, row)[i] * dt
+    if any_drifts:
+        mark_changed(value)
 
 
 cdef void meet_edge(
@@ -118,7 +127,7 @@ cdef void keep_in_bounds(
     cdef double room_x = x - setting.low[0] - radius - 1e-3 if alike else 0
     cdef double room_y = y - setting.low[1] - radius - 1e-3
     cdef double unused = 0
-    cdef double[2] before, beyond
+    cdef double[2] before, beyond, old_position, old_velocity
     cdef Extent reach
     cdef uint32_t rule
     cdef Collider shape
@@ -136,6 +145,8 @@ cdef void keep_in_bounds(
         load_collider(columns, row, &shape)
         reach = exact_reach(&shape)
         before, beyond = [reach.left, reach.top], [reach.right, reach.bottom]
+        memcpy(old_position, cell(&columns[POSITION], row), 16)
+        memcpy(old_velocity, cell(&columns[VELOCITY], row), 16)
         for axis in range(2):
             meet_edge(
                 rule,
@@ -145,10 +156,15 @@ cdef void keep_in_bounds(
                 beyond[axis] - before[axis], setting.low[axis] - before[axis],
                 setting.high[axis] - beyond[axis],
             )
+        if memcmp(old_position, cell(&columns[POSITION], row), 16):
+            mark_cell_changed(&columns[POSITION], code(&columns[SLOT], row))
+        if memcmp(old_velocity, cell(&columns[VELOCITY], row), 16):
+            mark_cell_changed(&columns[VELOCITY], code(&columns[SLOT], row))
 
 
 def move(Store store not None, Environment arena not None):
-    """Move what drifts, and apply `at_bounds` to all. The caller holds the store."""
+    """End this tick's forces, move what drifts, and apply `at_bounds`. The caller holds the store.
+    """
     cdef Setting setting = arena.setting
     cdef double dt = setting.dt
     cdef bint drifting, moves, turns, edged
@@ -156,6 +172,7 @@ def move(Store store not None, Environment arena not None):
     cdef Column* columns
     cdef Table table
     check_thread(store)
+    store.clear_forces()
     for table in store.tables:
         columns = table.columns
         drifting = columns[BODY].step or drifts(code(&columns[BODY], 0))
@@ -170,8 +187,6 @@ def move(Store store not None, Environment arena not None):
             table.spread(ANGLE)
         store.remember_new(table)
         moves = drifting and not always_zero(&columns[VELOCITY])
-        if moves or turns or edged:
-            table.calm = 0
         with nogil:
             first = 0 if moves or turns or edged else table.count
             while first < table.count:
@@ -220,6 +235,7 @@ def age(Store store not None, Environment arena not None):
             continue
         if mortal:
             table.spread(LIFETIME)
+            mark_changed(&columns[LIFETIME])
         for row in range(table.count):
             ends = False
             if mortal:

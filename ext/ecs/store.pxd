@@ -3,8 +3,10 @@ from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.changes cimport ChangeTracker
 from glengine._ext.ecs.clips cimport Reels
-from glengine._ext.ecs.table cimport DEAD, Table
+from glengine._ext.ecs.columns cimport DEAD
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.compound cimport Library
 
 cdef enum:
@@ -38,12 +40,17 @@ cdef class Store:
     cdef void* newest    # the first in a chain of all its handles, also those of the dead
     cdef size_t holder   # the thread that is stepping or drawing the world, or 0
     cdef bint remembers  # the world is drawn, so the LAST_ columns are kept
+    cdef readonly ChangeTracker changes
+    # The versions that `remember`, `clear_forces` and `check_columns` last saw.
+    cdef uint64_t remembered_at, cleared_at, checked_at
 
     cdef int refuse(self) except -1
     # Appends rows to a table, with ids, and returns the first.
     cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1
     # Removes a table's dead rows.
-    cdef void compact(self, Table table) noexcept
+    cdef int compact(self, Table table) except -1
+    # Puts the ONE_TICK columns back to their defaults.
+    cdef int clear_forces(self) except -1
     # Sets the LAST_ columns of a table's new rows, if they are kept. Call it before moving them.
     cdef int remember_new(self, Table table) except -1
     # A handle that is not alive until its `generation` is set to `born`.

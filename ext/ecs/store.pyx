@@ -7,21 +7,31 @@ from libc.string cimport memcpy
 
 from glengine._ext.core.memory cimport Block, Borrowed, Scratch
 from glengine._ext.core.rng cimport Random
+from glengine._ext.ecs.changes cimport ChangeTracker
 from glengine._ext.ecs.clips cimport Reels
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     BODY,
+    BUILT_IN_COUNT,
     DEAD,
+    DRAWN,
     LAST_POSITION,
     NO_BODY,
+    ONE_TICK,
     POSITION,
     SHAPE,
     SLOT,
     Column,
-    Table,
     always,
     code,
     figure_in,
+    mark_cell_changed,
     reals,
+)
+from glengine._ext.ecs.table cimport (
+    Table,
+    changed_since,
+    mark_row_added_or_removed,
+    mark_rows_added,
 )
 from glengine._ext.geometry.compound cimport Library
 from glengine._ext.vec2 cimport Pair, new_vec2, read_finite, read_number
@@ -44,6 +54,7 @@ cdef class Store:
         self.codes = {None: 0}
         self.reels = Reels()
         self.library = Library()
+        self.changes = ChangeTracker()
         self.handles = []
         self.memory = Scratch()
         self.next_free = DEAD
@@ -91,6 +102,7 @@ cdef class Store:
         if table.number < 0:
             self.tables.append(table)
             table.number = len(self.tables) - 1
+            mark_rows_added(table)
             self.families.clear()
 
         cdef Py_ssize_t row, first = table.count
@@ -107,15 +119,33 @@ cdef class Store:
             self.slots[slot].table = table.number
             self.slots[slot].row = row
             (<uint32_t*>table.columns[SLOT].data)[row] = slot
+        if count == 1:
+            mark_row_added_or_removed(table, code(&table.columns[SLOT], first))
+        else:
+            mark_rows_added(table)
         self.alive += count
         return first
 
-    cdef void compact(self, Table table) noexcept:
+    cdef int compact(self, Table table) except -1:
         cdef Py_ssize_t row, first
         if table.dead:
             first = table.compact()
             for row in range(first, table.count):
                 self.slots[code(&table.columns[SLOT], row)].row = row
+        return 0
+
+    cdef int clear_forces(self) except -1:
+        cdef Table table
+        cdef int index
+        self.changes.poll()
+        for table in self.tables:
+            for index in range(BUILT_IN_COUNT if table.log.changed_at > self.cleared_at else 0):
+                if table.columns[index].flags & ONE_TICK and self.cleared_at < max(
+                    table.columns[index].changed_at, table.log.refilled_at
+                ):
+                    table.reset(index)
+        self.cleared_at = self.changes.poll()
+        return 0
 
     cdef int remember_new(self, Table table) except -1:
         if self.remembers and table.recorded < table.count:
@@ -275,9 +305,14 @@ cdef class Store:
         """Note where everything is, so that drawing can blend from there to the next tick."""
         cdef Table table
         check_thread(self)
+        cdef uint64_t now = self.changes.poll()
         self.remembers = True
         for table in self.tables:
-            table.remember()
+            if changed_since(table, DRAWN, self.remembered_at):
+                table.record(0)
+                table.idle_ticks = 0
+            table.idle_ticks = min(table.idle_ticks + 1, 1000)
+        self.remembered_at = now
 
 
 cdef inline void mark_figure(const Column* column, const double* outline, Block used) noexcept:
@@ -296,6 +331,7 @@ cdef int remove(Store store, uint64_t identity) except -1:
         return 0
     (<uint32_t*>table.columns[SLOT].data)[store.slots[slot].row] = DEAD
     table.dead += 1
+    mark_row_added_or_removed(table, slot)
     store.slots[slot].generation += 1
     store.slots[slot].table, store.slots[slot].row = DEAD, store.next_free
     store.next_free = slot
@@ -353,7 +389,8 @@ cdef class Handle:
     def x(self, value):
         cdef double number = read_number(value, "x")
         cdef Py_ssize_t row = row_of(self)
-        reals(&self.table.columns[POSITION], row)[0], self.table.calm = number, 0
+        reals(&self.table.columns[POSITION], row)[0] = number
+        mark_cell_changed(&self.table.columns[POSITION], self.slot)
 
     @property
     def y(self):
@@ -365,14 +402,15 @@ cdef class Handle:
     def y(self, value):
         cdef double number = read_number(value, "y")
         cdef Py_ssize_t row = row_of(self)
-        reals(&self.table.columns[POSITION], row)[1], self.table.calm = number, 0
+        reals(&self.table.columns[POSITION], row)[1] = number
+        mark_cell_changed(&self.table.columns[POSITION], self.slot)
 
     def teleport(self, position):
         """Set the position, without being drawn on the way there in the frames between ticks."""
         cdef Pair place = read_finite(position, "position")
         cdef Py_ssize_t row = row_of(self)
         memcpy(reals(&self.table.columns[POSITION], row), &place, sizeof(Pair))
-        self.table.calm = 0
+        mark_cell_changed(&self.table.columns[POSITION], self.slot)
         if row < self.table.recorded:
             memcpy(reals(&self.table.columns[LAST_POSITION], row), &place, sizeof(Pair))
 

@@ -12,26 +12,24 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from glengine._ext.core.memory cimport Block, Borrowed
-from glengine._ext.ecs.store cimport MOST_ENTITIES, Handle, Slot, Store, check_thread, id_of
-from glengine._ext.ecs.table cimport (
-    ANGULAR_VELOCITY,
-    BUILT_IN,
+from glengine._ext.ecs.columns cimport (
     CODE,
-    COLOR,
     DEAD,
     FLAG,
-    LAST_POSITION,
+    INTEGRATED,
     NAME,
     OUTLINE,
     SLOT,
-    VECTOR,
+    TRANSIENT,
     Column,
     Layout,
-    Table,
     Value,
     cell,
     code,
+    holds_doubles,
 )
+from glengine._ext.ecs.store cimport MOST_ENTITIES, Handle, Slot, Store, check_thread, id_of
+from glengine._ext.ecs.table cimport Table, mark_rows_added
 
 
 cdef extern from "Python.h":
@@ -78,10 +76,10 @@ cdef tuple dump_table(Store store, Table table):
     cdef Py_ssize_t count
     cdef Layout layout
     cdef bytes data
-    for layout in table.layouts if table.count else ():
+    cdef int i
+    for i in range(table.saved_count if table.count else 0):
+        layout = table.layouts[table.saved[i]]
         column, count = &table.columns[layout.index], table.count
-        if LAST_POSITION <= layout.index < BUILT_IN:
-            continue
         if column.step == 0 or not memcmp(column.data, cell(column, 1), (count - 1) * column.size):
             if not memcmp(column.data, &column.fallback, column.size):
                 continue
@@ -128,11 +126,11 @@ cdef bint is_possible(Layout layout, const Column* column, const char* cells, Py
     cdef Py_ssize_t row
     if column.kind == OUTLINE:
         return all_within(<const double*>cells, 4 * count, 0, high)
-    if column.kind <= VECTOR:
-        if layout.index <= ANGULAR_VELOCITY:
+    if holds_doubles(column):
+        if column.flags & INTEGRATED:
             low, high = -FARTHEST, FARTHEST
         return all_within(<const double*>cells, count * column.size // 8, low, high)
-    if column.kind == CODE and layout.index != COLOR:
+    if column.kind == CODE:
         return max([(<const uint32_t*>cells)[row] for row in range(count)]) < len(layout.codec)
     return True
 
@@ -234,7 +232,7 @@ cdef class StoreLoader:
         self.alive += rows.count
         for layout in table.layouts if columns else ():
             data = columns.get(layout.name)
-            if data is not None and not LAST_POSITION <= layout.index < BUILT_IN:
+            if data is not None and not layout.column.flags & TRANSIENT:
                 load_column(table, layout, data, palettes.get(layout.name, b""), self.trusted)
                 found += 1
         if found < len(columns):
@@ -283,6 +281,7 @@ cdef class StoreLoader:
             raise TypeError("a draft is committed once, when it is finished")
         for table in store.tables:
             table.invalidate()
+            table.leave_views()
         known = all_handles(store)
         former = store.tables, store.handles, known
         store.slots = <Slot*>store.memory.reserve(self.slot_count * sizeof(Slot))
@@ -293,7 +292,9 @@ cdef class StoreLoader:
         for table in store.tables:
             table.count, table.dead, table.recorded, table.number = 0, 0, 0, -1
         for number in range(len(self.tables)):
-            (<Table>self.tables[number]).number = number
+            table = self.tables[number]
+            table.number = number
+            mark_rows_added(table)
         for handle in self.handles:
             if handle is not None:
                 handle.table = self.tables[self.slots[handle.slot].table]

@@ -5,101 +5,98 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memmove
 
 from glengine._ext.core.memory cimport Block
+from glengine._ext.ecs.changes cimport ArrayView, ChangeTracker, ViewPart
+from glengine._ext.ecs.columns cimport (
+    ANGLE,
+    BUILT_IN_COUNT,
+    DEAD,
+    LAST_ANGLE,
+    LAST_POSITION,
+    LOG_LENGTH,
+    POSITION,
+    PRIVATE,
+    SLOT,
+    TRANSIENT,
+    Change,
+    ChangeLog,
+    Column,
+    Layout,
+    Value,
+    cell,
+    mark_cell_changed,
+    mark_changed,
+)
 from glengine._ext.geometry.compound cimport Library
 
 import numpy as np
 
-# Each kind's name, numpy type and the shape of a cell, in the order of the enum.
-KINDS = {
-    "real": (np.float64, ()),
-    "vector": (np.float64, (2,)),
-    "outline": (np.float64, (4,)),
-    "integer": (np.int64, ()),
-    "flag": (np.bool_, ()),
-    "code": (np.uint32, ()),
-    "name": (np.uint32, ()),
-}
-cdef tuple KIND_NAMES = tuple(KINDS)
-
-# The kind of each built-in column, in the order of the enum.
-BUILT_IN_KINDS = {
-    "position": "vector", "velocity": "vector", "angle": "real", "angular_velocity": "real",
-    "lifetime": "real", "at_bounds": "code",
-    "shape": "outline", "body": "code", "density": "real", "mass": "real", "friction": "real",
-    "restitution": "real",
-    "inertia": "real", "fixed_rotation": "flag", "gravity_scale": "real", "damping": "real",
-    "angular_damping": "real", "force": "vector", "torque": "real",
-    "sensor": "flag", "one_way": "flag", "collision_bits": "integer", "collision_mask": "integer",
-    "_floor": "integer",
-    "image": "name", "layer": "name", "color": "code", "alpha": "real", "scale": "vector",
-    "flip_x": "flag", "flip_y": "flag", "visible": "flag",
-    "animation_time": "real", "animation_speed": "real",
-    "parent": "integer", "local_position": "vector", "local_angle": "real",
-    "_last_position": "vector", "_last_angle": "real", "_travel": "vector", "_slot": "code",
-}
+from glengine._ext.ecs.columns import KINDS
 
 
-cdef class Layout:
-    def __init__(self, str name not None, int index, str kind not None, double low, double high):
-        dtype, shape = KINDS[kind]
-        self.name = name
-        self.index = index
-        self.column.kind = KIND_NAMES.index(kind)
-        self.column.size = np.empty(shape, dtype).nbytes
-        self.column.low = low
-        self.column.high = high
-
-    @property
-    def kind(self):
-        return KIND_NAMES[self.column.kind]
-
-
-cdef void fill(char* to, const Column* column, Py_ssize_t count) noexcept nogil:
-    cdef const uint64_t* words = <const uint64_t*>(
-        &column.fallback if column.step else &column.shared
-    )
+cdef void fill(char* to, const Value* value, Py_ssize_t size, Py_ssize_t count) noexcept nogil:
+    cdef const uint64_t* words = <const uint64_t*>value
     cdef Py_ssize_t row
-    if column.size == 8:
+    if size == 8:
         for row in range(count):
             (<uint64_t*>to)[row] = words[0]
-    elif column.size == 16:
+    elif size == 16:
         for row in range(count):
             memcpy(to + 16 * row, words, 16)
     else:
         for row in range(count):
-            memcpy(to + column.size * row, words, column.size)
+            memcpy(to + size * row, words, size)
 
 
-cdef inline bint is_drawn(int index) noexcept nogil:
-    return index in (POSITION, ANGLE, SHAPE) or IMAGE <= index <= ANIMATION_TIME
+cdef void list_saved(Table table) noexcept:
+    # Built-in columns by checksum id, then the class's own in their order.
+    cdef int index, place
+    cdef unsigned key
+    for index in range(table.width):
+        if table.columns[index].flags & TRANSIENT:
+            continue
+        place, key = table.saved_count, table.columns[index].checksum_id
+        while place and <unsigned>table.columns[table.saved[place - 1]].checksum_id > key:
+            table.saved[place] = table.saved[place - 1]
+            place -= 1
+        table.saved[place] = index
+        table.saved_count += 1
 
 
 @cython.final
 @cython.no_gc_clear
 cdef class Table:
-    def __cinit__(self, entity_class, tuple layouts not None, on_destroy, Library library not None):
+    def __cinit__(
+        self, entity_class, tuple layouts not None, on_destroy, Library library not None,
+        ChangeTracker tracker not None,
+    ):
         cdef Layout layout
         cdef int index
-        kinds = [(<Layout?>item).kind for item in layouts]
-        if kinds[:BUILT_IN] != list(BUILT_IN_KINDS.values()):
+        if len(layouts) < BUILT_IN_COUNT:
             raise ValueError("a table must start with the built-in columns")
         self.entity_class = entity_class
         self.layouts = layouts
         self.on_destroy = on_destroy
         self.library = library
+        self.tracker = tracker
         self.number = -1
         self.width = len(layouts)
         self.views = []
-        cdef Block memory = Block(self.width * sizeof(Column))
+        cdef Block memory = Block(sizeof(ChangeLog) + self.width * (sizeof(Column) + sizeof(int)))
         self.blocks = [None] * self.width + [memory]
-        self.columns = <Column*>memory.data
+        self.log = <ChangeLog*>memory.data
+        self.log.clock = &tracker.clock
+        self.columns = <Column*>(self.log + 1)
+        self.saved = <int*>(self.columns + self.width)
         for index in range(self.width):
             layout = layouts[index]
+            if layout is None or layout.index != index:
+                raise ValueError(f"column {index} of a table is out of place")
             self.columns[index] = layout.column
             self.columns[index].shared = layout.column.fallback
             self.columns[index].data = <char*>&self.columns[index].shared
             self.columns[index].shelf = &library.shelf
-            self.columns[index].calm = &self.calm if is_drawn(index) else &self.unseen
+            self.columns[index].log = self.log
+        list_saved(self)
         self.columns[LAST_ANGLE].fallback = self.columns[ANGLE].fallback
         self.columns[LAST_ANGLE].shared = self.columns[ANGLE].fallback
         self.spread(POSITION)
@@ -114,28 +111,27 @@ cdef class Table:
             return 0
         cdef Py_ssize_t capacity = max(self.count, self.columns[SLOT].capacity)
         cdef Block block = Block(capacity * column.size)
-        fill(block.data, column, self.count)
+        fill(block.data, &column.shared, column.size, self.count)
         settle(self, index, block, 0, capacity)
         return 0
 
     cdef int make_room(self, Py_ssize_t extra) except -1:
         cdef Py_ssize_t capacity = max(self.count + extra, self.count + self.count // 2 + 16)
         cdef Column* column
-        cdef Block block
         cdef int index
         for index in range(self.width):
             column = &self.columns[index]
             if column.step and column.capacity < self.count + extra:
-                block = Block(capacity * column.size)
-                memcpy(block.data, column.data, self.count * column.size)
-                settle(self, index, block, 0, capacity)
+                reallocate(self, index, capacity)
         return 0
 
     cdef void append(self, Py_ssize_t extra) noexcept nogil:
+        cdef Column* column
         cdef int index
         for index in range(self.width):
-            if self.columns[index].step:
-                fill(cell(&self.columns[index], self.count), &self.columns[index], extra)
+            column = &self.columns[index]
+            if column.step:
+                fill(cell(column, self.count), &column.fallback, column.size, extra)
         self.count += extra
 
     cdef int write(self, int index, Py_ssize_t row, const Value* value) except -1:
@@ -144,7 +140,7 @@ cdef class Table:
             if memcmp(value, &column.shared, column.size) == 0:
                 return 0
             self.spread(index)
-        column.calm[0] = 0
+        mark_cell_changed(column, (<uint32_t*>self.columns[SLOT].data)[row])
         if column.size == 16:  # a constant size is two moves instead of a call
             memcpy(cell(column, row), value, 16)
         elif column.size == 8:
@@ -155,16 +151,20 @@ cdef class Table:
 
     cdef int write_from(self, int index, Py_ssize_t first, const Value* value) except -1:
         cdef Column* column = &self.columns[index]
-        cdef Py_ssize_t row
         if first == 0 and column.step == 0 and index != ANGLE:  # which LAST_ANGLE has to follow
             memcpy(&column.shared, value, column.size)
-            column.unusual, column.calm[0] = True, 0
-        else:
-            for row in range(first, self.count):
-                self.write(index, row, value)
+            column.unusual = True
+            mark_changed(column)
+        elif first == self.count - 1:
+            self.write(index, first, value)
+        elif first < self.count and (column.step or memcmp(value, &column.shared, column.size)):
+            self.spread(index)
+            fill(cell(column, first), value, column.size, self.count - first)
+            mark_changed(column)
         return 0
 
-    cdef Py_ssize_t compact(self) noexcept nogil:
+    cdef Py_ssize_t compact(self) except -1:
+        self.leave_views()
         cdef uint32_t* slots = <uint32_t*>self.columns[SLOT].data
         cdef Py_ssize_t row = 0, start, kept, first, recorded = self.recorded
         cdef Column* column
@@ -189,18 +189,30 @@ cdef class Table:
         return first
 
     cdef int invalidate(self) except -1:
-        self.members, self.calm = None, 0
+        self.members = None
         while self.views:
-            freeze(self.views.pop())
+            (<ArrayView>self.views.pop()).freeze()
+        return 0
+
+    cdef int leave_views(self) except -1:
+        # A slice of a frozen array can still be written to, and must not reach another entity.
+        cdef int index
+        for index in range(self.width if self.tracker.lent else 0):
+            if self.columns[index].step and self.tracker.is_viewed(&self.columns[index]):
+                reallocate(self, index, self.columns[index].capacity)
         return 0
 
     cdef void reset(self, int index) noexcept nogil:
         cdef Column* column = &self.columns[index]
-        column.calm[0] = 0
-        if column.step:
-            fill(column.data, column, self.count)
-        else:
-            column.shared, column.unusual = column.fallback, False
+        cdef Py_ssize_t rows = self.count if column.step else 1
+        column.unusual = False
+        if rows == 0 or not (
+            memcmp(column.data, &column.fallback, column.size)
+            or memcmp(column.data, column.data + column.size, (rows - 1) * column.size)
+        ):
+            return
+        fill(column.data, &column.fallback, column.size, rows)
+        mark_changed(column)
 
     cdef int record(self, Py_ssize_t first) except -1:
         record_column(self, POSITION, LAST_POSITION, first)
@@ -209,16 +221,40 @@ cdef class Table:
         self.recorded = self.count
         return 0
 
-    cdef int remember(self) except -1:
-        cdef bint lent = False  # numpy can write to it at any time, unseen
+    cpdef uint64_t last_change(self, uint32_t flags) noexcept:
+        """The version of the last spawn, destroy, or change to a column with any of those flags."""
+        cdef uint64_t version = self.log.resized_at
         cdef int index
-        if self.calm == 0:
-            for index in range(BUILT_IN):
-                lent |= self.columns[index].exposed and is_drawn(index)
-            self.record(0)
-            self.spell += 1
-        self.calm = 0 if lent else min(self.calm + 1, 1000)
-        return 0
+        for index in range(self.width):
+            if self.columns[index].flags & flags:
+                version = max(self.columns[index].changed_at, version)
+        return version
+
+    cdef int changed_slots(self, uint32_t flags, uint64_t version, uint32_t* slots) noexcept:
+        cdef const Change* change
+        cdef int index, count = 0
+        cdef uint64_t age
+        if not changed_since(self, flags, version):
+            return 0
+        if self.log.refilled_at > version:
+            return ALL_SLOTS
+        for index in range(self.width):
+            if self.columns[index].flags & flags and self.columns[index].rewritten_at > version:
+                return ALL_SLOTS
+        for age in range(LOG_LENGTH):  # an entry that was never used has a version of 0
+            change = &self.log.entries[(self.log.count - 1 - age) % LOG_LENGTH]
+            if change.version <= version:
+                return count
+            if change.flags & flags:
+                slots[count] = change.slot
+                count += 1
+        return ALL_SLOTS
+
+    def changes(self, uint32_t flags, uint64_t version):
+        """`changed_slots` as a list, or None if any entity may have changed."""
+        cdef uint32_t[LOG_LENGTH] slots
+        cdef int i, count = self.changed_slots(flags, version, slots)
+        return None if count == ALL_SLOTS else [slots[i] for i in range(count)]
 
 
 cdef int record_column(Table table, int source, int target, Py_ssize_t first) except -1:
@@ -228,10 +264,11 @@ cdef int record_column(Table table, int source, int target, Py_ssize_t first) ex
     return 0
 
 
-cdef int freeze(tuple lent) except -1:
-    # A write to an array whose rows have moved would be lost, or reach the wrong entity.
-    lent[1].setflags(write=False)
-    return 0
+cdef int reallocate(Table table, int index, Py_ssize_t capacity) except -1:
+    cdef Column* column = &table.columns[index]
+    cdef Block block = Block(capacity * column.size)
+    memcpy(block.data, column.data, table.count * column.size)
+    return settle(table, index, block, 0, capacity)
 
 
 cdef int settle(
@@ -239,6 +276,7 @@ cdef int settle(
 ) except -1:
     # Points a column at its new memory.
     cdef Column* column = &table.columns[index]
+    table.tracker.detach(column)
     column.data = block.data + row * column.size
     column.step = column.size
     column.unusual = False
@@ -274,7 +312,7 @@ def join(list parts not None):
     cdef Py_ssize_t total = 0, size = 0
     cdef int index
     for table, index in parts:
-        if not 0 <= index < LAST_POSITION and not BUILT_IN <= index < table.width:
+        if not 0 <= index < table.width or table.columns[index].flags & PRIVATE:
             raise IndexError(f"there is no column {index}")
         if size and size != table.columns[index].size:
             raise TypeError("only columns of one kind can be joined")
@@ -285,36 +323,57 @@ def join(list parts not None):
     if adjoin(parts):
         return
     cdef Block block = Block(total * size)
-    stale = []
+    cdef list stale = []
+    cdef ArrayView each
     total = 0
     for table, index in parts:
         column = &table.columns[index]
         if column.step:
             memcpy(block.data + total * size, column.data, table.count * size)
         else:
-            fill(block.data + total * size, column, table.count)
+            fill(block.data + total * size, &column.shared, size, table.count)
         settle(table, index, block, total, table.count)
         total += table.count
-        stale += [lent for lent in table.views if lent[0] == index]
-        table.views = [lent for lent in table.views if lent[0] != index]
-    for lent in stale:
-        freeze(lent)
+        for each in table.views:
+            if shows(each, table, index):
+                stale.append(each)
+    for each in stale:
+        each.freeze()
 
 
-def view(list parts not None):
-    """One numpy array that writes through to the columns in `parts`, which is not empty."""
+cdef bint shows(ArrayView view, Table table, int index) noexcept:
+    cdef int i
+    for i in range(view.count):
+        if view.parts[i].column == &table.columns[index] or view.parts[i].column == NULL:
+            return True
+    return False
+
+
+def view(list parts not None, str label not None):
+    """A view that writes through to the columns in `parts`, each a (table, index)."""
+    cdef ArrayView made = ArrayView(), each
+    cdef Column* column
     cdef Table table
     cdef int index
+    if not parts:
+        raise ValueError("a view needs a column")
+    made.memory, made.label = Block(len(parts) * sizeof(ViewPart)), label
+    made.parts, made.tables = <ViewPart*>made.memory.data, [table for table, _ in parts]
+    for table in made.tables:
+        table.views = [each for each in table.views if not each.frozen]
+    made.tracker = (<Table?>made.tables[0]).tracker
+    made.tracker.poll()  # which drops the old views of a world that is never stepped
     join(parts)
-    cdef Py_ssize_t total = sum([table.count for table, _ in parts])
-    (table, index), *_ = parts
-    cdef Block block = table.blocks[index]
-    dtype, shape = KINDS[table.layouts[index].kind]
-    array = np.ndarray((total, *shape), dtype, block, table.columns[index].data - block.data)
-    if index == COLOR:
-        array = np.ndarray((total, 4), np.uint8, block, table.columns[index].data - block.data)
+    cdef Block block = (<Table>made.tables[0]).blocks[parts[0][1]]
+    cdef Py_ssize_t rows = 0
     for table, index in parts:
-        table.columns[index].exposed, table.columns[index].calm[0] = True, 0
-        table.views = [lent for lent in table.views if lent[1].flags.writeable]
-        table.views.append((index, array))
-    return array
+        column = &table.columns[index]
+        made.parts[made.count] = ViewPart(column, column.data, table.count * column.size, False, 0)
+        made.count += 1
+        rows += table.count
+    dtype, shape = KINDS[made.tables[0].layouts[parts[0][1]].kind]
+    made.array = np.ndarray((rows, *shape), dtype, block, made.parts[0].data - block.data)
+    for table in made.tables:
+        table.views.append(made)
+    made.frozen = False
+    return made

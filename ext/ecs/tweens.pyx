@@ -2,25 +2,27 @@
 
 cimport cython
 from libc.math cimport fabs, floor
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t, uint8_t
 from libc.string cimport memcpy, memmove
 
 from glengine._ext.core.easing cimport BOUNCE, eased, easing_of
 from glengine._ext.core.memory cimport Borrowed, Scratch
 from glengine._ext.core.rng cimport mix, mix_real
-from glengine._ext.ecs.store cimport Slot, Store, check_thread, is_live
-from glengine._ext.ecs.store_loader cimport StoreLoader
-from glengine._ext.ecs.table cimport (
-    BUILT_IN,
-    CODE,
+from glengine._ext.ecs.columns cimport (
     INTEGER,
-    LAST_POSITION,
-    OUTLINE,
+    OBJECTS,
+    RGBA,
+    TRANSIENT,
     Column,
     Layout,
-    Table,
     cell,
+    holds_doubles,
+    mark_cell_changed,
+    mark_changed,
 )
+from glengine._ext.ecs.store cimport Slot, Store, check_thread, is_live
+from glengine._ext.ecs.store_loader cimport StoreLoader
+from glengine._ext.ecs.table cimport Table
 
 cdef double NEARLY = 1e-9  # seconds, so that rounding never adds a tick
 
@@ -66,7 +68,7 @@ cdef inline double progress(const Run* run, double now, bint* over) noexcept nog
 
 
 cdef inline double read_part(const Column* column, Py_ssize_t row, int part) noexcept nogil:
-    if column.kind == CODE:  # a colour
+    if column.kind == RGBA:
         return (<uint8_t*>cell(column, row))[part]
     if column.kind == INTEGER:
         return (<int64_t*>cell(column, row))[0]
@@ -82,10 +84,10 @@ cdef inline bint write_part(
         return False
     cdef char* to = cell(column, slot.row)
     cdef double value = track.end if t == 1 else track.start + (track.end - track.start) * t
-    if column.kind < INTEGER:
+    if holds_doubles(column):
         value = value if value > column.low else column.low
         (<double*>to)[part] = value if value < column.high else column.high
-    elif column.kind == CODE:
+    elif column.kind == RGBA:
         (<uint8_t*>to)[part] = <int>(min(max(value, 0), 255) + 0.5)
     else:
         (<int64_t*>to)[0] = <int64_t>floor(min(max(value, -9e18), 9e18) + 0.5)
@@ -113,7 +115,10 @@ cdef inline bint play(
         return False
     cdef bint over = False
     cdef double t = progress(run, now, &over)
-    run.column.calm[0] = 0
+    if run.count == run.width:
+        mark_cell_changed(run.column, <uint32_t>tracks.id)
+    else:
+        mark_changed(run.column)
     if run.count == 1:
         return write_part(run.column, run.first, tracks, slots, t) and not over
     return play_many(run, tracks, slots, t) and not over
@@ -306,9 +311,8 @@ cdef Column* find_column(Table table, str name, int first, int width) except NUL
     for layout in table.layouts:
         column = &table.columns[layout.index]
         if (
-            layout.name == name and first >= 0 and column.kind != OUTLINE and name != "parent"
-            and not LAST_POSITION <= layout.index < BUILT_IN
-            and 0 < width <= (4 if name == "color" else column.size // 8) - first
+            layout.name == name and first >= 0 and not column.flags & (OBJECTS | TRANSIENT)
+            and 0 < width <= (4 if column.kind == RGBA else column.size // 8) - first
         ):
             table.spread(layout.index)
             return column

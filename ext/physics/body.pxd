@@ -2,7 +2,7 @@ from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from glengine._ext.collision.collider cimport Collider, extent_around
-from glengine._ext.ecs.table cimport Column
+from glengine._ext.ecs.columns cimport Column
 from glengine._ext.geometry.compound cimport Figure
 from glengine._ext.geometry.convex cimport Extent, Piece, Pose, grown, make_circle, swept
 

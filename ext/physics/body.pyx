@@ -4,13 +4,14 @@ from libc.math cimport sqrt
 
 from glengine._ext.collision.collider cimport inertia_of, is_solid, mass_of
 from glengine._ext.core.trig cimport exp, sincos_degrees, to_degrees
-from glengine._ext.ecs.store cimport Handle, row_of
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANGULAR_DAMPING,
     ANGULAR_VELOCITY,
     AT_BOUNDS,
     BODY,
+    BODY_DEF,
+    BUILT_IN_COUNT,
     CHARACTER,
     COLLISION_BITS,
     COLLISION_MASK,
@@ -25,6 +26,7 @@ from glengine._ext.ecs.table cimport (
     POSITION,
     RESTITUTION,
     SHAPE,
+    SLOT,
     TORQUE,
     VELOCITY,
     Column,
@@ -32,9 +34,11 @@ from glengine._ext.ecs.table cimport (
     figure_in,
     flag,
     integer,
+    mark_cell_changed,
     real,
     reals,
 )
+from glengine._ext.ecs.store cimport Handle, row_of
 from glengine._ext.geometry.compound cimport Figure
 from glengine._ext.vec2 cimport Pair, read_finite
 
@@ -85,15 +89,19 @@ cdef void load_build(
 
 cdef bint is_uniform(const Column* columns) noexcept nogil:
     cdef int index
-    for index in range(AT_BOUNDS, COLLISION_MASK + 1):
-        if columns[index].step and index != FORCE and index != TORQUE:
+    for index in range(BUILT_IN_COUNT):
+        if columns[index].step and columns[index].flags & BODY_DEF:
             return False
     return True
 
 
-cdef inline void add_to(Column* column, Py_ssize_t row, int axis, double amount) noexcept nogil:
-    cdef double* cell = reals(column, row) + axis
-    cell[0] = min(max(cell[0] + amount, column.low), column.high)
+cdef inline void add_to(
+    Column* columns, int index, Py_ssize_t row, int axis, double amount
+) noexcept nogil:
+    cdef Column* column = &columns[index]
+    cdef double* number = reals(column, row) + axis
+    number[0] = min(max(number[0] + amount, column.low), column.high)
+    mark_cell_changed(column, code(&columns[SLOT], row))
 
 
 cdef void push_row(
@@ -112,10 +120,10 @@ cdef void push_row(
     if at_once:
         x, y = x * build.inverse_mass, y * build.inverse_mass
         turn = to_degrees(turn * build.inverse_inertia)
-    add_to(&columns[VELOCITY if at_once else FORCE], row, 0, x)
-    add_to(&columns[VELOCITY if at_once else FORCE], row, 1, y)
+    add_to(columns, VELOCITY if at_once else FORCE, row, 0, x)
+    add_to(columns, VELOCITY if at_once else FORCE, row, 1, y)
     if point != NULL and build.kind == DYNAMIC:
-        add_to(&columns[ANGULAR_VELOCITY if at_once else TORQUE], row, 0, turn)
+        add_to(columns, ANGULAR_VELOCITY if at_once else TORQUE, row, 0, turn)
 
 
 def push(Handle entity not None, amount, point, bint at_once):

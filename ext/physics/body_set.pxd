@@ -1,11 +1,11 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uint8_t
 
 from glengine._ext.collision.broad_phase cimport Box, BroadPhase
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.columns cimport Column
 from glengine._ext.ecs.environment cimport Setting
 from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport Column
 from glengine._ext.physics.body cimport Body, Build
 
 
@@ -18,7 +18,8 @@ cdef struct Record:
     int place        # its index among the awake, or ~index among the still
     uint8_t still
     uint8_t riding   # it was on a one-way platform in the last tick
-    uint32_t changed
+    uint8_t written  # the change log lists it, so its fingerprint has to be taken again
+    uint32_t changed  # when its fingerprint last differed
     uint32_t roused  # when the island that is named after this slot was told to wake
     uint64_t fingerprint
     Box box
@@ -59,6 +60,9 @@ cdef class Roster:
     cdef bint stirring  # an island has been roused since the last `wake`
     cdef bint helped    # by the partner, in this tick
     cdef uint64_t setting_print
+    cdef uint64_t surveyed_at  # the version of the columns that the fingerprints are of
+    cdef bint had_tiles        # in the last tick
+    cdef readonly Py_ssize_t rehashed  # how many bodies the last survey took a fingerprint of
     cdef int disturbed  # how many boxes `disturbances` holds
     cdef BroadPhase broad
     cdef Scratch record_memory, body_memory, build_memory, still_memory, old_stills, box_memory

@@ -1,7 +1,9 @@
 """Which bodies are awake in a tick, and which have to wake.
 
-A game can write to a column at any time and unseen. So each body that is not awake has a
-fingerprint of its fields, and of the tiles around it, which is taken again in every tick.
+Each body that is not awake has a fingerprint of its WAKES_BODY columns. It is taken again when the
+change tracker reports a write, and only one that differs wakes anything, so writing the same value
+back does not. A sleeper's also covers the tiles around it, whose cells are not tracked, so among
+tiles it is taken in every tick. Snapshots store fingerprints: their bits must stay as they are.
 """
 
 cimport cython
@@ -14,35 +16,38 @@ from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.core.task_pool cimport share
 from glengine._ext.core.trig cimport sincos_degrees, to_radians
-from glengine._ext.ecs.environment cimport Setting
-from glengine._ext.ecs.store cimport Store, id_of
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANGULAR_VELOCITY,
     BODY,
+    BUILT_IN_COUNT,
     DYNAMIC,
     FLAG,
-    FLOOR,
     FORCE,
     KINEMATIC,
-    LIFETIME,
+    LOG_LENGTH,
     NO_BODY,
     OUTLINE,
     POSITION,
     SLOT,
+    SPARSE_HASH,
     STATIC,
     TORQUE,
     TRAVEL,
     VELOCITY,
+    WAKES_BODY,
     Column,
-    Table,
     cell,
     code,
     figure_in,
-    flag,
+    mark_cell_changed,
+    mark_changed,
     real,
     reals,
 )
+from glengine._ext.ecs.environment cimport Setting
+from glengine._ext.ecs.store cimport Store, id_of
+from glengine._ext.ecs.table cimport ALL_SLOTS, Table
 from glengine._ext.geometry.compound cimport Figure
 from glengine._ext.physics.body cimport Body, Build, is_uniform, load_build, swept_extent
 
@@ -51,7 +56,7 @@ cdef struct Printer:
     # Takes the fingerprints of a table's rows. They are sums, so how a column is stored is no part.
     uint64_t shared
     int count
-    int[FLOOR] varied
+    int[BUILT_IN_COUNT] varied
 
 
 cdef inline uint64_t print_word(uint64_t word, int place) noexcept nogil:
@@ -59,36 +64,42 @@ cdef inline uint64_t print_word(uint64_t word, int place) noexcept nogil:
     return word ^ word >> 29
 
 
-cdef inline uint64_t print_cell(const Column* columns, int index, Py_ssize_t row) noexcept nogil:
-    cdef const Column* column = &columns[index]
-    cdef const uint64_t* words = <const uint64_t*>cell(column, row)
+cdef inline uint64_t print_cell(const Column* column, const char* source) noexcept nogil:
+    cdef const uint64_t* words = <const uint64_t*>source
+    cdef int place = 4 * column.checksum_id
     if column.kind == FLAG:
-        return print_word(flag(column, row), 4 * index)
+        return print_word(source[0] != 0, place)
     if column.size == 4:
-        return print_word(code(column, row), 4 * index)
+        return print_word((<const uint32_t*>source)[0], place)
     cdef const Figure* figure
     if column.kind == OUTLINE:  # a figure's number depends on what else the world has had
         figure = figure_in(column, <const double*>words)
         if figure != NULL:
-            return print_word(figure.digest, 4 * index + 3)
-    cdef uint64_t total = print_word(words[0], 4 * index)
+            return print_word(figure.digest, place + 3)
+    cdef uint64_t total = print_word(words[0], place)
     if column.size > 8:
-        total += print_word(words[1], 4 * index + 1)
+        total += print_word(words[1], place + 1)
     if column.size > 16:
-        total += print_word(words[2], 4 * index + 2)
+        total += print_word(words[2], place + 2)
     return total
 
 
 cdef Printer printer_for(const Column* columns) noexcept nogil:
+    cdef const Column* column
     cdef Printer printer
     cdef int index
     printer.shared = printer.count = 0
-    for index in range(FLOOR):
-        if index != LIFETIME and columns[index].step:
+    for index in range(BUILT_IN_COUNT):
+        column = &columns[index]
+        if not column.flags & WAKES_BODY:
+            continue
+        if column.flags & SPARSE_HASH:
+            printer.shared -= print_cell(column, <const char*>column.engine_default)
+        if column.step:
             printer.varied[printer.count] = index
             printer.count += 1
-        elif index != LIFETIME:
-            printer.shared += print_cell(columns, index, 0)
+        else:
+            printer.shared += print_cell(column, column.data)
     return printer
 
 
@@ -110,9 +121,11 @@ cdef inline uint64_t fingerprint(
     const Setting* setting,
 ) noexcept nogil:
     cdef uint64_t total = printer.shared
+    cdef const Column* column
     cdef int i
     for i in range(printer.count):
-        total += print_cell(columns, printer.varied[i], row)
+        column = &columns[printer.varied[i]]
+        total += print_cell(column, cell(column, row))
     if record.island and setting.layer_count:
         total += print_tiles(setting, record.box)
     return total
@@ -172,6 +185,15 @@ cdef inline void add_awake(
     self.build_count += build == 0
     record.place = self.awake
     self.awake += 1
+
+
+cdef inline void mark_moving(Column* columns) noexcept nogil:
+    # What `finalize_bodies` is about to write, in a table that has an awake body.
+    mark_changed(&columns[POSITION])
+    mark_changed(&columns[VELOCITY])
+    mark_changed(&columns[ANGLE])
+    mark_changed(&columns[ANGULAR_VELOCITY])
+    mark_changed(&columns[TRAVEL])
 
 
 cdef struct Loading:
@@ -261,6 +283,7 @@ cdef int check_still(
     Roster self, Column* columns, Py_ssize_t row, const Printer* printer, Record* record
 ) except -1 nogil:
     cdef uint64_t current = fingerprint(printer, columns, row, record, &self.setting)
+    self.rehashed += 1
     if record.still and current == record.fingerprint:
         return 0
     record.changed = self.now
@@ -273,8 +296,22 @@ cdef int check_still(
     return disturb(self, record.box)
 
 
-cdef int survey_table(Roster self, Column* columns, Py_ssize_t rows) except -1 nogil:
+cdef bint note_writes(Roster self, Table table) noexcept:
+    # Flags the records of the entities that were written to. True if any may have been.
+    cdef uint32_t[LOG_LENGTH] slots
+    cdef int i, count = table.changed_slots(WAKES_BODY, self.surveyed_at, slots)
+    for i in range(count):
+        if slots[i] < self.record_count:
+            self.records[slots[i]].written = True
+    return count == ALL_SLOTS
+
+
+cdef int survey_table(
+    Roster self, Column* columns, Py_ssize_t rows, bint all_written
+) except -1 nogil:
     cdef Printer printer = printer_for(columns)
+    cdef bint tiled = self.setting.layer_count or self.had_tiles
+    cdef int awake_before = self.awake
     cdef bint alike = is_uniform(columns)
     cdef int build = 0  # that all its rows share
     cdef Record* record
@@ -297,9 +334,13 @@ cdef int survey_table(Roster self, Column* columns, Py_ssize_t rows) except -1 n
                 load_build(columns, row, True, self.setting.dt, &self.builds[build])
             add_awake(self, columns, row, build, record)
         else:
-            check_still(self, columns, row, &printer, record)
+            if all_written or record.written or not record.still or (tiled and record.island):
+                check_still(self, columns, row, &printer, record)
+                record.written = False
             add_still(self, columns, row, slot)
             self.sleepers += record.island != 0
+    if self.awake > awake_before:
+        mark_moving(columns)
     return 0
 
 
@@ -311,6 +352,12 @@ cdef int rouse_disturbed(Roster self) except -1 nogil:
     for i in range(self.broad.count):
         self.rouse(&self.records[self.stills[self.broad.pairs[i].second - count].slot])
     return 0
+
+
+cdef inline void zero_cell(Column* column, const Body* body) noexcept nogil:
+    if column.step:
+        memset(cell(column, body.row), 0, column.size)
+        mark_cell_changed(column, <uint32_t>body.id)
 
 
 cdef int make_room(Roster self, list tables) except -1:
@@ -347,11 +394,12 @@ cdef class Roster:
         make_room(self, tables)
         self.setting, self.now = setting[0], self.now + 1
         self.awake = self.still_count = self.sleepers = self.disturbed = 0
-        self.member_count = self.pieces = 0
+        self.member_count = self.pieces = self.rehashed = 0
         memset(self.builds, 0, sizeof(Build))
         self.builds[0].kind, self.build_count = STATIC, 1
         for table in tables:
-            survey_table(self, table.columns, table.count)
+            survey_table(self, table.columns, table.count, note_writes(self, table))
+        self.had_tiles = setting.layer_count != 0
         for i in range(before_count):
             if self.records[before[i].slot].seen != self.now:
                 unsettle(self, &self.records[before[i].slot])
@@ -389,6 +437,7 @@ cdef class Roster:
                 record.still, record.island, record.rest = False, 0, 0
                 self.sleepers -= 1
                 add_awake(self, still.columns, still.row, 0, record)
+                mark_moving(still.columns)
             else:
                 add_still(self, still.columns, still.row, still.slot)
         load_awake(self, first)
@@ -409,12 +458,9 @@ cdef class Roster:
 
     cdef void put_to_sleep(self, const Body* body, uint32_t island) noexcept nogil:
         cdef Record* record = record_for(self, body)
-        cdef Column* column
-        cdef int index
-        for index in range(TRAVEL + 1):
-            column = &body.columns[index]
-            if index in (VELOCITY, ANGULAR_VELOCITY, TRAVEL) and column.step:
-                memset(cell(column, body.row), 0, column.size)
+        zero_cell(&body.columns[VELOCITY], body)
+        zero_cell(&body.columns[ANGULAR_VELOCITY], body)
+        zero_cell(&body.columns[TRAVEL], body)
         cdef Printer printer = printer_for(body.columns)
         record.still, record.island = True, island
         record.box = box_of_still(body.columns, body.row, &self.setting)

@@ -3,9 +3,9 @@ from libc.stdint cimport uint64_t
 
 from glengine._ext.collision.collider cimport Collider, Touch
 from glengine._ext.collision.seams cimport Scenery
+from glengine._ext.ecs.columns cimport Column
 from glengine._ext.ecs.environment cimport Setting
 from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport Column
 
 
 cdef struct Neighbour:

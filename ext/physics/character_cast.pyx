@@ -18,8 +18,8 @@ from glengine._ext.collision.manifold cimport Manifold, least_separation, manifo
 from glengine._ext.collision.proxies cimport id_at
 from glengine._ext.collision.seams cimport Obstacle, Scenery, faces_up
 from glengine._ext.collision.sweep cimport cast
+from glengine._ext.ecs.columns cimport BODY, DYNAMIC, ONE_WAY, VELOCITY, code, flag, reals
 from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport BODY, DYNAMIC, ONE_WAY, VELOCITY, code, flag, reals
 from glengine._ext.geometry.convex cimport (
     Extent,
     Gap,

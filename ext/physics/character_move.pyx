@@ -8,7 +8,7 @@ cimport cython
 from libc.math cimport fabs, sqrt
 
 from glengine._ext.collision.collider cimport Touch, mass_of, reach_along
-from glengine._ext.ecs.table cimport BODY, DYNAMIC, VELOCITY, code, reals
+from glengine._ext.ecs.columns cimport BODY, DYNAMIC, VELOCITY, code, reals
 from glengine._ext.physics.body cimport flight, push_row
 from glengine._ext.physics.character_cast cimport Bump, Feeler, Neighbour
 

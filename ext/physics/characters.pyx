@@ -19,9 +19,7 @@ from glengine._ext.collision.proxies cimport Census, columns_at, id_at
 from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.environment cimport ENTITY, Environment, Setting, keep_inside
-from glengine._ext.ecs.store cimport Slot, Store, check_thread, is_live
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGULAR_VELOCITY,
     AT_BOUNDS,
     BODY,
@@ -39,16 +37,19 @@ from glengine._ext.ecs.table cimport (
     VELOCITY,
     Column,
     Layout,
-    Table,
     always,
     cell,
     code,
     flag,
     integer,
+    mark_changed,
     may_be,
     real,
     reals,
 )
+from glengine._ext.ecs.environment cimport ENTITY, Environment, Setting, keep_inside
+from glengine._ext.ecs.store cimport Slot, Store, check_thread, is_live
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport grown
 from glengine._ext.physics.body cimport push_row
 from glengine._ext.physics.character_cast cimport Feeler, Neighbour
@@ -129,9 +130,10 @@ cdef class Characters:
         cdef Py_ssize_t row
         cdef int index
         self.store.compact(table)
-        for index in (VELOCITY, TRAVEL, FLOOR, *own[ON_FLOOR:]):
+        for index in (POSITION, VELOCITY, TRAVEL, FLOOR, *own[ON_FLOOR:]):
             table.spread(index)
-        actor.columns, table.calm = table.columns, 0
+            mark_changed(&table.columns[index])
+        actor.columns = table.columns
         for index in range(OWN):
             actor.own[index] = &table.columns[<int>own[index]]
         for row in range(table.count):

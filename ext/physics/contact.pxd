@@ -1,5 +1,5 @@
 from libc.math cimport fabs
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint64_t, uint8_t
 
 from glengine._ext.physics.body cimport Body
 

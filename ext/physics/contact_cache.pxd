@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uint8_t
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.physics.body_set cimport Roster

@@ -12,7 +12,7 @@ from libc.string cimport memset
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.task_pool cimport share
-from glengine._ext.ecs.table cimport KINEMATIC
+from glengine._ext.ecs.columns cimport KINEMATIC
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_set cimport Roster
 from glengine._ext.physics.body_state cimport Softness, State, softness
@@ -44,7 +44,7 @@ cdef enum:
 cdef float MOST_PUSH = 120  # px/s at which an overlap is pushed apart
 # A contact's frequency, as a part of the sub-step's. Much more makes a tall stack shiver.
 cdef double STIFFNESS = 0.18
-cdef double DAMPING = 10
+cdef double DAMPING_RATIO = 10
 cdef double FAR = 1e15  # the gap at a second point that a contact does not have
 
 
@@ -354,7 +354,8 @@ cdef int set_up(SoftStep self, Work* w, int substeps) except -1 nogil:
     w.dt, w.helped, w.run = self.roster.setting.dt, self.roster.helped, pass_of_width(self.width)
     w.step, w.lanes, w.bouncy[1] = w.dt / substeps, 1, False
     cdef double hertz = STIFFNESS / self.roster.setting.usual_step
-    w.soft[0], w.soft[1] = softness(hertz, DAMPING, w.step), softness(2 * hertz, DAMPING, w.step)
+    w.soft[0] = softness(hertz, DAMPING_RATIO, w.step)
+    w.soft[1] = softness(2 * hertz, DAMPING_RATIO, w.step)
     w.ties = <Tie*>self.tie_memory.reserve(w.count * sizeof(Tie))
     w.drives = <Drive*>self.drive_memory.reserve(most * sizeof(Drive))
     w.states = <State*>self.state_memory.reserve(most * sizeof(State))

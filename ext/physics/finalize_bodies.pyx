@@ -18,8 +18,7 @@ from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.task_pool cimport middle_of, share
 from glengine._ext.core.trig cimport sincos_radians, to_degrees, to_radians
-from glengine._ext.ecs.environment cimport Setting, keep_inside
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANGULAR_VELOCITY,
     CHARACTER,
@@ -28,10 +27,11 @@ from glengine._ext.ecs.table cimport (
     TRAVEL,
     VELOCITY,
     Column,
-    Table,
     real,
     reals,
 )
+from glengine._ext.ecs.environment cimport Setting, keep_inside
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Gap, Piece, extent_of, grown, swept
 from glengine._ext.physics.body cimport (
     JOINTED,

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t, uint8_t
 
 cdef enum:
     LANES = 8  # contacts in a batch, as in contact_simd.h

@@ -8,12 +8,12 @@ from libc.math cimport INFINITY, M_PI, floor, isfinite, sqrt
 from libc.string cimport memset
 
 from glengine._ext.core.trig cimport sincos_radians, to_radians
-from glengine._ext.ecs.table cimport ANGLE, real
+from glengine._ext.ecs.columns cimport ANGLE, real
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_state cimport Softness, State, softness
 
 cdef double STIFFNESS = 0.25  # a joint's frequency, as a part of the sub-step's
-cdef double DAMPING = 2
+cdef double DAMPING_RATIO = 2
 
 
 cdef void load_end(const Body* body, const double* anchor, State* states, End* end) noexcept nogil:
@@ -40,7 +40,7 @@ cdef void prepare_joint(
         middle, span = (terms.low + terms.high) / 2, terms.high - terms.low
     if span < 1.9 * M_PI:  # so that a game may keep its angles within one turn
         joint.turned -= 2 * M_PI * floor((joint.turned - middle) / (2 * M_PI) + 0.5)
-    joint.hold = softness(STIFFNESS / usual_step, DAMPING, step)
+    joint.hold = softness(STIFFNESS / usual_step, DAMPING_RATIO, step)
     if terms.hertz:
         joint.spring = softness(terms.hertz, terms.damping_ratio, step)
     for i in range(IMPULSES):

@@ -27,8 +27,8 @@ from glengine._ext.core.profiler cimport BROAD, NARROW, lap
 from glengine._ext.core.rng cimport angle_of, mix, scramble
 from glengine._ext.core.task_pool cimport halve, middle_of
 from glengine._ext.core.trig cimport sincos_degrees
+from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, integer
 from glengine._ext.ecs.environment cimport Setting
-from glengine._ext.ecs.table cimport CHARACTER, FLOOR, integer
 from glengine._ext.geometry.convex cimport Extent, Piece, extent_of, grown, positive, swept
 from glengine._ext.physics.body cimport (
     JOINTED,

@@ -16,7 +16,7 @@ from glengine._ext.physics.narrow_phase cimport NarrowPhase
 cdef class Solver:
     cdef Store store
     cdef Environment arena
-    cdef Roster roster
+    cdef readonly Roster roster
     cdef readonly Joints joints
     cdef ContactCache cache
     cdef NarrowPhase narrow  # it holds the last tick's contacts

@@ -9,9 +9,10 @@ from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.profiler cimport SOLVER, count_pairs, lap
 from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.core.task_pool cimport dismiss, engage
+from glengine._ext.ecs.columns cimport BODY, NO_BODY, always
 from glengine._ext.ecs.environment cimport Environment, Setting
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, row_of
-from glengine._ext.ecs.table cimport BODY, DYNAMIC, FORCE, NO_BODY, TORQUE, Table, always, may_be
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.physics.body_set cimport Record, Roster
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
@@ -94,6 +95,8 @@ cdef class Solver:
         cdef Table table
         cdef double rest = 0
         cdef list tables = []
+        check_thread(self.store)
+        self.store.changes.poll()
         pinned = self.arena.pin(&setting)
         check_thread(self.store)
         for table in self.store.tables:
@@ -111,12 +114,10 @@ cdef class Solver:
         if self.roster.awake or self.roster.stirring:
             with nogil:
                 rest = move_bodies(self, substeps, touches is not None)
-            for table in self.store.tables:
-                table.reset(FORCE)
-                table.reset(TORQUE)
-                if may_be(&table.columns[BODY], DYNAMIC):
-                    table.calm = 0
+        # Its own writes were to awake bodies, so the next survey need not look at them.
+        self.roster.surveyed_at = self.store.changes.poll()
         if may_sleep and rest >= time_to_sleep():
+            self.store.clear_forces()  # first, since they are part of a sleeper's fingerprint
             settle(self.roster, self.narrow.contacts, self.narrow.count, self.joints, self.memory)
         self.cache.keep(self.narrow.contacts, self.narrow.count, self.roster)
         if touches is not None:

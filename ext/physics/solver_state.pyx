@@ -2,7 +2,7 @@
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport fabs
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uint8_t
 from libc.string cimport memcpy, memset
 
 from glengine._ext.collision.broad_phase cimport Box
@@ -115,7 +115,7 @@ cdef int load_records(Roster roster, Borrowed bodies) except -1:
     cdef Py_ssize_t i, slots = roster.store.slot_count
     cdef Record* record
     cdef Resting body
-    roster.record_count = roster.still_count = 0
+    roster.record_count = roster.still_count = roster.surveyed_at = 0
     roster.records = <Record*>roster.record_memory.reserve(slots * sizeof(Record))
     roster.stills = <Still*>roster.still_memory.reserve(bodies.count * sizeof(Still))
     memset(roster.records, 0, slots * sizeof(Record))

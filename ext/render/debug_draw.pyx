@@ -16,19 +16,19 @@ from glengine._ext.collision.proxies cimport id_at
 from glengine._ext.collision.tile_grid cimport TileWalk, next_tile, tile_piece, tiles_along
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport to_radians
-from glengine._ext.ecs.environment cimport Environment, Setting
-from glengine._ext.ecs.store cimport Store, check_thread
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ANGLE,
     BODY,
     DYNAMIC,
     LAST_POSITION,
     POSITION,
-    Table,
     code,
     real,
     reals,
 )
+from glengine._ext.ecs.environment cimport Environment, Setting
+from glengine._ext.ecs.store cimport Store, check_thread
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Extent, Piece, after, extents_meet
 from glengine._ext.physics.body_set cimport Record
 from glengine._ext.physics.contact cimport Contact

@@ -4,20 +4,20 @@ from libc.math cimport M_PI, cos, sin
 from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.core.memory cimport Block, Scratch
-from glengine._ext.ecs.environment cimport Environment, Setting
-from glengine._ext.ecs.store cimport Store, check_thread
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     LAST_POSITION,
     PARENT,
     POSITION,
     Column,
     Layout,
-    Table,
     flag,
     integer,
     real,
     reals,
 )
+from glengine._ext.ecs.environment cimport Environment, Setting
+from glengine._ext.ecs.store cimport Store, check_thread
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Extent
 from glengine._ext.render.batch cimport Batch, View
 from glengine._ext.render.shadows cimport RAYS, Casters

@@ -27,9 +27,10 @@ from glengine._ext.collision.tile_grid cimport (
     tiles_along,
 )
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.columns cimport LAST_POSITION, POSITION, reals
 from glengine._ext.ecs.environment cimport Setting
 from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport LAST_POSITION, POSITION, Table, reals
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Extent, Gap, Piece, after, extents_meet, gap_to_point
 
 cdef enum:

@@ -4,8 +4,7 @@ from libc.math cimport fabs, floor
 from libc.stdint cimport uint32_t
 
 from glengine._ext.ecs.clips cimport Reel, ReelShelf, frame_at, reel_at
-from glengine._ext.ecs.store cimport Store, check_thread
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ALPHA,
     ANGLE,
     ANIMATION_TIME,
@@ -21,13 +20,14 @@ from glengine._ext.ecs.table cimport (
     SHAPE,
     VISIBLE,
     Column,
-    Table,
     cell,
     code,
     figure_in,
     real,
     reals,
 )
+from glengine._ext.ecs.store cimport Store, check_thread
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.compound cimport Mould
 from glengine._ext.render.batch cimport IS_SHAPE, Area, Batch, Quad, Region, Regions, fade
 from glengine._ext.render.compound_packer cimport Look, pack_figure

@@ -4,12 +4,12 @@ from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t
 
 from glengine._ext.ecs.clips cimport Reel, reel_at
-from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport (
+from glengine._ext.ecs.columns cimport (
     ALPHA,
     ANGLE,
     ANIMATION_TIME,
     COLOR,
+    DRAWN,
     FLIP_X,
     FLIP_Y,
     IMAGE,
@@ -20,11 +20,12 @@ from glengine._ext.ecs.table cimport (
     SHAPE,
     VISIBLE,
     Column,
-    Table,
     code,
     may_be,
     reals,
 )
+from glengine._ext.ecs.store cimport Store, check_thread
+from glengine._ext.ecs.table cimport Table, changed_since
 from glengine._ext.render.batch cimport CAPACITY, Area, Batch, Quad, Regions, View, admits, to_turn
 from glengine._ext.render.sprite cimport (
     FIGURE,
@@ -195,13 +196,19 @@ def pack_sprites(
 ):
     """Add the entities of one layer, `lag` of a tick back in time. The caller holds the store.
 
-    A large table that stands still is not packed, but given to `draw_still`.
+    A large table that stands still is not packed, but given to `draw_still`, with the version of
+    its last change.
     """
     cdef Table table
+    check_thread(store)
+    store.changes.poll()
     for table in store.tables:
         if not may_be(&table.columns[LAYER], layer):
             continue
-        if table.count >= CROWD and table.calm >= SETTLED:
-            draw_still(table)
+        if (
+            table.count >= CROWD and table.idle_ticks >= SETTLED
+            and not changed_since(table, DRAWN, store.remembered_at)
+        ):
+            draw_still(table, table.last_change(DRAWN))
         else:
             pack_table(batch, store, layer, regions, locate, lag, opacity, table)

@@ -6,9 +6,10 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
 from glengine._ext.core.memory cimport Scratch, clamp_floor
+from glengine._ext.ecs.columns cimport LAST_POSITION, PARENT, POSITION, integer, reals
 from glengine._ext.ecs.hierarchy cimport Line, Relative, trace_line
 from glengine._ext.ecs.store cimport Store
-from glengine._ext.ecs.table cimport LAST_POSITION, PARENT, POSITION, Table, integer, reals
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.render.batch cimport Batch, Quad, Regions, View, admits, to_turn
 from glengine._ext.render.sprite cimport (
     FIGURE,

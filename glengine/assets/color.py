@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from numbers import Integral
 from typing import Any, NamedTuple
 
+from glengine._core.slips import warn_once
+from glengine._ext.vec2 import finite_number
 from glengine.errors import suggestion
 
 
@@ -22,6 +25,8 @@ class Color(NamedTuple):
 
 ColorLike = str | Sequence[float]
 
+MAX_USUAL_ALPHA = 2.0  # past 1, so that an overshoot is not taken for a slip
+
 
 def pack_color(color: ColorLike, name: str = "color") -> int:
     """The colour as the 32 bits that the renderer reads: red lowest."""
@@ -29,7 +34,7 @@ def pack_color(color: ColorLike, name: str = "color") -> int:
         try:
             return _pack_cached(color, name)
         except TypeError:
-            pass  # something unhashable inside: the next line gives the real error
+            pass  # it cannot be cached, or is no colour: the next line gives the real error
     return _pack(color, name)
 
 
@@ -39,6 +44,30 @@ def unpack_color(bits: int) -> Color:
 
 def as_color(color: ColorLike, name: str) -> Color:
     return unpack_color(pack_color(color, name))
+
+
+def as_opacity(value: float, name: str) -> float:
+    number = finite_number(value, name)
+    if number > MAX_USUAL_ALPHA:
+        warn_of_byte_alpha(number, name)
+    return number
+
+
+def warn_of_byte_alpha(value: float, name: str) -> None:
+    warn_once(
+        "alpha from 0 to 255",
+        f"{name} goes from 0 to 1, so {value:g} is fully opaque. "
+        f"If you meant {value:g} out of 255, write {value:g} / 255",
+    )
+
+
+def warn_of_unit_color(color: Sequence[float], name: str) -> None:
+    given = ", ".join(f"{float(part):g}" for part in color)
+    warn_once(
+        "color from 0 to 1",
+        f"{name} takes numbers from 0 to 255, so ({given}) is almost black. "
+        f"If you meant them from 0 to 1, write {tuple(round(255 * float(c)) for c in color)}",
+    )
 
 
 def _pack(color: Any, name: str) -> int:
@@ -57,7 +86,13 @@ def _pack(color: Any, name: str) -> int:
         raise TypeError(rule) from None
     if not valid:
         raise ValueError(rule)
+    if max(color) <= 1 and any(part and not isinstance(part, Integral) for part in [*color][:3]):
+        warn_of_unit_color(color, name)
     return int.from_bytes(bytes(Color(*(round(float(part)) for part in color))), "little")
 
 
-_pack_cached = lru_cache(maxsize=1024)(_pack)
+@lru_cache(maxsize=1024)
+def _pack_cached(color: str | tuple[float, ...], name: str) -> int:
+    if type(color) is tuple and 1 in color[:3] and {*color} <= {0, 1}:
+        raise TypeError("a cache takes (1.0, 0, 0), which is a slip, for (1, 0, 0), which is not")
+    return _pack(color, name)

@@ -150,7 +150,7 @@ class Renderer(Easel):
             self._particles.draw(layer, self._origin, lag)
         elif isinstance(layer, LightLayer):
             part = min(max(layer.opacity, 0), 1)
-            self.clear([255 + (each - 255) * part for each in layer.ambient[:3]])
+            self.clear([round(255 + (each - 255) * part) for each in layer.ambient[:3]])
             self._lights.draw(self.batch, world, layer, lag)
         elif isinstance(layer, ObjectLayer):
             for item in layer._texts:
@@ -165,12 +165,12 @@ class Renderer(Easel):
         def locate(name: int) -> Located:
             return *self.atlas.locate(load(store.names[name])), 0, 0, 0, 0
 
-        def draw_still(table: Table) -> None:
+        def draw_still(table: Table, version: int) -> None:
             def pack(batch: Batch) -> None:
                 pack_table(batch, store, code, regions, locate, 0, opacity, table)
 
             assert self._view is not None
-            key = table, table.spell, code, regions, opacity
+            key = table, version, code, regions, opacity
             view = Rect.from_center(self._view.position, self.reach * 2)
             self._stills.draw(key, pack, self.batch, self._origin, view)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from glengine._core.validation import Checked
-from glengine._ext.vec2 import Vec2, finite_factors, finite_number, finite_vector
-from glengine.assets.color import Color, ColorLike, as_color
+from glengine._ext.vec2 import Vec2, finite_factors, finite_vector
+from glengine.assets.color import Color, ColorLike, as_color, as_opacity
 from glengine.assets.shader import Shader, check_shader
 from glengine.errors import suggestion
 from glengine.geometry.types import VecLike
@@ -42,7 +42,7 @@ class Layer:
 
     position: Checked[VecLike, Vec2] = Checked(finite_vector)
     size: Checked[VecLike | None, Vec2 | None] = Checked(_size)
-    opacity: Checked[float, float] = Checked(finite_number)
+    opacity: Checked[float, float] = Checked(as_opacity)
     parallax: Checked[VecLike | float, Vec2] = Checked(finite_factors)
     tint: Checked[ColorLike, Color] = Checked(as_color)
     blend: Checked[str, str] = Checked(_blend)

@@ -6,15 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Store
-from glengine._ext.ecs.table import KINDS
 from glengine._ext.vec2 import Vec2
-
-# Fields that hold Python values. A group reads them one entity at a time.
-OBJECT_FIELDS = frozenset({"at_bounds", "shape", "body", "image", "layer", "parent"})
-# Fields that are worked out from others unless they are set. A group reads them likewise.
-DERIVED_FIELDS = frozenset({"mass", "inertia"})
+from glengine.assets.color import warn_of_unit_color
+from glengine.world.codecs import Scale
 
 _ACCEPTED = {"real": "biuf", "vector": "biuf", "integer": "biu", "flag": "biu"}
 
@@ -29,9 +26,9 @@ def to_cells(field: Field, store: Store, value: Any, count: int) -> NDArray[np.u
     if count == 0:
         return np.zeros((0, 1), np.uint8)
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        if field.name == "color":
+        if field.kind == "color":
             return _colors(field, value)
-        if field.kind in _ACCEPTED and field.name not in OBJECT_FIELDS:
+        if field.kind in _ACCEPTED and not field.flags & OBJECTS:
             return _numbers(field, value).view(np.uint8).reshape(count, -1)
     cells = b"".join([field.to_bytes(store, item) for item in value])
     return np.frombuffer(cells, np.uint8).reshape(count, -1)
@@ -48,16 +45,16 @@ def _is_series(field: Field, value: Any) -> bool:
         return False
     if len(value) == 0 or _has_parts(value[0]):
         return True
-    if field.name == "color":
+    if field.kind == "color":
         return isinstance(value[0], str)
-    if field.name == "scale":  # a tuple is one (x, y); a list or array is a number for each
+    if isinstance(field.codec, Scale):  # a tuple is one (x, y); a list or array, one for each
         return not isinstance(value, tuple | Vec2)
     return field.kind != "vector"
 
 
 def _numbers(field: Field, array: NDArray[Any]) -> NDArray[Any]:
     dtype, cell_shape = KINDS[field.kind]
-    if field.name == "scale" and array.ndim == 1:
+    if isinstance(field.codec, Scale) and array.ndim == 1:
         array = np.column_stack([array, array])
     if array.shape[1:] != cell_shape:
         wanted = (len(array), *cell_shape)
@@ -68,7 +65,7 @@ def _numbers(field: Field, array: NDArray[Any]) -> NDArray[Any]:
         raise ValueError(f"{field.label} must fit in 64 bits, not be {array.max()}")
     cells = np.array(array, dtype, order="C")
     field.check(cells)
-    if field.name in DERIVED_FIELDS and not (cells >= 1e-30).all():
+    if field.flags & DERIVED and not (cells >= 1e-30).all():
         raise ValueError(f"{field.label} must be greater than 0, not {cells.min()}")
     return cells
 
@@ -78,6 +75,8 @@ def _colors(field: Field, array: NDArray[Any]) -> NDArray[np.uint8]:
         raise ValueError(f"{field.label} needs an array of shape (n, 3 or 4), not {array.shape}")
     if not ((array >= 0) & (array <= 255)).all():
         raise ValueError(f"{field.label} must be from 0 to 255, not {array.min()} to {array.max()}")
+    if array.dtype.kind == "f" and array.max() <= 1 and array[:, :3].any():
+        warn_of_unit_color(array[array[:, :3].sum(axis=1).argmax()].tolist(), field.label)
     cells = np.full((len(array), 4), 255, np.uint8)
     cells[:, : array.shape[1]] = np.rint(array)
     return cells

@@ -27,7 +27,7 @@ class Codec(Protocol):
 
 
 class Choice:
-    """One of a few words. Their order is that of the matching enum in ext/ecs/table.pxd."""
+    """One of a few words. Their order is that of the matching enum in ext/ecs/columns.pxd."""
 
     def __init__(self, *options: str) -> None:
         self._options = (None, *options)

@@ -3,15 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from glengine._core.callers import defining_folder
-from glengine._core.files import PathLike
-from glengine._core.validation import Checked
-from glengine._ext.ecs.store import Handle
 from glengine._ext.physics.body import push
-from glengine._ext.vec2 import Vec2
-from glengine.assets.color import Color
-from glengine.geometry.shapes import Shape
 from glengine.geometry.types import VecLike
-from glengine.world.codecs import Drawable
+from glengine.world.columns import BuiltInFields
 from glengine.world.schema import Schema
 
 
@@ -28,7 +22,7 @@ class EntityType(type):
             if hasattr(value, "_collides"):
                 raise TypeError(f"{name}.{key}: @on_collision belongs on a method of a Scene")
         schema = Schema(cls, defining_folder(cls))
-        for key, value in {**schema.fields, "_schema": schema}.items():
+        for key, value in {**schema.descriptors, "_schema": schema}.items():
             type.__setattr__(cls, key, value)
 
     def __setattr__(cls, name: str, value: object) -> None:
@@ -43,7 +37,7 @@ class EntityType(type):
         raise TypeError(f"entities are made by a world: world.spawn({cls.__name__}, ...)")
 
 
-class Entity(Handle, metaclass=EntityType):
+class Entity(BuiltInFields, metaclass=EntityType):
     """A thing in a world. Subclass it, and make instances with `World.spawn`.
 
     Class attributes are defaults, and `spawn` overrides them. An attribute annotated `int`,
@@ -52,44 +46,7 @@ class Entity(Handle, metaclass=EntityType):
     """
 
     if TYPE_CHECKING:
-        angle: float
-        angular_velocity: float
-        lifetime: float | Any
-        at_bounds: str | None
-        shape: Shape | None
-        body: str | None
-        density: float
-        mass: float
-        friction: float
-        restitution: float
-        inertia: float
-        fixed_rotation: bool
-        gravity_scale: float
-        damping: float
-        angular_damping: float
-        torque: float
-        sensor: bool
-        one_way: bool
-        collision_bits: int
-        collision_mask: int
-        image: PathLike | Drawable | None
-        layer: str
-        alpha: float
-        flip_x: bool
-        flip_y: bool
-        visible: bool
-        animation_time: float
-        animation_speed: float
         parent: "Entity | None"
-        local_angle: float
-
-        # These accept more than they give. `| Any` lets a subclass's default be any of it.
-        position: Checked[Any, Vec2] | Any
-        velocity: Checked[Any, Vec2] | Any
-        local_position: Checked[Any, Vec2] | Any
-        force: Checked[Any, Vec2] | Any
-        scale: Checked[Any, Vec2] | Any
-        color: Checked[Any, Color] | Any
 
     def on_spawn(self) -> None:
         """Called once, as soon as the entity exists and has its values."""

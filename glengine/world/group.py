@@ -7,11 +7,13 @@ from typing import Any, Generic, TypeVar, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from glengine._ext.ecs.changes import ArrayView
+from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.field import Field, assign
 from glengine._ext.ecs.store import Store
-from glengine._ext.ecs.table import KINDS, Table, join, view
+from glengine._ext.ecs.table import Table, join, view
 from glengine.errors import StaleEntityError
-from glengine.world.array_values import DERIVED_FIELDS, OBJECT_FIELDS, to_cells
+from glengine.world.array_values import to_cells
 from glengine.world.entity import Entity
 
 E = TypeVar("E", bound=Entity)
@@ -31,7 +33,7 @@ class Group(Generic[E]):
         self._store = store
         self._class = cls
         self._viewed: tuple[Table, ...] = ()  # the tables that `_views` are of
-        self._views: dict[str, NDArray[Any]] = {}
+        self._views: dict[str, ArrayView] = {}
 
     def __len__(self) -> int:
         return sum(map(len, self._tables))
@@ -58,34 +60,34 @@ class Group(Generic[E]):
         if name in Group.__slots__:
             raise AttributeError(name)
         tables = self._tables
-        array = self._views.get(name)
-        if array is not None and array.flags.writeable:
+        known = self._views.get(name)
+        if known is not None and (array := known.lend()) is not None:
             return array
         field = self._field(name)
-        if name in OBJECT_FIELDS or name in DERIVED_FIELDS:
-            values = (getattr(entity, name) for entity in self)
-            array = np.fromiter(values, float if name in DERIVED_FIELDS else object)
+        if field.flags & (OBJECTS | DERIVED):
+            values = (field.__get__(entity, self._class) for entity in self)
+            array = np.fromiter(values, float if field.flags & DERIVED else object)
             array.setflags(write=False)
             return array
         if not tables:
-            dtype, shape = (np.uint8, (4,)) if name == "color" else KINDS[field.kind]
+            dtype, shape = KINDS[field.kind]
             return np.zeros((0, *shape), dtype)
-        # Join the whole family's column first. A relative's array would otherwise move this one.
-        family = [base for base in self._class.__mro__ if _has_field(base, name)]
-        relatives = self._store.tables_of(family[-1] if family else self._class)
-        self._store.tidy(relatives)
-        join(_parts(relatives, name))
-        self._views[name] = array = view(_parts(tables, name))
-        return array
+        # Join the column of all related classes first, or a base's array would move this one.
+        bases = [base for base in self._class.__mro__ if _has_field(base, field)]
+        related = self._store.tables_of(bases[-1] if bases else self._class)
+        self._store.tidy(related)
+        join(_parts(related, field))
+        self._views[name] = made = view(_parts(tables, field), field.label)
+        return cast("NDArray[Any]", made.lend())
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in Group.__slots__:
             object.__setattr__(self, name, value)
             return
         field, tables = self._field(name), self._tables
-        lent = self._views.get(name)
-        if lent is not None and value is lent and lent.flags.writeable:  # as after `+=`
-            field.check(lent)
+        known = self._views.get(name)
+        if known is not None and known.is_array(value):  # as after `+=`
+            field.check(value)
             return
         cells = to_cells(field, self._store, value, len(self))
         start = 0
@@ -129,12 +131,17 @@ class Group(Generic[E]):
         return tables
 
 
-def _has_field(cls: type, name: str) -> bool:
-    return cls is not Entity and issubclass(cls, Entity) and name in cls._schema.fields
+def _has_field(cls: type, field: Field) -> bool:
+    if cls is Entity or not issubclass(cls, Entity):
+        return False
+    other = cls._schema.fields.get(field.name)
+    return other is not None and other.built_in == field.built_in
 
 
-def _parts(tables: tuple[Table, ...], name: str) -> list[tuple[Table, int]]:
-    return [(table, table.entity_class._schema.fields[name].index) for table in tables]
+def _parts(tables: tuple[Table, ...], field: Field) -> list[tuple[Table, int]]:
+    if field.built_in:
+        return [(table, field.index) for table in tables]
+    return [(table, table.entity_class._schema.fields[field.name].index) for table in tables]
 
 
 class Spawned(Sequence[E]):

@@ -1,72 +1,24 @@
 """Reads the body of an entity class into the columns that it needs."""
 
-import math
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
+from glengine._ext.ecs.columns import PRIVATE, SPARSE_HASH
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Handle
-from glengine._ext.ecs.table import BUILT_IN_KINDS
-from glengine._ext.vec2 import LIMIT, Vec2
+from glengine._ext.vec2 import Vec2
 from glengine.errors import suggestion
 from glengine.world import codecs
-
-
-@dataclass(frozen=True)
-class Spec:
-    default: Any
-    codec: codecs.Codec | None = None
-    low: float = -LIMIT
-    high: float = LIMIT
-
-
-BODIES = ("dynamic", "kinematic", "static")
-
-BUILT_IN = {
-    "position": Spec(Vec2()),
-    "velocity": Spec(Vec2()),
-    "angle": Spec(0.0),
-    "angular_velocity": Spec(0.0),
-    "lifetime": Spec(None, codecs.Lifetime(), high=math.inf),
-    "at_bounds": Spec(None, codecs.Choice("pass", "stop", "bounce", "wrap", "destroy")),
-    "shape": Spec(None, codecs.Outline()),
-    "body": Spec(None, codecs.Choice(*BODIES)),
-    "density": Spec(1.0, low=1e-12),
-    "mass": Spec(None, codecs.Mass()),
-    "friction": Spec(0.5, low=0),
-    "restitution": Spec(0.0, low=0, high=1),
-    "inertia": Spec(None, codecs.Mass(), high=LIMIT**3),
-    "fixed_rotation": Spec(False),
-    "gravity_scale": Spec(1.0),
-    "damping": Spec(0.0, low=0),
-    "angular_damping": Spec(0.0, low=0),
-    "force": Spec(Vec2(), low=-(LIMIT**2), high=LIMIT**2),
-    "torque": Spec(0.0, low=-(LIMIT**3), high=LIMIT**3),
-    "sensor": Spec(False),
-    "one_way": Spec(False),
-    "collision_bits": Spec(1),
-    "collision_mask": Spec(-1),
-    "_floor": Spec(0),
-    "image": Spec(None),
-    "layer": Spec(codecs.MAIN_LAYER, codecs.LayerName()),
-    "color": Spec((255, 255, 255), codecs.Tint()),
-    "alpha": Spec(1.0),
-    "scale": Spec(Vec2(1, 1), codecs.Scale()),
-    "flip_x": Spec(False),
-    "flip_y": Spec(False),
-    "visible": Spec(True),
-    "animation_time": Spec(0.0),
-    "animation_speed": Spec(1.0, low=-1000, high=1000),
-    "parent": Spec(None),
-    "local_position": Spec(Vec2()),
-    "local_angle": Spec(0.0),
-    "_last_position": Spec(Vec2()),
-    "_last_angle": Spec(0.0),
-    "_travel": Spec(Vec2()),
-    "_slot": Spec(0),
-}
+from glengine.world.columns import (
+    ALWAYS_HASHED_IDS,
+    BODIES,
+    BUILT_IN,
+    RESERVED_NAME_IDS,
+    BuiltInFields,
+    ColumnSpec,
+)
 
 # The annotations that make a column: its kind, and its default if the class gives none.
 DECLARABLE: dict[str, tuple[str, Any]] = {
@@ -75,6 +27,16 @@ DECLARABLE: dict[str, tuple[str, Any]] = {
     "bool": ("flag", False),
     "Vec2": ("vector", Vec2()),
 }
+
+
+class Unset:
+    """Hides an inherited field from a class that annotates its name as an ordinary attribute."""
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+
+    def __get__(self, entity: object, owner: type) -> NoReturn:
+        raise AttributeError(f"{self._label} has not been set")
 
 
 class Schema:
@@ -87,7 +49,7 @@ class Schema:
         lineage = [
             (base, self if base is cls else vars(base).get("_schema"))
             for base in cls.__mro__
-            if base not in (Handle, object)
+            if base not in (BuiltInFields, Handle, object)
         ]
         defaults: dict[str, Any] = {}
         for base, schema in reversed(lineage):
@@ -97,29 +59,32 @@ class Schema:
         named_in = [s.folder for _, s in lineage if s and s.body.get("image") is not None]
         folders = tuple(dict.fromkeys([*named_in[:1], folder, *named_in[1:]]))
 
-        specs = {name: (kind, BUILT_IN[name]) for name, kind in BUILT_IN_KINDS.items()}
-        specs["image"] = ("name", replace(BUILT_IN["image"], codec=codecs.Picture(folders)))
+        specs = dict(BUILT_IN)
+        specs["image"] = replace(specs["image"], codec=codecs.Picture(folders))
         if defaults.get("_walks"):
-            specs["body"] = ("code", Spec(None, codecs.Choice(*BODIES, "character")))
+            specs["body"] = replace(specs["body"], codec=codecs.Choice(*BODIES, "character"))
+        # A name that the game had before the engine did stays the game's. The column is still in
+        # the table, under a name that no attribute can have.
+        taken = {name for name in {*defaults, *declared, *plain} & specs.keys() if _yields(name)}
+        specs = {f"built-in {name}" if name in taken else name: specs[name] for name in specs}
         for name, type_name in declared.items():
             kind, zero = DECLARABLE[type_name]
-            specs[name] = (kind, Spec(zero, low=-sys.float_info.max, high=sys.float_info.max))
-        self.columns = tuple(
-            Field(
-                f"{self.name}.{name}",
-                index,
-                kind,
-                defaults.get(name, spec.default),
-                codec=spec.codec,
-                low=spec.low,
-                high=spec.high,
+            specs[name] = ColumnSpec(
+                -1, kind, zero, low=-sys.float_info.max, high=sys.float_info.max
             )
-            for index, (name, (kind, spec)) in enumerate(specs.items())
+        self.columns = tuple(
+            _make_field(f"{self.name}.{name}", index, spec, defaults.get(name, spec.default))
+            for index, (name, spec) in enumerate(specs.items())
         )
         self.fields = {
             field.name: field
             for field in self.columns
-            if field.name in declared or not field.name.startswith("_")
+            if field.name.isidentifier() and not field.flags & PRIVATE
+        }
+        # What the class needs in its own namespace, in front of whatever its bases have.
+        self.descriptors: dict[str, Any] = {
+            **{name: defaults.get(name, Unset(f"{self.name}.{name}")) for name in sorted(taken)},
+            **self.fields,
         }
         plain |= {
             name
@@ -142,6 +107,27 @@ class Schema:
         return f"{self.name} has no field {name!r}{hint}"
 
 
+def _yields(name: str) -> bool:
+    return BUILT_IN[name].checksum_id not in RESERVED_NAME_IDS
+
+
+def _make_field(label: str, index: int, spec: ColumnSpec, default: Any) -> Field:
+    is_sparse = spec.checksum_id >= 0 and spec.checksum_id not in ALWAYS_HASHED_IDS
+    return Field(
+        label,
+        index,
+        spec.kind,
+        default,
+        engine_default=spec.default,
+        codec=spec.codec,
+        low=spec.low,
+        high=spec.high,
+        flags=spec.flags | SPARSE_HASH * is_sparse,
+        checksum_id=spec.checksum_id,
+        slip=spec.slip,
+    )
+
+
 def annotations_of(cls: type) -> dict[str, Any]:
     """Those of its own body. One that names what is not yet defined, such as `cls`, is its text."""
     if sys.version_info >= (3, 14):
@@ -160,7 +146,7 @@ def _read_annotations(cls: type, bases: list[type]) -> tuple[dict[str, str], set
     plain: set[str] = set()
     for base in bases:
         for name, annotation in annotations_of(base).items():
-            if name in BUILT_IN or "ClassVar" in str(annotation):
+            if (name in BUILT_IN and not _yields(name)) or "ClassVar" in str(annotation):
                 continue
             if hasattr(Handle, name):
                 raise TypeError(f"{cls.__name__}.{name}: every entity has `{name}` already")

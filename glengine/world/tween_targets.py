@@ -7,17 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.store import Store
-from glengine._ext.ecs.table import KINDS
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
 from glengine.assets.color import Color, as_color
 from glengine.errors import StaleEntityError, suggestion
-from glengine.world.array_values import DERIVED_FIELDS, to_cells
+from glengine.world.array_values import to_cells
 from glengine.world.entity import Entity
 from glengine.world.group import Group, Spawned
 
 AXES = {"x": 0, "y": 1}
-READ_IN_PYTHON = DERIVED_FIELDS | {"lifetime"}  # their cells are not always their values
 
 
 class ColumnGoal(NamedTuple):
@@ -48,11 +47,11 @@ def read_goals(store: Store, target: object, values: dict[str, Any]) -> list[Goa
             if ends.shape not in ((1,), ids.shape) or not (abs(ends) <= 1e12).all():
                 raise ValueError(f"{name} needs a finite number, or one for each of {len(ids)}")
             goals.append(ColumnGoal(ids, "position", (AXES[name],), ends))
-        elif field is None or name in READ_IN_PYTHON:
+        elif field is None or field.flags & DERIVED or name == "lifetime":  # cells are not values
             goals += [_attribute_goal(store.entity(one), name, end) for one in ids.tolist()]
-        elif name == "color" or (field.kind in ("real", "vector", "integer") and name != "parent"):
+        elif field.kind in ("real", "vector", "integer", "color") and not field.flags & OBJECTS:
             cells = to_cells(field, store, end, len(ids))
-            ends = (cells if name == "color" else cells.view(KINDS[field.kind][0])).astype(float)
+            ends = cells.view(KINDS[field.kind][0]).astype(float)
             goals.append(ColumnGoal(ids, name, tuple(range(ends.shape[1])), ends))
         else:
             raise TypeError(

@@ -3,8 +3,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from glengine._ext.ecs.columns import Layout
 from glengine._ext.ecs.store import Store
-from glengine._ext.ecs.table import Layout, Table
+from glengine._ext.ecs.table import Table
 
 class Field(Layout):
     label: str
@@ -17,10 +18,15 @@ class Field(Layout):
         kind: str,
         default: Any,
         *,
+        engine_default: Any,
         codec: Any,
         low: float,
         high: float,
+        flags: int,
+        checksum_id: int,
+        slip: tuple[float, Callable[[float, str], object]] | None,
     ) -> None: ...
+    def __get__(self, entity: object, owner: type) -> Any: ...
     def to_bytes(self, store: Store, value: Any) -> bytes: ...
     def check(self, cells: NDArray[Any]) -> None: ...
 

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glengine._ext.core.rng import Random
+from glengine._ext.ecs.changes import ChangeTracker
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.table import Table
 from glengine._ext.geometry.compound import Library
@@ -18,6 +19,7 @@ class Store:
     world: World
     tables: list[Table]
     library: Library
+    changes: ChangeTracker
     names: list[Any]
     check_name: Callable[[Field, Any], None] | None
     def __new__(cls, world: World) -> Store: ...

@@ -1,22 +1,14 @@
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-KINDS: dict[str, tuple[type[np.generic], tuple[int, ...]]]
-BUILT_IN_KINDS: dict[str, str]
-
-class Layout:
-    name: str
-    index: int
-    @property
-    def kind(self) -> str: ...
+from glengine._ext.ecs.changes import ArrayView
+from glengine._ext.ecs.columns import Layout
 
 class Table:
     entity_class: Any
     layouts: tuple[Layout, ...]
-    spell: int
     def __len__(self) -> int: ...
+    def last_change(self, flags: int) -> int: ...
+    def changes(self, flags: int, version: int) -> list[int] | None: ...
 
 def join(parts: list[tuple[Table, int]]) -> None: ...
-def view(parts: list[tuple[Table, int]]) -> NDArray[Any]: ...
+def view(parts: list[tuple[Table, int]], label: str) -> ArrayView: ...

@@ -1,1 +1,2 @@
-# This module has a C interface only: see ext/physics/body_set.pxd.
+class Roster:
+    rehashed: int

@@ -1,0 +1,349 @@
+"""Change tracking, against a brute-force comparison of what every entity holds."""
+
+import gc
+
+import numpy as np
+import pytest
+from bodies import Block, Crate, on_ground
+from support import noise
+
+import glengine as ge
+from glengine._ext.ecs import columns
+
+WATCHED = {
+    columns.DRAWN: "position angle shape image layer color alpha scale flip_x flip_y visible "
+    "animation_time",
+    columns.WAKES_BODY: "position velocity angle angular_velocity at_bounds shape body density "
+    "mass friction restitution inertia fixed_rotation gravity_scale damping angular_damping force "
+    "torque sensor one_way collision_bits collision_mask",
+    columns.ONE_TICK: "force torque",
+    columns.PLACES_CHILD: "parent local_position local_angle",
+}
+BLINK = ge.Animation([noise(4, 4, seed) for seed in range(3)], fps=20, times=1)
+
+
+class Thing(ge.Entity):
+    health: float = 3
+
+
+class Stone(Thing):
+    shape = ge.Box(20, 20)
+    body = "dynamic"
+
+
+class Pillar(Thing):
+    shape = ge.Box(10, 40)
+    body = "static"
+
+
+class Walker(ge.Character):
+    shape = ge.Box(8, 16)
+
+
+class Player:
+    """Changes a world by every route that a game has."""
+
+    def __init__(self, seed):
+        self.random, self.world = np.random.default_rng(seed), on_ground()
+        self.world.bounds = (-300, -300, 600, 320)
+        self.kept, self.snapshot = None, self.world.snapshot()
+        for cls in (Thing, Stone, Stone, Pillar):
+            self.world.spawn(cls, position=self.place())
+
+    def pick(self, options):
+        return options[self.random.integers(len(options))]
+
+    def place(self):
+        return self.random.uniform(-200, 200), self.random.uniform(-60, -10)
+
+    def value(self):
+        return self.pick([
+            ("position", self.place()), ("velocity", self.place()), ("velocity", (0, 0)),
+            ("angle", 30), ("angular_velocity", 90), ("force", (1e5, 0)), ("torque", 1e5),
+            ("friction", self.random.random()), ("alpha", self.random.random()), ("health", 1),
+            ("color", (9, 9, 9)), ("scale", (2, 1)), ("local_position", self.place()),
+            ("image", BLINK), ("shape", ge.Circle(6)), ("lifetime", 0.5), ("sensor", False),
+            ("body", self.pick(["static", "kinematic", "dynamic", None])), ("visible", False),
+            ("at_bounds", self.pick(["wrap", "stop", "bounce", "destroy"])),
+        ])  # fmt: skip
+
+    def act(self):
+        world, group = self.world, self.world.all(self.pick([Thing, Stone, Pillar]))
+        one = self.pick(group) if group else world.spawn(Stone, position=self.place())
+        name, value = self.value()
+        is_number = name not in ("image", "shape", "body", "at_bounds", "sensor", "visible")
+        match self.random.integers(24):
+            case 0 | 1 | 2:
+                setattr(one, name, value)
+            case 3:
+                setattr(one, name, getattr(one, name)) if name != "lifetime" else None
+            case 4:
+                setattr(one, self.pick("xy"), -20)
+            case 5:
+                one.teleport(self.place())
+            case 6:
+                setattr(group, name, self.pick([value, [value] * len(group)]))
+            case 7:
+                group.position[:, 1] -= 1
+            case 8:
+                self.kept = self.pick([group.angle[:], memoryview(group.friction), None])
+            case 9 if self.kept is not None and len(self.kept):
+                self.kept[0] = self.random.random()
+            case 10 if is_number and name != "lifetime":
+                world.tween(self.pick([one, group]), 0.1, **{name: value})
+            case 11:
+                world.spawn(self.pick([Thing, Stone, Pillar]), **{name: value})
+            case 12:
+                world.spawn_many(Pillar, 2, position=[self.place(), self.place()])
+            case 13:
+                one.destroy()
+            case 14:
+                world.spawn(Thing, parent=one, local_position=(5, 0))
+            case 15 if one.body == "dynamic":
+                self.pick([one.apply_force, one.apply_impulse])((900, -900), at=self.place())
+            case 16:
+                world.steer(self.pick([one, Pillar]), speed=40, seek=self.place())
+                world.after(0.1, world.stop_steering, one)
+            case 17:
+                world.spawn(Walker, position=one.position - (9, 15), velocity=(60, 0), lifetime=1)
+            case 18:
+                self.snapshot = world.snapshot()
+            case 19 if self.random.random() < 0.3:
+                world.restore(self.snapshot)
+            case _:
+                world.step(self.pick([1, 1, 1, 40]))
+
+
+def contents(world):
+    """For each class, what the entity in each slot holds."""
+    store, found = world._store, {}
+    for entity in world.all(ge.Entity):
+        values = {name: getattr(entity, name) for name in type(entity)._schema.fields}
+        values["parent"] = values["parent"] and store.id_of(values["parent"])
+        identity = store.id_of(entity)
+        found.setdefault(type(entity), {})[identity & 0xFFFFFFFF] = identity, values
+    return found
+
+
+def differing(before, after, names):
+    def part(entry):
+        return entry and (entry[0], [entry[1][name] for name in names])
+
+    return {slot for slot in {*before, *after} if part(before.get(slot)) != part(after.get(slot))}
+
+
+@pytest.mark.filterwarnings("ignore:a write to")
+@pytest.mark.parametrize("seed", range(12))
+def test_no_change_is_missed(seed):
+    player = Player(seed)
+    store, listed = player.world._store, 0
+    seen, before = store.changes.poll(), contents(player.world)
+    for _ in range(250):
+        for _ in range(player.pick([1, 1, 3])):
+            player.act()
+        now, after = store.changes.poll(), contents(player.world)
+        for table in store.tables:
+            old, new = before.get(table.entity_class, {}), after.get(table.entity_class, {})
+            for flags, names in {**WATCHED, columns.ANY_COLUMN: ""}.items():
+                # A child's parent reads as None once that is destroyed, with no write.
+                names = names.split() or table.entity_class._schema.fields
+                changed = differing(old, new, [name for name in names if name != "parent"])
+                slots = table.changes(flags, seen)
+                assert slots is None or changed <= set(slots)
+                assert not changed or table.last_change(flags) > seen
+                listed += bool(changed and slots)
+        seen, before = now, after
+    assert listed > 20
+
+
+def reported(world, change, flags=columns.ANY_COLUMN):
+    seen = world._store.changes.poll()
+    change()
+    world._store.changes.poll()
+    found = {table.entity_class: table.changes(flags, seen) for table in world._store.tables}
+    return {cls: slots for cls, slots in found.items() if slots != []}
+
+
+def test_only_what_was_written_is_reported():
+    world = on_ground()
+    stones = world.spawn_many(Stone, 3, position=[(0, -10), (50, -10), (100, -10)])
+    world.spawn(Thing, parent=stones[0], local_angle=5)
+    world.spawn(Pillar, position=(200, -20), at_bounds="stop")
+    world.bounds = (-300, -300, 600, 320)
+    world.step(60)
+    assert reported(world, world.step) == {}
+    assert reported(world, lambda: (world.checksum(), world.snapshot(), stones[0].x)) == {}
+    assert reported(world, lambda: setattr(stones[1], "alpha", 0.5), columns.WAKES_BODY) == {}
+    assert reported(world, lambda: setattr(stones[1], "x", 55)) == {Stone: [2]}
+    assert Pillar not in reported(world, world.step)
+
+
+def test_more_writes_than_the_log_holds_report_everything():
+    world = ge.World()
+    things = list(world.spawn_many(Thing, 200))
+    assert reported(world, lambda: [thing.teleport((1, 1)) for thing in things]) == {Thing: None}
+
+
+VIEWS = {
+    "the array": lambda array: array,
+    "a slice": lambda array: array[:, 0],
+    "a slice of a slice": lambda array: array[1:].T[0],
+    "a memoryview": lambda array: np.asarray(memoryview(array)),
+    "another type": lambda array: array.view(np.recarray),
+    "strides": lambda array: np.lib.stride_tricks.as_strided(array, (3,), (16,)),
+}
+
+
+@pytest.mark.parametrize("derive", VIEWS.values(), ids=VIEWS)
+def test_an_array_counts_while_it_lives_and_once_more(derive):
+    world = ge.World()
+    world.spawn_many(Thing, 3)
+    kept = [derive(world.all(Thing).position)]
+    world.step(3)
+    assert reported(world, world.step, columns.DRAWN) == {Thing: None}
+    assert reported(world, kept.clear, columns.DRAWN) == {Thing: None}
+    assert reported(world, world.step) == {}
+
+
+@pytest.mark.parametrize("derive", VIEWS.values(), ids=VIEWS)
+def test_a_last_write_is_checked_until_it_is_mended(derive):
+    world = ge.World()
+    world.spawn_many(Thing, 3)
+    kept = derive(world.all(Thing).position)
+    world.step(3)
+    kept[...] = np.nan
+    del kept
+    gc.collect()
+    for _ in range(2):
+        with pytest.raises(ValueError, match=r"Thing.position\[\d\] must be finite"):
+            world.step()
+    world.all(Thing).position = (1, 2)
+    world.step()
+
+
+def test_bodies_at_rest_are_hashed_only_after_a_write():
+    world = on_ground()
+    pillars = world.spawn_many(Pillar, 50, position=[(30 * i + 90, -20) for i in range(50)])
+    sleeper = world.spawn(Stone, position=(0, -10))
+    world.spawn(Stone, position=(0, -900), velocity=(50, 0), gravity_scale=0)
+
+    def rehashed():
+        world.step()
+        return world._get_solver().roster.rehashed
+
+    world.step(60)
+    assert sleeper.asleep and rehashed() == 0
+    pillars[7].x += 1
+    world.spawn(Pillar, position=(-500, -20))
+    assert [rehashed(), rehashed()] == [2, 0]
+    world.all(Pillar).position[3] += 1
+    assert [rehashed(), rehashed()] == [51, 0]
+
+
+@pytest.mark.parametrize("by_array", [False, True])
+def test_only_another_value_wakes_a_body(by_array):
+    world = on_ground()
+    crate = world.spawn(Crate, position=(0, -10))
+    target = world.all(Crate) if by_array else crate
+    world.step(60)
+    target.position, target.friction = target.position, target.friction
+    world.all(Block).position[:] += 0
+    world.step()
+    assert crate.asleep
+    target.friction += 0.25
+    world.step()
+    assert not crate.asleep
+
+
+def grow(world, things):
+    world.spawn_many(Thing, 500, position=(-1, -1))
+
+
+def close_up(world, things):
+    things[0].destroy()
+    world.step()
+
+
+def reuse_the_rows(world, things):
+    world.all(Thing).destroy()
+    world.spawn_many(Thing, 3, position=(-1, -1))
+
+
+def join_with_others(world, things):
+    world.spawn(Crate, body=None, position=(-1, -1))
+    assert len(world.all(ge.Entity).position) == 4
+
+
+def restore(world, things):
+    world.restore(world.snapshot())
+
+
+@pytest.mark.parametrize("derive", list(VIEWS.values())[1:], ids=list(VIEWS)[1:])
+@pytest.mark.parametrize("move", [grow, close_up, reuse_the_rows, join_with_others, restore])
+def test_a_kept_view_never_reaches_another_entity(derive, move):
+    world = ge.World()
+    things = list(world.spawn_many(Thing, 3, position=[(10, 0), (11, 0), (12, 0)]))
+    kept = derive(world.all(Thing).position)
+    held = kept.tolist()
+    move(world, things)
+    world.step(5)
+    assert kept.tolist() == held
+    places = [entity.position for entity in world.all(ge.Entity)]
+    kept[...] = 99
+    with pytest.warns(UserWarning, match="a write to Thing.position was lost") as caught:
+        world.step(20)
+    assert [entity.position for entity in world.all(ge.Entity)] == places
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_a_lost_write_is_noticed_when_the_view_is_dropped():
+    world = ge.World()
+    things = world.spawn_many(Thing, 3)
+    kept = world.all(Thing).health[:]
+    close_up(world, things)
+    world.step(100)
+    kept[1] = 7
+    del kept
+    with pytest.warns(UserWarning, match="Thing.health was lost"):
+        world.step()
+
+
+def test_a_kept_slice_works_until_rows_move():
+    world = ge.World()
+    things = list(world.spawn_many(Thing, 3))
+    xs = world.all(Thing).position[:, 0]
+    things[0].destroy()
+    xs[1:] = 5, 6
+    world.step()
+    assert [thing.x for thing in things[1:]] == [5, 6]
+
+
+@pytest.mark.parametrize("body", [None, "static", "kinematic", "dynamic"])
+@pytest.mark.parametrize("others", [0, 1])
+@pytest.mark.parametrize("by_array", [False, True])
+def test_a_force_lasts_one_tick(body, others, by_array):
+    world = ge.World()
+    world.spawn_many(Crate, others, position=(500, 0), velocity=(10, 0))
+    thing = world.spawn(Thing, shape=ge.Box(10, 10), body=body, mass=100, inertia=100)
+    world.step(60)
+    if by_array:
+        world.all(Thing).force[0], world.all(Thing).torque[0] = (6000, 0), 6000
+    else:
+        thing.force, thing.torque = (6000, 0), 6000
+    world.step()
+    assert (thing.force, thing.torque) == ((0, 0), 0)
+    thing.body = "dynamic"
+    world.step(5)
+    speed = 6000 / 100 / 60 if body == "dynamic" else 0
+    assert thing.velocity.x == pytest.approx(speed)
+    assert thing.angular_velocity == pytest.approx(np.degrees(speed))
+
+
+def test_a_force_that_is_a_default_goes_on():
+    class Rocket(Stone):
+        force, mass = (600, 0), 10
+
+    world = ge.World()
+    rocket = world.spawn(Rocket)
+    world.step(60)
+    assert rocket.velocity.x == pytest.approx(60)

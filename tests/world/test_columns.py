@@ -1,0 +1,64 @@
+"""The table of built-in columns, and what a later one must not disturb."""
+
+import pytest
+
+import glengine as ge
+from glengine.world import schema
+from glengine.world.columns import BUILT_IN
+
+RELEASED = """
+    position velocity angle angular_velocity lifetime at_bounds shape body density mass friction
+    restitution inertia fixed_rotation gravity_scale damping angular_damping force torque sensor
+    one_way collision_bits collision_mask _floor image layer color alpha scale flip_x flip_y visible
+    animation_time animation_speed parent local_position local_angle
+"""
+
+
+def test_released_columns_keep_their_ids():
+    names = RELEASED.split()
+    assert [BUILT_IN[name].checksum_id for name in names] == list(range(len(names)))
+
+
+@pytest.fixture
+def world(monkeypatch):
+    """In which `friction` counts as a column that came after the game."""
+    monkeypatch.setattr(schema, "RESERVED_NAME_IDS", set(range(41)) - {10})
+    return ge.World()
+
+
+def test_a_declared_field_keeps_its_meaning(world):
+    class Sled(ge.Entity):
+        friction: int = -7
+
+    sled, other = world.spawn(Sled), world.spawn(ge.Entity)
+    world.all(Sled).friction[0] -= 1
+    assert world.all(ge.Entity).friction.tolist() == [0.5, 0.5]
+    world.all(ge.Entity).friction = 0.25
+    world.restore(world.snapshot())
+    assert (sled.friction, other.friction) == (-8, 0.25)
+    assert world.all(ge.Entity).friction.tolist() == [0.25, 0.25]
+
+
+def test_an_attribute_or_method_keeps_its_meaning(world):
+    class Slippery:
+        def friction(self):
+            return "none"
+
+    class Ice(ge.Entity, Slippery):
+        pass
+
+    class Road(ge.Entity):
+        friction = "high"
+
+    class Lane(Road):
+        pass
+
+    class Mud(ge.Entity):
+        friction: str
+
+    assert world.spawn(Ice).friction() == "none"
+    assert [world.spawn(Lane).friction, world.spawn(Lane, friction=[]).friction] == ["high", []]
+    mud = world.spawn(Mud)
+    assert not hasattr(mud, "friction")
+    mud.friction = "sticky"
+    assert mud.friction == "sticky"
