@@ -1,4 +1,4 @@
-"""Widgets for menus and displays. Add them to a scene's `ui`."""
+"""Widgets for menus and HUDs. Add them to a scene's `ui`."""
 
 from glengine.ui.controls import Button, Slider, Toggle
 from glengine.ui.displays import Label, Picture, ProgressBar

@@ -10,22 +10,22 @@ from glengine.assets.color import Color, ColorLike
 from glengine.assets.image import Image
 from glengine.assets.render_target import RenderTarget
 from glengine.graphics.canvas import Canvas, check_align
-from glengine.ui.layout import tint
+from glengine.ui.layout import check_tint
 from glengine.ui.theme import Style
-from glengine.ui.widget import Widget, length
+from glengine.ui.widget import Widget, check_length
 
 
-def _align(value: str, _: str) -> str:
+def _check_align(value: str, _: str) -> str:
     check_align(value)
     return value
 
 
 class Label(Widget):
-    """Text, which is wrapped if it has a `width`. It can `align` "left", "center" or "right"."""
+    """Shows text, which wraps if it has a `width`. `align` is "left", "center" or "right"."""
 
-    size: Checked[float | None, float | None] = Checked(length)
-    color: Checked[ColorLike | None, Color | None] = Checked(tint)
-    align: Checked[str, str] = Checked(_align)
+    size: Checked[float | None, float | None] = Checked(check_length)
+    color: Checked[ColorLike | None, Color | None] = Checked(check_tint)
+    align: Checked[str, str] = Checked(_check_align)
     outline: Checked[float, float] = Checked(non_negative_number)
 
     def __init__(
@@ -42,7 +42,7 @@ class Label(Widget):
         self.text, self.size, self.color = text, size, color
         self.align, self.outline = align, outline
 
-    def _natural(self, style: Style) -> Vec2:
+    def _content_size(self, style: Style) -> Vec2:
         return style.measure(self.text, self.size, self.width)
 
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
@@ -59,14 +59,14 @@ class Label(Widget):
 
 
 class Picture(Widget):
-    """An image, or a file relative to the scene's. It is scaled to fit a `width` or a `height`."""
+    """Shows an image, scaled to fit a `width` or `height`. A path is found as by `assets`."""
 
     def __init__(self, image: PathLike | Image | RenderTarget, **options: Any) -> None:
         super().__init__(**options)
         self.image = image
 
     def _size(self) -> Vec2:
-        image, assets = self.image, self._interface()._scene.assets
+        image, assets = self.image, self._widget_tree().scene.assets
         return Vec2(
             *(image if isinstance(image, Image | RenderTarget) else assets.image(image)).size
         )
@@ -75,7 +75,7 @@ class Picture(Widget):
         given = zip((self.width, self.height), self._size(), strict=True)
         return min((wanted / side for wanted, side in given if wanted is not None), default=1)
 
-    def _natural(self, style: Style) -> Vec2:
+    def _content_size(self, style: Style) -> Vec2:
         return self._size() * self._scale()
 
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
@@ -83,20 +83,20 @@ class Picture(Widget):
 
 
 class ProgressBar(Widget):
-    """Filled as far as its `value`, from 0 to 1."""
+    """A bar that is filled up to its `value`, from 0 to 1."""
 
     value: Checked[float, float] = Checked(lambda v, name: min(max(finite_number(v, name), 0), 1))
-    color: Checked[ColorLike | None, Color | None] = Checked(tint)
+    color: Checked[ColorLike | None, Color | None] = Checked(check_tint)
 
     def __init__(self, value: float = 0, *, color: ColorLike | None = None, **options: Any) -> None:
         super().__init__(**options)
         self.value, self.color = value, color
 
-    def _natural(self, style: Style) -> Vec2:
+    def _content_size(self, style: Style) -> Vec2:
         return Vec2(10 * style.size, round(0.7 * style.size))
 
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
-        height = self.height or self._wanted.y  # it does not stretch with a row
+        height = self._measure(style).y  # it does not stretch with a row
         x, y, width = self._rect.x, round(self._rect.center.y - height / 2), self._rect.width
         canvas.rect(Rect(x, y, width, height), color=style.control, radius=style.radius)
         if self.value:

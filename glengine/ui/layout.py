@@ -1,4 +1,4 @@
-"""Widgets that hold others."""
+"""Containers: widgets that lay out other widgets."""
 
 from typing import Any, ClassVar, TypeVar
 
@@ -10,29 +10,31 @@ from glengine.assets.color import Color, ColorLike, as_color
 from glengine.assets.image import Image
 from glengine.graphics.canvas import Canvas
 from glengine.ui.theme import Style
-from glengine.ui.widget import Widget, check_free
+from glengine.ui.widget import Widget, snap_to_pixels
 
 W = TypeVar("W", bound=Widget)
 ALIGNS = {"stretch": 0.0, "start": 0.0, "center": 0.5, "end": 1.0}
 
 
-def _align(value: str, name: str) -> str:
+def _check_align(value: str, name: str) -> str:
     if value not in ALIGNS:
         raise ValueError(f"{name} must be one of {tuple(ALIGNS)}, not {value!r}")
     return value
 
 
-def _room(value: float | None, name: str) -> float | None:
+def _check_space(value: float | None, name: str) -> float | None:
     return None if value is None else non_negative_number(value, name)
 
 
-def tint(value: ColorLike | None, name: str) -> Color | None:
+def check_tint(value: ColorLike | None, name: str) -> Color | None:
     return None if value is None else as_color(value, name)
 
 
-class Line(Widget):
-    spacing: Checked[float | None, float | None] = Checked(_room)
-    align: Checked[str, str] = Checked(_align)
+class BoxLayout(Widget):
+    """Children one after another along an axis: 0 for a row, and 1 for a column."""
+
+    spacing: Checked[float | None, float | None] = Checked(_check_space)
+    align: Checked[str, str] = Checked(_check_align)
 
     _axis: ClassVar[int]
 
@@ -44,6 +46,7 @@ class Line(Widget):
         **options: Any,
     ) -> None:
         super().__init__(**options)
+        self._child_sizes: list[tuple[Widget, Vec2]] = []
         self.spacing, self.align = spacing, align
         for child in children:
             self.add(child)
@@ -53,18 +56,12 @@ class Line(Widget):
         return self._children
 
     def add(self, child: W) -> W:
-        """Put a widget after the others, and return it."""
-        check_free(child, self)
-        child._holder, self._children = self, (*self._children, child)
-        self._changed()
+        """Add a widget after the other children, and return it."""
+        self._add_child(child)
         return child
 
     def remove(self, child: Widget) -> None:
-        if child not in self._children:
-            raise ValueError(f"{child!r} is not in this {type(self).__name__}")
-        self._children = tuple(each for each in self._children if each is not child)
-        child._holder = None
-        self._changed()
+        self._remove_child(child)
 
     def _gap(self, style: Style) -> float:
         return style.gap if self.spacing is None else self.spacing
@@ -72,54 +69,56 @@ class Line(Widget):
     def _pair(self, along: float, across: float) -> Vec2:
         return Vec2(across, along) if self._axis else Vec2(along, across)
 
-    def _natural(self, style: Style) -> Vec2:
-        sizes = [child._measure(style) for child in self._children if child.visible]
+    def _content_size(self, style: Style) -> Vec2:
+        self._child_sizes = self._measure_children(style)
+        sizes = [size for _, size in self._child_sizes]
         along = sum(size[self._axis] for size in sizes) + self._gap(style) * max(len(sizes) - 1, 0)
         return self._pair(along, max((size[1 - self._axis] for size in sizes), default=0))
 
-    def _place(self, rect: Rect, style: Style) -> None:
-        self._rect = rect
-        self._share(rect, style)
+    def _content_rect(self, style: Style) -> Rect:
+        return self._rect
 
-    def _share(self, rect: Rect, style: Style) -> None:
-        shown, axis, gap = [c for c in self._children if c.visible], self._axis, self._gap(style)
-        spare = rect.size[axis] + gap - sum(child._wanted[axis] + gap for child in shown)
-        share, at = max(spare, 0) / max(sum(bool(child.grow) for child in shown), 1), 0.0
-        for child in shown:
-            along, room = child._wanted[axis] + share * bool(child.grow), rect.size[1 - axis]
-            is_free = self.align == "stretch" and (child.width if axis else child.height) is None
-            across = room if is_free else child._wanted[1 - axis]
-            place = 0.5 if self.align == "stretch" else ALIGNS[self.align]
-            corner = Vec2(rect.x, rect.y) + self._pair(at, (room - across) * place)
-            child._place(on_pixels(corner, self._pair(along, across)), style)
+    def _arrange_children(self, style: Style) -> list[tuple[Widget, Rect]]:
+        rect, axis, gap = self._content_rect(style), self._axis, self._gap(style)
+        spare = rect.size[axis] + gap - sum(size[axis] + gap for _, size in self._child_sizes)
+        growing = sum(bool(child.grow) for child, _ in self._child_sizes)
+        share, at, places = max(spare, 0) / max(growing, 1), 0.0, []
+        for child, size in self._child_sizes:
+            along, space = size[axis] + share * bool(child.grow), rect.size[1 - axis]
+            stretches = self.align == "stretch" and (child.width if axis else child.height) is None
+            across = space if stretches else size[1 - axis]
+            alignment = 0.5 if self.align == "stretch" else ALIGNS[self.align]
+            corner = Vec2(rect.x, rect.y) + self._pair(at, (space - across) * alignment)
+            places.append((child, snap_to_pixels(corner, self._pair(along, across))))
             at += along + gap
+        return places
 
 
-class Row(Line):
-    """Widgets from left to right, `spacing` apart.
+class Row(BoxLayout):
+    """Lays out its children from left to right, `spacing` pixels apart.
 
-    Across the row they `align` to its "start", "center" or "end", or "stretch" to fill it.
+    `align` places them across the row: "start", "center", "end", or "stretch" to fill it.
     """
 
     _axis = 0
 
 
-class Column(Line):
-    """As a Row, but from the top down."""
+class Column(BoxLayout):
+    """Lays out its children from top to bottom. It has the same options as a Row."""
 
     _axis = 1
 
 
 class Panel(Column):
-    """A column on a plate, with `padding` around it. Clicks on it do not reach the game.
+    """A column with a background and `padding`. Clicks on it do not reach the game.
 
-    The plate is of a `color`, or is an `image` that `border` cuts as in `canvas.nine_slice`.
+    The background is a `color`, or an `image` that `border` slices as in `canvas.nine_slice`.
     """
 
-    padding: Checked[float | None, float | None] = Checked(_room)
-    color: Checked[ColorLike | None, Color | None] = Checked(tint)
+    padding: Checked[float | None, float | None] = Checked(_check_space)
+    color: Checked[ColorLike | None, Color | None] = Checked(check_tint)
 
-    _is_solid = True
+    _blocks_pointer = True
 
     def __init__(
         self,
@@ -136,20 +135,15 @@ class Panel(Column):
     def _margin(self, style: Style) -> Vec2:
         return Vec2(1, 1) * (round(1.2 * style.size) if self.padding is None else self.padding)
 
-    def _natural(self, style: Style) -> Vec2:
-        return super()._natural(style) + self._margin(style) * 2
+    def _content_size(self, style: Style) -> Vec2:
+        return super()._content_size(style) + self._margin(style) * 2
 
-    def _place(self, rect: Rect, style: Style) -> None:
-        self._rect, (width, height) = rect, rect.size - self._margin(style) * 2
-        self._share(Rect.from_center(rect.center, (max(width, 0), max(height, 0))), style)
+    def _content_rect(self, style: Style) -> Rect:
+        width, height = self._rect.size - self._margin(style) * 2
+        return Rect.from_center(self._rect.center, (max(width, 0), max(height, 0)))
 
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
         if self.image is not None:
             canvas.nine_slice(self.image, self._rect, self.border, color=self.color or "white")
         else:
             canvas.rect(self._rect, color=self.color or style.theme.panel, radius=2 * style.radius)
-
-
-def on_pixels(corner: Vec2, size: Vec2) -> Rect:
-    x, y = round(corner.x), round(corner.y)
-    return Rect(x, y, round(corner.x + size.x) - x, round(corner.y + size.y) - y)

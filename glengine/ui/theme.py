@@ -13,7 +13,11 @@ from glengine.graphics.text import measure
 
 @dataclass(frozen=True, kw_only=True)
 class Theme:
-    """Every other length follows `size`, the text's. `font` is relative to the scene's file."""
+    """The colours, font and size of widgets. Assign one to a scene's `ui.theme`.
+
+    `size` is the text size, and all other lengths scale with it. `font` is a path relative to the
+    scene's file.
+    """
 
     size: float = 20
     font: PathLike | None = None
@@ -31,24 +35,24 @@ class Theme:
 
 
 class Style:
-    """A theme, made ready to use."""
+    """A theme with its font loaded, and the colours and lengths that derive from it."""
 
     def __init__(self, theme: Theme, font: Font) -> None:
         self.theme, self._font, self.size, self.radius = theme, font, theme.size, theme.radius
         self.text, self.accent = as_color(theme.text, "text"), as_color(theme.accent, "accent")
         self.control = as_color(theme.control, "control")
         self.faint = mix(self.control, self.text, 0.45)
-        self.lit = mix(self.control, self.text, 0.12)
+        self.highlight = mix(self.control, self.text, 0.12)
         self.sunken = mix(self.control, Color(0, 0, 0), 0.5)
         self.height, self.gap = round(2.1 * self.size), round(self.size / 2)
 
     def measure(self, text: object, size: float | None = None, width: float | None = None) -> Vec2:
         return measure(text, self._font, size or self.size, width)
 
-    def write(self, canvas: Canvas, text: object, at: Vec2, anchor: str, color: Color) -> None:
+    def draw_text(self, canvas: Canvas, text: object, at: Vec2, anchor: str, color: Color) -> None:
         canvas.text(text, at, size=self.size, color=color, anchor=anchor, font=self.theme.font)
 
-    def ring(self, canvas: Canvas, rect: Rect) -> None:
+    def draw_focus_ring(self, canvas: Canvas, rect: Rect) -> None:
         canvas.rect(rect, color=self.accent, radius=self.radius, outline=max(self.size / 10, 1))
 
 

@@ -1,0 +1,42 @@
+"""What widgets need of their scene, as protocols, so that this package never imports the app."""
+
+from pathlib import Path
+from typing import Protocol
+
+from glengine._core.files import PathLike
+from glengine._ext.vec2 import Vec2
+from glengine.assets.image import Image
+from glengine.world.world import World
+
+
+class HostApp(Protocol):
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+
+class HostAssets(Protocol):
+    def path(self, name: PathLike) -> Path: ...
+
+    def image(self, name: PathLike) -> Image: ...
+
+
+class HostInput(Protocol):
+    @property
+    def pointer(self) -> Vec2: ...
+
+    @property
+    def _down(self) -> set[str]: ...
+
+
+class HostScene(Protocol):
+    @property
+    def app(self) -> HostApp: ...
+
+    @property
+    def assets(self) -> HostAssets: ...
+
+    @property
+    def input(self) -> HostInput: ...
+
+    @property
+    def world(self) -> World: ...
