@@ -3,19 +3,22 @@
 from glengine._core.validation import check_range
 from glengine._ext.audio.mixer import Desk
 
-LOUDEST = 16
+MAX_VOLUME = 16
 
 
 def check_volume(value: float) -> float:
     """A little outside its range is no error, so that a volume can be tweened to either end."""
-    return min(max(check_range(value, "volume", -1, LOUDEST), 0), LOUDEST)
+    return min(max(check_range(value, "volume", -1, MAX_VOLUME), 0), MAX_VOLUME)
 
 
 class Bus:
-    """A `volume`, where 1 leaves its voices as they are, and a switch to pause them all."""
+    """A group of voices with one `volume` and one `paused` switch. `Mixer.bus` returns one.
 
-    def __init__(self, desk: Desk, number: int) -> None:
-        self._desk, self._number = desk, number
+    `volume` is a factor, so 1 leaves its voices as they are.
+    """
+
+    def __init__(self, native: Desk, number: int) -> None:
+        self._native, self._number = native, number
         self._volume, self._paused, self._held = 1.0, False, False
 
     @property
@@ -42,4 +45,4 @@ class Bus:
         self._send()
 
     def _send(self) -> None:
-        self._desk.set_bus(self._number, self._volume, self._paused or self._held)
+        self._native.set_bus(self._number, self._volume, self._paused or self._held)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from glengine.audio.sndfile import Sndfile
 
 LOWEST_RATE, HIGHEST_RATE = 1000, 384_000
-LOUDEST = 16.0  # a float file may go past 1, but not to infinity
+MAX_AMPLITUDE = 16.0  # a float file may go past 1, but not to infinity
 MAX_CHANNELS = 255
 CHUNK = 1 << 16  # frames
 # Windows does not replace a file that is open, whatever sharing it was opened with.
@@ -30,13 +30,13 @@ Samples = NDArray[np.float32]
 class Decoder:
     """At the file's own rate. More than two channels are mixed down to two.
 
-    One that is `lasting` leaves the file free to be replaced or deleted meanwhile.
+    One that is `streaming` leaves the file free to be replaced or deleted meanwhile.
     """
 
-    def __init__(self, path: Path, container: Container, *, lasting: bool = False) -> None:
+    def __init__(self, path: Path, container: Container, *, streaming: bool = False) -> None:
         with ExitStack() as opened:
             try:
-                self._codec = codec = _open(path, container, lasting, opened)
+                self._codec = codec = _open(path, container, streaming, opened)
             except OSError as error:
                 raise FileError(f"{path} cannot be read: {error.strerror}") from None
             except ValueError:
@@ -51,9 +51,9 @@ class Decoder:
             if codec.channels > MAX_CHANNELS:
                 raise FileError(f"{path} has more than the limit of {MAX_CHANNELS} channels")
             self._closer = weakref.finalize(self, opened.pop_all().close)
-        self._closer.atexit = False  # the feeder's thread may still be reading then
+        self._closer.atexit = False  # the streamer's thread may still be reading then
         self.rate, self.channels = codec.rate, min(codec.channels, 2)
-        self._shares = downmix(container.kind, codec.channels) if codec.channels > 2 else None
+        self._downmix = downmix(container.kind, codec.channels) if codec.channels > 2 else None
 
     def stated_length(self) -> int:
         """In frames, or 0 if the file does not say."""
@@ -61,25 +61,29 @@ class Decoder:
 
     def read(self, frames: int) -> Samples:
         """(channels, frames), with fewer frames at the end, or where the file is broken."""
-        samples = np.nan_to_num(self._codec.read(frames), copy=False).clip(-LOUDEST, LOUDEST)
-        if self._shares is not None:
-            samples = (samples @ self._shares).clip(-LOUDEST, LOUDEST)
+        samples = np.nan_to_num(self._codec.read(frames), copy=False).clip(
+            -MAX_AMPLITUDE, MAX_AMPLITUDE
+        )
+        if self._downmix is not None:
+            samples = (samples @ self._downmix).clip(-MAX_AMPLITUDE, MAX_AMPLITUDE)
         return samples.T
 
     def seek(self, frame: int) -> bool:
         """To the sample. False if the file ends, or is broken, before that."""
         codec = self._codec
-        if codec.at != frame:
-            codec.approach(frame)
-        while codec.at < frame and len(codec.read(min(frame - codec.at, CHUNK))):
+        if codec.position != frame:
+            codec.seek_before(frame)
+        while codec.position < frame and len(codec.read(min(frame - codec.position, CHUNK))):
             pass
-        return codec.at == frame
+        return codec.position == frame
 
     def close(self) -> None:
         self._closer()
 
 
-def _open(path: Path, container: Container, lasting: bool, opened: ExitStack) -> "Sndfile | Legacy":
+def _open(
+    path: Path, container: Container, streaming: bool, opened: ExitStack
+) -> "Sndfile | Legacy":
     from glengine.audio.sndfile import Sndfile  # which loads the library
 
     def private_copy() -> BinaryIO:
@@ -92,7 +96,7 @@ def _open(path: Path, container: Container, lasting: bool, opened: ExitStack) ->
         return cast("BinaryIO", copy)  # on Windows it is a wrapper
 
     if container.states_length:
-        if lasting and LOCKS_OPEN_FILES:
+        if streaming and LOCKS_OPEN_FILES:
             file = private_copy()
         else:
             file = opened.enter_context(open(path, "rb", buffering=0))  # noqa: SIM115

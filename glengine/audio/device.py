@@ -1,4 +1,4 @@
-"""The sound device. It calls the desk directly, so no Python stands between them."""
+"""The sound device. It calls the native mixer directly, so no Python stands between them."""
 
 import os
 import sys
@@ -16,8 +16,8 @@ PERIODS = 2
 class Device:
     """With `silent`, one that takes frames at the right pace and plays nothing."""
 
-    def __init__(self, desk: Desk, rate: int, buffer: float, *, silent: bool = False) -> None:
-        callback, user_data = desk.hook(ffi.offsetof("ma_device", "pUserData"))
+    def __init__(self, native: Desk, rate: int, buffer: float, *, silent: bool = False) -> None:
+        callback, user_data = native.hook(ffi.offsetof("ma_device", "pUserData"))
         config = lib.ma_device_config_init(lib.ma_device_type_playback)
         config.sampleRate, config.periods = rate, PERIODS
         config.periodSizeInFrames = round(rate * buffer / PERIODS)
@@ -28,7 +28,7 @@ class Device:
             backend = getattr(lib, f"ma_backend_{name}")
             if opened := _open(backend, config):
                 self.name: str = ffi.string(lib.ma_get_backend_name(backend)).decode()
-                self.close = weakref.finalize(self, _close, *opened, desk, os.getpid())
+                self.close = weakref.finalize(self, _close, *opened, native, os.getpid())
                 return
         raise DeviceError("no sound device could be opened")
 
@@ -54,7 +54,7 @@ def _open(backend: int, config: Any) -> tuple[Any, Any] | None:
     return None
 
 
-def _close(context: Any, device: Any, _desk: Desk, process: int) -> None:
+def _close(context: Any, device: Any, _native: Desk, process: int) -> None:
     if process == os.getpid():  # a forked child has no thread to wait for
         lib.ma_device_uninit(device)
         lib.ma_context_uninit(context)

@@ -1,4 +1,4 @@
-"""Tells a sound file's container, and whether all of it is there. libsndfile plays what it gets."""
+"""Identifies a sound file's container, and detects truncation, which libsndfile does not."""
 
 import os
 import struct
@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 from glengine._core.files import open_file
 from glengine.errors import FileError
 
-ENDINGS = {
+EXTENSIONS = {
     ".wav": "WAV",
     ".wave": "WAV",
     ".ogg": "OGG",
@@ -30,13 +30,13 @@ MP3_BITRATES = (
 
 
 class Container(NamedTuple):
-    kind: str  # as in ENDINGS
+    kind: str  # as in EXTENSIONS
     start: int  # past an ID3 tag
     states_length: bool  # where libsndfile would otherwise guess it from the first frame
 
 
 def identify(path: Path) -> Container:
-    """Raises FileError for anything that is not in ENDINGS, or is only a part of one."""
+    """Raises FileError for anything that is not in EXTENSIONS, or is only a part of one."""
     with open_file(path) as file:
         size = os.fstat(file.fileno()).st_size
         if not size:
@@ -48,16 +48,16 @@ def identify(path: Path) -> Container:
             raise FileError(
                 f"{path} is not a sound in a known format (WAV, Ogg Vorbis or Opus, MP3, FLAC)"
             )
-        if ENDINGS.get(path.suffix.lower(), kind) != kind:
+        if EXTENSIONS.get(path.suffix.lower(), kind) != kind:
             raise FileError(f"{path} is really {kind}: rename it to end in .{kind.lower()}")
         file.seek(start)
         check = {"WAV": _is_whole_wav, "OGG": _is_whole_ogg, "MP3": _is_whole_mp3}.get(kind)
         if check and not check(file, size):
-            raise cut_short(path)
+            raise truncated_error(path)
         return Container(kind, start, kind != "MP3" or _has_lame_header(head))
 
 
-def cut_short(path: Path) -> FileError:
+def truncated_error(path: Path) -> FileError:
     return FileError(f"{path} is cut short: its end is missing or broken")
 
 

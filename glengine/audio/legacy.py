@@ -29,7 +29,7 @@ class Legacy:
             raise ValueError("its header cannot be read")
         self.rate: int = self._native.outputSampleRate
         self.channels: int = self._native.outputChannels
-        self.at = 0
+        self.position = 0
         if kind == "OGG" and self.channels > 2:
             self.close()
             raise ValueError("miniaudio turns most surround Vorbis into noise")
@@ -56,16 +56,16 @@ class Legacy:
         lib.ma_decoder_read_pcm_frames(self._native, ffi.from_buffer(out), frames, count)
         if sys.platform != "win32":  # what has been played need not stay in memory
             self._map.madvise(mmap.MADV_DONTNEED)
-        self.at += count[0]
+        self.position += count[0]
         return out[: count[0]]
 
-    def approach(self, frame: int) -> None:
+    def seek_before(self, frame: int) -> None:
         """Go to a frame, or to one before it."""
-        if self._kind == "MP3" and self.at <= frame:
+        if self._kind == "MP3" and self.position <= frame:
             return
         for start in (0,) if self._kind == "MP3" else (frame, 0):
             if lib.ma_decoder_seek_to_pcm_frame(self._native, start) == lib.MA_SUCCESS:
-                self.at = start
+                self.position = start
                 return
 
     def close(self) -> None:

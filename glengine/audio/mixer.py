@@ -5,7 +5,6 @@ import os
 import sys
 import threading
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Self
@@ -20,33 +19,36 @@ from glengine._ext.vec2 import (
     Vec2,
     finite_number,
     finite_vector,
-    non_negative_number,
     positive_number,
 )
 from glengine.audio.bus import Bus
 from glengine.audio.device import Device
 from glengine.audio.echoes import Echoes
+from glengine.audio.playback import Placed, Playback, to_frames
 from glengine.audio.playlist import Playlist
 from glengine.audio.sources import Music, Sound, check_source
-from glengine.audio.stream import Feeder, Stream
-from glengine.audio.voice import Placed, Voice
+from glengine.audio.stream import Streamer
+from glengine.audio.voice import Voice
+from glengine.audio.voice_pool import SPARE_SLOTS, VoicePool
 from glengine.errors import DeviceError, Error
 from glengine.geometry.types import VecLike
 
-SPARE = 16  # slots for voices that are fading out
-ROUND = 1024  # frames that `render` mixes between its updates
+RENDER_BLOCK = 1024  # frames that `render` mixes between its updates
 MAX_FRAMES = 1 << 28
 
 _with_devices: "WeakSet[Mixer]" = WeakSet()
 
 
 class Mixer:
-    """Mixes up to `voices` sounds at `rate`, for the sound device or, `offline`, for `render`.
+    """Plays up to `voices` sounds at once, at a sample `rate`. A scene has one as `self.audio`.
 
-    A scene has one as `self.audio`. With no device it warns once and plays silently. `buffer` is
-    the device's, in seconds. A sound that has a place is heard from `listener`: in full within
-    `reach` pixels, and not at all beyond three times that. An app keeps those two at the camera
-    and half its view. A mixer belongs to the thread that made it.
+    It plays on the sound device, whose `buffer` is in seconds. If there is no device, it warns once
+    and plays silently. An `offline` mixer has no device: call `render` to get its samples.
+
+    A positional sound is at full volume within `reach` pixels of `listener`, and silent beyond
+    three times that. An app keeps `listener` at the camera, and `reach` at half its view.
+
+    Use a mixer only from the thread that created it.
     """
 
     listener: Checked[VecLike, Vec2] = Checked(finite_vector)
@@ -56,17 +58,15 @@ class Mixer:
         self, *, offline: bool = False, rate: int = 48000, voices: int = 128, buffer: float = 0.02
     ) -> None:
         self._rate = whole_number(rate, "rate", 8000, 192_000)
-        self._most = whole_number(voices, "voices", 1, 1024)
+        voices = whole_number(voices, "voices", 1, 1024)
         buffer = check_range(buffer, "buffer", 0.002, 1)
-        self._desk = Desk(self._most + SPARE, self._rate)
-        self._free = list(range(self._most + SPARE))[::-1]
-        self._voices: list[Voice] = []  # oldest first
+        self._native = Desk(voices + SPARE_SLOTS, self._rate)
+        self._pool = VoicePool(self._native, voices)
+        self._streamer = Streamer(threaded=not offline)
         self._playlists: list[Playlist] = []
-        self._endings: deque[Callable[[], object]] = deque()
-        self._master = Bus(self._desk, 0)
-        self._buses: dict[str, Bus] = {}
+        self._master = Bus(self._native, 0)
+        self._buses: dict[str, tuple[int, Bus]] = {}  # with their numbers in the native mixer
         self._thread, self._closed = threading.get_ident(), False
-        self._feeder: Feeder | None = None
         self._echoes = Echoes()
         self._device = None if offline else self._open(buffer)
         if not offline:
@@ -84,18 +84,12 @@ class Mixer:
 
     @property
     def voices(self) -> list[Voice]:
-        """Those that are active, oldest first."""
-        return [voice for voice in self._voices if voice.active]
+        """The active voices, oldest first."""
+        return [voice for voice in self._pool.loaded.values() if voice.active]
 
     def bus(self, name: str) -> Bus:
         """The bus of that name, made on first use. Sounds go to "effects" and music to "music"."""
-        if not isinstance(name, str):
-            raise TypeError(f"a bus's name must be a string, not {name!r}")
-        if name not in self._buses:
-            if len(self._buses) == MAX_BUSES:
-                raise ValueError(f"a mixer has at most {MAX_BUSES} buses, so {name!r} is too many")
-            self._buses[name] = Bus(self._desk, len(self._buses) + 1)
-        return self._buses[name]
+        return self._numbered_bus(name)[1]
 
     def play(
         self,
@@ -112,19 +106,20 @@ class Mixer:
         priority: float | None = None,
         on_end: Callable[[], object] | Callable[[Voice], object] | None = None,
     ) -> Voice:
-        """Play something `times` times with no gap, or for ever with `math.inf`.
+        """Play a sound or music `times` times with no gap, or for ever with `math.inf`.
 
         Music that has a `loop` plays its intro once, the loop `times` times, and then the rest.
 
         It fades in over `fade` seconds, while the voice to `replace` fades out. When every voice
-        is busy, the oldest of the lowest `priority` gives way, unless that is above this one's.
-        The default is 0 for a sound and 1 for music. `on_end` is called by `update` once the voice
-        has finished or given way, with the voice if it needs an argument.
+        is busy, it steals the oldest voice of the lowest `priority`, unless that priority is above
+        its own. The default priority is 0 for a sound and 1 for music. `update` calls `on_end`
+        once the voice has finished or been stolen, and passes the voice if it needs an argument.
         """
-        voice = self._make(source, times, priority)
+        playback = self._new_playback(source, times, priority)
+        voice = Voice(playback)
         voice.volume, voice.pan, voice.pitch, voice.at = volume, pan, pitch, at
-        voice._on_end = None if on_end is None else _without_arguments(on_end, voice)
-        frames = self._frames(fade, "fade")
+        playback.on_end = None if on_end is None else _without_arguments(on_end, voice)
+        frames = to_frames(fade, self._rate, "fade")
         if not (replace is None or isinstance(replace, Voice)):
             raise TypeError(f"replace must be a voice or None, not {replace!r}")
         return self._echoes.once(source, partial(self._start, voice, bus, frames, replace))
@@ -155,41 +150,37 @@ class Mixer:
         """Stop every voice and playlist."""
         for playlist in self._playlists:
             playlist.stop(fade=fade)
-        for voice in self._voices:
+        for voice in self._pool.loaded.values():
             voice.stop(fade=fade)
 
     def update(self) -> None:
-        """Call end callbacks, move playlists on and follow entities. An app does, in each tick."""
+        """Call each `on_end`, advance playlists and follow entities. An app calls it each tick."""
         self._check_usable()
-        self._reap()
-        for voice in self._voices:
-            if voice._at is not None:
-                voice._send()
-        self._playlists = [playlist for playlist in self._playlists if playlist._update()]
-        for _ in range(len(self._endings)):  # not those that the callbacks themselves bring
-            if self._endings:
-                self._endings.popleft()()
+        self._pool.update()
+        # Reading `active` also moves a playlist on to its next track.
+        self._playlists = [playlist for playlist in self._playlists if playlist.active]
+        self._pool.run_callbacks()
 
     def render(self, frames: int) -> NDArray[np.float32]:
-        """The next (frames, 2) samples of an offline mixer. It calls `update` as it goes."""
+        """Mix and return the next (frames, 2) samples of an offline mixer. It calls `update`."""
         self._check_usable()
         if self._device is not None:
             raise Error("only a Mixer(offline=True) can render: this one plays on a device")
         out = np.empty((whole_number(frames, "frames", 0, MAX_FRAMES), 2), np.float32)
         self.update()
-        for start in range(0, len(out), ROUND):
-            self._feed()
-            self._desk.render(out[start : start + ROUND])
+        for start in range(0, len(out), RENDER_BLOCK):
+            self._streamer.refill()
+            self._native.render(out[start : start + RENDER_BLOCK])
             self.update()
         return out
 
     def close(self) -> None:
-        """Stop everything and let go of the device. A second call does nothing."""
+        """Stop everything and release the device. A second call does nothing."""
         if self._device is not None:
             self._device.close()
-        for voice in list(self._voices):
-            self._release(voice)
-        self._closed, self._feeder, self._playlists = True, None, []
+        self._pool.release_all()
+        self._streamer.close()
+        self._closed, self._playlists = True, []
 
     def __enter__(self) -> Self:
         return self
@@ -199,10 +190,10 @@ class Mixer:
 
     def _open(self, buffer: float) -> Device:
         try:
-            return Device(self._desk, self._rate, buffer)
+            return Device(self._native, self._rate, buffer)
         except DeviceError as error:
             warnings.warn(f"{error}, so there will be no sound", RuntimeWarning, stacklevel=3)
-            return Device(self._desk, self._rate, buffer, silent=True)
+            return Device(self._native, self._rate, buffer, silent=True)
 
     def _check_usable(self) -> None:
         if self._closed:
@@ -210,101 +201,52 @@ class Mixer:
         if threading.get_ident() != self._thread:
             raise Error("a mixer can be used only from the thread that made it")
 
-    def _frames(self, seconds: float, name: str) -> int:
-        return round(non_negative_number(seconds, name) * self._rate)
+    def _numbered_bus(self, name: str) -> tuple[int, Bus]:
+        if not isinstance(name, str):
+            raise TypeError(f"a bus's name must be a string, not {name!r}")
+        if name not in self._buses:
+            if len(self._buses) == MAX_BUSES:
+                raise ValueError(f"a mixer has at most {MAX_BUSES} buses, so {name!r} is too many")
+            number = len(self._buses) + 1
+            self._buses[name] = number, Bus(self._native, number)
+        return self._buses[name]
 
-    def _make(self, source: Sound | Music, times: float, priority: float | None) -> Voice:
+    def _new_playback(
+        self, source: Sound | Music, times: float, priority: float | None
+    ) -> Playback:
         self._check_usable()
         rank = isinstance(check_source(source), Music) if priority is None else priority
-        return Voice(self, source, repeats(times), finite_number(rank, "priority"))
+        times, rank = repeats(times), finite_number(rank, "priority")
+        return Playback(self, self._native, self._streamer, source, times, rank)
+
+    def _load(self, voice: Voice, bus: str | None, replaced: Playback | None) -> Playback | None:
+        """The voice's playback, if it got a slot."""
+        playback = voice._playback
+        default = "music" if isinstance(playback.source, Music) else "effects"
+        number, _ = self._numbered_bus(default if bus is None else bus)
+        return playback if self._pool.load(playback, voice, number, replaced) else None
 
     def _start(self, voice: Voice, bus: str | None, frames: int, replace: Voice | None) -> Voice:
-        crossing = replace is not None and replace.active
-        if self._load(voice, bus, making_way=replace) and voice._slot is not None:
-            if frames:
-                self._desk.fade(voice._slot, 0, 0, crossing)
-                self._desk.fade(voice._slot, 1, frames, crossing)
-            if replace is not None:
-                replace._stop(frames, curved=True)
-                replace._on_end = None
-            self._desk.start(voice._slot)
+        replaced = None if replace is None else replace._playback
+        crossfade = replaced is not None and replaced.active
+        if (playback := self._load(voice, bus, replaced)) is not None:
+            if replaced is not None:
+                replaced.stop(frames, crossfade=True)
+                replaced.on_end = None
+            playback.start(frames, crossfade=crossfade)
         return voice
 
-    def _load(self, voice: Voice, bus: str | None, making_way: Voice | None = None) -> bool:
-        """Gives a voice a slot, ready to start. False if it has ended for want of one."""
-        source = voice._source
-        usual = "music" if isinstance(source, Music) else "effects"
-        number = self.bus(usual if bus is None else bus)._number
-        if not self._make_room(voice._priority, making_way):
-            if voice._on_end is not None:
-                self._endings.append(voice._on_end)
-            return False
-        slot = self._free[-1]
-        if source._samples is None:
-            voice._stream = stream = Stream(source, voice._timeline, self._desk, slot)
-            self._desk.load(slot, stream.ring, number, 0, stream.end)
-            stream.fill(1)
-        else:
-            end = voice._timeline.end
-            self._desk.load(slot, source._samples, number, end, end)
-        voice._slot = self._free.pop()
-        self._voices.append(voice)
-        voice._send()
-        voice.fade(voice._volume, 0)
-        if voice._stream is not None:
-            self._feed()
-        return True
-
-    def _make_room(self, priority: float, making_way: Voice | None) -> bool:
-        if len(self._voices) >= self._most:
-            self._reap()
-            busy = [v for v in self._voices if not v._stopped and v is not making_way]
-            if len(busy) >= self._most:
-                victim = min(busy, key=lambda voice: voice._priority)
-                if victim._priority > priority:
-                    return False
-                victim._stop(0, curved=False)
-        if not self._free:
-            self._release(next(v for v in self._voices if v._stopped or v is making_way))
-        return True
-
-    def _reap(self) -> None:
-        if done := self._desk.done():
-            for voice in [voice for voice in self._voices if voice._slot in done]:
-                self._release(voice)
-
-    def _release(self, voice: Voice) -> None:
-        assert voice._slot is not None
-        self._voices.remove(voice)
-        if voice._stream is not None:
-            voice._stream.close()
-            self._endings.append(voice._stream.warn)
-        voice._cursor = voice._frame()
-        self._desk.release(voice._slot)
-        self._free.append(voice._slot)
-        voice._slot, had_stream, voice._stream = None, voice._stream is not None, None
-        if voice._on_end is not None:
-            self._endings.append(voice._on_end)
-        if had_stream and self._feeder is not None:
-            self._feed()
-
-    def _feed(self) -> None:
-        streams = tuple(voice._stream for voice in self._voices if voice._stream is not None)
-        if self._device is None:
-            for stream in streams:
-                stream.fill()
-        else:
-            self._feeder = self._feeder or Feeder()
-            self._feeder.streams = streams
-            self._feeder.wake.set()
+    def _preload(
+        self, source: Sound | Music, times: float, priority: float, bus: str
+    ) -> Voice | None:
+        """A voice that has a slot but has not started, for a playlist's next track."""
+        voice = Voice(self._new_playback(source, times, priority))
+        return voice if self._load(voice, bus, None) else None
 
 
 def _after_fork() -> None:
     for mixer in _with_devices:
-        mixer._desk.after_fork()
-        for voice in mixer._voices:
-            if voice._stream is not None:
-                voice._stream.after_fork()
+        mixer._pool.after_fork()
 
 
 if hasattr(os, "register_at_fork"):
@@ -323,6 +265,6 @@ def _without_arguments(callback: Callable[..., object], voice: Voice) -> Callabl
             inspect.signature(callback).bind()
     except TypeError:
         return partial(callback, voice)
-    except ValueError:  # a built-in that does not say
+    except ValueError:  # a built-in with no signature
         pass
     return callback

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from glengine._ext.core.rng import Random
 from glengine._ext.vec2 import non_negative_number
+from glengine.audio.playback import Playback
 from glengine.audio.sources import Music, Sound, check_source
 from glengine.audio.voice import Voice
 from glengine.errors import suggestion
@@ -16,15 +17,15 @@ if TYPE_CHECKING:
     from glengine.audio.mixer import Mixer
 
 REPEATS = ("off", "one", "all")
-REMEMBERED = 100  # tracks that `previous` can go back
+MAX_HISTORY = 100  # tracks that `previous` can go back
 
 
 class Playlist:
-    """What `Mixer.playlist` returns. `repeat` and `shuffle` can be assigned.
+    """Plays tracks in turn. `Mixer.playlist` returns one. You can assign `repeat` and `shuffle`.
 
-    The next track always waits in the mixer, so it starts on time however busy the game is.
-    Shuffled, each track plays once in a round, and none twice in a row. Music that has a `loop`
-    stays in it while it is the only track that repeats, and otherwise plays once through.
+    The next track is queued in the mixer, so it starts on time however busy the game is. With
+    `shuffle`, every track plays once before any repeats, and none plays twice in a row. Music that
+    has a `loop` stays in it if it is the only track that repeats, and otherwise plays once through.
     """
 
     def __init__(
@@ -44,11 +45,11 @@ class Playlist:
         self._repeat, self._shuffle = _check_repeat(repeat), bool(shuffle)
         self._crossfade = non_negative_number(crossfade, "crossfade")
         self._random = Random(int.from_bytes(os.urandom(4)) if seed is None else seed)
-        self._played: deque[int] = deque(maxlen=REMEMBERED)
-        self._coming = self._round(None)  # the rest of this round
-        self._queued: Voice | None = None
+        self._history: deque[int] = deque(maxlen=MAX_HISTORY)
+        self._remaining = self._new_order(None)  # the rest of this order
+        self._queued: tuple[Voice, Playback] | None = None
         self._stopped = False
-        self._index = self._coming.popleft()
+        self._index = self._remaining.popleft()
         first = self._tracks[self._index]
         self._voice = mixer.play(first, times=self._times(first), bus=bus, priority=1)
         self._queue()
@@ -60,13 +61,13 @@ class Playlist:
 
     @property
     def index(self) -> int:
-        """The current track's place among those that it was given."""
+        """The index of the current track in the tracks that you gave."""
         self._update()
         return self._index
 
     @property
     def voice(self) -> Voice:
-        """The current track's voice: pause, resume and seek with that."""
+        """The current track's voice. Use it to pause, resume and seek."""
         self._update()
         return self._voice
 
@@ -89,8 +90,8 @@ class Playlist:
     def shuffle(self, value: bool) -> None:
         self._update()
         self._shuffle = bool(value)
-        others = (index for index in self._round(None) if index != self._index)
-        self._coming = deque(index for index in others if value or index > self._index)
+        others = (index for index in self._new_order(None) if index != self._index)
+        self._remaining = deque(index for index in others if value or index > self._index)
         self._queue()
 
     def next(self) -> None:
@@ -100,15 +101,15 @@ class Playlist:
         if self._upcoming() is None:
             self.stop(fade=self._crossfade)
         else:
-            self._played.append(self._index)
-            self._jump(self._coming.popleft())
+            self._history.append(self._index)
+            self._jump(self._remaining.popleft())
 
     def previous(self) -> None:
         """Go back a track, or start the first one again."""
         if self._update():
-            if self._played:
-                self._coming.appendleft(self._index)
-            self._jump(self._played.pop() if self._played else self._index)
+            if self._history:
+                self._remaining.appendleft(self._index)
+            self._jump(self._history.pop() if self._history else self._index)
 
     def stop(self, *, fade: float = 0) -> None:
         self._update()
@@ -116,7 +117,7 @@ class Playlist:
         self._voice.stop(fade=fade)
         self._stopped = True
 
-    def _round(self, last: int | None) -> deque[int]:
+    def _new_order(self, last: int | None) -> deque[int]:
         order = list(range(len(self._tracks)))
         while self._shuffle:
             self._random.shuffle(order)
@@ -125,9 +126,9 @@ class Playlist:
         return deque(order)
 
     def _upcoming(self) -> int | None:
-        if not self._coming and self._repeat != "off":
-            self._coming = self._round(self._index)
-        return self._coming[0] if self._coming else None
+        if not self._remaining and self._repeat != "off":
+            self._remaining = self._new_order(self._index)
+        return self._remaining[0] if self._remaining else None
 
     def _times(self, track: Sound | Music) -> float:
         is_alone = self._repeat == "one" or (self._repeat == "all" and len(self._tracks) == 1)
@@ -148,51 +149,49 @@ class Playlist:
 
     def _unqueue(self) -> None:
         if self._queued is not None:
-            self._queued.stop()
+            self._queued[0].stop()
             self._queued = None
 
     def _queue(self) -> None:
         self._unqueue()
-        if self._stopped or self._voice._slot is None:
+        current = self._voice._playback
+        if self._stopped or current.slot is None:
             return
-        source, stream = self._voice.source, self._voice._stream
-        if isinstance(source, Music) and source.loop and stream is not None:
-            stream.hold(self._times(source) > 1)
-            self._mixer._feed()
+        if isinstance(current.source, Music) and current.source.loop:
+            current.set_looping(self._times(current.source) > 1)
         index = self._index if self._repeat == "one" else self._upcoming()
         if index is None:
             return
         track, mixer = self._tracks[index], self._mixer
-        priority = math.nextafter(1, 0)  # so that it never steals its own
-        voice = mixer._make(track, self._times(track), priority)
-        if mixer._load(voice, self._bus) and voice._slot is not None:
-            overlap = min(self._crossfade, track.duration / 2, self._voice.source.duration / 2)
-            after = -1 if self._voice._slot is None else self._voice._slot
-            mixer._desk.start(voice._slot, after, round(overlap * mixer.rate))
-            self._queued = voice
+        priority = math.nextafter(1, 0)  # so that it never steals the current track's voice
+        if (voice := mixer._preload(track, self._times(track), priority, self._bus)) is not None:
+            overlap = min(self._crossfade, track.duration / 2, current.source.duration / 2)
+            playback = voice._playback
+            playback.start_after(current, round(overlap * mixer.rate))
+            self._queued = voice, playback
 
     def _update(self) -> bool:
-        """Takes note if the queued track has started. Returns whether it is still active."""
-        queued = self._queued
-        if queued is not None and not queued._stopped:
-            if queued._slot is not None and self._mixer._desk.is_waiting(queued._slot):
+        """Moves on if the queued track has started. Returns whether it is still active."""
+        started = None
+        if self._queued is not None and not self._queued[1].stopped:
+            if self._queued[1].is_queued:
                 return True
-            self._voice, self._queued = queued, None
-            queued._priority = 1
+            (self._voice, started), self._queued = self._queued, None
+            started.priority = 1
         elif self._voice.active or self._stopped:
             return not self._stopped
         elif self._repeat != "one" and self._upcoming() is None:
             self._stopped = True
             return False
         if self._repeat != "one":
-            self._played.append(self._index)
-            self._index = self._coming.popleft()
-        if queued is self._voice and queued._slot is not None:
-            self._queue()
-        elif queued is self._voice:  # it has already ended too
-            return self._update()
-        else:  # there was no room to queue it
+            self._history.append(self._index)
+            self._index = self._remaining.popleft()
+        if started is None:  # there was no room to queue it
             self._jump(self._index)
+        elif started.slot is None:  # it has already ended too
+            return self._update()
+        else:
+            self._queue()
         return True
 
 

@@ -39,7 +39,7 @@ class Sndfile:
             file.seek(0)
             self._frames = min(wav_fact(file) or self._frames, self._frames)
             self._rewind()
-        self.at = 0
+        self.position = 0
 
     def length(self) -> int:
         """In frames, or 0 if the file does not say."""
@@ -47,17 +47,17 @@ class Sndfile:
 
     def read(self, frames: int) -> NDArray[np.float32]:
         if self._frames:  # a tag may follow the last one
-            frames = max(min(frames, self._frames - self.at), 0)
+            frames = max(min(frames, self._frames - self.position), 0)
         out, count = np.empty((frames, self.channels), np.float32), 0
         try:
             count = len(self._file.read(frames, out=out))
         except soundfile.SoundFileError:  # keep what came before the damage
             with suppress(soundfile.SoundFileError):
-                count = min(max(self._file.tell() - self.at, 0), frames)
-        self.at += count
+                count = min(max(self._file.tell() - self.position, 0), frames)
+        self.position += count
         return out[:count]
 
-    def approach(self, frame: int) -> None:
+    def seek_before(self, frame: int) -> None:
         """Go to a frame, or to one before it from which decoding reaches it exactly."""
         start = frame
         if self._codec == "VORBIS":
@@ -66,11 +66,11 @@ class Sndfile:
             start = frame - PRE_ROLL
         elif self._codec.startswith("MPEG"):  # a jump loses the bit reservoir, and prints errors
             start = 0
-        if start <= self.at <= frame:
+        if start <= self.position <= frame:
             return
         with suppress(soundfile.SoundFileError):
             if start > 0 and self._file.seek(start) == start:
-                self.at = start
+                self.position = start
                 return
         self._rewind()
 
@@ -79,7 +79,7 @@ class Sndfile:
 
     def _rewind(self) -> None:
         self._file.close()
-        self.at = 0
+        self.position = 0
         with suppress(ValueError):  # it was overwritten, and now reads as empty
             self._file = self._open()
 

@@ -1,10 +1,12 @@
-"""What can be played."""
+"""Sounds, which are held in memory, and music, which is streamed."""
 
 import copy
 import warnings
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,14 +15,23 @@ from glengine._core.file_tracking import stamp_of
 from glengine._core.files import PathLike, find_file
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import non_negative_number
-from glengine.audio.decoder import CHUNK, HIGHEST_RATE, LOUDEST, LOWEST_RATE, Decoder, Samples
-from glengine.audio.formats import cut_short, identify
+from glengine.audio.decoder import CHUNK, HIGHEST_RATE, LOWEST_RATE, MAX_AMPLITUDE, Decoder, Samples
+from glengine.audio.formats import identify, truncated_error
 from glengine.audio.loop_points import read_loop
 from glengine.audio.timeline import Timeline
 from glengine.errors import FileError
 
 MAX_SAMPLES = 1 << 26  # in all of a sound's channels: 256 MB, or 11 minutes of stereo at 48 kHz
-SHORT = 2000  # frames, under which music is not worth streaming
+MIN_STREAMED_FRAMES = 2000  # shorter music is held in memory
+
+
+class PreparedSource(NamedTuple):
+    """What one voice needs of a source: its samples, or else a way to stream them."""
+
+    name: str
+    timeline: Timeline
+    samples: Samples | None
+    open_decoder: Callable[[], Decoder] | None = None
 
 
 class Source:
@@ -30,23 +41,23 @@ class Source:
 
     @property
     def rate(self) -> int:
-        """Frames a second."""
+        """The sample rate, in Hz."""
         return self._rate
 
     @property
     def duration(self) -> float:
-        """In seconds."""
+        """Its length, in seconds."""
         return self._frames / self._rate
-
-    def _timeline(self, times: float) -> Timeline:
-        return Timeline(self._rate, self._frames, 0, self._frames, times)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.duration:.2f} s: {self._name}>"
 
 
 class Sound(Source):
-    """Samples in memory, for effects: an array of (frames,) or (frames, 1 or 2), from -1 to 1."""
+    """A sound effect, held in memory.
+
+    `samples` are floats from -1 to 1, in an array of shape (frames,), (frames, 1) or (frames, 2).
+    """
 
     def __init__(self, samples: ArrayLike, rate: int) -> None:
         array = np.asarray(samples)
@@ -57,7 +68,7 @@ class Sound(Source):
                 f"samples must be 1 to {MAX_SAMPLES:,} numbers in the shape (frames,) or "
                 f"(frames, 2), not {array.shape}"
             )
-        if not np.abs(array).max() <= LOUDEST:
+        if not np.abs(array).max() <= MAX_AMPLITUDE:
             raise ValueError(f"samples must be from -1 to 1, not up to {np.abs(array).max()}")
         self._samples: Samples = np.array(np.atleast_2d(array.T), np.float32, order="C")
         self._samples.setflags(write=False)
@@ -78,23 +89,27 @@ class Sound(Source):
         """A read-only (frames, 1 or 2) array."""
         return self._samples.T
 
+    def _prepare(self, times: float) -> PreparedSource:
+        timeline = Timeline(self._rate, self._frames, 0, self._frames, times)
+        return PreparedSource(self._name, timeline, self._samples)
+
 
 class Music(Source):
-    """A file that is decoded as it plays, so that its length costs no memory. See `load`."""
+    """Audio that is streamed from its file, so a long track takes no more memory. See `load`."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._name = path.absolute(), str(path)
-        self._chosen: tuple[float, float | None] | None = None  # the game's loop, in seconds
+        self._chosen_loop: tuple[float, float | None] | None = None  # the game's loop, in seconds
         self._read(path)
 
     @staticmethod
     def load(path: PathLike) -> "Music":
-        """Open a file of any length, of the kinds that `Sound.load` reads and found as it does."""
+        """Open a file of any length. The formats and the search for the file are as for a Sound."""
         return Music(find_file(path))
 
     @property
     def loop(self) -> tuple[float, float] | None:
-        """The seconds between which it repeats, from its file or `with_loop`. None is all of it."""
+        """The loop's start and end in seconds, from the file or `with_loop`. None loops it all."""
         return self._loop and (self._loop[0] / self._rate, self._loop[1] / self._rate)
 
     def with_loop(self, start: float, end: float | None = None) -> "Music":
@@ -106,7 +121,7 @@ class Music(Source):
         start = non_negative_number(start, "start")
         return _with_loop(self, start, None if end is None else non_negative_number(end, "end"))
 
-    def _fitted(self, start: float, end: float | None) -> tuple[int, int]:
+    def _loop_frames(self, start: float, end: float | None) -> tuple[int, int]:
         first, stop = (
             self._frames if at is None else round(min(at * self._rate, self._frames + 1))
             for at in (start, end)
@@ -121,18 +136,18 @@ class Music(Source):
     def _read(self, path: Path) -> None:
         stamp, container = stamp_of(path), identify(path)
         with closing(Decoder(path, container)) as decoder:
-            if not (frames := decoder.stated_length() or _count(decoder)):
+            if not (frames := decoder.stated_length() or _count_frames(decoder)):
                 raise FileError(f"{path} has no samples")
             if container.kind == "FLAC" and not (decoder.seek(frames - 1) and decoder.read(1).size):
-                raise cut_short(path)
-        samples = read_sound(path)._samples if frames < SHORT else None
+                raise truncated_error(path)
+        samples = read_sound(path)._samples if frames < MIN_STREAMED_FRAMES else None
         self._stamp, self._container, self._rate = stamp, container, decoder.rate
         self._frames = frames if samples is None else samples.shape[1]
         self._loop: tuple[int, int] | None = None
         self._samples: Samples | None = samples
         try:
-            if self._chosen:
-                self._loop = self._fitted(*self._chosen)
+            if self._chosen_loop:
+                self._loop = self._loop_frames(*self._chosen_loop)
             else:
                 self._loop = read_loop(path, container, self._rate, self._frames)
         except ValueError as error:
@@ -140,22 +155,27 @@ class Music(Source):
         if self._loop:
             self._samples = None
 
-    def _timeline(self, times: float) -> Timeline:
+    def _prepare(self, times: float) -> PreparedSource:
         if stamp_of(self._path) != self._stamp:
-            with suppress(FileError):  # which its stream will tell of
+            with suppress(FileError):  # its stream reports the error
                 self._read(self._path)
-        return Timeline(self._rate, self._frames, *(self._loop or (0, self._frames)), times)
+        timeline = Timeline(self._rate, self._frames, *(self._loop or (0, self._frames)), times)
+        return PreparedSource(self._name, timeline, self._samples, self._open)
 
     def _open(self) -> Decoder:
         if stamp_of(self._path) != self._stamp:
             raise FileError(f"{self._name} has been removed or broken since it was loaded")
-        return Decoder(self._path, self._container, lasting=True)
+        return Decoder(self._path, self._container, streaming=True)
 
 
 @lru_cache(maxsize=256)  # so that a tick that runs again asks for the same music
 def _with_loop(whole: Music, start: float, end: float | None) -> Music:
     music = copy.copy(whole)
-    music._chosen, music._loop, music._samples = (start, end), whole._fitted(start, end), None
+    music._chosen_loop, music._loop, music._samples = (
+        (start, end),
+        whole._loop_frames(start, end),
+        None,
+    )
     return music
 
 
@@ -179,7 +199,7 @@ def read_sound(path: Path) -> Sound:
                 )
     frames = sum(chunk.shape[1] for chunk in chunks)
     if frames < least:
-        raise cut_short(path)
+        raise truncated_error(path)
     if not frames:
         raise FileError(f"{path} has no samples")
     sound = Sound(np.hstack(chunks).T, decoder.rate)
@@ -187,5 +207,5 @@ def read_sound(path: Path) -> Sound:
     return sound
 
 
-def _count(decoder: Decoder) -> int:
+def _count_frames(decoder: Decoder) -> int:
     return sum(iter(lambda: decoder.read(CHUNK).shape[1], 0))

@@ -9,8 +9,8 @@ from glengine._ext.audio.mixer import ENDLESS
 class Timeline:
     """An intro, `times` passes of the loop from `start` to `stop`, and the rest up to `length`.
 
-    A voice's frames count on through all that, as the desk's do. With no loop points, the loop is
-    the whole source.
+    A voice's frame number keeps rising through all of that, here and in the native mixer. With no
+    loop points, the loop is the whole source.
     """
 
     rate: int
@@ -18,7 +18,7 @@ class Timeline:
     start: int
     stop: int
     times: float
-    sought: int = 0  # the pass of the last seek, which may have gone back to the intro
+    seek_pass: int = 0  # the pass of the last seek, which may have gone back to the intro
 
     @property
     def end(self) -> int:
@@ -33,6 +33,6 @@ class Timeline:
 
     def locate(self, frame: int) -> tuple[int, int]:
         """How many passes came before a frame, and its position in the source."""
-        passes = max((frame - self.start) // (self.stop - self.start), self.sought)
+        passes = max((frame - self.start) // (self.stop - self.start), self.seek_pass)
         passes = int(min(passes, self.times - 1))
         return passes, max(frame - self.frame(passes, 0), 0)

@@ -170,7 +170,7 @@ music = mixer.play(ge.audio.Music.load({str(tmp_path / "a.wav")!r}), times=99)
 for _ in range(1000):  # so that the device's thread often has the lock
     mixer.play(noise, times=float("inf"))
 for _ in range(60):
-    with music._stream._telling:
+    with music._playback.stream._slot_lock:
         if not (child := os.fork()):
             signal.alarm(60)
             music.stop(), mixer.play(noise), mixer.update(), mixer.close()

@@ -77,17 +77,17 @@ def test_with_no_device_it_plays_silently_and_needs_no_gil(deaf, tmp_path):
     voices[1].seek(5)
     wait(lambda: voices[1].time > 5.05)
     deaf.master.paused = True
-    wait(lambda: voices[1]._stream._ready > voices[1]._frame() + 8000)
+    wait(lambda: voices[1]._playback.stream._decoded > voices[1]._playback.frame() + 8000)
     deaf.master.paused = False
-    goals = [voice._frame() + voice.source.rate // 10 for voice in voices]
-    without_python(lambda: all(v._frame() > n for v, n in zip(voices, goals, strict=True)))
+    goals = [voice._playback.frame() + voice.source.rate // 10 for voice in voices]
+    without_python(lambda: all(v._playback.frame() > n for v, n in zip(voices, goals, strict=True)))
     with pytest.raises(ge.Error, match="offline"):
         deaf.render(1)
 
 
 def test_a_playlist_moves_on_while_the_game_is_busy(deaf):
     playlist = deaf.playlist([steady(frames=2400), steady(frames=100 * RATE)])
-    queued = playlist._queued or playlist._voice
+    queued = playlist._queued[0] if playlist._queued else playlist._voice
     without_python(lambda: queued.time > 0.05)
     assert playlist.index == 1 and playlist.voice is queued
 
