@@ -10,11 +10,11 @@ from benchmarks.table import cpu_time, in_turns
 
 
 def ours(world: Any) -> dict[str, float]:
-    from glengine.world import snapshots
+    from glengine.world.snapshots.snapshot import forget
 
     def as_a_file() -> None:
         data = bytes(world.snapshot())
-        snapshots._moments.clear()  # so that it is checked and built as a stranger's would be
+        forget()  # so that it is checked and built as a stranger's would be
         world.restore(data)
 
     return in_turns(

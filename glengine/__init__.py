@@ -61,7 +61,7 @@ if TYPE_CHECKING:
         on_separation,
     )
     from glengine.world.map_objects import Prop
-    from glengine.world.tweens import Tween
+    from glengine.world.subsystems.tweens import Tween
 
 __all__ = [
     "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
@@ -109,7 +109,7 @@ _HOMES = {
         "Timer", "Wall", "World", "on_collision", "on_separation",
     ),
     "world.map_objects": ("Prop",),
-    "world.tweens": ("Tween",),
+    "world.subsystems.tweens": ("Tween",),
 }  # fmt: skip
 
 moved.install()

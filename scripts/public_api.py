@@ -16,8 +16,8 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import glengine
+from glengine._core.annotations import annotations_of
 from glengine.cli import make_parser
-from glengine.world.schema import annotations_of
 
 PINNED = Path(__file__).parents[1] / "tests/public_api.txt"
 # A game is given these, so their constructors are private.

@@ -63,3 +63,7 @@ def tap(app, key):
     app.input.press(key)
     app.input.release(key)
     app.step()
+
+
+def subsystem(world, name):
+    return world._simulation.subsystems[name]

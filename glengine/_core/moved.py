@@ -15,6 +15,9 @@ MODULES = {
     "glengine.physics.kinds": "glengine.physics.joint_types",
     "glengine.render_target": "glengine.assets.render_target",
     "glengine.shader": "glengine.assets.shader",
+    "glengine.world.character": "glengine.ecs.character",
+    "glengine.world.entity": "glengine.ecs.entity",
+    "glengine.world.light": "glengine.ecs.light",
     "glengine.world.placing": "glengine.world.map_objects",
 }
 

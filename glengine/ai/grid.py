@@ -1,14 +1,15 @@
 """A grid of cells to find ways across."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from operator import index
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glengine._core.files import PathLike, find_file
+from glengine._core.kinds import Kind, Source, kind_for
 from glengine._core.profiling import phase
 from glengine._ext.ai.nav_grid import MAX_CELLS, Terrain
 from glengine._ext.ai.path_search import PathSearch
@@ -18,20 +19,9 @@ from glengine.ai.path_evolution import evolve_cells
 from glengine.ai.paths import FlowField, Path
 from glengine.geometry.cells import Cell, cell_at, center_of
 from glengine.geometry.types import VecLike
+from glengine.maps.tile_layer import TileLayer, data_of
 
 MIN_COST, MAX_COST = 1e-6, 1e9
-
-
-class Tiles(Protocol):
-    """What `Grid.from_layer` reads of a TileLayer."""
-
-    @property
-    def position(self) -> Vec2: ...
-    @property
-    def tile_size(self) -> tuple[int, int]: ...
-    @property
-    def solid(self) -> Collection[int]: ...
-    def _ids(self) -> NDArray[np.uint32]: ...
 
 
 class Grid:
@@ -78,9 +68,9 @@ class Grid:
         return Grid(read_grid(find_file(path)), **options)
 
     @staticmethod
-    def from_layer(layer: Tiles, *, costs: dict[int, float] | None = None) -> "Grid":
+    def from_layer(layer: TileLayer, *, costs: dict[int, float] | None = None) -> "Grid":
         """A tile layer as it is now, with its solid tiles blocked. `costs` goes by tile id."""
-        ids, prices = layer._ids(), None
+        ids, prices = data_of(layer).ids(), None
         if costs:
             prices = np.ones(ids.shape)
             for tile, cost in costs.items():
@@ -217,3 +207,21 @@ def _as_table(value: ArrayLike, name: str) -> NDArray[Any]:
 
 def _bad_cost(cell: Cell, cost: float) -> ValueError:
     return ValueError(f"the cost of {cell} must be from {MIN_COST:g} to {MAX_COST:g}, not {cost}")
+
+
+@kind_for(Grid)
+class GridKind(Kind):
+    name = "grid"
+
+    def read(self, thing: Grid) -> Any:
+        return thing.size, thing.cell_size, thing.position, thing._dump()
+
+    def write(self, thing: Grid, state: Any) -> None:
+        thing._load(state[3])
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        (width, height), cell_size, position, dump = map(source.value, values)
+        cells = np.frombuffer(dump[0], np.uint8).reshape(height, width)
+        grid = Grid(cells, cell_size=cell_size, position=position)
+        grid._load(dump)
+        return grid

@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._core.kinds import (
+    Kind,
+    Source,
+    expect,
+    expect_number,
+    kind_for,
+)
 from glengine._ext.ai.flow_field import Flow
+from glengine._ext.vec2 import Vec2
 from glengine.geometry.cells import Cell
 
 if TYPE_CHECKING:
@@ -91,3 +99,50 @@ class FlowField:
         """A new array [y, x, 2] of unit vectors to the next cell; zero at a goal or with no way."""
         directions: NDArray[np.float64] = _DIRECTIONS[self._flow.arrays()[1]]
         return directions
+
+
+def course_of(way: Path | FlowField) -> tuple[Flow | None, NDArray[np.float64] | None, Vec2, Vec2]:
+    """What steering follows: a flow or a path's corners, then the grid's position and cell size."""
+    grid = way._grid
+    if isinstance(way, FlowField):
+        return way._flow, None, grid.position, grid.cell_size
+    return None, way._corners(), grid.position, grid.cell_size
+
+
+def _expect_grid(value: object) -> Any:
+    from glengine.ai.grid import Grid
+
+    return expect(Grid, value)
+
+
+@kind_for(Path)
+class PathKind(Kind):
+    name = "path"
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        return state._grid, state._cells.tobytes(), state.length, state.cost
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        grid, data, length, cost = map(source.value, values)
+        cells = np.frombuffer(data, np.int32).reshape(-1, 2)
+        if not (len(cells) and (cells >= 0).all() and (cells < _expect_grid(grid).size).all()):
+            raise ValueError("a path leaves its grid")
+        path = Path(grid, cells)
+        path.length, path.cost = expect_number(length), expect_number(cost)
+        return path
+
+
+@kind_for(FlowField)
+class FlowFieldKind(Kind):
+    name = "flow"
+
+    def read(self, thing: FlowField) -> Any:
+        return thing._grid, thing.goal, thing._diagonal
+
+    def write(self, thing: FlowField, state: Any) -> None:
+        if thing.goal != state[1]:
+            thing.goal = state[1]
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        grid, goal, diagonal = map(source.value, values)
+        return FlowField(_expect_grid(grid), goal, diagonal)

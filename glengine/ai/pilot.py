@@ -1,13 +1,21 @@
 """A pilot that dodges bullets by genetic algorithm."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from glengine._core.kinds import (
+    Kind,
+    Source,
+    expect_number,
+    kind_for,
+)
 from glengine._core.profiling import phase
 from glengine._core.validation import Checked, whole_number
 from glengine._ext.ai.pilot import MAX_GENES, Planner
 from glengine._ext.rect import Rect, as_rect
-from glengine._ext.vec2 import Vec2, finite_vector, positive_number
+from glengine._ext.vec2 import LIMIT, Vec2, finite_vector, positive_number
 from glengine.geometry.types import RectLike, VecLike
 
 MAX_BUDGET = 1_000_000
@@ -88,3 +96,23 @@ def _pairs(value: ArrayLike, name: str) -> NDArray[np.float64]:
     if array.size and array.shape[1:] != (2,):
         raise ValueError(f"{name} must be an (n, 2) array, not of shape {array.shape}")
     return array
+
+
+@kind_for(Pilot)
+class PilotKind(Kind):
+    name = "pilot"
+
+    def read(self, thing: Pilot) -> Any:
+        return thing._build, thing._frame, thing.bounds, thing.budget, thing._planner.dump()
+
+    def write(self, thing: Pilot, state: Any) -> None:
+        thing.bounds, thing.budget = state[2:4]
+        thing._planner.resume(*state[4])
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        state = (speed, radius, genes), frame, bounds, _, dump = [*map(source.value, values)]
+        for place in dump[2]:
+            expect_number(place, -4 * LIMIT, 4 * LIMIT)
+        pilot = Pilot(speed=speed, radius=radius, bounds=bounds, genes=genes, frame=frame)
+        self.write(pilot, state)
+        return pilot

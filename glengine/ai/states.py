@@ -5,6 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from glengine._core.kinds import (
+    Kind,
+    Owner,
+    Source,
+    Untracked,
+    expect_number,
+    flat,
+    kind_for,
+    pairs,
+)
 from glengine._ext.vec2 import non_negative_number
 from glengine.errors import Error, suggestion
 
@@ -178,3 +188,53 @@ class StateMachine:
             self._active.append(state)
             self._times.append(0.0)
             self._call(state.enter)
+
+
+@kind_for(StateMachine)
+class StateMachineKind(Kind):
+    name = "machine"
+
+    def read(self, thing: StateMachine) -> Any:
+        return thing, tuple(thing._active), tuple(thing._times)
+
+    def write(self, thing: StateMachine, state: Any) -> None:
+        thing._active, thing._times = list(state[1]), list(state[2])
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        machine, active, times = state
+        return (
+            Untracked(machine._owner),
+            machine._states,
+            active[-1].name if active else None,
+            times,
+        )
+
+    def blank(self, head: Any, owner: Owner) -> Any:
+        return object.__new__(StateMachine)
+
+    def fill(self, thing: StateMachine, values: list[Any], source: Source) -> None:
+        owner, states, innermost, times = map(source.value, values)
+        thing._set_up(owner, states)
+        active = () if innermost is None else thing._lineage(innermost, "a machine is in")
+        if len(times) != len(active):
+            raise ValueError("a state machine has lost a time")
+        self.write(thing, (thing, active, map(expect_number, times)))
+
+
+@kind_for(State)
+class StateKind(Kind):
+    name, fixed = "state", True
+
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        return flat(vars(state))
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        return State(**pairs([source.value(each) for each in values]))
+
+
+@kind_for(Transition)
+class TransitionKind(StateKind):
+    name = "transition"
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        return Transition(**pairs([source.value(each) for each in values]))

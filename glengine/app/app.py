@@ -413,7 +413,6 @@ class App(Showing, WindowSettings):
         if self._match is not None and self._match._scene is scene and self._match._muster.start:
             self._next_seed = self._match._muster.start.seed
         world = World(seed=self._next_seed, tick_rate=self._tick_rate)
-        world._events = self._events
         scene._enter(self, world)
         self._next_seed = self._seeds.randint(0, 2**63 - 1)
 
@@ -467,5 +466,5 @@ class App(Showing, WindowSettings):
                     for camera in scene.cameras:
                         camera._screen, camera._last = Vec2(*size), None
                     scene.resize(size)
-                self._events._tell("Resized", size)
+                self._events._dispatcher.announce("Resized", size)
             self._stack.settle()

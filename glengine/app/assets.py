@@ -10,9 +10,9 @@ from weakref import WeakValueDictionary
 from glengine._core import side_effects
 from glengine._core.files import IMAGES, MAPS, SOUNDS, PathLike, locate
 from glengine.assets.image import Image, check_drawable, read_image
+from glengine.ecs.codecs import Drawable, ImageFile
 from glengine.errors import FileError
 from glengine.maps.map import Map
-from glengine.world.codecs import Drawable, ImageFile
 
 if TYPE_CHECKING:
     from glengine.audio import Music, Sound
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Key = tuple[object, str]  # how a file is read, and its real path
 
-ENTITIES = Path(__file__).absolute().parents[1] / "world"
+ENGINE_CLASSES = [Path(__file__).absolute().parents[1] / name for name in ("ecs", "world")]
 SPARE_BYTES, SPARE_FILES = 32 << 20, 256  # of what no scene uses any more
 
 _lock = threading.RLock()  # of every cache
@@ -132,7 +132,7 @@ class Assets:
         """What an entity's image stands for."""
         if isinstance(source, ImageFile):
             # The engine's own classes have no folder of the game's, so the scene's come next.
-            own = [folder for folder in source.folders if not folder.is_relative_to(ENTITIES)]
+            own = [folder for folder in source.folders if folder not in ENGINE_CLASSES]
             return self._get(_read_image, source.name, (*own, *self._folders))
         return check_drawable(source) if isinstance(source, Image) else source
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, Generic, Self, TypeVar, overload
 
+from glengine._core.annotations import annotations_of
 from glengine.errors import Error, suggestion
-from glengine.world.schema import annotations_of
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from glengine.errors import DesyncError
-from glengine.world.snapshots.checkpoint import Moment
+from glengine.world.snapshots.checkpoint import Checkpoint
 from glengine.world.snapshots.differences import Undeclared, differing, itemize
 
 if TYPE_CHECKING:
@@ -16,13 +16,21 @@ SHOWN = 6  # names
 def checked_tick(app: "App", scene: "Scene") -> None:
     world, keys, echoes = scene.world, app.input, app._get_echoes()
     scene._take_input()
-    before, held, when = Moment(world), keys._save(), f"tick {world.tick + 1} of {_name(scene)}"
+    before, held, when = (
+        Checkpoint(world._simulation),
+        keys._save(),
+        f"tick {world.tick + 1} of {_name(scene)}",
+    )
     undeclared = Undeclared(before)
     try:
         with app._outside.remembering():
             echoes.tick = 0
             scene._simulate(keys._tell)
-            first, checksum, changed = Moment(world), world.checksum(), undeclared.changed()
+            first, checksum, changed = (
+                Checkpoint(world._simulation),
+                world.checksum(),
+                undeclared.changed(),
+            )
             if named := [name for name in changed if "._" not in name]:
                 raise DesyncError(
                     f"{_list(named)} changed in {when}, but is not declared, so a snapshot would "
@@ -37,7 +45,7 @@ def checked_tick(app: "App", scene: "Scene") -> None:
     finally:
         echoes.forget()
     if world.checksum() != checksum:
-        second = itemize(world)
+        second = itemize(world._simulation)
         first.restore()
         cause = (
             f"Does it depend on {_list(changed)}, which changed and is not declared?"
@@ -47,7 +55,7 @@ def checked_tick(app: "App", scene: "Scene") -> None:
         )
         raise DesyncError(
             f"{when} came out differently when it was run again, in "
-            f"{_list(differing(itemize(world), second))}. {cause}"
+            f"{_list(differing(itemize(world._simulation), second))}. {cause}"
         )
 
 

@@ -8,7 +8,7 @@ from glengine.net.connection import Connection
 from glengine.net.input_frames import HELD, LEAVES, MAX_ACTIONS, PRESSED, RELEASED, frame_of
 from glengine.net.match_setup import Muster
 from glengine.net.rollback import Session
-from glengine.world.snapshots.checkpoint import Moment
+from glengine.world.snapshots.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
     from glengine.app.app import App
@@ -117,10 +117,10 @@ class Match:
 
     # What a Session asks of its game.
 
-    def _save(self) -> Moment:
-        return Moment(self._scene.world)
+    def _save(self) -> Checkpoint:
+        return Checkpoint(self._scene.world._simulation)
 
-    def _load(self, tick: int, saved: Moment) -> None:
+    def _load(self, tick: int, saved: Checkpoint) -> None:
         saved.restore()
         self._app._get_echoes().rewind(tick)
 
@@ -148,14 +148,14 @@ class Match:
         self._frames, self._deferred[tick] = frames, []
         self._fresh = fresh and app.scene is self._scene
         self._running = echoes.tick = tick
-        app.input._shared, top = self._read, app.events._top
-        app.events._top = self._scene.world
+        app.input._shared, top = self._read, app.events._dispatcher.top_world
+        app.events._dispatcher.top_world = self._scene.world
         try:
             self._scene._simulate(self._tell_of_leavers)
         finally:
             self._running = echoes.tick = app.input._shared = None
             self._swayed = False
-            app.events._top = top
+            app.events._dispatcher.top_world = top
 
     def _finalize(self, first: int, end: int) -> None:
         """Those ticks will not change any more. Earlier ones that ran again were final already."""
@@ -167,4 +167,4 @@ class Match:
     def _tell_of_leavers(self) -> None:
         for player, frame in zip(self._players, self._frames, strict=True):
             if frame[0] == LEAVES:
-                self._app.events._tell("PlayerLeft", player)
+                self._app.events._dispatcher.announce("PlayerLeft", player)

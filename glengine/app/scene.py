@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from glengine._core import file_tracking
+from glengine._core.annotations import annotations_of
 from glengine._core.callers import defining_folder
 from glengine._core.files import PathLike
 from glengine._ext.core.profiler import enter
@@ -13,8 +14,11 @@ from glengine._ext.ecs.field import Field
 from glengine.app.assets import Assets
 from glengine.app.input.state import Input
 from glengine.app.input.touch import TouchControl
-from glengine.assets.color import ColorLike, as_color
+from glengine.app.scene_link import MAX_CAMERAS, Link
+from glengine.assets.color import ColorLike
 from glengine.assets.shader import Shader
+from glengine.ecs.codecs import MAIN_LAYER
+from glengine.ecs.entity import Entity
 from glengine.errors import FileError, suggestion
 from glengine.events.bus import Bus
 from glengine.geometry.types import RectLike
@@ -26,11 +30,8 @@ from glengine.maps.layers import Layer
 from glengine.maps.map import Map
 from glengine.maps.objects import ObjectLayer
 from glengine.maps.tile_layer import TileLayer
-from glengine.world.codecs import MAIN_LAYER
-from glengine.world.collision_handlers import find_listeners
-from glengine.world.entity import Entity
-from glengine.world.schema import annotations_of
-from glengine.world.world import World
+from glengine.world.subsystems.contacts import Contacts
+from glengine.world.world import World, simulation_of
 
 if TYPE_CHECKING:
     from glengine.app.app import App
@@ -39,7 +40,6 @@ if TYPE_CHECKING:
 
 
 L = TypeVar("L", bound=Layer)
-MAX_CAMERAS = 16
 
 
 class Scene:
@@ -190,7 +190,7 @@ class Scene:
         from glengine.world import map_objects
 
         tile_map = path if isinstance(path, Map) else self.assets._map(path, level)
-        plans = map_objects.plan(self.world, tile_map, classes)
+        plans = map_objects.plan(self.world._store, tile_map, classes)
         old = [layer for layer in self._map_layers if self._layers.get(layer.name) is layer]
         if peopled := {layer.name for layer in old if isinstance(layer, ObjectLayer)}:
             for entity in self.world.all(Entity):
@@ -205,7 +205,7 @@ class Scene:
             self.add_layer(layer, below=MAIN_LAYER)
         if tile_map.background is not None:
             self.background = tile_map.background
-        map_objects.place(self.world, plans)
+        map_objects.place(self.world._store, plans)
         return tile_map
 
     def _enter(self, app: "App", world: World) -> None:
@@ -217,8 +217,10 @@ class Scene:
         self._layers = {MAIN_LAYER: Layer(MAIN_LAYER)}
         self.layers = MappingProxyType(self._layers)
         self._map_layers = []
-        world._store.check_name, world._stage = self._check_name, self
-        world._listeners += find_listeners(self)
+        simulation = simulation_of(world)
+        simulation.store.check_name, simulation.events = self._check_name, app.events
+        simulation.link = Link(self, frozenset(Scene.__annotations__))
+        simulation.get(Contacts).add_handlers(self)
 
     def _check_name(self, field: Field, name: Any) -> None:
         # So that the mistake is reported by the line that made it, and not in a later frame.
@@ -251,56 +253,23 @@ class Scene:
             camera._remember()
         enter("input")
         send_events()
-        self.world._run(1, self.update)
+        self.world._stepper.run(1, self.update)
         for camera in self.cameras:
-            camera._keep_up(self.world.time_scale / self.world._tick_rate)
+            camera._keep_up(self.world.time_scale / self.app._tick_rate)
 
     def _advance_visuals(self) -> None:
         """Move what is only seen. This is done once for a tick, however often that is run."""
         for layer in self._layers.values():
             if isinstance(layer, ParticleLayer):
-                layer._advance(self.world.time_scale / self.world._tick_rate)
+                layer._advance(self.world.time_scale / self.app._tick_rate)
         for camera in self.cameras:
-            camera._advance(1 / self.world._tick_rate)  # it shakes while time stands still
+            camera._advance(1 / self.app._tick_rate)  # it shakes while time stands still
 
     def _unless_repeated(self, source: object, action: Callable[[], None]) -> None:
         if (echoes := self.app._echoes) is None:
             action()
         else:
             echoes.once(source, action)
-
-    # What its world's snapshots ask of it.
-
-    def _surroundings(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("app", "camera", "input", "assets")}
-        added = {f"camera {n}": camera for n, camera in enumerate(self.cameras[1:], 2)}
-        return {"scene": self} | own | added
-
-    def _own_attributes(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name not in Scene.__annotations__
-        }
-
-    def _view_state(self) -> tuple[Any, ...]:
-        states = tuple(camera._state() for camera in self.cameras)
-        return states, self.background, self.cameras, tuple(self._map_layers)
-
-    def _check_view(self, view: Any) -> tuple[Any, ...]:
-        states, background = view
-        if not 0 < len(states) <= MAX_CAMERAS:
-            raise ValueError(f"it has {len(states)} cameras")
-        spares = tuple(Camera(self.app.size) for _ in states)
-        for spare, state in zip(spares, states, strict=True):
-            spare._set_state(state)
-        as_color(background, "background")
-        cameras = self.cameras[: len(states)] + spares[len(self.cameras) :]
-        return states, background, cameras, self._map_layers
-
-    def _set_view(self, view: tuple[Any, ...]) -> None:
-        states, self.background, self.cameras, layers = view
-        self._map_layers = list(layers)
-        for camera, state in zip(self.cameras, states, strict=True):
-            camera._set_state(state)
 
     if not TYPE_CHECKING:
 

@@ -108,9 +108,9 @@ class SceneStack:
     def _exit(self, scene: Scene) -> None:
         try:
             scene.exit()
-            self._events._tell("SceneExited", sender=scene)
+            self._events._dispatcher.announce("SceneExited", sender=scene)
         finally:
-            self._events._leave(scene)
+            self._events._dispatcher.leave_scene(scene)
 
     def _needs_telling(self) -> bool:
         return bool(self.scenes) and (id(self.scenes[-1]) in self._resting) != self._paused
@@ -119,11 +119,11 @@ class SceneStack:
         if rest and id(scene) not in self._resting:
             self._resting.add(id(scene))
             scene.pause()
-            self._events._tell("ScenePaused", sender=scene)
+            self._events._dispatcher.announce("ScenePaused", sender=scene)
         elif not rest:
             self._resting.discard(id(scene))
             scene.resume()
-            self._events._tell("SceneResumed", sender=scene)
+            self._events._dispatcher.announce("SceneResumed", sender=scene)
 
     def _apply(self, remove: bool, add: Scene | None, first: Callable[[], None] | None) -> None:
         if remove and add is None and len(self.scenes) == 1:
@@ -149,6 +149,6 @@ class SceneStack:
         if add is not None:
             self._enter(add)
             self.scenes.append(add)
-            self._events._enter(add, add.world)
+            self._events._dispatcher.enter_scene(add, add.world)
             add.start()
-            self._events._tell("SceneStarted", sender=add)
+            self._events._dispatcher.announce("SceneStarted", sender=add)

@@ -6,11 +6,17 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from glengine._core.files import PathLike
+from glengine._core.kinds import (
+    Kind,
+    Source,
+    expect,
+    kind_for,
+)
 from glengine._core.validation import repeats
 from glengine._ext.vec2 import finite_number, positive_number
 from glengine.assets.image import Image, as_image
@@ -106,3 +112,19 @@ class Animation:
 
     def __repr__(self) -> str:
         return f"<Animation of {len(self._frames)} frames: {self._frames[0]._name}>"
+
+
+@kind_for(Animation)
+class AnimationKind(Kind):
+    name, fixed = "animation", True
+
+    def label(self, thing: Animation) -> object:
+        return thing._digest
+
+    def plain(self, state: Animation) -> tuple[Any, ...]:
+        return state._frames, state._seconds, state._times, state._yoyo
+
+    def build(self, values: list[Any], source: Source) -> Animation:
+        frames, seconds, count, yoyo = map(source.value, values)
+        images = [expect(Image, frame) for frame in frames]  # and so never the name of a file
+        return Animation(images, seconds=seconds, times=count, yoyo=yoyo)

@@ -25,7 +25,7 @@ class Color(NamedTuple):
 
 ColorLike = str | Sequence[float]
 
-MAX_USUAL_ALPHA = 2.0  # past 1, so that an overshoot is not taken for a slip
+MAX_USUAL_ALPHA = 16.0  # well past 1, since a fade such as `lifetime * 4` starts there
 
 
 def pack_color(color: ColorLike, name: str = "color") -> int:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -19,6 +19,11 @@ from numpy.typing import ArrayLike, NDArray
 from glengine._core import file_tracking
 from glengine._core.file_tracking import traced
 from glengine._core.files import PathLike, find_file, read_file, write_file
+from glengine._core.kinds import (
+    Kind,
+    Source,
+    kind_for,
+)
 from glengine._core.validation import whole_number
 from glengine.assets import aseprite
 from glengine.errors import FileError
@@ -208,3 +213,21 @@ def from_picture(picture: "PIL.Image.Image", path: Path | str, orientation: int 
 
 def as_image(image: PathLike | Image) -> Image:
     return image if isinstance(image, Image) else read_image(find_file(image))
+
+
+@kind_for(Image)
+class ImageKind(Kind):
+    name, fixed = "image", True
+
+    def label(self, thing: Image) -> object:
+        return thing._digest
+
+    def plain(self, state: Image) -> tuple[Any, ...]:
+        return *state.size, state.pixels.tobytes()
+
+    def build(self, values: list[Any], source: Source) -> Image:
+        width, height, data = values
+        image = Image(np.frombuffer(data, np.uint8).reshape(height, width, 4))
+        known = (each for each in source.owner.store.names if isinstance(each, Image))
+        alike = (each for each in known if each._digest == image._digest)
+        return next((each for each in alike if np.array_equal(each.pixels, image.pixels)), image)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from glengine._core.files import locate
 from glengine.cli.arguments import AddParser, output_path
 from glengine.errors import FileError
+from glengine.maps.tile_layer import data_of
 
 if TYPE_CHECKING:
     from glengine.maps import Layer, Map
@@ -96,8 +97,9 @@ def _describe(layer: "Layer") -> dict[str, Any]:
 
     about: dict[str, Any] = {"name": layer.name, "visible": layer.visible}
     if isinstance(layer, TileLayer):
-        count = int((layer._ids() != 0).sum()) + len(layer._extras)
-        about |= {"kind": "tile", "cells": layer._cells.shape[::-1], "tiles": count}
+        tiles = data_of(layer)
+        count = int((tiles.ids() != 0).sum()) + len(tiles.extras)
+        about |= {"kind": "tile", "cells": tiles.cells.shape[::-1], "tiles": count}
     elif isinstance(layer, ImageLayer):
         about |= {"kind": "image", "size": layer.image and layer.image.size}
     elif isinstance(layer, ObjectLayer):

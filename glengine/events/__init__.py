@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from glengine.events.bus import Bus, Subscription, on
+from glengine.events.bus import Bus
+from glengine.events.dispatcher import Subscription, on
 
 if TYPE_CHECKING:
     from glengine.events.event_types import (

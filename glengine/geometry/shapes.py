@@ -3,7 +3,15 @@
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
+from glengine._core.kinds import (
+    Kind,
+    Source,
+    flat,
+    kind_for,
+    pairs,
+)
 from glengine._ext.geometry.compound import Mould
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, positive_number
 from glengine.geometry.types import VecLike
@@ -207,3 +215,23 @@ class Compound(Shape):
     def _pieces(self) -> tuple[Piece, ...]:
         pieces: tuple[Piece, ...] = vars(self)["_placed"]
         return pieces
+
+
+SHAPES = {cls.__name__: cls for cls in (Box, Capsule, Circle, Compound, Polygon, Segment)}
+
+
+@kind_for(*SHAPES.values())
+class ShapeKind(Kind):
+    name, fixed = "shape", True
+
+    def label(self, thing: Shape) -> object:
+        return repr(thing)
+
+    def plain(self, state: Shape) -> tuple[Any, ...]:
+        public = {name: value for name, value in vars(state).items() if name[0] != "_"}
+        return type(state).__name__, *flat(public)
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        name, *given = map(source.value, values)
+        arguments = pairs(given)
+        return SHAPES[name](*arguments.pop("parts", ()), **arguments)

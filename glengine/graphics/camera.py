@@ -12,8 +12,8 @@ from glengine._ext.vec2 import (
     non_negative_number,
     positive_number,
 )
+from glengine.ecs.entity import Entity
 from glengine.geometry.types import RectLike, VecLike
-from glengine.world.entity import Entity
 
 WHOLE = Rect(0, 0, 1, 1)
 

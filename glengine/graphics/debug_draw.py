@@ -6,7 +6,9 @@ from glengine._ext.render.debug_draw import KINDS, wireframe
 from glengine.assets.color import pack_color
 from glengine.graphics.camera import Pose
 from glengine.graphics.renderer import Renderer
-from glengine.world.world import World
+from glengine.world.subsystems.layers import reading
+from glengine.world.subsystems.physics import Physics
+from glengine.world.world import World, simulation_of
 
 COLORS = {
     "sensor": "#ffe066",
@@ -25,9 +27,11 @@ NORMAL = 7  # screen pixels long
 def draw_wireframe(renderer: Renderer, world: World, pose: Pose, lag: float) -> None:
     renderer.look(pose)
     batch, pixel, centre, half = renderer.batch, 1 / pose.zoom, pose.position, renderer.reach
-    with world._looking():
+    simulation = simulation_of(world)
+    with reading(simulation):
         view = (*(centre - half), *(centre + half))
-        lines = wireframe(world._store, world._environment, world._solver, view, lag)
+        solver = simulation.get(Physics).solver
+        lines = wireframe(simulation.store, simulation.environment, solver, view, lag)
     for number, kind in enumerate(KINDS):
         chosen, color = lines[lines[:, 4] == number], pack_color(COLORS[kind])
         starts, ends = np.array(chosen[:, :2], order="C"), np.array(chosen[:, 2:4], order="C")

@@ -8,12 +8,13 @@ import moderngl
 from glengine._ext.core.profiler import enter
 from glengine._ext.render.batch import Batch
 from glengine._ext.render.light_packer import RAY_COUNT, pack_lights
+from glengine.ecs.entity import Entity
+from glengine.ecs.light import Light
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
 from glengine.world.collisions import Tile
-from glengine.world.entity import Entity
-from glengine.world.light import Light
-from glengine.world.world import World
+from glengine.world.subsystems.layers import Layers
+from glengine.world.world import World, simulation_of
 
 STRIDE = 32  # bytes of a light
 
@@ -33,15 +34,19 @@ class LightDrawer:
 
     def draw(self, batch: Batch, world: World, layer: LightLayer, lag: float) -> None:
         """The caller holds the store."""
-        store, casters = world._store, (Tile, Entity) if layer.casters is None else layer.casters
+        simulation = simulation_of(world)
+        store, casters = (
+            simulation.store,
+            (Tile, Entity) if layer.casters is None else layer.casters,
+        )
         if (code := store.code_of(layer.name)) is None:
             return
         classes = [each for each in casters if issubclass(each, Entity)]
-        tables = tuple({table: None for each in classes for table in world.all(each)._tables})
+        tables = tuple({table: None for each in classes for table in store.tables_of(each)})
         before = enter("lights")
-        world._place_tiles()
+        simulation.get(Layers).place_tiles()
         lights, rays = pack_lights(
-            batch, store, world._environment, world.all(Light)._tables, code, tables,
+            batch, store, simulation.environment, store.tables_of(Light), code, tables,
             layer.casters is None, Tile in casters, lag, layer.opacity,
         )  # fmt: skip
         enter(before)

@@ -5,9 +5,9 @@ from typing import Any
 
 from glengine._core.validation import Checked
 from glengine.assets.color import Color, ColorLike, as_color
+from glengine.ecs.entity import Entity, EntityType
 from glengine.maps.layers import Layer
 from glengine.world.collisions import Tile
-from glengine.world.entity import Entity, EntityType
 
 Casters = tuple[type[Entity | Tile], ...]
 

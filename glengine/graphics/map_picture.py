@@ -17,7 +17,7 @@ from glengine.maps.image_layer import ImageLayer
 from glengine.maps.map import Map
 from glengine.maps.objects import ObjectLayer
 from glengine.world import map_objects
-from glengine.world.world import World
+from glengine.world.world import World, simulation_of
 
 PIECE = 1024  # a map is drawn in squares of this size, so that it can exceed the texture limit
 
@@ -45,7 +45,8 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
         )
     layers, world = [layer for layer in tile_map.layers.values() if layer.visible], World()
     if objects:
-        map_objects.place(world, map_objects.plan(world, tile_map, ()))
+        store = simulation_of(world).store
+        map_objects.place(store, map_objects.plan(store, tile_map, ()))
     picture = np.zeros((height, width, 4), np.uint8)
     context = Context.headless()
     try:

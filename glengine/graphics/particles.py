@@ -15,10 +15,10 @@ from glengine._ext.render.particles import Cloud
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
 from glengine.assets.color import ColorLike, as_color
 from glengine.assets.image import Image, as_image, check_drawable
+from glengine.ecs.entity import Entity
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
 from glengine.maps.layers import Layer
-from glengine.world.entity import Entity
 
 MAX_PARTICLES = 4_000_000
 MAX_STOPS = 16  # as in shaders/particle.vert

@@ -27,9 +27,9 @@ from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer
 from glengine.maps.objects import ObjectLayer
 from glengine.maps.orientation import Lattice
-from glengine.maps.tile_layer import TileLayer
+from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.maps.tileset import Tileset
-from glengine.world.world import World
+from glengine.world.world import World, simulation_of
 
 if TYPE_CHECKING:
     from glengine._ext.render.sprite_sorter import Sorter
@@ -106,12 +106,13 @@ class Renderer(Easel):
         self.look(pose)
         if layer.size is not None:
             self.clip(self._area_of(layer.size, pose))
-        held = world._store.hold()
+        store = simulation_of(world).store
+        held = store.hold()
         try:
             self._draw_own(layer, world, lag)
             self._draw_entities(layer, world, lag, load)
         finally:
-            world._store.release(held)
+            store.release(held)
         if layer.size is not None:
             self.clip(self.target.area)
         if self.drawer.wash is not PLAIN:
@@ -157,7 +158,7 @@ class Renderer(Easel):
                 self.writer.write_object(item, layer.opacity)
 
     def _draw_entities(self, layer: Layer, world: World, lag: float, load: Load) -> None:
-        store, opacity = world._store, layer.opacity
+        store, opacity = simulation_of(world).store, layer.opacity
         if (code := store.code_of(layer.name)) is None:
             return
         regions = self._regions_of(world)
@@ -180,7 +181,7 @@ class Renderer(Easel):
             pack_sprites(self.batch, store, code, regions, locate, lag, opacity, draw_still)
 
     def _draw_tiles(self, layer: TileLayer, time: float) -> None:
-        tileset = layer.tileset
+        tileset, tiles = layer.tileset, data_of(layer)
 
         def locate(tile: int) -> Located:
             if tile not in tileset:
@@ -189,14 +190,14 @@ class Renderer(Easel):
 
         pack_tiles(
             self.batch,
-            layer._grid,
+            tiles.grid,
             self._regions_of(tileset),
             locate,
-            *_walk_of(layer._lattice),
+            *_walk_of(tiles.lattice),
             tileset._frames_at(time),
-            layer._extras,
+            tiles.extras,
             tileset._last_id,
-            tileset._overhang + (layer._lattice.orientation == "hexagonal") * max(layer.tile_size),
+            tileset._overhang + (tiles.lattice.orientation == "hexagonal") * max(layer.tile_size),
             layer.opacity,
         )
 

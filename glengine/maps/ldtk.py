@@ -23,7 +23,7 @@ from glengine.maps.ldtk_tileset import LdtkTileset, cut
 from glengine.maps.map import Map, add_uniquely, joined
 from glengine.maps.objects import MapObject, ObjectLayer, Reference
 from glengine.maps.sources import MAX_SIDE, Sources
-from glengine.maps.tile_layer import TileLayer
+from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.maps.tileset import Run, Tileset
 
 Json = dict[str, Any]
@@ -273,14 +273,14 @@ def _int_grid(instance: Json, count: int) -> NDArray[np.int64]:
 
 
 def _from_file(layer: TileLayer) -> TileLayer:
-    layer._from_file = True
+    data_of(layer).from_file = True
     return layer
 
 
 def _stacked(layer: TileLayer, tileset: LdtkTileset, tiles: list[Json]) -> TileLayer:
     """A cell takes the lowest of its tiles. LDtk can pile more on, and shift and fade them."""
     grid = layer.tile_size[0]
-    cells, extras, covered = layer._cells, [], set[tuple[int, int]]()
+    cells, extras, covered = data_of(layer).cells, [], set[tuple[int, int]]()
     for tile in tiles:
         (x, y), alpha = map(int, tile["px"]), float(tile.get("a", 1))
         if not (shown := tileset.id_at(*tile["src"])):
@@ -292,5 +292,5 @@ def _stacked(layer: TileLayer, tileset: LdtkTileset, tiles: list[Json]) -> TileL
         else:
             extras.append((x, y + grid, cell, alpha))
         covered.update((i, j) for i in (place[0], -(-x // grid)) for j in (place[1], -(-y // grid)))
-    layer._extras = np.array(extras, np.float64).reshape(-1, 4)
+    data_of(layer).extras = np.array(extras, np.float64).reshape(-1, 4)
     return _from_file(layer)

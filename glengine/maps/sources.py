@@ -8,7 +8,7 @@ from glengine.assets.color import Color
 from glengine.assets.image import Image, TooLarge, read_image
 from glengine.errors import FileError
 from glengine.maps.json_tree import read_tree
-from glengine.maps.tile_layer import MAX_CELLS
+from glengine.maps.tile_data import MAX_CELLS
 from glengine.maps.xml_tree import Element
 
 MAX_SIDE = 1 << 16

@@ -12,7 +12,8 @@ from glengine.maps.objects import Lettering, MapObject, Reference
 from glengine.maps.orientation import Lattice
 from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import Sources
-from glengine.maps.tile_layer import ID_BITS, TileLayer
+from glengine.maps.tile_data import ID_BITS
+from glengine.maps.tile_layer import TileLayer
 from glengine.maps.tile_shapes import chain, read_outline, read_points, reshaped, size_of
 from glengine.maps.tsx import Catalogue, Details, TiledTileset
 from glengine.maps.xml_tree import Element

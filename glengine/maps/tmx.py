@@ -16,7 +16,8 @@ from glengine.maps.objects import ObjectLayer
 from glengine.maps.orientation import ORIENTATIONS, RENDER_ORDERS, Lattice
 from glengine.maps.properties import read_color, read_properties
 from glengine.maps.sources import MAX_SIDE, MissingFile, Sources
-from glengine.maps.tile_layer import ID_BITS, TileLayer
+from glengine.maps.tile_data import ID_BITS
+from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.maps.tiled_objects import ObjectReader
 from glengine.maps.tileset import MAX_TILE_ID, Tileset
 from glengine.maps.tsx import Catalogue, TiledTileset, read_picture, read_tile_size
@@ -242,7 +243,7 @@ class TmxReader:
         if any(tileset.has_gaps for _, tileset in self._catalogue.entries):
             cells = self._without_gaps(element, cells)
         layer = TileLayer(name, self._tileset, cells, **options)
-        layer._lattice, layer._from_file = self._lattice, True
+        data_of(layer).lattice, data_of(layer).from_file = self._lattice, True
         return layer
 
     def _without_gaps(self, layer: Element, cells: NDArray[np.uint32]) -> NDArray[np.uint32]:

@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
+from glengine._core.kinds import (
+    Kind,
+    Owner,
+    Source,
+    expect,
+    expect_number,
+    flat,
+    kind_for,
+    pairs,
+)
 from glengine._ext.ecs.store import Handle
-from glengine._ext.physics.joint_set import KINDS, JointHandle
+from glengine._ext.physics.joint_set import KINDS, JointHandle, Joints
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number
+from glengine.ecs.entity import Entity, simulation_of
 from glengine.errors import StaleEntityError
 from glengine.geometry.types import VecLike
-
-if TYPE_CHECKING:
-    from glengine.world.entity import Entity
 
 T = TypeVar("T")
 Limits = tuple[float, float] | None
@@ -36,6 +44,7 @@ class Setting(Generic[T]):
         checked = self._check(value, f"{type(joint).__name__}.{self._name}")
         if joint._made:
             joint._check_alive()
+            simulation_of(joint._world).store.check_thread()
         joint._settings[self._name] = checked
         if joint._made:
             joint._set_terms(joint._terms())
@@ -57,15 +66,15 @@ def check_strength(value: Any, name: str) -> float:
     return non_negative_number(value, name)
 
 
-def place_of(entity: "Entity | None", local: Vec2) -> Vec2:
+def place_of(entity: Entity | None, local: Vec2) -> Vec2:
     return local if entity is None else entity.position + local.rotate(entity.angle)
 
 
-def angle_of(entity: "Entity | None") -> float:
+def angle_of(entity: Entity | None) -> float:
     return 0.0 if entity is None else entity.angle
 
 
-def seen_by(entity: "Entity | None", point: Vec2) -> Vec2:
+def seen_by(entity: Entity | None, point: Vec2) -> Vec2:
     return point if entity is None else (point - entity.position).rotate(-entity.angle)
 
 
@@ -86,15 +95,15 @@ class Joint(JointHandle):
 
     def __init__(
         self,
-        first: "Entity | None",
-        second: "Entity | None",
+        first: Entity | None,
+        second: Entity | None,
         anchors: tuple[VecLike | None, VecLike | None],
         axis: VecLike,
         **settings: Any,
     ) -> None:
         name = type(self).__name__
         self._made = False
-        self._world = world = _check_bodies(name, first, second)
+        self._world = _check_bodies(name, first, second)
         self._bodies = (first, second)
         self._settings: dict[str, Any] = {}
         self._anchors = [
@@ -107,15 +116,15 @@ class Joint(JointHandle):
         self._angle = angle_of(second) - angle_of(first)
         for key, value in settings.items():
             setattr(self, key, value)
-        self._join(world._get_solver().joints, first, second, self._terms())
+        self._join(_joints_of(self._world), first, second, self._terms())
         self._made = True
 
     @property
-    def first(self) -> "Entity | None":
+    def first(self) -> Entity | None:
         return self._bodies[0]
 
     @property
-    def second(self) -> "Entity | None":
+    def second(self) -> Entity | None:
         return self._bodies[1]
 
     @property
@@ -155,7 +164,12 @@ class Joint(JointHandle):
         }
 
 
-def _check_bodies(name: str, first: "Entity | None", second: "Entity | None") -> Any:
+def _joints_of(world: object) -> Joints:
+    joints: Joints = simulation_of(world).subsystems["joints"].get_solver().joints
+    return joints
+
+
+def _check_bodies(name: str, first: Entity | None, second: Entity | None) -> Any:
     """Returns their world."""
     bodies = [body for body in (first, second) if body is not None]
     for body in bodies:
@@ -174,9 +188,48 @@ def _check_bodies(name: str, first: "Entity | None", second: "Entity | None") ->
     return bodies[0].world
 
 
-def _local_anchor(name: str, body: "Entity | None", anchor: VecLike | None) -> Vec2:
+def _local_anchor(name: str, body: Entity | None, anchor: VecLike | None) -> Vec2:
     if anchor is not None:
         return seen_by(body, finite_vector(anchor, f"{name}'s anchor"))
     if body is None:
         raise ValueError(f"a {name} to the world needs the point that it is fixed to")
     return Vec2()
+
+
+@kind_for(Joint, subclasses=True)
+class JointKind(Kind):
+    name = "joint"
+
+    def claims(self, thing: Joint, owner: Owner) -> bool:
+        return thing._made and thing._world is owner.store.world
+
+    def read(self, thing: Joint) -> Any:
+        placing = thing._bodies, tuple(thing._anchors), thing._axis, thing._angle
+        return *placing, flat(thing._settings), thing._dump()
+
+    def write(self, thing: Joint, state: Any) -> None:
+        thing._bodies, anchors, thing._axis, thing._angle, settings, dumped = state
+        thing._anchors, thing._settings, thing._made = list(anchors), pairs(settings), True
+        thing._load(_joints_of(thing._world), thing._terms(), dumped)
+
+    def head(self, thing: Joint) -> object:
+        return type(thing)
+
+    def blank(self, head: Any, owner: Owner) -> Any:
+        joint = expect(Joint, head.__new__(head) if issubclass(head, Joint) else None)
+        joint._world = owner.store.world
+        return joint
+
+    def fill(self, thing: Joint, values: list[Any], source: Source) -> None:
+        (first, second), (here, there), axis, angle, settings, dumped = map(source.value, values)
+        checked = {
+            name: expect(Setting, getattr(type(thing), name))._check(value, name)
+            for name, value in pairs(settings).items()
+        }
+        for each in dumped[2]:
+            expect_number(each, -1e100, 1e100)
+        expect_number(expect(Vec2, axis).length, 0.5, 2)
+        expect_number(angle, -1e18)
+        bodies = expect(Entity | None, first), expect(Entity | None, second)
+        anchors = finite_vector(here, "an anchor"), finite_vector(there, "an anchor")
+        self.write(thing, (bodies, anchors, axis, angle, flat(checked), dumped))

@@ -5,8 +5,6 @@ is the least that does not overshoot. So it feels the same whatever the masses. 
 towards `motor_speed` with up to `max_force` or `max_torque`, where 0 is no motor.
 """
 
-from typing import TYPE_CHECKING
-
 from glengine._ext.vec2 import (
     Vec2,
     finite_number,
@@ -14,6 +12,7 @@ from glengine._ext.vec2 import (
     non_negative_number,
     positive_number,
 )
+from glengine.ecs.entity import Entity
 from glengine.geometry.types import VecLike
 from glengine.physics.joint import (
     Joint,
@@ -23,9 +22,6 @@ from glengine.physics.joint import (
     check_limits,
     check_strength,
 )
-
-if TYPE_CHECKING:
-    from glengine.world.entity import Entity
 
 ACROSS = (1, 0)
 MOUSE_PULL = 30_000  # px/s² that a mouse joint can give its body, by default
@@ -61,8 +57,8 @@ class DistanceJoint(Driven):
 
     def __init__(
         self,
-        first: "Entity | None",
-        second: "Entity | None",
+        first: Entity | None,
+        second: Entity | None,
         first_anchor: VecLike | None = None,
         second_anchor: VecLike | None = None,
         *,
@@ -103,8 +99,8 @@ class RevoluteJoint(Driven):
 
     def __init__(
         self,
-        first: "Entity | None",
-        second: "Entity | None",
+        first: Entity | None,
+        second: Entity | None,
         anchor: VecLike,
         *,
         frequency: float = 0,
@@ -150,8 +146,8 @@ class PrismaticJoint(Sliding):
 
     def __init__(
         self,
-        first: "Entity | None",
-        second: "Entity | None",
+        first: Entity | None,
+        second: Entity | None,
         anchor: VecLike,
         axis: VecLike,
         *,
@@ -182,8 +178,8 @@ class WheelJoint(Sliding):
 
     def __init__(
         self,
-        first: "Entity | None",
-        second: "Entity | None",
+        first: Entity | None,
+        second: Entity | None,
         anchor: VecLike,
         axis: VecLike = (0, 1),
         *,
@@ -212,8 +208,8 @@ class WeldJoint(Sprung):
 
     def __init__(
         self,
-        first: "Entity | None",
-        second: "Entity | None",
+        first: Entity | None,
+        second: Entity | None,
         anchor: VecLike,
         *,
         frequency: float = 0,
@@ -242,7 +238,7 @@ class MouseJoint(Joint):
 
     def __init__(
         self,
-        body: "Entity",
+        body: Entity,
         target: VecLike,
         *,
         frequency: float = 8,

@@ -81,7 +81,7 @@ class Interface:
         return self._tree.type_text(text)
 
     def _tick(self) -> None:
-        dt = 1 / self._tree.scene.world._tick_rate
+        dt = 1 / self._tree.scene.world._simulation.clock.tick_rate
         self._tree.update(dt)
         if self._held is not None:
             control, wait = self._held

@@ -8,14 +8,17 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._core.decorators import add_mark
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
-from glengine.maps.tile_layer import TileLayer
-from glengine.world.entity import Entity, EntityType
+from glengine.ecs.entity import Entity, EntityType
+from glengine.maps.tile_layer import TileLayer, data_of
 
 A = TypeVar("A", bound=Entity)
 B = TypeVar("B")
 Handler = TypeVar("Handler", bound=Callable[..., object])
+
+MARK = "_collides"  # on a handler
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +68,8 @@ def resolve(store: Store, layers: tuple[TileLayer, ...], kind: int, identity: in
     if identity >> 32 >= len(layers):
         return None
     layer = layers[identity >> 32]
-    row, column = divmod(identity & 0xFFFFFFFF, layer._cells.shape[1])
-    there = row < len(layer._cells) and layer._stops(layer[column, row])
-    return Tile(layer, (column, row)) if there else None
+    cell = data_of(layer).blocking_cell(identity & 0xFFFFFFFF)
+    return None if cell is None else Tile(layer, cell)
 
 
 def check_pair(first: object, second: object) -> None:
@@ -85,7 +87,7 @@ def on_collision(
 ) -> Callable[[Handler], Handler]:
     """Mark a scene's method to be called with (first, second, contact) when two begin to touch.
 
-    It runs once for each meeting, at the end of that tick, after solid bodies have bounced.
+    It runs once each time that they do, at the end of that tick, after solid bodies have bounced.
     Subclasses count. A pair is skipped if either was destroyed earlier in the tick. Without a
     scene, pass the marked function or its object to `World.listen`.
     """
@@ -102,14 +104,9 @@ def on_separation(
     return _marker(first, second, True)
 
 
-def _marker(first: type, second: type, parting: bool) -> Callable[[Handler], Handler]:
+def _marker(first: type, second: type, separation: bool) -> Callable[[Handler], Handler]:
     check_pair(first, second)
-
-    def mark(handler: Handler) -> Handler:
-        vars(handler).setdefault("_collides", []).insert(0, (first, second, parting))
-        return handler
-
-    return mark
+    return add_mark(MARK, (first, second, separation))
 
 
 class Collisions(Generic[A, B]):

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from glengine._ext.ecs.store import Store
+from glengine.ecs.entity import Entity, check_entity_class, schema_of
 from glengine.errors import FileError
 from glengine.maps.map import Map
 from glengine.maps.objects import MapObject, ObjectLayer, Reference
-from glengine.world.entity import Entity, check_entity_class
-
-if TYPE_CHECKING:
-    from glengine.world.world import World
 
 
 class Prop(Entity):
@@ -22,7 +20,7 @@ class Prop(Entity):
 Plan = tuple[MapObject, ObjectLayer, type[Entity], dict[str, Any]]
 
 
-def plan(world: "World", tile_map: Map, classes: Iterable[type[Entity]]) -> list[Plan]:
+def plan(store: Store, tile_map: Map, classes: Iterable[type[Entity]]) -> list[Plan]:
     """What to spawn. Raises FileError, before anything is, for a property that does not fit."""
     listed = {}
     for cls in classes:
@@ -33,16 +31,16 @@ def plan(world: "World", tile_map: Map, classes: Iterable[type[Entity]]) -> list
         for item in layer.objects:
             cls = listed.get(item.kind, Prop)
             if cls is not Prop or item.shape is not None:
-                plans.append((item, layer, cls, _values(world, item, layer, cls)))
+                plans.append((item, layer, cls, _values(store, item, layer, cls)))
     return plans
 
 
-def place(world: "World", plans: Sequence[Plan]) -> None:
+def place(store: Store, plans: Sequence[Plan]) -> None:
     """A property that refers to an object gets its entity, or None, once all are there."""
     spawned, entities = {}, []
     for item, layer, cls, values in plans:
         known = {name: _resolved(value, {}) for name, value in values.items()}
-        spawned[item.id] = entity = world.spawn(cls, **{"layer": layer.name} | known)
+        spawned[item.id] = entity = store.world.spawn(cls, **{"layer": layer.name} | known)
         entities.append(entity)
     for entity, (*_, values) in zip(entities, plans, strict=True):
         for name, value in values.items() if entity.alive else ():
@@ -67,10 +65,8 @@ def _adopt(parent: Entity | None, child: Entity) -> None:
         child.parent = parent
 
 
-def _values(
-    world: "World", item: MapObject, layer: ObjectLayer, cls: type[Entity]
-) -> dict[str, Any]:
-    schema = cls._schema
+def _values(store: Store, item: MapObject, layer: ObjectLayer, cls: type[Entity]) -> dict[str, Any]:
+    schema = schema_of(cls)
     values: dict[str, Any] = {"position": item.position, "angle": cls.angle + item.angle}
     if item.image is not None:
         values |= {"flip_x": item.flip_x, "flip_y": item.flip_y}
@@ -94,7 +90,7 @@ def _values(
             try:
                 # These two may name what comes with this map, and so is not there yet.
                 if name != "layer" and not (name == "parent" and isinstance(value, Reference)):
-                    field.to_bytes(world._store, value)
+                    field.to_bytes(store, value)
             except (TypeError, ValueError, FileError) as error:
                 raise FileError(f"{item.source}: the property {name!r}: {error}") from None
         if name in schema.attributes or (field is not None and value is not None):

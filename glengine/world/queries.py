@@ -1,34 +1,31 @@
 """What a world can be asked about a place."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import index
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glengine._core.validation import whole_number
-from glengine._ext.ecs import field
-from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Store
 from glengine._ext.rect import as_rect
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
+from glengine.ecs.entity import Entity, EntityType
 from glengine.geometry.points import finite_points
 from glengine.geometry.shapes import Shape, Sizes, check_shape
 from glengine.geometry.types import RectLike, VecLike
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import KINDS, Tile, Wall, resolve
-from glengine.world.entity import Entity, EntityType
-from glengine.world.group import Group
+from glengine.world.simulation import Simulation
+from glengine.world.subsystems.layers import reading
 
 if TYPE_CHECKING:
     from glengine._ext.collision.queries import Query
 
-E = TypeVar("E", bound=Entity)
 Among = type[Entity | Tile | Wall] | tuple[type[Entity | Tile | Wall], ...]
 Layers = tuple[TileLayer, ...]
 EVERYTHING: Among = (Entity, Tile, Wall)
@@ -73,22 +70,15 @@ class Hits(Sequence[Hit | None]):
         return Hit(target, Vec2(*point.tolist()), Vec2(*normal.tolist()), distance)
 
 
-class Queries(ABC):
-    """The part of World that answers them.
+class Queries:
+    """The methods of World that answer them.
 
     `among` is a class, with its subclasses, or a tuple of classes, and may name Tile and Wall.
     Only things with one of the `collision_bits` in `mask` count, and never the entity `ignore`.
     """
 
-    _store: Store
-    _environment: Environment
+    _simulation: Simulation
     _searcher: "Query | None" = None
-
-    @abstractmethod
-    def all(self, cls: type[E]) -> Group[E]: ...
-
-    @abstractmethod
-    def _place_tiles(self) -> Layers: ...
 
     def at_point(self, point: VecLike, among: Among = Entity, *, mask: int = -1) -> list[Any]:
         """The things whose shapes hold a point."""
@@ -128,7 +118,7 @@ class Queries(ABC):
         limit = math.inf if within is None else non_negative_number(within, "within")
         with self._searching(among, mask, ignore) as (search, layers):
             found = search.nearest(x, y, math.nextafter(limit, math.inf))
-            return Hits(self._store, layers, found)[0]
+            return Hits(self._simulation.store, layers, found)[0]
 
     def cast_ray(
         self,
@@ -160,7 +150,7 @@ class Queries(ABC):
             raise ValueError(f"there are {len(first)} starts but {len(last)} ends")
         first, last = (np.array(side, order="C") for side in np.broadcast_arrays(first, last))
         with self._searching(among, mask, ignore) as (search, layers):
-            return Hits(self._store, layers, search.cast(POINT, 0, first, last))
+            return Hits(self._simulation.store, layers, search.cast(POINT, 0, first, last))
 
     def cast_shape(
         self,
@@ -193,33 +183,28 @@ class Queries(ABC):
     ) -> Hit | None:
         way = np.array([*finite_vector(start, "start"), *finite_vector(end, "end")])
         with self._searching(among, mask, ignore) as (search, layers):
-            return Hits(self._store, layers, search.cast(sizes, angle, way[:2], way[2:]))[0]
+            return Hits(
+                self._simulation.store, layers, search.cast(sizes, angle, way[:2], way[2:])
+            )[0]
 
     def _touching(
         self, sizes: Sizes, at: Vec2, angle: float, among: Among, mask: int, ignore: Entity | None
     ) -> list[Any]:
         with self._searching(among, mask, ignore) as (search, layers):
             found = search.touching(sizes, at.x, at.y, angle)
-            return [resolve(self._store, layers, kind, identity) for kind, identity in found]
-
-    @contextmanager
-    def _looking(self) -> Iterator[Layers]:
-        held = self._store.hold()
-        try:
-            field.check_columns(self._store)
-            yield self._place_tiles()
-        finally:
-            self._store.release(held)
+            return [
+                resolve(self._simulation.store, layers, kind, identity) for kind, identity in found
+            ]
 
     @contextmanager
     def _searching(
         self, among: Among, mask: int, ignore: Entity | None
     ) -> Iterator[tuple["Query", Layers]]:
         classes = among if isinstance(among, tuple | list) else (among,)
-        tables = {}
+        store, tables = self._simulation.store, {}
         for cls in classes:
             if isinstance(cls, EntityType):
-                tables.update(dict.fromkeys(self.all(cast(type[Entity], cls))._tables))
+                tables.update(dict.fromkeys(store.tables_of(cls)))
             elif cls not in KINDS:
                 raise TypeError(
                     f"among takes subclasses of ge.Entity, ge.Tile and ge.Wall, not {cls!r}"
@@ -230,7 +215,7 @@ class Queries(ABC):
         if self._searcher is None:
             from glengine._ext.collision import queries
 
-            self._searcher = queries.Query(self._store, self._environment)
-        with self._looking() as layers:
+            self._searcher = queries.Query(store, self._simulation.environment)
+        with reading(self._simulation) as layers:
             self._searcher.among(tuple(tables), Tile in classes, Wall in classes, mask, ignore)
             yield self._searcher, layers

@@ -96,7 +96,7 @@ def test_a_subscription_ends_with_its_entity_and_is_let_go():
         subscription = world.events.subscribe(Damage, pytest.fail, owner=thing)
         thing.destroy()
     world.events.send(Damage(1))
-    assert not subscription.active and len(world.events._all) < 100
+    assert not subscription.active and len(world.events._dispatcher._all) < 100
 
 
 class Level(ge.Scene):

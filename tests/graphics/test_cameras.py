@@ -5,7 +5,7 @@ import pytest
 from support import noise
 
 import glengine as ge
-from glengine.world import snapshots
+from glengine.world.snapshots.snapshot import forget
 
 pytestmark = pytest.mark.gl
 RED, BLUE = (255, 0, 0, 255), (0, 0, 255, 255)
@@ -112,7 +112,7 @@ def test_a_saved_game_brings_back_its_cameras(stage):
     camera.angle, camera.limits = 30, (-100, -100, 900, 200)
     first.step(10)
     data = first.scene.world.snapshot()
-    snapshots._moments.clear()
+    forget()
     second.scene.world.restore(data)
     first.step(50)
     second.step(50)

@@ -9,6 +9,7 @@ from tampering import ROUNDS, damage_tree
 
 import glengine as ge
 from glengine.graphics.map_picture import render_map
+from glengine.maps.tile_layer import data_of
 
 ART = noise(8, 4)
 
@@ -171,7 +172,7 @@ def test_a_missing_picture_is_an_error_only_if_a_cell_shows_it(path):
     assert len(warned) == 3 and level.objects[0].image is None
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:opacity goes from 0 to 1")
 def test_a_damaged_project_opens_or_raises_file_error(stage, path):
     random, scene, opened = Random(1), stage().scene, 0
     for _ in range(300 * ROUNDS):
@@ -203,7 +204,7 @@ def test_a_public_project_has_every_tile_and_entity(project):
     art = [
         e for e in whole.layers.values() if isinstance(e, ge.TileLayer) and e.tileset._runs[0].sheet
     ]
-    assert sum(np.count_nonzero(each.cells) + len(each._extras) for each in art) == tiles
+    assert sum(np.count_nonzero(each.cells) + len(data_of(each).extras) for each in art) == tiles
     assert len(whole.objects) == sum(len(each["entityInstances"]) for each in instances)
     assert render_map(whole, objects=True)[..., :3].std() > 5
 

@@ -9,7 +9,7 @@ from support import BLUE, RED, flat, noise
 from tampering import ROUNDS, damage_tree
 
 import glengine as ge
-from glengine.world import snapshots
+from glengine.world.snapshots.snapshot import forget
 
 TILESET = {
     "name": "t", "tilewidth": 8, "tileheight": 8, "image": "art\\Tiles.PNG",
@@ -109,7 +109,7 @@ def test_objects_become_entities(stage, write, tmp_path):
     assert level.layers["ground"].tileset.properties(2) == {"health": 4}
 
     data, checksum = bytes(scene.world.snapshot()), scene.world.checksum()
-    snapshots._moments.clear()
+    forget()
     scene.load_map(write())
     assert not first.alive and len(scene.world.all(ge.Prop)) == 4
     scene.world.restore(data)

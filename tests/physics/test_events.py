@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from bodies import Ball, Block, Crate, G, listen, on_ground, tiled
+from support import subsystem
 
 import glengine as ge
 
@@ -122,7 +123,10 @@ def test_a_bullet_meets_things_in_the_order_in_which_it_reached_them():
 
     world.listen(hit)
     world.step()
-    assert log == [near, middle, ge.Tile(world._tile_layers[0], (0, 0))] and behind.alive
+    assert (
+        log == [near, middle, ge.Tile(subsystem(world, "layers").colliding[0], (0, 0))]
+        and behind.alive
+    )
 
 
 def test_a_fast_target_counts_but_a_teleport_or_a_wrap_does_not():

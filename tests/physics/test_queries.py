@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from bodies import Block, tiled
 from outlines import gap, parts_of, parts_of_entity, random_shape, star, to_shape
-from support import flat
+from support import flat, subsystem
 
 import glengine as ge
 
@@ -158,7 +158,10 @@ def test_what_is_looked_among():
 
     assert first() == (a, 95) and first(ge.Wall) == (ge.Wall.RIGHT, 400)
     assert first(Special) == first(ignore=a) == first(mask=4) == (b, 195)
-    assert first(mask=1) == (ge.Tile(world._tile_layers[0], (0, 0)), 292) and first(Block) is None
+    assert (
+        first(mask=1) == (ge.Tile(subsystem(world, "layers").colliding[0], (0, 0)), 292)
+        and first(Block) is None
+    )
     assert world.nearest((0, -45), ge.Wall).target is ge.Wall.TOP
     assert world.at_point((-60, 0), ge.Wall) == [ge.Wall.LEFT]
     hits = world.cast_rays((0, 0), [(150, 0), (0, 10)])

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from bodies import tiles
 from outlines import random_shape
+from support import subsystem
 
 import glengine as ge
 from glengine import physics
@@ -132,7 +133,7 @@ class Storm:
             lambda: list(world.collisions(ge.Entity, self.pick(among))),
             lambda: world.all(ge.Entity).velocity,
             lambda: debug_draw.wireframe(
-                world._store, world._environment, world._solver, (*a, 99, 99), 0
+                world._store, world._simulation.environment, subsystem(world, "joints").solver, (*a, 99, 99), 0
             ),
             world.checksum,
         ])()  # fmt: skip

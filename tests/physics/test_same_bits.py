@@ -4,6 +4,7 @@ import platform
 
 from bodies import Crate, busy_world
 from numpy._core._multiarray_umath import __cpu_features__
+from support import subsystem
 
 import glengine as ge
 from glengine._ext.physics.contact_solver import widths
@@ -21,7 +22,7 @@ def test_scalar_and_vector_solvers_agree_to_the_bit():
     histories = set()
     for width in widths():
         world = busy_world()
-        world._get_solver().soft_step.use_width(width)
+        subsystem(world, "joints").get_solver().soft_step.use_width(width)
         histories.add(tuple(world.step(30) or world.checksum() for _ in range(10)))
     assert len(histories) == 1 and len(set(*histories)) == 10
 
@@ -45,7 +46,7 @@ def test_the_checksum_sees_joints_and_the_solvers_settings():
         lambda world: setattr(world.joints[0], "length", 5),
         lambda world: setattr(world, "substeps", 5),
         lambda world: setattr(world, "sleep", False),
-        lambda world: setattr(world._tile_layers[0], "one_way", True),
+        lambda world: setattr(subsystem(world, "layers").colliding[0], "one_way", True),
         lambda world: setattr(world.all(Crate)[0], "shape", ge.Box(20, 20).at((0, 1e-9))),
     ]
     sums = set()

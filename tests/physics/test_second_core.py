@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from bodies import Ball, Crate, busy_world
 from outlines import random_shape
-from support import python
+from support import python, subsystem
 
 import glengine as ge
 from glengine._ext.core import task_pool
@@ -51,7 +51,7 @@ def one_spot():
 
 def history(make, crowd, ticks):
     world = make()
-    world._get_solver().crowd = crowd
+    subsystem(world, "joints").get_solver().crowd = crowd
     return [world.step(ticks) or world.checksum() for _ in range(5)]
 
 

@@ -1,5 +1,6 @@
 import pytest
 from bodies import Ball, Block, Crate, G, listen, on_ground, pyramid, tiled, trail
+from support import subsystem
 
 import glengine as ge
 
@@ -72,7 +73,7 @@ def test_a_sleeper_answers_a_change_as_if_it_were_awake(change):
 
 def test_changing_a_tile_or_cutting_a_joint_wakes_what_it_held():
     world = tiled("", "", "########")
-    layer = world._tile_layers[0]
+    layer = subsystem(world, "layers").colliding[0]
     crates = world.spawn_many(
         Crate, 3, shape=ge.Box(12, 12), position=[(8, 26), (56, 26), (300, 0)]
     )

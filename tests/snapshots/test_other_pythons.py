@@ -9,8 +9,8 @@ import pytest
 from programs import lambdas
 
 import glengine as ge
-from glengine.world import snapshots
 from glengine.world.snapshots.code import Finder
+from glengine.world.snapshots.snapshot import forget
 
 MARKS = json.loads(lambdas.FIXTURE.read_text())
 CODES = [each.__code__ for each in lambdas.make(None)]
@@ -62,7 +62,7 @@ def test_a_lambda_that_has_changed_is_refused(now, monkeypatch):
     world, old = ge.World(), load("log(1)")
     world.after(1, old.make())
     data = bytes(world.snapshot())
-    snapshots._moments.clear()
+    forget()
     del world
     vars(old).clear()
     load(now)

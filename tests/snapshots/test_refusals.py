@@ -10,9 +10,9 @@ from tampering import ROUNDS, damage_tree, damaged_bytes, places_in
 
 import glengine as ge
 from glengine._ext.ecs.checksum import digest_bytes
-from glengine.world import snapshots
 from glengine.world.snapshots.code import Finder
 from glengine.world.snapshots.envelope import HEADER, MAGIC
+from glengine.world.snapshots.snapshot import forget
 
 
 def opened(data):
@@ -130,7 +130,7 @@ def test_what_only_its_own_process_has_is_named():
         thing.holds.clear()
         world.restore(data)
         assert thing.holds == [handle]
-    snapshots._moments.clear()
+    forget()
     with pytest.raises(ge.SnapshotError, match="only its own process"):
         world.restore(bytes(data))
 

@@ -13,14 +13,14 @@ import glengine as ge
 from glengine.physics import DistanceJoint, RevoluteJoint
 from glengine.samples.shooter import play as screens
 from glengine.samples.shooter import records
-from glengine.world import snapshots
+from glengine.world.snapshots.snapshot import forget
 
 FIXTURE = Path(__file__).parent / "format-1.snapshot"
 
 
 def as_a_stranger(data):
     """The bytes, as another process would have them."""
-    snapshots._moments.clear()
+    forget()
     return bytes(data)
 
 

@@ -5,7 +5,7 @@ import gc
 import numpy as np
 import pytest
 from bodies import Block, Crate, on_ground
-from support import noise
+from support import noise, subsystem
 
 import glengine as ge
 from glengine._ext.ecs import columns
@@ -229,7 +229,7 @@ def test_bodies_at_rest_are_hashed_only_after_a_write():
 
     def rehashed():
         world.step()
-        return world._get_solver().roster.rehashed
+        return subsystem(world, "joints").get_solver().roster.rehashed
 
     world.step(60)
     assert sleeper.asleep and rehashed() == 0

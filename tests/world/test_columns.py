@@ -3,8 +3,8 @@
 import pytest
 
 import glengine as ge
-from glengine.world import schema
-from glengine.world.columns import BUILT_IN
+from glengine.ecs import schema
+from glengine.ecs.columns import BUILT_IN
 
 RELEASED = """
     position velocity angle angular_velocity lifetime at_bounds shape body density mass friction

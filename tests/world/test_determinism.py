@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import flat, python
+from support import flat, python, subsystem
 
 import glengine as ge
 
@@ -82,7 +82,7 @@ def setter(name, value):
         lambda world: setattr(world, "gravity", (0, 51)),
         lambda world: setattr(world, "bounds", None),
         lambda world: setattr(world.all(Thing), "friction", 0.1),
-        lambda world: world._tile_layers[0].__setitem__((0, 0), 1),
+        lambda world: subsystem(world, "layers").colliding[0].__setitem__((0, 0), 1),
         setter("count", 1),
         setter("velocity", (5e-324, 0)),
         setter("image", "other.png"),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support import subsystem
 
 import glengine as ge
 
@@ -32,7 +33,7 @@ def test_seek_and_flee_follow_a_moving_entity_until_it_is_gone(world):
     target.destroy()
     prey.destroy()
     world.step(2)
-    assert hunter.velocity == (0, 0) and len(world._orders._entities) == 1
+    assert hunter.velocity == (0, 0) and len(subsystem(world, "steering")._entities) == 1
 
 
 @pytest.mark.parametrize("acceleration", [None, 50, 400, 5000])

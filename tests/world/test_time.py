@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from bodies import Crate, G, on_ground, pyramid, trail
+from support import subsystem
 
 import glengine as ge
 from glengine._ext.core.easing import EASINGS
@@ -74,7 +75,7 @@ def test_a_timer_that_raises_loses_no_others_and_cancelled_ones_do_not_pile_up()
     for _ in range(10_000):
         world.after(999, print).cancel()
     world.step()
-    assert log == [1] and len(world._timers.heap) < 200
+    assert log == [1] and len(world._simulation.timers.heap) < 200
 
 
 def bounce(t):
@@ -131,7 +132,7 @@ def test_numbers_vectors_and_colours_on_entities_and_other_things():
     assert (layer.opacity, layer.position, layer.tint) == (0.75, (2, 1), (50, 0, 0, 255))
     world.step(99)
     assert (dot.x, dot.color, dot.coins, layer.opacity) == (40, (100, 0, 0, 55), 7, 0)
-    assert len(world._tweens.tracks) == 0
+    assert len(subsystem(world, "tweens").tracks) == 0
 
 
 def test_a_group_tweens_each_to_its_own_end_while_some_come_and_go():

@@ -338,7 +338,7 @@ class Input:
         news = self._news.copy()
         self._news.clear()
         for name, *parameters in news:
-            if self._events._tell(name, *parameters) and name == "Pressed":
+            if self._events._dispatcher.announce(name, *parameters) and name == "Pressed":
                 self._values.pop(parameters[0], None)
                 self._pressed.pop(parameters[0], None)
                 self._down.discard(parameters[0])

@@ -15,10 +15,10 @@ from typing import Any, TypeVar
 
 from glengine._core.callers import INSTALLED
 from glengine._ext.vec2 import Vec2
-from glengine.world.character import Character
+from glengine.ecs.character import Character
+from glengine.ecs.entity import Entity
+from glengine.ecs.light import Light
 from glengine.world.collisions import Contact, Tile, Wall
-from glengine.world.entity import Entity
-from glengine.world.light import Light
 from glengine.world.map_objects import Prop
 from glengine.world.queries import Hit
 from glengine.world.snapshots.fingerprints import (

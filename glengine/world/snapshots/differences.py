@@ -1,44 +1,53 @@
 """Names what differs between two states of a world."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from glengine._core.kinds import pairs
 from glengine._ext.ecs.store_loader import dump_store
-from glengine.events.bus import Subscription
+from glengine.ecs.defaults import COPIES
+from glengine.ecs.entity import Entity, schema_of
+from glengine.events.dispatcher import Subscription
+from glengine.events.timers import Timer
 from glengine.physics.joint import Joint
-from glengine.world.entity import Entity
-from glengine.world.snapshots.checkpoint import Moment, Survey, native_digests
-from glengine.world.snapshots.state import is_covered
+from glengine.world.simulation import Simulation
+from glengine.world.snapshots.checkpoint import Checkpoint
+from glengine.world.snapshots.registry import anchors_of, subsystems_of
 from glengine.world.snapshots.writer import Digester
-from glengine.world.timers import Timer
-from glengine.world.tweens import Tween
+from glengine.world.subsystems.attributes import EntityAttributes, SceneAttributes, is_saved
+from glengine.world.subsystems.tweens import Tween
 
-if TYPE_CHECKING:
-    from glengine.world.world import World
+# What a game's author would call a subsystem's values and its digest, if not by its name.
+VALUES = {"settings": "the world's settings", "generator": "world.random"}
+DIGESTS = {
+    "tables": "the entities",
+    "layers": "the tiles",
+    "contacts": "what touches what",
+    "joints": "the physics",
+    "tweens": "the tweened fields",
+}
 
-NAMES = {"settings": "the world's settings", "generator": "world.random"}
 
-
-def itemize(world: "World") -> dict[str, object]:
+def itemize(simulation: Simulation) -> dict[str, object]:
     """Its state, by the names that a game's author knows. What is likeliest a cause comes first."""
     items: dict[str, Any] = {}
-    survey = Survey(world)
+    subsystems, anchors = subsystems_of(simulation), anchors_of(simulation)
 
     def digest(value: object) -> int:
-        return Digester(world, survey.anchors).digest(value)
+        return Digester(simulation, anchors).digest(value)
 
-    for owner, values in [(world._stage, survey.scene), *survey.entities]:
-        for name, value in values.items():
+    saved = {each.name: each.save() for each in subsystems}
+    scene = (anchors.get("scene"), *saved.pop(SceneAttributes.name))
+    for owner, *values in (scene, *saved.pop(EntityAttributes.name)):
+        for name, value in pairs(values).items():
             items.setdefault(f"{type(owner).__name__}.{name}", []).append(digest(value))
-    for cls, (slots, columns, palettes) in zip(
-        world._tables, dump_store(world._store)[3], strict=True
-    ):
-        items[f"the number of {cls.__name__}"] = len(slots)
-        for name, data in columns.items():
-            items[f"{cls.__name__}.{name}"] = data, palettes.get(name)
-    for name, part in survey.parts().items():
-        if name not in ("scene", "entities"):
-            items[NAMES.get(name, f"the {name}")] = digest(part)
-    return items | native_digests(world)
+    store = simulation.store
+    for table, (slots, columns, palettes) in zip(store.tables, dump_store(store)[3], strict=True):
+        label = table.entity_class.__name__
+        items[f"the number of {label}"] = len(slots)
+        items |= {f"{label}.{name}": (data, palettes.get(name)) for name, data in columns.items()}
+    items |= {VALUES.get(name, f"the {name}"): digest(values) for name, values in saved.items()}
+    digests = {DIGESTS.get(each.name, f"native {each.name}"): each.digest() for each in subsystems}
+    return items | digests
 
 
 def differing(first: dict[str, object], second: dict[str, object]) -> list[str]:
@@ -49,51 +58,60 @@ def differing(first: dict[str, object], second: dict[str, object]) -> list[str]:
     return [name for name in names if name != "the entities"] or names
 
 
-class Bystander(Digester):
+class ShallowDigester(Digester):
     """Takes what the world's own state covers by its identity alone."""
 
-    def __init__(self, survey: Survey, tracked: set[int]) -> None:
-        super().__init__(survey.world, survey.anchors)
+    def __init__(self, simulation: Simulation, anchors: dict[str, Any], tracked: set[int]) -> None:
+        super().__init__(simulation, anchors)
         self._tracked = tracked
-        self._met: list[object] = []  # so that their ids are not used again
+        self._seen: list[object] = []  # so that their ids are not used again
 
     def _encode(self, value: Any, tracked: bool, depth: int) -> Any:
         if id(value) in self._tracked or isinstance(
             value, Entity | Timer | Tween | Joint | Subscription
         ):
-            self._met.append(value)
+            self._seen.append(value)
             return ["same", id(value)]
         return super()._encode(value, tracked, depth)
 
 
 class Undeclared:
-    """The attributes that a survey's snapshot left out, as they were."""
+    """The attributes that a checkpoint left out, as they were."""
 
-    def __init__(self, survey: Moment) -> None:
-        self._survey = survey
-        self._tracked = {id(thing) for _, thing, _ in survey.writer.states}
-        self._writers: list[Bystander] = []
-        stage, entities = survey.world._stage, (each for each in survey.handles if each is not None)
-        self._owners = [*([] if stage is None else [stage]), *entities]
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._simulation = simulation = checkpoint.simulation
+        self._anchors = anchors_of(simulation)
+        self._tracked = {id(thing) for _, thing, _ in checkpoint.writer.states}
+        self._digesters: list[ShallowDigester] = []
+        handles = checkpoint.saved["tables"].kept[1]
+        owners = self._anchors.get("scene"), *handles
+        self._owners = [each for each in owners if each is not None]
         self._before = [self._digests(owner) for owner in self._owners]
 
     def changed(self) -> list[str]:
         names = []
         for owner, before in zip(self._owners, self._before, strict=True):
-            now = self._digests(owner)
+            now, declared = self._digests(owner), self._attributes(owner)[1]
             names += [
                 f"{type(owner).__name__}.{name}"
                 for name in before | now
                 if before.get(name) != now.get(name)
-                and not is_covered(owner, name, vars(owner).get(name))
+                and not is_saved(declared, name, vars(owner).get(name))
             ]
         return list(dict.fromkeys(names))
 
+    def _attributes(self, owner: Any) -> tuple[dict[str, Any], set[str] | frozenset[str]]:
+        """Those that the game has set, and the names that are declared."""
+        if isinstance(owner, Entity) or (link := self._simulation.link) is None:
+            return vars(owner), schema_of(type(owner)).attributes
+        return link.own_attributes(), link.declared
+
     def _digests(self, owner: Any) -> dict[str, int]:
         digests = {}
-        values = vars(owner) if isinstance(owner, Entity) else owner._own_attributes()
+        values, declared = self._attributes(owner)
         for name, value in values.items():
-            if not is_covered(owner, name, value):
-                self._writers.append(writer := Bystander(self._survey, self._tracked))
-                digests[name] = writer.digest(value)
+            if not is_saved(declared, name, value) and name != COPIES:
+                digester = ShallowDigester(self._simulation, self._anchors, self._tracked)
+                self._digesters.append(digester)
+                digests[name] = digester.digest(value)
         return digests

@@ -1,7 +1,7 @@
 """The layout of a snapshot's bytes: a header, then one MessagePack document."""
 
 import struct
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -14,41 +14,46 @@ HEADER = struct.Struct("<8sIQQ")  # the magic, the format, and the document's le
 MAX_BYTES = 4 << 30
 
 
-class Table(msgspec.Struct):
+class Table(TypedDict):
     """As ext/ecs/store_loader.pyx describes."""
 
     slots: memoryview
     columns: dict[str, memoryview]
 
 
-class Natives(msgspec.Struct):
-    """The parts that native code writes and reads."""
+# The types of the native parts that format 1 always has. A later subsystem checks its own.
+FIRST_NATIVES: dict[str, Any] = {
+    "generations": memoryview,
+    "free": memoryview,
+    "tables": list[Table],
+    "solver": tuple[memoryview, memoryview, memoryview, float, int, bool] | None,
+    "tracks": tuple[memoryview, memoryview, list[tuple[int, str]]] | None,
+    "watches": list[memoryview],
+}
 
-    generations: memoryview
-    free: memoryview
-    tables: list[Table]
-    solver: tuple[memoryview, memoryview, memoryview, float, int, bool] | None
-    tracks: tuple[memoryview, memoryview, list[tuple[int, str]]] | None
-    watches: list[memoryview]
 
-
-class Document(msgspec.Struct):
+class Contents(msgspec.Struct):
     """`parts` are values as `writer` encodes them, which may refer to `things` by number."""
 
-    natives: Natives
+    natives: dict[str, Any]
     parts: dict[str, Any]
     things: list[tuple[str, bool, Any]]
 
 
-def seal(document: Document) -> tuple[int, bytearray]:
+class RawContents(Contents):
+    natives: dict[str, msgspec.Raw]
+
+
+def pack(contents: Contents) -> tuple[int, bytearray]:
+    """Its digest and its bytes."""
     data = bytearray(HEADER.size)
-    msgspec.msgpack.Encoder().encode_into(document, data, -1)
+    msgspec.msgpack.Encoder().encode_into(contents, data, -1)
     digest = digest_bytes(memoryview(data)[HEADER.size :])
     HEADER.pack_into(data, 0, MAGIC, FORMAT, len(data) - HEADER.size, digest)
     return digest, data
 
 
-def unseal(data: bytes) -> tuple[int, Document]:
+def unpack(data: bytes) -> tuple[int, Contents]:
     if not isinstance(data, bytes | bytearray | memoryview):
         raise TypeError(f"a snapshot is bytes, not {type(data).__name__}")
     view = memoryview(data if isinstance(data, bytes) else bytes(data))
@@ -67,9 +72,21 @@ def unseal(data: bytes) -> tuple[int, Document]:
     if version != FORMAT or len(body) != length or digest_bytes(body) != digest:
         raise SnapshotError("the snapshot is corrupt: its checksum is wrong")
     try:
-        return digest, _decoder.decode(body)
+        return digest, _decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, TypeError) as error:
         raise SnapshotError(f"the snapshot is corrupt: {error}") from None
 
 
-_decoder = msgspec.msgpack.Decoder(Document)
+def _decode(body: memoryview) -> Contents:
+    raw = _contents_decoder.decode(body)
+    for name in FIRST_NATIVES.keys() - raw.natives.keys():
+        raise msgspec.DecodeError(f"it has no {name}")
+    natives = {
+        name: _native_decoders.get(name, _any_decoder).decode(data)
+        for name, data in raw.natives.items()
+    }
+    return Contents(natives, raw.parts, raw.things)
+
+
+_contents_decoder, _any_decoder = msgspec.msgpack.Decoder(RawContents), msgspec.msgpack.Decoder()
+_native_decoders = {name: msgspec.msgpack.Decoder(kind) for name, kind in FIRST_NATIVES.items()}

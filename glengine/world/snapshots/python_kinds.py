@@ -1,37 +1,39 @@
-"""Python's containers and functions, numpy's arrays, and a game's own objects."""
+"""The kinds of Python's containers and functions, numpy's arrays, and a game's own objects."""
 
 import inspect
 from collections import Counter, OrderedDict, defaultdict, deque
-from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CellType, FunctionType, MemberDescriptorType, SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
 
+from glengine._core.kinds import (
+    BY_BASE,
+    BY_NAME,
+    BY_TYPE,
+    Kind,
+    Missing,
+    Owner,
+    Source,
+    expect,
+    flat,
+    kind_for,
+    pairs,
+)
+from glengine._ext.core.rng import Random, get_state, set_state
 from glengine.world.snapshots import code
 from glengine.world.snapshots.fingerprints import marks_of
-from glengine.world.snapshots.kind import Kind, Missing, of
-
-if TYPE_CHECKING:
-    from glengine.world.snapshots.reader import Reader
-    from glengine.world.world import World
 
 DICTS = {cls.__name__: cls for cls in (dict, OrderedDict, Counter, defaultdict)}
 NUMBERS = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
 DTYPES = {np.dtype(name).str: np.dtype(name) for name in NUMBERS}
 
 
-def pairs(values: list[Any]) -> dict[Any, Any]:
-    return dict(zip(values[::2], values[1::2], strict=True))
-
-
-def flat(state: dict[Any, Any]) -> tuple[Any, ...]:
-    return tuple(chain.from_iterable(state.items()))
-
-
-class Lists(Kind):
+@kind_for(list)
+class ListKind(Kind):
     name = "list"
 
     def read(self, thing: Any) -> Any:
@@ -41,28 +43,31 @@ class Lists(Kind):
         thing.clear()
         thing.extend(state)
 
-    def blank(self, head: Any, world: "World") -> Any:
+    def blank(self, head: Any, owner: Owner) -> Any:
         return []
 
 
-class Deques(Lists):
+@kind_for(deque)
+class DequeKind(ListKind):
     name = "deque"
 
     def head(self, thing: Any) -> object:
         return thing.maxlen
 
-    def blank(self, head: Any, world: "World") -> Any:
+    def blank(self, head: Any, owner: Owner) -> Any:
         return deque(maxlen=head)
 
 
-class Bytearrays(Lists):
+@kind_for(bytearray)
+class BytearrayKind(ListKind):
     name = "bytearray"
 
-    def blank(self, head: Any, world: "World") -> Any:
+    def blank(self, head: Any, owner: Owner) -> Any:
         return bytearray()
 
 
-class Sets(Kind):
+@kind_for(set)
+class SetKind(Kind):
     name, keyed = "set", True
 
     def read(self, thing: Any) -> Any:
@@ -76,14 +81,15 @@ class Sets(Kind):
             thing.clear()
             thing.update(state)
 
-    def blank(self, head: Any, world: "World") -> Any:
+    def blank(self, head: Any, owner: Owner) -> Any:
         return set()
 
-    def fill(self, thing: Any, values: list[Any], reader: "Reader") -> None:
-        thing.update(of(frozenset, reader.value(*values)))
+    def fill(self, thing: Any, values: list[Any], source: Source) -> None:
+        thing.update(expect(frozenset, source.value(*values)))
 
 
-class Dicts(Kind):
+@kind_for(*DICTS.values())
+class DictKind(Kind):
     name, keyed = "dict", True
 
     def read(self, thing: Any) -> Any:
@@ -97,15 +103,16 @@ class Dicts(Kind):
     def head(self, thing: Any) -> object:
         return type(thing).__name__, getattr(thing, "default_factory", None)
 
-    def blank(self, head: Any, world: "World") -> Any:
+    def blank(self, head: Any, owner: Owner) -> Any:
         name, factory = head
         return defaultdict(factory) if name == "defaultdict" else DICTS[name]()
 
 
-class Arrays(Kind):
+@kind_for(np.ndarray)
+class ArrayKind(Kind):
     name = "array"
 
-    def claims(self, thing: Any, world: "World") -> bool:
+    def claims(self, thing: Any, owner: Owner) -> bool:
         return thing.dtype.str in DTYPES
 
     def read(self, thing: Any) -> Any:
@@ -115,12 +122,13 @@ class Arrays(Kind):
         if thing.flags.writeable and (thing.dtype.str, thing.shape) == state[:2]:
             thing[...] = np.frombuffer(state[2], thing.dtype).reshape(thing.shape)
 
-    def build(self, values: list[Any], reader: "Reader") -> Any:
+    def build(self, values: list[Any], reader: Any) -> Any:
         dtype, shape, data = map(reader.value, values)
-        return np.frombuffer(of(bytes, data), DTYPES[dtype]).reshape(shape).copy()
+        return np.frombuffer(expect(bytes, data), DTYPES[dtype]).reshape(shape).copy()
 
 
-class Objects(Kind):
+@kind_for(SimpleNamespace)
+class ObjectKind(Kind):
     """Of a game's own classes. They are made again without `__init__`."""
 
     name = "object"
@@ -138,18 +146,19 @@ class Objects(Kind):
                 slot.__delete__(thing)
         if values or hasattr(thing, "__dict__"):
             vars(thing).clear()
-            vars(thing).update({of(str, name): value for name, value in values.items()})
+            vars(thing).update({expect(str, name): value for name, value in values.items()})
 
     def head(self, thing: Any) -> object:
         return None if type(thing) is SimpleNamespace else type(thing)
 
-    def blank(self, head: Any, world: "World") -> Any:
-        if head is not None and not is_plain(of(type, head)):
+    def blank(self, head: Any, owner: Owner) -> Any:
+        if head is not None and not is_plain(expect(type, head)):
             raise TypeError(f"{head.__name__} is no plain class")
         return SimpleNamespace() if head is None else object.__new__(head)
 
 
-class Structs(Kind):
+@kind_for()
+class StructKind(Kind):
     """Events, and a game's other msgspec data."""
 
     name = "struct"
@@ -162,14 +171,15 @@ class Structs(Kind):
             for name, value in pairs(state[1:]).items():
                 setattr(thing, name, value)
 
-    def build(self, values: list[Any], reader: "Reader") -> Any:
+    def build(self, values: list[Any], reader: Any) -> Any:
         cls, *fields = map(reader.value, values)
         if not issubclass(cls, msgspec.Struct):
             raise TypeError(f"{cls.__name__} is no struct")
         return cls(**pairs(fields))
 
 
-class Classes(Kind):
+@kind_for(type, subclasses=True)
+class ClassKind(Kind):
     name, fixed = "class", True
 
     def label(self, thing: Any) -> object:
@@ -179,14 +189,17 @@ class Classes(Kind):
         is_public = not code.is_game(state.__module__) and state in code.public_classes().values()
         return "glengine" if is_public else state.__module__, state.__qualname__
 
-    def build(self, values: list[Any], reader: "Reader") -> Any:
-        return reader.original() or reader.finder.find_class(*(of(str, each) for each in values))
+    def build(self, values: list[Any], reader: Any) -> Any:
+        return reader.original() or reader.finder.find_class(
+            *(expect(str, each) for each in values)
+        )
 
 
-class Functions(Kind):
+@kind_for(FunctionType)
+class FunctionKind(Kind):
     name, fixed = "function", True
 
-    def claims(self, thing: Any, world: "World") -> bool:
+    def claims(self, thing: Any, owner: Owner) -> bool:
         return code.is_game(thing.__globals__.get("__name__"))
 
     def label(self, thing: Any) -> object:
@@ -198,7 +211,7 @@ class Functions(Kind):
         where = state.__globals__["__name__"], code.name_of(text), tuple(marks_of(text))
         return *where, flat(cells), state.__defaults__, flat(state.__kwdefaults__ or {})
 
-    def build(self, values: list[Any], reader: "Reader") -> Any:
+    def build(self, values: list[Any], reader: Any) -> Any:
         module, name, marks, closure, defaults, keywords = map(reader.value, values)
         if (original := reader.original()) is not None:
             if not (closure or defaults or keywords):
@@ -219,7 +232,8 @@ class Functions(Kind):
         return function
 
 
-class Cells(Kind):
+@kind_for(CellType)
+class CellKind(Kind):
     """The variables that a function has captured."""
 
     name = "cell"
@@ -234,11 +248,12 @@ class Cells(Kind):
         if state:
             thing.cell_contents = state[-1]
 
-    def blank(self, head: Any, world: "World") -> Any:
+    def blank(self, head: Any, owner: Owner) -> Any:
         return CellType()
 
 
-class Files(Kind):
+@kind_for(PurePath, subclasses=True)
+class FileKind(Kind):
     """A path counts by its last part, so that it does not matter where a game is kept."""
 
     name, fixed = "file", True
@@ -249,11 +264,26 @@ class Files(Kind):
     def plain(self, state: Any) -> tuple[Any, ...]:
         return (state.as_posix(),)
 
-    def build(self, values: list[Any], reader: "Reader") -> Any:
+    def build(self, values: list[Any], reader: Any) -> Any:
         return Path(*map(reader.value, values))
 
 
-class Others(Kind):
+@kind_for(Random)
+class RandomKind(Kind):
+    name = "random"
+
+    def read(self, thing: Any) -> Any:
+        return get_state(thing)
+
+    def write(self, thing: Any, state: Any) -> None:
+        set_state(thing, tuple(state))
+
+    def blank(self, head: Any, owner: Owner) -> Any:
+        return Random()
+
+
+@kind_for()
+class OtherKind(Kind):
     """What cannot be described, such as a sound or a socket. Only its own process has it."""
 
     name, fixed = "other", True
@@ -261,12 +291,31 @@ class Others(Kind):
     def plain(self, state: Any) -> tuple[Any, ...]:
         return type(state).__module__, getattr(state, "__qualname__", type(state).__qualname__)
 
-    def build(self, values: list[Any], reader: "Reader") -> Any:
+    def build(self, values: list[Any], reader: Any) -> Any:
         if (original := reader.original()) is not None:
             return original
         module, name = values
         problem = f"it holds {name} from {module}, which only its own process can restore"
         raise Missing(problem, str(module))
+
+
+_known: WeakKeyDictionary[type, Kind] = WeakKeyDictionary()
+
+
+def kind_of(thing: object, owner: Owner) -> Kind:
+    cls = type(thing)
+    kind = BY_TYPE.get(cls) or _known.get(cls) or _known.setdefault(cls, _classify(cls))
+    return kind if kind.claims(thing, owner) else BY_NAME["other"]
+
+
+def _classify(cls: type) -> Kind:
+    for base, kind in BY_BASE.items():
+        if issubclass(cls, base):
+            return kind
+    if issubclass(cls, msgspec.Struct):
+        is_known = code.is_game(cls.__module__) or cls in code.public_classes().values()
+        return BY_NAME["struct" if is_known else "other"]
+    return BY_NAME["object" if is_plain(cls) else "other"]
 
 
 def is_plain(cls: Any) -> bool:

@@ -1,65 +1,109 @@
 """Makes Python values from what `writer` encoded. It trusts none of it."""
 
+from collections.abc import Callable, Iterator, Sequence, Set
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from glengine._core.kinds import BY_NAME, Missing, expect, expect_number
 from glengine._ext.ecs.store_loader import StoreLoader
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color
-from glengine.world.entity import EntityType
-from glengine.world.group import Spawned
+from glengine.ecs.entity import EntityType
+from glengine.ecs.group import Spawned
+from glengine.world.simulation import Simulation
 from glengine.world.snapshots import code
-from glengine.world.snapshots.kind import Missing, number, of
-from glengine.world.snapshots.kinds import BY_NAME
+from glengine.world.snapshots.envelope import Contents
 from glengine.world.snapshots.python_kinds import DTYPES
 from glengine.world.snapshots.writer import MAX_DEPTH, RECORDS
+from glengine.world.subsystems.tables import Tables
 
-if TYPE_CHECKING:
-    from glengine.world.tweens import Tween
-    from glengine.world.world import World
+CONTAINERS = ("list", "dict", "set", "deque")
 
-SHARED = ("list", "dict", "set", "deque")  # a callback's own, which another world does not copy
+
+class Originals(NamedTuple):
+    """The things of a snapshot, by number, where this process still has them.
+
+    Another world gets only what a copy cannot stand for: code, things such as sounds, and the
+    `captured` ones. Those are the plain lists and the like in variables that a callback captured.
+    Like global variables they belong to the game's code, and to no world.
+    """
+
+    things: Sequence[Any] = ()
+    captured: Set[int] = frozenset()
+
+    @classmethod
+    def of(cls, things: Sequence[Any], contents: Contents) -> "Originals":
+        entries = contents.things
+        cells = (description for name, _, description in entries if name == "cell")
+        held = {number for tag, number in _references(list(cells)) if tag == "thing"}
+        held -= {number for _, number in _references(contents.parts["undeclared"])}
+        return cls(things, {number for number in held if _is_plain(*entries[number])})
+
+
+def _is_plain(name: str, tracked: bool, description: Any) -> bool:
+    return name in CONTAINERS and not tracked and not any(_references(description))
+
+
+def _references(encoded: Any) -> Iterator[tuple[str, Any]]:
+    """The things, entities and anchors in an encoded value."""
+    match encoded:
+        case ["thing" | "entity" | "anchor" as tag, which]:
+            yield tag, which
+        case list():
+            for part in encoded:
+                yield from _references(part)
 
 
 class Reader:
-    """`originals` are the things themselves, if this process still has them.
-
-    The first `shared` of those are what the world's state and its callbacks refer to.
-    """
+    """The `Document` that subsystems load from."""
 
     def __init__(
         self,
-        world: "World",
-        draft: StoreLoader,
-        entries: list[tuple[str, bool, Any]],
+        simulation: Simulation,
+        entities: StoreLoader,
+        contents: Contents,
         anchors: dict[str, Any],
-        originals: list[Any],
-        shared: int,
+        originals: Originals,
     ) -> None:
-        self.world, self.draft = world, draft
-        self.finder = code.Finder(world._tables)
-        self.tweens: list[Tween] = []
-        self._entries, self._anchors, self._originals = entries, anchors, originals
-        self._shared = shared
+        self.owner, self._entities = simulation, entities
+        self.finder = code.Finder(simulation.get(Tables).by_class)
+        self.commits: list[Callable[[], object]] = []
+        self._parts, self._entries = contents.parts, contents.things
+        self._anchors, self._originals = anchors, originals
+        self._unread = set(contents.parts)
+        self._checks: list[Callable[[], object]] = []
         self._made: dict[int, Any] = {}
         self._building: list[int] = []
         self._blanks: list[int] = []
         self._departed: dict[type, Any] = {}
         self._forgiving = False
 
+    def part(self, name: str) -> Any:
+        return self.value(self.encoded_part(name))
+
+    def encoded_part(self, name: str) -> Any:
+        self._unread.discard(name)
+        return self._parts.get(name, ["tuple"])
+
+    def when_read(self, check: Callable[[], object]) -> None:
+        self._checks.append(check)
+
+    def on_commit(self, action: Callable[[], object]) -> None:
+        self.commits.append(action)
+
     def value(self, encoded: Any, depth: int = 0) -> Any:
         if type(encoded) is not list:
-            return of(None | int | float | str | bytes, encoded)
+            return expect(None | int | float | str | bytes, encoded)
         if depth > MAX_DEPTH:
             raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
         try:
             tag, *parts = encoded
             if tag == "thing":
-                return self._thing(number(parts[0], 0, len(self._entries) - 1))
+                return self._thing(expect_number(parts[0], 0, len(self._entries) - 1))
             return self._put_together(tag, [self.value(part, depth + 1) for part in parts])
         except Missing:
             if self._forgiving:
@@ -68,10 +112,13 @@ class Reader:
 
     def original(self) -> Any:
         """Of the thing that is being built."""
-        return self._originals[self._building[-1]] if self._originals else None
+        things = self._originals.things
+        return things[self._building[-1]] if things else None
 
     def finish(self) -> None:
-        """Fill all the blanks that have been made."""
+        """Fill all the blanks that have been made, and run the checks that waited for that."""
+        for name in self._unread:
+            raise ValueError(f"it has a part called {name!r:.40}: is it from a newer glengine?")
         keyed: list[int] = []
         while self._blanks or keyed:
             is_last = not self._blanks
@@ -84,30 +131,32 @@ class Reader:
                 BY_NAME[name].fill(self._made[place], values, self)
             else:
                 for value in values:  # so that its keys are whole before they are hashed
-                    self._meet(value)
+                    self._visit(value)
         self._forgiving = False
+        for check in self._checks:
+            check()
 
-    def _meet(self, encoded: Any) -> None:
+    def _visit(self, encoded: Any) -> None:
         if type(encoded) is list and encoded[0] == "thing":
             self.value(encoded)
         elif type(encoded) is list:
             for part in encoded:
-                self._meet(part)
+                self._visit(part)
 
     def _thing(self, place: int) -> Any:
         if place in self._made:
             return self._made[place]
         if place in self._building:
             raise ValueError("it has a thing that is made of itself")
-        name, tracked, description = self._entries[place]
+        name, _, description = self._entries[place]
         if name == "attribute":
             return self._attribute(description)
-        if not tracked and name in SHARED and place < self._shared:
-            return self._originals[place]
-        head, *values = of(list, description)
+        if place in self._originals.captured:
+            return self._originals.things[place]
+        head, *values = expect(list, description)
         self._building.append(place)
         try:
-            thing = BY_NAME[name].blank(self.value(head), self.world)
+            thing = BY_NAME[name].blank(self.value(head), self.owner)
             if thing is None:
                 thing = BY_NAME[name].build(values, self)
             else:
@@ -148,15 +197,15 @@ class Reader:
             case "named", [type() as cls, *items] if issubclass(cls, tuple):
                 return tuple.__new__(cls, items)
             case "entity", [int(identity)]:
-                return self.draft.entity(identity)
+                return self._entities.entity(identity)
             case "destroyed", [EntityType() as cls]:
                 if cls not in self._departed:
-                    self._departed[cls] = self.world._new_table(of(type, cls))
-                return self.draft.departed(self._departed[cls])
+                    self._departed[cls] = self.owner.get(Tables).new_table(expect(type, cls))
+                return self._entities.departed(self._departed[cls])
             case "group", [EntityType() as cls, None]:
-                return self.world.all(cls)
+                return self.owner.store.world.all(cls)
             case "group", [EntityType() as cls, bytes(ids)]:
-                return Spawned(self.world._store, cls, np.frombuffer(ids, np.uint64))
+                return Spawned(self.owner.store, cls, np.frombuffer(ids, np.uint64))
             case "anchor", [str(name)]:
                 if name not in self._anchors:
                     raise Missing(f"it refers to the {name}, which this world does not have")

@@ -9,26 +9,22 @@ from collections import deque
 from enum import Enum
 from functools import partial
 from types import BuiltinMethodType, MethodType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import numpy as np
 
+from glengine._core.kinds import Kind, Owner, Untracked
 from glengine._ext.ecs.checksum import digest_bytes
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color
+from glengine.ecs.entity import Entity
+from glengine.ecs.group import Group, Spawned, ids_of, owner_of
 from glengine.world.collisions import Contact, Tile
-from glengine.world.entity import Entity
-from glengine.world.group import Group, Spawned
 from glengine.world.queries import Hit
 from glengine.world.snapshots import code
-from glengine.world.snapshots.kind import Kind, Loose
-from glengine.world.snapshots.kinds import kind_of
-from glengine.world.snapshots.python_kinds import DTYPES
-
-if TYPE_CHECKING:
-    from glengine.world.world import World
+from glengine.world.snapshots.python_kinds import DTYPES, kind_of
 
 MAX_DEPTH = 100
 RECORDS = {cls.__name__: cls for cls in (Contact, Hit, Tile)}
@@ -38,8 +34,8 @@ pack = msgspec.msgpack.Encoder().encode
 class Writer:
     """A thing is `tracked` if a restore puts its state back. `anchors` are named, not described."""
 
-    def __init__(self, world: "World", anchors: dict[str, Any]) -> None:
-        self.world = world
+    def __init__(self, simulation: Owner, anchors: dict[str, Any]) -> None:
+        self._simulation, self._store = simulation, simulation.store
         self.things: list[Any] = []
         self.entries: list[tuple[str, bool, Any]] = []  # (kind, tracked, description)
         self.states: list[tuple[Kind, Any, Any]] = []  # of those that are tracked
@@ -62,6 +58,10 @@ class Writer:
     def mention(self, value: object) -> Any:
         """Encode a value, and leave what it holds to `describe_rest`."""
         return self._encode(value, False, 0)
+
+    def knows(self, thing: object) -> bool:
+        """Whether something that was encoded refers to it."""
+        return id(thing) in self._numbers
 
     def describe_rest(self, attributes: dict[str, object]) -> None:
         """Describe the things that were only referred to, or name a scene's `attributes`."""
@@ -94,10 +94,10 @@ class Writer:
             return value if value.isascii() else ["str", value.encode(errors="surrogatepass")]
         if cls is Vec2:
             return ["vec2", value.x, value.y]
-        if cls is Loose:
+        if cls is Untracked:
             return self._encode(value.value, False, depth)
-        if isinstance(value, Entity) and value.alive and value.world is self.world:
-            return ["entity", self.world._store.id_of(value)]
+        if isinstance(value, Entity) and value.alive and value.world is self._store.world:
+            return ["entity", self._store.id_of(value)]
         if id(value) in self._anchors:
             return ["anchor", self._anchors[id(value)]]
         parts = ("tuple", *value) if cls is tuple else self._take_apart(value)
@@ -123,11 +123,16 @@ class Writer:
             if code.BUILT_IN.get(name) is value:
                 return "built-in", name
             is_bound = getattr(owner, name, None) == value and not isinstance(owner, type(math))
-            return ("method", Loose(owner), name) if is_bound else None
+            return ("method", Untracked(owner), name) if is_bound else None
         if cls is partial:
-            return "partial", value.func, Loose(value.args), Loose(tuple(value.keywords.items()))
-        if cls in (Group, Spawned) and value._store is self.world._store:
-            return "group", value._class, value._ids.tobytes() if cls is Spawned else None
+            return (
+                "partial",
+                value.func,
+                Untracked(value.args),
+                Untracked(tuple(value.keywords.items())),
+            )
+        if cls in (Group, Spawned) and owner_of(value)[0] is self._store:
+            return "group", owner_of(value)[1], ids_of(value).tobytes() if cls is Spawned else None
         if isinstance(value, np.generic) and value.dtype.str in DTYPES:
             return "scalar", value.dtype.str, value.tobytes()
         if isinstance(value, Enum):
@@ -139,7 +144,7 @@ class Writer:
     def _refer(self, thing: object, tracked: bool) -> Any:
         number = self._numbers.get(id(thing))
         if number is None:
-            kind = kind_of(thing, self.world)
+            kind = kind_of(thing, self._simulation)
             number = self._numbers[id(thing)] = len(self.things)
             self.things.append(thing)
             self._kinds.append(kind)
@@ -157,6 +162,6 @@ class Digester(Writer):
         return digest_bytes(pack((self.track(value), self.entries)))
 
     def _refer(self, thing: object, tracked: bool) -> Any:
-        kind = kind_of(thing, self.world)
+        kind = kind_of(thing, self._simulation)
         is_state = tracked and not kind.fixed
         return super()._refer(thing, True) if is_state else [kind.name, kind.label(thing)]

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
+from glengine._core.annotations import annotations_of
 from glengine._ext.ecs.columns import PRIVATE, SPARSE_HASH
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Handle
 from glengine._ext.vec2 import Vec2
-from glengine.errors import suggestion
-from glengine.world import codecs
-from glengine.world.columns import (
+from glengine.ecs import codecs
+from glengine.ecs.columns import (
     ALWAYS_HASHED_IDS,
     BODIES,
     BUILT_IN,
@@ -19,6 +19,7 @@ from glengine.world.columns import (
     BuiltInFields,
     ColumnSpec,
 )
+from glengine.errors import suggestion
 
 # The annotations that make a column: its kind, and its default if the class gives none.
 DECLARABLE: dict[str, tuple[str, Any]] = {
@@ -126,18 +127,6 @@ def _make_field(label: str, index: int, spec: ColumnSpec, default: Any) -> Field
         checksum_id=spec.checksum_id,
         slip=spec.slip,
     )
-
-
-def annotations_of(cls: type) -> dict[str, Any]:
-    """Those of its own body. One that names what is not yet defined, such as `cls`, is its text."""
-    if sys.version_info >= (3, 14):
-        from annotationlib import Format, ForwardRef, get_annotations
-
-        return {
-            name: each.__forward_arg__ if isinstance(each, ForwardRef) else each
-            for name, each in get_annotations(cls, format=Format.FORWARDREF).items()
-        }
-    return dict(getattr(cls, "__annotations__", {}))
 
 
 def _read_annotations(cls: type, bases: list[type]) -> tuple[dict[str, str], set[str]]:

@@ -1,17 +1,17 @@
 """The steering orders that a world's entities are under."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from glengine._core.kinds import Kind, Source, kind_for
 from glengine._ext.ai.steering import Rule, Steering
 from glengine._ext.vec2 import finite_vector, non_negative_number, positive_number
-from glengine.ai.paths import FlowField, Path
+from glengine.ai.paths import FlowField, Path, course_of
+from glengine.ecs.entity import Entity, EntityType
 from glengine.errors import StaleEntityError
 from glengine.geometry.types import VecLike
-from glengine.world.entity import Entity, EntityType
-
-if TYPE_CHECKING:
-    from glengine.world.world import World
+from glengine.world.simulation import Simulation
+from glengine.world.subsystem import Document, Subsystem, Values, expect_distinct
 
 TARGETS = ("seek", "arrive", "flee")
 
@@ -38,10 +38,8 @@ class Order:
         for name, target in zip(TARGETS, targets, strict=True):
             is_point = not (target is None or isinstance(target, Entity))
             setattr(rule, name, finite_vector(target, name) if is_point else target)
-        if isinstance(follow, FlowField):
-            rule.follow(follow._flow, None, follow._grid.position, follow._grid.cell_size)
-        elif isinstance(follow, Path):
-            rule.follow(None, follow._corners(), follow._grid.position, follow._grid.cell_size)
+        if isinstance(follow, Path | FlowField):
+            rule.follow(*course_of(follow))
         elif follow is not None:
             raise TypeError(f"follow must be a Path or a FlowField, not {follow!r}")
         if isinstance(who, Entity):
@@ -56,15 +54,28 @@ class Order:
         return self.who, rule.speed, most, targets, within, self.follow, rule.separation
 
 
-class Orders:
-    def __init__(self, world: "World") -> None:
-        self._world = world
-        self._steering = Steering(world._store)
+@kind_for(Order)
+class OrderKind(Kind):
+    name = "order"
+
+    def read(self, thing: Order) -> Any:
+        return thing.arguments()
+
+    def build(self, values: list[Any], source: Source) -> Order:
+        return Order(*map(source.value, values))
+
+
+class Orders(Subsystem):
+    name = "steering"
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self.in_use = False
+        self._steering = Steering(simulation.store)
         self._classes: dict[Any, Order] = {}
         self._entities: dict[int, Order] = {}  # by id(), since a class may define its own equality
 
-    def give(self, *arguments: Any) -> None:
-        order = Order(*arguments)
+    def add(self, order: Order) -> None:
         for name in (*TARGETS, "entity"):
             if isinstance(entity := getattr(order.rule, name), Entity):
                 self._check_own(entity, name if name in TARGETS else "what is steered")
@@ -77,23 +88,26 @@ class Orders:
             self._entities.pop(id(who), None)
 
     def apply(self, dt: float) -> None:
-        world = self._world
         for cls, order in self._classes.items():
-            order.rule.tables = world.all(cls)._tables
+            order.rule.tables = self.simulation.store.tables_of(cls)
         rules = [order.rule for order in (*self._classes.values(), *self._entities.values())]
-        if self._steering.apply(rules, dt, world.tick):
-            self.resume(self.standing())
+        if self._steering.apply(rules, dt, self.simulation.clock.tick):
+            self.restore(self.save())  # which drops those of destroyed entities
 
-    def standing(self) -> list[Order]:
+    def save(self) -> Values:
         own = (order for order in self._entities.values() if order.rule.entity.alive)
-        return [*self._classes.values(), *own]
+        return *self._classes.values(), *own
 
-    def resume(self, orders: list[Order]) -> None:
+    def validate(self, values: Values, document: Document) -> None:
+        expect_distinct(values, Order, self.name)
+
+    def restore(self, values: Values) -> None:
         self._classes, self._entities = {}, {}
-        for order in orders:
+        for order in values:
             self._add(order)
 
     def _add(self, order: Order) -> None:
+        self.in_use = True
         if isinstance(order.who, EntityType):
             # A subclass's order comes later, and so wins.
             orders = {**self._classes, order.who: order}
@@ -104,7 +118,7 @@ class Orders:
     def _check_own(self, entity: Entity, name: str) -> None:
         if not entity.alive:
             raise StaleEntityError(f"{name} is a {type(entity).__name__} that was destroyed")
-        if entity.world is not self._world:
+        if entity.world is not self.simulation.store.world:
             raise ValueError(f"{name} is in another world")
 
 

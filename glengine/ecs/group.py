@@ -12,9 +12,9 @@ from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.field import Field, assign
 from glengine._ext.ecs.store import Store
 from glengine._ext.ecs.table import Table, join, view
+from glengine.ecs.array_values import to_cells
+from glengine.ecs.entity import Entity, schema_of
 from glengine.errors import StaleEntityError
-from glengine.world.array_values import to_cells
-from glengine.world.entity import Entity
 
 E = TypeVar("E", bound=Entity)
 
@@ -114,7 +114,7 @@ class Group(Generic[E]):
         return np.concatenate([np.zeros(0, np.uint64), *map(self._store.ids, self._tables)])
 
     def _field(self, name: str) -> Field:
-        schema = self._class._schema
+        schema = schema_of(self._class)
         if name in schema.attributes:
             raise AttributeError(
                 f"{schema.name}.{name} is not a column: annotate it as int, float, bool or Vec2"
@@ -134,14 +134,14 @@ class Group(Generic[E]):
 def _has_field(cls: type, field: Field) -> bool:
     if cls is Entity or not issubclass(cls, Entity):
         return False
-    other = cls._schema.fields.get(field.name)
+    other = schema_of(cls).fields.get(field.name)
     return other is not None and other.built_in == field.built_in
 
 
 def _parts(tables: tuple[Table, ...], field: Field) -> list[tuple[Table, int]]:
     if field.built_in:
         return [(table, field.index) for table in tables]
-    return [(table, table.entity_class._schema.fields[field.name].index) for table in tables]
+    return [(table, schema_of(table.entity_class).fields[field.name].index) for table in tables]
 
 
 class Spawned(Sequence[E]):

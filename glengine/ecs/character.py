@@ -1,7 +1,7 @@
 """Entities that walk."""
 
 from glengine._ext.vec2 import Vec2
-from glengine.world.entity import Entity
+from glengine.ecs.entity import Entity
 
 
 class Character(Entity):

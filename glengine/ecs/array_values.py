@@ -11,7 +11,7 @@ from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import warn_of_unit_color
-from glengine.world.codecs import Scale
+from glengine.ecs.codecs import Scale
 
 _ACCEPTED = {"real": "biuf", "vector": "biuf", "integer": "biu", "flag": "biu"}
 

@@ -1,6 +1,6 @@
 """Lights, which are entities so that they can move, be attached and be tweened."""
 
-from glengine.world.entity import Entity
+from glengine.ecs.entity import Entity
 
 
 class Light(Entity):

@@ -1,71 +1,74 @@
-"""What a tween is to change: columns, which native code moves, and other attributes."""
+"""A tween's channels: the columns and other attributes that it changes, each with its end value."""
 
 from collections.abc import Sequence
 from numbers import Real
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._core.kinds import Source, Untracked, expect, expect_number, value_or_silence
 from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
 from glengine.assets.color import Color, as_color
+from glengine.ecs.array_values import to_cells
+from glengine.ecs.entity import Entity, schema_of
+from glengine.ecs.group import Group, Spawned, ids_of, owner_of
 from glengine.errors import StaleEntityError, suggestion
-from glengine.world.array_values import to_cells
-from glengine.world.entity import Entity
-from glengine.world.group import Group, Spawned
 
 AXES = {"x": 0, "y": 1}
 
 
-class ColumnGoal(NamedTuple):
+class ColumnChannel(NamedTuple):
     ids: NDArray[np.uint64]
     name: str
     parts: tuple[int, ...]
     ends: NDArray[np.float64]
 
 
-class AttributeGoal(NamedTuple):
+class AttributeChannel(NamedTuple):
     target: object
     name: str
     end: float | Vec2 | Color
 
 
-Goal = ColumnGoal | AttributeGoal
+Channel = ColumnChannel | AttributeChannel
 
 
-def read_goals(store: Store, target: object, values: dict[str, Any]) -> list[Goal]:
+def read_channels(store: Store, target: object, values: dict[str, Any]) -> list[Channel]:
     if not isinstance(target, Entity | Group | Spawned | list | tuple):
-        return [_attribute_goal(target, name, end) for name, end in values.items()]
+        return [_attribute_channel(target, name, end) for name, end in values.items()]
     ids, cls = _entities(store, target)
-    goals: list[Goal] = []
+    channels: list[Channel] = []
     for name, end in values.items() if len(ids) else ():
-        field = cls._schema.fields.get(name)
+        field = schema_of(cls).fields.get(name)
         if name in AXES:
             ends = np.array(end if np.ndim(end) else [finite_number(end, name)], float)
             if ends.shape not in ((1,), ids.shape) or not (abs(ends) <= 1e12).all():
                 raise ValueError(f"{name} needs a finite number, or one for each of {len(ids)}")
-            goals.append(ColumnGoal(ids, "position", (AXES[name],), ends))
+            channels.append(ColumnChannel(ids, "position", (AXES[name],), ends))
         elif field is None or field.flags & DERIVED or name == "lifetime":  # cells are not values
-            goals += [_attribute_goal(store.entity(one), name, end) for one in ids.tolist()]
+            channels += [_attribute_channel(store.entity(one), name, end) for one in ids.tolist()]
         elif field.kind in ("real", "vector", "integer", "color") and not field.flags & OBJECTS:
             cells = to_cells(field, store, end, len(ids))
             ends = cells.view(KINDS[field.kind][0]).astype(float)
-            goals.append(ColumnGoal(ids, name, tuple(range(ends.shape[1])), ends))
+            channels.append(ColumnChannel(ids, name, tuple(range(ends.shape[1])), ends))
         else:
             raise TypeError(
                 f"{field.label} is no number, vector or colour, so it cannot be tweened"
             )
-    return goals
+    return channels
 
 
 def _entities(store: Store, target: Any) -> tuple[NDArray[np.uint64], type[Entity]]:
     """Their ids, and the nearest class that they share."""
     if isinstance(target, Group | Spawned):
-        if target._store is not store:
+        owner, cls = owner_of(target)
+        if owner is not store:
             raise ValueError("a world can tween only its own entities")
-        return target._identities(), target._class
+        return ids_of(target), cls
     entities: Sequence[Any] = (target,) if isinstance(target, Entity) else target
     shared = type(entities[0]) if entities else Entity
     for entity in entities:
@@ -82,26 +85,26 @@ def _entities(store: Store, target: Any) -> tuple[NDArray[np.uint64], type[Entit
     return np.array([store.id_of(entity) for entity in entities], np.uint64), shared
 
 
-def _attribute_goal(target: object, name: str, end: Any) -> AttributeGoal:
+def _attribute_channel(target: object, name: str, end: Any) -> AttributeChannel:
     label = f"{type(target).__name__}.{name}"
     if not hasattr(target, name):
         raise AttributeError(f"there is no {label} to tween{suggestion(name, dir(target))}")
     now = getattr(target, name)
     if isinstance(now, Real) and not isinstance(now, bool):
-        return AttributeGoal(target, name, finite_number(end, label))
+        return AttributeChannel(target, name, finite_number(end, label))
     if isinstance(now, Vec2) or (isinstance(now, tuple) and len(now) == 2):
-        return AttributeGoal(target, name, finite_vector(end, label))
+        return AttributeChannel(target, name, finite_vector(end, label))
     if isinstance(now, str | tuple):
         as_color(now, label)
-        return AttributeGoal(target, name, as_color(end, label))
+        return AttributeChannel(target, name, as_color(end, label))
     raise TypeError(f"{label} is {now!r}, and only a number, a vector or a colour can be tweened")
 
 
-def start_of(goal: AttributeGoal) -> Any:
-    now = getattr(goal.target, goal.name)
-    if isinstance(goal.end, Color):
-        return as_color(now, goal.name)
-    return (finite_vector if isinstance(goal.end, Vec2) else finite_number)(now, goal.name)
+def start_of(channel: AttributeChannel) -> Any:
+    now = getattr(channel.target, channel.name)
+    if isinstance(channel.end, Color):
+        return as_color(now, channel.name)
+    return (finite_vector if isinstance(channel.end, Vec2) else finite_number)(now, channel.name)
 
 
 def blend(start: Any, end: Any, t: float) -> Any:
@@ -112,3 +115,32 @@ def blend(start: Any, end: Any, t: float) -> Any:
             *(min(max(round(a + (b - a) * t), 0), 255) for a, b in zip(start, end, strict=True))
         )
     return start + (end - start) * t
+
+
+def as_stored(channel: Channel) -> tuple[Any, ...]:
+    if isinstance(channel, AttributeChannel):
+        return channel.name, channel.end, Untracked(channel.target)
+    return channel.name, channel.ends.tobytes(), channel.ids.tobytes(), channel.parts
+
+
+def from_stored(encoded: Any, source: Source) -> Channel:
+    _, name, end, target, *parts = encoded
+    end = source.value(end)
+    if not parts:
+        if expect(str, name).startswith("__"):
+            raise ValueError(f"{name} cannot be tweened")
+        stand_in = SimpleNamespace(**{name: expect_tweenable(end)})
+        return AttributeChannel(value_or_silence(source, target, stand_in), name, end)
+    axes = tuple(expect_number(expect(int, part), 0, 3) for part in source.value(*parts))
+    ids, ends = np.frombuffer(target, np.uint64), np.frombuffer(end).reshape(-1, len(axes))
+    if len(ends) not in (1, len(ids)) or not np.isfinite(ends).all():
+        raise ValueError("a tween has impossible ends")
+    return ColumnChannel(ids, expect(str, name), axes, ends)
+
+
+def expect_tweenable(value: Any) -> Any:
+    if isinstance(value, Color):
+        return as_color(value, "a tween's colour")
+    if isinstance(value, Vec2):
+        return finite_vector(value, "a tween")
+    return expect_number(value, -1e18)

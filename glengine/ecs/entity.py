@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from glengine._core.callers import defining_folder
+from glengine._core.kinds import Owner
 from glengine._ext.physics.body import push
+from glengine.ecs.columns import BuiltInFields
+from glengine.ecs.schema import Schema
 from glengine.geometry.types import VecLike
-from glengine.world.columns import BuiltInFields
-from glengine.world.schema import Schema
 
 
 class EntityType(type):
@@ -63,8 +64,7 @@ class Entity(BuiltInFields, metaclass=EntityType):
     @property
     def asleep(self) -> bool:
         """Whether the last tick left it, a dynamic body, at rest."""
-        solver = self.world._solver
-        return solver is not None and solver.is_asleep(self)
+        return bool(simulation_of(self.world).subsystems["joints"].is_asleep(self))
 
     def apply_force(self, force: VecLike, *, at: VecLike | None = None) -> None:
         """Push a dynamic body throughout the next tick. Forces add up.
@@ -85,3 +85,13 @@ class Entity(BuiltInFields, metaclass=EntityType):
 def check_entity_class(cls: object) -> None:
     if not isinstance(cls, EntityType):
         raise TypeError(f"expected a subclass of ge.Entity, not {cls!r}")
+
+
+def simulation_of(world: Any) -> Owner:
+    """For the layers beneath World, which cannot import it."""
+    simulation: Owner = world._simulation
+    return simulation
+
+
+def schema_of(cls: type[Entity]) -> Schema:
+    return cls._schema

@@ -27,9 +27,9 @@ from glengine._ext.ecs.columns import (
 from glengine._ext.ecs.store import Handle
 from glengine._ext.vec2 import LIMIT, Vec2
 from glengine.assets.color import MAX_USUAL_ALPHA, Color, warn_of_byte_alpha
+from glengine.ecs import codecs
+from glengine.ecs.codecs import Drawable
 from glengine.geometry.shapes import Shape
-from glengine.world import codecs
-from glengine.world.codecs import Drawable
 
 # Both ranges are frozen. A later column counts in a checksum only where it is not at its default,
 # and gives way to a game's class that declares or defines its name.

@@ -1,0 +1,69 @@
+"""Gives each entity or scene its own copy of a class's mutable default, such as a list."""
+
+import copy
+from collections import deque
+from typing import Any
+
+from glengine._core.annotations import annotations_of
+
+COPIES = "_default_copies"  # an entity's attribute: a tuple of the copies that it was given
+
+
+class CopiedDefault:
+    """Stands for the default in an entity class. It copies on first use, so a spawn is free."""
+
+    def __init__(self, name: str, default: object) -> None:
+        self._name, self._default = name, default
+
+    def __get__(self, entity: object, owner: type) -> Any:
+        if entity is None:
+            return self._default
+        attributes = vars(entity)
+        earlier = copies_in(attributes).values()
+        attributes[self._name] = own = copy_of(self._default)
+        attributes[COPIES] = (*earlier, own)
+        return own
+
+
+def copies_in(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Those of an entity's attributes that still hold the copy that they were given."""
+    made = {id(each) for each in attributes.get(COPIES, ())}
+    return {name: value for name, value in attributes.items() if id(value) in made}
+
+
+def mutable_defaults(cls: type, names: set[str] | frozenset[str]) -> dict[str, Any]:
+    """Those of `names` that are to be copied. A ClassVar and a CONSTANT are shared."""
+    shared = {
+        name
+        for base in cls.__mro__
+        for name, annotation in annotations_of(base).items()
+        if "ClassVar" in str(annotation)
+    }
+    wanted = (name for name in sorted(names - shared) if not name.isupper())
+    return {name: value for name in wanted if _is_mutable(value := getattr(cls, name, None))}
+
+
+def copy_of(value: Any, made: dict[int, Any] | None = None) -> Any:
+    """Like `copy.deepcopy`, but it shares what can be hashed, such as an image or a sound."""
+    made = {} if made is None else made
+    if id(value) in made or not _is_mutable(value):
+        return made.get(id(value), value)
+    if type(value) is tuple:
+        return tuple(copy_of(each, made) for each in value)
+    try:
+        own = made[id(value)] = copy.copy(value)
+    except TypeError:  # such as a view of a dict
+        return value
+    if isinstance(own, dict | list | deque):
+        for key in own.keys() if isinstance(own, dict) else range(len(own)):
+            own[key] = copy_of(own[key], made)
+    for name, each in getattr(own, "__dict__", {}).items():
+        vars(own)[name] = copy_of(each, made)
+    return own
+
+
+def _is_mutable(value: object) -> bool:
+    """By the rule that dataclasses use: it cannot be hashed."""
+    if type(value) is tuple:
+        return any(map(_is_mutable, value))
+    return type(value).__hash__ is None

@@ -1,0 +1,100 @@
+"""A world's time, and what waits for it."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from glengine._core.validation import repeats
+from glengine._ext.vec2 import finite_number, non_negative_number
+from glengine.ecs.entity import Entity
+from glengine.events.timers import SHORTEST, Timer
+from glengine.world.clock import check_time_scale
+from glengine.world.simulation import Simulation
+
+if TYPE_CHECKING:
+    from glengine.world.subsystems.tweens import Tween
+
+
+class Scheduling:
+    """The methods of World that are about game time."""
+
+    _simulation: Simulation
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have finished."""
+        return self._simulation.clock.tick
+
+    @property
+    def time(self) -> float:
+        """The seconds of game time that have passed in them."""
+        return self._simulation.timers.now
+
+    @property
+    def time_scale(self) -> float:
+        """How fast game time runs, from 0 to 100. A change applies from the next tick.
+
+        Ticks come as often as before, and `dt` is scaled. At 0, `update` is still called, but
+        nothing moves and no time passes.
+        """
+        return self._simulation.clock.time_scale
+
+    @time_scale.setter
+    def time_scale(self, value: float) -> None:
+        self._simulation.store.check_thread()
+        self._simulation.clock.time_scale = check_time_scale(value)
+
+    def after(
+        self,
+        seconds: float,
+        callback: Callable[..., object],
+        *arguments: Any,
+        owner: Entity | None = None,
+    ) -> Timer:
+        """Call `callback(*arguments)` at the end of the tick in which that much time has passed.
+
+        It is dropped if its `owner` is destroyed. An entity's method is owned by that entity.
+        """
+        due = self.time + non_negative_number(seconds, "seconds")
+        return self._simulation.timers.add(due, 0, 1, callback, arguments, owner)
+
+    def every(
+        self,
+        seconds: float,
+        callback: Callable[..., object],
+        *arguments: Any,
+        times: float = math.inf,
+        owner: Entity | None = None,
+    ) -> Timer:
+        """Like `after`, again and again. It does not drift, and may run several times in a tick."""
+        if finite_number(seconds, "seconds") < SHORTEST:
+            raise ValueError(f"seconds must be at least {SHORTEST}, not {seconds!r}")
+        period = float(seconds)
+        return self._simulation.timers.add(
+            self.time + period, period, repeats(times), callback, arguments, owner
+        )
+
+    def tween(
+        self,
+        target: object,
+        seconds: float,
+        /,
+        *,
+        ease: str = "linear",
+        delay: float = 0,
+        times: float = 1,
+        yoyo: bool = False,
+        on_end: Callable[[], object] | None = None,
+        **values: Any,
+    ) -> "Tween":
+        """Move numbers, vectors or colours to the given `values`, from where they are at its start.
+
+        `target` is an entity, a group or list of them, or any other object. For many entities, a
+        value is one for all or one for each. It plays `times` times, or for ever with `math.inf`,
+        and with `yoyo` every second play runs backwards. The newest tween of a field wins.
+        """
+        from glengine.world.subsystems.tweens import Tween, Tweens
+
+        return Tween(self._simulation.get(Tweens)).then(
+            target, seconds, ease=ease, delay=delay, times=times, yoyo=yoyo, on_end=on_end, **values
+        )

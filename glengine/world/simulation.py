@@ -1,0 +1,69 @@
+"""What is behind a World: the parts that all its subsystems share, and the subsystems."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+from glengine._ext.core.rng import Random
+from glengine._ext.ecs.environment import Environment
+from glengine._ext.ecs.store import Store
+from glengine.events.bus import Bus
+from glengine.events.timers import TimerQueue
+from glengine.maps.layers import Layer
+from glengine.world.clock import Clock
+
+S = TypeVar("S")
+
+
+class SceneLink(Protocol):
+    """What a world needs of the scene that it is in."""
+
+    @property
+    def scene(self) -> Any: ...
+
+    @property
+    def declared(self) -> frozenset[str]:
+        """The names that the scene's class annotates."""
+
+    @property
+    def layers(self) -> dict[str, Layer]: ...
+
+    def anchors(self) -> dict[str, Any]:
+        """The engine's objects around the world, by names that mean the same in any process."""
+
+    def own_attributes(self) -> dict[str, Any]:
+        """Those that the game has set on the scene."""
+
+    def copy_defaults(self) -> None:
+        """Give the scene its own copy of each mutable default that it has no value for."""
+
+    def save_view(self) -> tuple[Any, ...]:
+        """Cameras and the like. Only its first two items go into a snapshot's bytes."""
+
+    def validate_view(self, stored: Any) -> tuple[Any, ...]:
+        """A whole view, from those two."""
+
+    def restore_view(self, view: tuple[Any, ...]) -> None: ...
+
+
+class Simulation:
+    def __init__(self, world: Any, seed: int, tick_rate: float) -> None:
+        self.clock = Clock(tick_rate)
+        self.store = Store(world)
+        self.environment = Environment(1 / self.clock.tick_rate)
+        self.timers = TimerQueue(self.store)
+        self.random = Random(seed)
+        self.store.guard(self.random)
+        self.events = Bus()
+        self.link: SceneLink | None = None
+        self.subsystems: dict[str, Any] = {}  # by name
+        self.is_stepping = False
+        self.after_tick: Callable[[], object] | None = None  # a restore that has to wait
+        self.latest_snapshot: bytes | None = None  # keeps what it refers to alive
+
+    def get(self, cls: type[S]) -> S:
+        """Its subsystem of that class, which is made on first use."""
+        name = cls.name  # type: ignore[attr-defined]
+        subsystem: S | None = self.subsystems.get(name)
+        if subsystem is None:
+            subsystem = self.subsystems[name] = cls(self)  # type: ignore[call-arg]
+        return subsystem

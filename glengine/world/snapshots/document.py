@@ -1,0 +1,53 @@
+"""From a checkpoint to a document that any process can read, and from that to a world."""
+
+from functools import partial
+
+from glengine.errors import Error, SnapshotError
+from glengine.world.simulation import Simulation
+from glengine.world.snapshots.checkpoint import Checkpoint, begin_loading, commit
+from glengine.world.snapshots.envelope import FIRST_NATIVES, Contents
+from glengine.world.snapshots.reader import Originals, Reader
+from glengine.world.snapshots.registry import (
+    FIRST_DESCRIPTIONS,
+    FIRST_VALUES,
+    anchors_of,
+    subsystems_of,
+)
+from glengine.world.subsystem import Commit
+from glengine.world.subsystems.attributes import EntityAttributes
+
+
+def describe(checkpoint: Checkpoint) -> Contents:
+    simulation, writer, parts = checkpoint.simulation, checkpoint.writer, dict(checkpoint.encoded)
+    attributes = {} if simulation.link is None else simulation.link.own_attributes()
+    for name, saved in checkpoint.saved.items():
+        described = simulation.subsystems[name].describe(saved)
+        parts |= {key: writer.mention(part) for key, part in described.items()}
+    writer.describe_rest(attributes)
+    entities = simulation.get(EntityAttributes)
+    undeclared = entities.describe_undeclared(checkpoint.saved[entities.name], writer)
+    parts["undeclared"] = writer.mention(undeclared)
+    writer.describe_rest(attributes)
+    natives = dict.fromkeys(FIRST_NATIVES) | checkpoint.natives
+    return Contents(natives, parts, writer.entries)
+
+
+def prepare(simulation: Simulation, contents: Contents, originals: Originals) -> Commit:
+    """Check all of a document and make all that it needs. The result puts that in the world."""
+    try:
+        subsystems = subsystems_of(simulation)
+        for name in {*FIRST_VALUES, *FIRST_DESCRIPTIONS} - contents.parts.keys():
+            raise KeyError(name)
+        loading = begin_loading(simulation, contents.natives, trusted=False)
+        reader = Reader(simulation, loading.entities, contents, anchors_of(simulation), originals)
+        commits = [each.load(reader, loading) for each in subsystems]
+        reader.finish()
+    except KeyError as error:
+        raise SnapshotError(
+            f"the snapshot cannot be restored: {error} is unknown or absent"
+        ) from None
+    except (
+        ValueError, TypeError, IndexError, AttributeError, ArithmeticError, RecursionError, Error,
+    ) as error:  # fmt: skip
+        raise SnapshotError(f"the snapshot cannot be restored: {error}") from None
+    return partial(commit, simulation, loading, commits + reader.commits)

@@ -1,0 +1,89 @@
+"""A world's rigid bodies, joints and characters. None of it is loaded until it is needed."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from glengine._ext.collision.pairs import PairList
+from glengine._ext.ecs.store import Handle
+from glengine.ecs.character import Character
+from glengine.world.simulation import Simulation
+from glengine.world.subsystem import (
+    Commit,
+    Document,
+    Loading,
+    Saved,
+    Subsystem,
+    Values,
+    expect_distinct,
+)
+
+if TYPE_CHECKING:
+    from glengine._ext.physics.characters import Characters
+    from glengine._ext.physics.solver import Solver
+
+IDLE_SOLVER = (b"", b"", b"", 0.0, 0, False)
+
+
+class Physics(Subsystem):
+    name = "joints"
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self.solver: Solver | None = None
+        self._characters: Characters | None = None
+
+    def get_solver(self) -> "Solver":
+        if self.solver is None:
+            from glengine._ext.physics import solver
+
+            self.solver = solver.Solver(self.simulation.store, self.simulation.environment)
+        return self.solver
+
+    def is_asleep(self, entity: Handle) -> bool:
+        return self.solver is not None and self.solver.is_asleep(entity)
+
+    def move_characters(self, struck: PairList | None) -> None:
+        store = self.simulation.store
+        if self._characters is None:
+            from glengine._ext.physics import characters
+
+            self._characters = characters.Characters(store, self.simulation.environment)
+        self._characters.move(store.tables_of(Character), struck)
+
+    def save(self) -> Values:
+        return () if self.solver is None else tuple(self.solver.joints.listed())
+
+    def digest(self) -> int:
+        return 0 if self.solver is None else self.solver.digest()
+
+    def checkpoint(self) -> Saved:
+        from glengine._ext.physics import solver_state
+
+        dump = IDLE_SOLVER if self.solver is None else solver_state.dump(self.solver)
+        return Saved(self.save(), natives={"solver": None if dump == IDLE_SOLVER else dump})
+
+    def rewind(self, saved: Saved, loading: Loading) -> Commit:
+        from glengine._ext.physics import solver_state
+
+        if (dump := loading.natives["solver"]) is not None and not loading.trusted:
+            solver_state.check(dump, loading.entities.slot_count)
+        return partial(self._commit, saved.values, dump)
+
+    def load(self, document: Document, loading: Loading) -> Commit:
+        from glengine.physics.joint import Joint
+
+        expect_distinct(joints := document.part(self.name), Joint, "joints")
+        return self.rewind(Saved(joints), loading)
+
+    def release(self) -> object:
+        former = self.save()
+        if self.solver is not None:
+            self.solver.joints.replace([])
+        return former
+
+    def _commit(self, joints: Values, dump: Any) -> None:
+        from glengine._ext.physics import solver_state
+
+        if dump is not None or joints or self.solver is not None:
+            solver_state.load(solver := self.get_solver(), dump or IDLE_SOLVER)
+            solver.joints.replace(list(joints))
