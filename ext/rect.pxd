@@ -3,6 +3,7 @@ cimport cython
 
 @cython.final
 cdef class Rect:
+    # An immutable rectangle.
     cdef readonly double x, y, width, height
 
 

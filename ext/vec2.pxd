@@ -4,13 +4,16 @@ from libc.math cimport fabs
 
 @cython.final
 cdef class Vec2:
+    # An immutable vector, for Python.
     cdef readonly double x, y
 
 
 cdef struct Pair:
+    # A vector by value, for native code.
     double x, y
 
 
+# Makes a Vec2 without calling `__init__`.
 cdef Vec2 new_vec2(double x, double y)
 
 # Reads a Vec2 or any two numbers. `name` is what an error calls the value.
@@ -28,7 +31,7 @@ cdef inline double world_limit() noexcept nogil:
     return 1e12
 
 
-cdef inline double tamed(double value) noexcept nogil:
+cdef inline double clamp_to_world(double value) noexcept nogil:
     # Within that limit. NaN gives 0.
     return value if fabs(value) <= world_limit() else world_limit() * ((value > 0) - (value < 0))
 

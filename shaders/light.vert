@@ -7,14 +7,14 @@ in vec4 place;  // centre, radius, and its row of rays or -1
 in vec3 beam;   // its direction, and half its width in radians
 in vec4 hue;
 
-out vec2 way;  // from the light, in radii
-flat out vec4 shine;  // its colour and its row
+out vec2 offset;  // from the light, in radii
+flat out vec4 light_color;  // its colour and its row
 flat out vec3 cone;
 
 void main() {
-    way = vec2(float(gl_VertexID & 1), float(gl_VertexID >> 1)) * 2.0 - 1.0;
-    shine = vec4(hue.rgb * hue.a * wash.rgb * wash.a, place.w);
+    offset = vec2(float(gl_VertexID & 1), float(gl_VertexID >> 1)) * 2.0 - 1.0;
+    light_color = vec4(hue.rgb * hue.a * wash.rgb * wash.a, place.w);
     cone = beam;
-    vec2 at = place.xy + way * place.z;
+    vec2 at = place.xy + offset * place.z;
     gl_Position = vec4(at.x * view[0] + at.y * view[1] + view[2], 0.0, 1.0);
 }

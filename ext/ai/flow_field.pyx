@@ -12,7 +12,7 @@ from glengine._ext.core.memory cimport Block, Scratch
 import numpy as np
 
 cdef enum:
-    DONE = 16  # a flag on a cell's way, while the search runs
+    DONE = 16  # a flag on a cell's direction, while the search runs
 
 
 @cython.final
@@ -21,7 +21,7 @@ cdef class Flow:
         self.terrain, self.diagonal, self.goals = terrain, diagonal, []
         self.memory, self.heap_memory = Block(9 * <Py_ssize_t>terrain.size), Scratch()
         self.distance = <double*>self.memory.data
-        self.ways = <uint8_t*>(self.distance + terrain.size)
+        self.directions = <uint8_t*>(self.distance + terrain.size)
 
     def aim(self, goals):
         cells = [self.terrain.cell_at(x, y) for x, y in goals]
@@ -34,8 +34,8 @@ cdef class Flow:
         cdef Py_ssize_t size = self.terrain.size
         inside = slice(1, self.terrain.height + 1), slice(1, self.terrain.width + 1)
         distance = np.frombuffer((<char*>self.distance)[:8 * size], np.float64)
-        ways = np.frombuffer((<char*>self.ways)[:size], np.uint8)
-        return [array.reshape(-1, self.terrain.stride)[inside] for array in (distance, ways)]
+        directions = np.frombuffer((<char*>self.directions)[:size], np.uint8)
+        return [array.reshape(-1, self.terrain.stride)[inside] for array in (distance, directions)]
 
     cdef int refresh(self) except -1:
         if self.fresh and self.version == self.terrain.version:
@@ -45,7 +45,7 @@ cdef class Flow:
         cdef int cell, near, direction
         cdef double distance
         self.fresh = False
-        memset(self.ways, NOWHERE, terrain.size)
+        memset(self.directions, NO_DIRECTION, terrain.size)
         for cell in range(terrain.size):
             self.distance[cell] = INFINITY
         for cell in self.goals:
@@ -54,16 +54,16 @@ cdef class Flow:
                 push(&heap, self.heap_memory, 0, cell)
         while heap.count:
             cell = pop(&heap)
-            if self.ways[cell] & DONE:
+            if self.directions[cell] & DONE:
                 continue
-            self.ways[cell] |= DONE
+            self.directions[cell] |= DONE
             for direction in range(8 if self.diagonal else 4):
                 near = cell + terrain.steps[direction]
                 distance = self.distance[cell] + step_length(direction) * cost_of(terrain, cell)
                 if distance < self.distance[near] and can_step(terrain, cell, direction):
-                    self.distance[near], self.ways[near] = distance, direction ^ 2
+                    self.distance[near], self.directions[near] = distance, direction ^ 2
                     push(&heap, self.heap_memory, key_of(distance), near)
         for cell in range(terrain.size):
-            self.ways[cell] &= DONE - 1
+            self.directions[cell] &= DONE - 1
         self.fresh, self.version = True, terrain.version
         return 0

@@ -114,7 +114,7 @@ cdef class Inference:
     cdef int* spans  # for each term, the samples outside which it is 0
     cdef double* inputs
     cdef double* strengths
-    cdef double* outline
+    cdef double* aggregate
     cdef double default
 
     def __cinit__(self, Program program not None, tuple names, ranges, table, double default):
@@ -129,8 +129,8 @@ cdef class Inference:
         self.memory = Block(8 * (len(names) + 2 * self.terms + self.samples))
         self.inputs = <double*>self.memory.data
         self.strengths = self.inputs + len(names)
-        self.outline = self.strengths + self.terms
-        self.spans = <int*>(self.outline + self.samples)
+        self.aggregate = self.strengths + self.terms
+        self.spans = <int*>(self.aggregate + self.samples)
         cdef int term
         for term in range(self.terms):
             inside = np.flatnonzero(table[2 + term]).tolist() or [0]
@@ -147,7 +147,7 @@ cdef class Inference:
         cdef const double* widths = <const double*>self.table.data
         cdef const double* moments = widths + self.samples
         cdef const double* degrees
-        cdef double* outline = self.outline
+        cdef double* aggregate = self.aggregate
         cdef double[4] area = [0, 0, 0, 0]  # in lanes, so that the sums vectorise in a set order
         cdef double[4] moment = [0, 0, 0, 0]
         cdef double strength
@@ -158,12 +158,12 @@ cdef class Inference:
             strength, degrees = self.strengths[term], widths + (2 + term) * self.samples
             if strength > 0:
                 for i in range(self.spans[2 * term], self.spans[2 * term + 1]):
-                    outline[i] = max(outline[i], min(degrees[i], strength))
+                    aggregate[i] = max(aggregate[i], min(degrees[i], strength))
         for _ in range(self.samples // 4):
             for lane in range(4):
-                area[lane] += outline[lane] * widths[lane]
-                moment[lane] += outline[lane] * moments[lane]
-            outline, widths, moments = outline + 4, widths + 4, moments + 4
+                area[lane] += aggregate[lane] * widths[lane]
+                moment[lane] += aggregate[lane] * moments[lane]
+            aggregate, widths, moments = aggregate + 4, widths + 4, moments + 4
         strength = (area[0] + area[1]) + (area[2] + area[3])
         if not strength > 1e-200:
             return self.default

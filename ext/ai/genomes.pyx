@@ -54,7 +54,7 @@ cdef class Numbers(Population):
     def best_values(self):
         """The bytes of the best individual's float64 numbers."""
         cdef Block out = Block(8 * <Py_ssize_t>self.length)
-        self.decode(self.champion, <double*>out.data)
+        self.decode(self.best_genome, <double*>out.data)
         return out
 
 
@@ -73,8 +73,8 @@ cdef class Reals(Numbers):
         cdef const double* one
         cdef const double* other
         cdef const double* mate
-        cdef double reach, low, high, value
-        cdef int i, gene, sure, first
+        cdef double scale, low, high, value
+        cdef int i, gene, forced_gene, first
         for i in range(self.size):
             child = <double*>genome_at(self, self.size + i)
             if not self.parents:
@@ -87,13 +87,13 @@ cdef class Reals(Numbers):
             one = <double*>genome_at(self, first)
             first += 1 + next_below(stream, self.size - 1)
             other = <double*>genome_at(self, first % self.size)
-            reach, sure = 0.4 + 0.6 * next_unit(stream), next_below(stream, self.length)
+            scale, forced_gene = 0.4 + 0.6 * next_unit(stream), next_below(stream, self.length)
             for gene in range(self.length):
                 low, high = self.bounds[2 * gene], self.bounds[2 * gene + 1]
                 if self.crossover == 0:
                     value = base[gene]
-                elif gene == sure or next_unit(stream) < self.crossover:
-                    value = base[gene] + reach * (one[gene] - other[gene])
+                elif gene == forced_gene or next_unit(stream) < self.crossover:
+                    value = base[gene] + scale * (one[gene] - other[gene])
                 else:
                     value = mate[gene]
                 if next_unit(stream) < self.mutation:
@@ -164,16 +164,16 @@ cdef class Bits(Numbers):
         # Sixteen random bits decide each flip.
         cdef uint16_t limit = <uint16_t>(self.mutation * 65536 - 0.5)
         cdef Stream stream = self.stream
-        cdef uint64_t[16] luck
+        cdef uint64_t[16] roll
         cdef int i, run, bit, count
         cdef char* child
         for i in range(self.size):
             for run in range((total + 63) // 64):
                 child, count = genome_at(self, self.size + i) + 64 * run, min(total - 64 * run, 64)
                 for bit in range((count + 3) // 4):
-                    luck[bit] = next_bits(&stream)
+                    roll[bit] = next_bits(&stream)
                 for bit in range(count):
-                    child[bit] ^= (<uint16_t*>luck)[bit] <= limit
+                    child[bit] ^= (<uint16_t*>roll)[bit] <= limit
         self.stream = stream
 
     cdef void flip_few(self, Py_ssize_t total) noexcept nogil:

@@ -35,6 +35,7 @@ cdef inline int x_step(int direction) noexcept nogil:
 
 
 cdef inline int y_step(int direction) noexcept nogil:
+    # As `x_step`, for the change in y.
     return (0x0A19 >> 2 * direction & 3) - 1
 
 
@@ -50,8 +51,10 @@ cdef inline bint can_step(Terrain terrain, int cell, int direction) noexcept nog
 
 
 cdef inline double cost_of(Terrain terrain, int cell) noexcept nogil:
+    # The cost of entering a cell.
     return 1 if terrain.costs == NULL else terrain.costs[cell]
 
 
 cdef inline double step_length(int direction) noexcept nogil:
+    # In cells: 1, or the root of 2 for a diagonal.
     return 1 if direction < 4 else 1.4142135623730951

@@ -93,7 +93,7 @@ cdef class Terrain:
             self.open[cell] = walkable
             self.version += 1
             mark_stops(self, max(x, 1), max(y, 1), min(x + 2, self.width), min(y + 2, self.height))
-            if self.area_count and not mend_areas(self, cell):
+            if self.area_count and not update_areas(self, cell):
                 self.area_count = 0
 
     def set_costs(self, int x, int y, int width, costs):
@@ -123,13 +123,13 @@ cdef class Terrain:
         cdef const int* xy = <const int*>given.data
         cdef list kept = [0]
         cdef int i, cell, anchor = self.cell_at(xy[0], xy[1]) if given.count else 0
-        cdef double dearest = 0  # a short cut may not cross ground dearer than what it replaces
+        cdef double max_cost = 0  # a short cut may not cross costlier cells than those it replaces
         for i in range(1, given.count):
             cell = self.cell_at(xy[2 * i], xy[2 * i + 1])
-            dearest = max(dearest, cost_of(self, cell))
-            if i - 1 != kept[len(kept) - 1] and not sees(self, anchor, cell, dearest):
+            max_cost = max(max_cost, cost_of(self, cell))
+            if i - 1 != kept[len(kept) - 1] and not sees(self, anchor, cell, max_cost):
                 kept.append(i - 1)
-                anchor, dearest = self.cell_at(xy[2 * i - 2], xy[2 * i - 1]), cost_of(self, cell)
+                anchor, max_cost = self.cell_at(xy[2 * i - 2], xy[2 * i - 1]), cost_of(self, cell)
         return kept + [given.count - 1] if given.count > 1 else kept
 
     def price(self, cells):
@@ -190,7 +190,7 @@ cdef int label_areas(Terrain self) except -1:
     return 0
 
 
-cdef bint mend_areas(Terrain self, int cell) noexcept nogil:
+cdef bint update_areas(Terrain self, int cell) noexcept nogil:
     # After one cell changed. False if that may have joined or split areas.
     cdef int direction, near, sides = 0, links = 0
     cdef uint32_t area = 0
@@ -206,7 +206,7 @@ cdef bint mend_areas(Terrain self, int cell) noexcept nogil:
     return area != 0 if self.open[cell] else sides - links <= 1
 
 
-cdef bint sees(Terrain self, int cell, int goal, double dearest) noexcept nogil:
+cdef bint sees(Terrain self, int cell, int goal, double max_cost) noexcept nogil:
     # Walks every cell that the line between two centres touches, even at a corner.
     cdef int dx = goal % self.stride - cell % self.stride
     cdef int dy = goal // self.stride - cell // self.stride
@@ -224,6 +224,6 @@ cdef bint sees(Terrain self, int cell, int goal, double dearest) noexcept nogil:
             cell, error = cell + across + down, 2 * (dx - dy)
         else:
             return False
-        if not self.open[cell] or cost_of(self, cell) > dearest:
+        if not self.open[cell] or cost_of(self, cell) > max_cost:
             return False
     return True

@@ -81,7 +81,7 @@ cdef struct Route:
     uint8_t genes[8]  # as many as were asked for
 
 
-cdef struct Spot:
+cdef struct CellInfo:
     # What is known of a cell. The places hold only while their stamps are the current one.
     uint32_t walked, joins
     int place, mate_place
@@ -94,8 +94,8 @@ cdef class Routes(Population):
 
     cdef Terrain terrain
     cdef object price
-    cdef Block spot_memory, walk_memory
-    cdef Spot* spots
+    cdef Block info_memory, walk_memory
+    cdef CellInfo* cell_infos
     cdef int* cells  # of the child being made
     cdef int count, start, goal, most, heading
     cdef uint32_t stamp
@@ -109,18 +109,18 @@ cdef class Routes(Population):
         self.start, self.goal = terrain.cell_at(x0, y0), terrain.cell_at(x1, y1)
         self.tighten = price is None and terrain.costs == NULL
         self.set_up(sizeof(Route) + self.most, size, max(size // 4, 1), generations, scheme, seed)
-        self.spot_memory = Block(terrain.size * sizeof(Spot))
+        self.info_memory = Block(terrain.size * sizeof(CellInfo))
         self.walk_memory = Block(4 * (<Py_ssize_t>self.most + 1))
-        self.spots, self.cells = <Spot*>self.spot_memory.data, <int*>self.walk_memory.data
+        self.cell_infos, self.cells = <CellInfo*>self.info_memory.data, <int*>self.walk_memory.data
 
     cdef Py_ssize_t used(self, const char* genome) noexcept nogil:
         return 8 + ((<const Route*>genome).count + 7) // 8 * 8
 
     cdef inline bint on_walk(self, int cell) noexcept nogil:
-        cdef const Spot* spot = &self.spots[cell]
+        cdef const CellInfo* info = &self.cell_infos[cell]
         return (
-            spot.walked == self.stamp and spot.place <= self.count
-            and self.cells[spot.place] == cell
+            info.walked == self.stamp and info.place <= self.count
+            and self.cells[info.place] == cell
         )
 
     cdef bint move(self, int direction) noexcept nogil:
@@ -132,16 +132,16 @@ cdef class Routes(Population):
         if not self.terrain.open[cell]:
             return True
         if self.on_walk(cell):
-            self.count = self.spots[cell].place
+            self.count = self.cell_infos[cell].place
             return True
         for side in range(4 if self.tighten else 0):  # passing beside the walk is a loop too
             near = cell + self.terrain.steps[side]
             if self.on_walk(near):
-                self.count = self.spots[near].place
+                self.count = self.cell_infos[near].place
         if self.count < self.most:
             self.count += 1
             self.cells[self.count] = cell
-            self.spots[cell].walked, self.spots[cell].place = self.stamp, self.count
+            self.cell_infos[cell].walked, self.cell_infos[cell].place = self.stamp, self.count
         return cell != self.goal
 
     cdef void replay(self, const Route* route, int first, int stop) noexcept nogil:
@@ -154,17 +154,17 @@ cdef class Routes(Population):
         # Towards the goal, straight on, or anywhere; and rarely into a wall or straight back.
         cdef int cell = self.cells[self.count], stride = self.terrain.stride, direction = 0, near
         cdef int dx = self.goal % stride - cell % stride, dy = self.goal // stride - cell // stride
-        cdef double luck
+        cdef double roll
         for _ in range(4):
-            luck = next_unit(&self.stream)
-            if luck >= greed:
-                direction = self.heading if luck > 0.7 else <int>next_below(&self.stream, 4)
+            roll = next_unit(&self.stream)
+            if roll >= greed:
+                direction = self.heading if roll > 0.7 else <int>next_below(&self.stream, 4)
             elif <int>next_below(&self.stream, abs(dx) + abs(dy)) < abs(dx):
                 direction = EAST if dx > 0 else WEST
             else:
                 direction = SOUTH if dy > 0 else NORTH
             near = cell + self.terrain.steps[direction]
-            if self.terrain.open[near] and self.spots[near].walked != self.stamp:
+            if self.terrain.open[near] and self.cell_infos[near].walked != self.stamp:
                 break
         self.heading = direction
         return direction
@@ -174,20 +174,22 @@ cdef class Routes(Population):
         cdef int i, cell = self.start
         cdef const uint8_t* genes
         cdef double greed = 0.7 * next_unit(&self.stream)
-        cdef Spot* spot
+        cdef CellInfo* info
         if mate != NULL:
             genes = &mate.genes[0]
             for i in range(mate.count):
                 cell += self.terrain.steps[genes[i]]
                 if i > after:
-                    self.spots[cell].joins, self.spots[cell].mate_place = self.stamp, i + 1
+                    self.cell_infos[cell].joins, self.cell_infos[cell].mate_place = (
+                        self.stamp, i + 1
+                    )
         self.heading = next_below(&self.stream, 4)
         for _ in range(steps):
             if self.cells[self.count] == self.goal or not self.move(self.fresh_gene(greed)):
                 return
-            spot = &self.spots[self.cells[self.count]]
-            if spot.joins == self.stamp and next_unit(&self.stream) < 0.5:
-                self.replay(mate, spot.mate_place, mate.count)
+            info = &self.cell_infos[self.cells[self.count]]
+            if info.joins == self.stamp and next_unit(&self.stream) < 0.5:
+                self.replay(mate, info.mate_place, mate.count)
                 return
 
     cdef void breed(self) noexcept nogil:
@@ -197,7 +199,7 @@ cdef class Routes(Population):
         for i in range(self.size):
             self.stamp += 1
             self.count, self.cells[0] = 0, self.start
-            self.spots[self.start].walked, self.spots[self.start].place = self.stamp, 0
+            self.cell_infos[self.start].walked, self.cell_infos[self.start].place = self.stamp, 0
             if self.parents:
                 first = <Route*>pick_parent(self)
                 second = <Route*>pick_parent(self)
@@ -230,12 +232,12 @@ cdef class Routes(Population):
             cost += cost_of(self.terrain, self.cells[i + 1])
         return cost
 
-    cdef double shortfall(self, const Route* route) noexcept nogil:
+    cdef double miss_cost(self, const Route* route) noexcept nogil:
         # What a route that misses the goal costs: more than any that reaches it, and less for
-        # being near, short and somewhere new. A dead end grows dearer with each visit.
+        # being near, short and somewhere new. A dead end costs more with each visit.
         return missed * (
             1 + manhattan(self.terrain, route.end, self.goal) + 0.05 * route.count
-            + 3.0 * self.spots[route.end].crowding
+            + 3.0 * self.cell_infos[route.end].crowding
         )
 
     cdef int evaluate(self) except -1:
@@ -245,8 +247,8 @@ cdef class Routes(Population):
         for i in range(self.size):
             route = <Route*>genome_at(self, self.size + i)
             if route.end != self.goal:
-                self.costs[i] = self.shortfall(route)
-                self.spots[route.end].crowding += 1
+                self.costs[i] = self.miss_cost(route)
+                self.cell_infos[route.end].crowding += 1
                 continue
             cost = self.unroll(route)
             if self.price is not None:
@@ -257,13 +259,13 @@ cdef class Routes(Population):
         for i in range(self.parents):
             route = <Route*>genome_at(self, i)
             if route.end != self.goal:
-                self.spots[route.end].crowding += 1
-                self.ranks[i].cost = self.shortfall(route)
+                self.cell_infos[route.end].crowding += 1
+                self.ranks[i].cost = self.miss_cost(route)
         return 0
 
     def best_cells(self):
         """The bytes of the best route's cells, as int32 pairs, or None if none has arrived."""
-        cdef const Route* route = <Route*>self.champion
+        cdef const Route* route = <Route*>self.best_genome
         if self.busy or not self.best < missed:
             return None
         self.unroll(route)

@@ -24,7 +24,7 @@ cdef enum:
     # Whole-number step costs, so that equal paths tie exactly. Their ratio is the root of 2 to
     # 12 digits, which orders any two paths of under 400,000 steps correctly.
     STRAIGHT = 470832
-    SLANTED = 665857
+    DIAGONAL = 665857
     CLOSED = 8  # in place of a direction
 
 
@@ -87,7 +87,7 @@ cdef class PathSearch:
 
     cdef inline int64_t estimate(self, int x, int y) noexcept nogil:
         cdef int64_t dx = abs(x - self.goal_x), dy = abs(y - self.goal_y)
-        return (dx + dy) * STRAIGHT - min(dx, dy) * (2 * STRAIGHT - SLANTED) * self.diagonal
+        return (dx + dy) * STRAIGHT - min(dx, dy) * (2 * STRAIGHT - DIAGONAL) * self.diagonal
 
     cdef int step_around(self, int cell) except -1 nogil:
         cdef int direction, near, x = cell % self.terrain.stride, y = cell // self.terrain.stride
@@ -135,9 +135,9 @@ cdef class PathSearch:
         cdef int other = WEST if dx == 0 else SOUTH if dy > 0 else NORTH
         while can_step(self.terrain, cell, direction):
             cell, x, y = cell + self.terrain.steps[direction], x + dx, y + dy
-            cost += SLANTED if dx else STRAIGHT
+            cost += DIAGONAL if dx else STRAIGHT
             if cell == self.goal:
-                return self.reach(x, y, 0, cost)
+                return self.open_node(x, y, 0, cost)
             self.jump(x, y, one, cost)
             self.jump(x, y, other, cost)
         return 0
@@ -169,10 +169,10 @@ cdef class PathSearch:
             end = goal
         x, y = (x, end) if upright else (end, y)
         if self.terrain.open[y * self.terrain.stride + x]:
-            self.reach(x, y, direction, cost + <int64_t>abs(end - start) * STRAIGHT)
+            self.open_node(x, y, direction, cost + <int64_t>abs(end - start) * STRAIGHT)
         return 0
 
-    cdef int reach(self, int x, int y, int direction, int64_t cost) except -1 nogil:
+    cdef int open_node(self, int x, int y, int direction, int64_t cost) except -1 nogil:
         cdef int cell = y * self.terrain.stride + x
         cdef int64_t ahead
         if self.improves(cell, cost, direction):

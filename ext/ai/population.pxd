@@ -10,8 +10,8 @@ cdef class Population:
     cdef Ranked* ranks   # the parents, fittest first, and then their children
     cdef Ranked* spare
     cdef double* wheel
-    cdef double* costs   # the children's
-    cdef char* champion  # the best genome so far
+    cdef double* costs      # the children's
+    cdef char* best_genome  # the best genome so far
     cdef Py_ssize_t genome_size
     cdef int size, elite, parents
     cdef bint bred, busy
@@ -21,6 +21,7 @@ cdef class Population:
     cdef readonly double best
     cdef readonly list history
 
+    # Allocates two generations. A subclass calls it once.
     cdef int set_up(
         self, Py_ssize_t genome_size, int size, int elite, int generations, tuple scheme, seed
     ) except -1
@@ -38,6 +39,7 @@ cdef inline char* genome_at(Population population, int place) noexcept nogil:
 
 
 cdef inline char* pick_parent(Population population) noexcept nogil:
+    # The genome of a parent, chosen by the selection scheme.
     return genome_at(
         population, pick(&population.scheme, population.wheel, population.size, &population.stream)
     )

@@ -5,7 +5,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from glengine._ext.ai.selection cimport Ranked, read_scheme, sort_ranked, weigh
+from glengine._ext.ai.selection cimport Ranked, build_wheel, read_scheme, sort_ranked
 from glengine._ext.core.memory cimport Block
 from glengine._ext.core.rng cimport scramble, seed_stream
 
@@ -30,8 +30,8 @@ cdef class Population:
         seed_stream(&self.stream, seed)
         self.memory = Block((2 * size + 1) * genome_size + size * (4 * sizeof(Ranked) + 16))
         self.genomes = self.memory.data
-        self.champion = self.genomes + 2 * size * genome_size
-        self.ranks = <Ranked*>(self.champion + genome_size)
+        self.best_genome = self.genomes + 2 * size * genome_size
+        self.ranks = <Ranked*>(self.best_genome + genome_size)
         self.spare = self.ranks + 2 * size
         self.wheel = <double*>(self.spare + 2 * size)
         self.costs = self.wheel + size
@@ -61,14 +61,14 @@ cdef class Population:
                 PyErr_CheckSignals()
                 if not self.bred:
                     if self.parents:
-                        weigh(
+                        build_wheel(
                             &self.scheme, self.ranks, self.size,
                             self.generation / (self.generations - 1.0), self.wheel,
                         )
                     self.breed()
                     self.bred = True
                 self.evaluate()
-                survive(self)
+                select_survivors(self)
                 self.bred = False
                 self.generation += 1
                 self.history.append(self.best)
@@ -86,7 +86,7 @@ cdef inline uint32_t fingerprint(Population self, const char* genome) noexcept n
     return <uint32_t>scramble(digest)
 
 
-cdef void survive(Population self) noexcept nogil:
+cdef void select_survivors(Population self) noexcept nogil:
     # The best `elite` parents compete with the children. Copies of a genome come last.
     cdef int i, size = self.size, elite = self.elite if self.parents else 0
     cdef int rivals = elite + size, kept = 0, copies = 0
@@ -97,13 +97,13 @@ cdef void survive(Population self) noexcept nogil:
     for i in range(size - elite):  # the other parents change places with the last children
         ranks[elite + i], ranks[rivals + i] = ranks[rivals + i], ranks[elite + i]
     for i in range(rivals):
-        ranks[i].tie = fingerprint(self, genome_at(self, i)) if elite else 0
+        ranks[i].tiebreak = fingerprint(self, genome_at(self, i)) if elite else 0
     sort_ranked(ranks, self.spare, rivals)
     if elite:
         for i in range(rivals):
             genome = genome_at(self, i)
             if (
-                kept and ranks[i].tie == ranks[kept - 1].tie
+                kept and ranks[i].tiebreak == ranks[kept - 1].tiebreak
                 and memcmp(genome, genome_at(self, kept - 1), self.used(genome)) == 0
             ):
                 self.spare[copies] = ranks[i]
@@ -116,5 +116,5 @@ cdef void survive(Population self) noexcept nogil:
             sort_ranked(ranks, self.spare, size)
     if ranks[0].cost < self.best or not self.parents:
         self.best = ranks[0].cost
-        memcpy(self.champion, genome_at(self, 0), self.genome_size)
+        memcpy(self.best_genome, genome_at(self, 0), self.genome_size)
     self.parents = size

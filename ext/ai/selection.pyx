@@ -10,7 +10,7 @@ from glengine._ext.core.trig cimport exp
 SELECTIONS = ("roulette", "tournament", "boltzmann")
 
 cdef enum:
-    CONTESTANTS = 3
+    TOURNAMENT_SIZE = 3
     SMALL = 128
 
 
@@ -22,7 +22,7 @@ cdef Scheme read_scheme(tuple settings) except *:
 cdef inline bint before(const Ranked* a, const Ranked* b) noexcept nogil:
     if a.cost != b.cost:
         return a.cost < b.cost
-    return a.tie < b.tie if a.tie != b.tie else a.index < b.index
+    return a.tiebreak < b.tiebreak if a.tiebreak != b.tiebreak else a.index < b.index
 
 
 cdef void sort_by_counting(Ranked* items, Ranked* spare, int count) noexcept nogil:
@@ -87,7 +87,7 @@ cdef double temperature(const Scheme* scheme, double progress) noexcept nogil:
     return scheme.first_temperature * (1 - cooled) + scheme.last_temperature * cooled
 
 
-cdef void weigh(
+cdef void build_wheel(
     const Scheme* scheme, const Ranked* items, int count, double progress, double* wheel
 ) noexcept nogil:
     # Fitness is rescaled to run from 0 for the worst to 1 for the best, so its scale cannot
@@ -118,7 +118,7 @@ cdef int pick(const Scheme* scheme, const double* wheel, int count, Stream* stre
     cdef int low = 0, half, other
     if scheme.kind == TOURNAMENT:
         low = next_below(stream, count)
-        for _ in range(CONTESTANTS - 1):
+        for _ in range(TOURNAMENT_SIZE - 1):
             other = next_below(stream, count)
             low = other if wheel[other] < wheel[low] else low
         return low
@@ -143,7 +143,7 @@ def tally(tuple settings not None, costs, double progress, Py_ssize_t draws):
     for i in range(count):
         items[i] = Ranked((<double*>given.data)[i], 0, i)
     sort_ranked(items, items + count, count)
-    weigh(&scheme, items, count, progress, wheel)
+    build_wheel(&scheme, items, count, progress, wheel)
     picks = [0] * count
     for _ in range(draws if count else 0):
         picks[items[pick(&scheme, wheel, count, &stream)].index] += 1

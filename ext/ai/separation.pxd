@@ -6,9 +6,9 @@ from glengine._ext.vec2 cimport Pair
 
 
 @cython.final
-cdef class Crowd:
+cdef class SeparationGrid:
     # It keeps only memory between calls.
-    cdef Scratch cells, numbers, floats, squads
+    cdef Scratch cells, numbers, floats, groups
     cdef uint32_t* starts  # where each cell's members begin
     cdef uint32_t* ranks   # each member's place in the order of cells, which the rest are in
     cdef uint32_t* keys
@@ -17,5 +17,5 @@ cdef class Crowd:
     cdef int count, columns
 
     # Replaces each place with the sum of the pushes on it, each of 2 at no distance and 0 at
-    # `room`. Returns 0 and changes nothing if they are few, far-flung or heaped on one spot.
-    cdef int part(self, Pair* places, int count, double room, uint64_t salt) except -1 nogil
+    # `spacing`. Returns 0 and changes nothing if they are few, far-flung or heaped on one spot.
+    cdef int separate(self, Pair* places, int count, double spacing, uint64_t salt) except -1 nogil

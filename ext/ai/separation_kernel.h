@@ -3,13 +3,13 @@
 
 #include "core/simd.h"
 
-enum { SQUAD = 4 };
+enum { GROUP_SIZE = 4 };
 
 typedef struct {
-    float x[SQUAD], y[SQUAD];
-    float push_x[SQUAD], push_y[SQUAD];
-    float on_the_spot[SQUAD];  // how many are just where it is, itself included
-} Squad;
+    float x[GROUP_SIZE], y[GROUP_SIZE];
+    float push_x[GROUP_SIZE], push_y[GROUP_SIZE];
+    float coincident[GROUP_SIZE];  // how many are just where it is, itself included
+} AgentGroup;
 
 #ifdef HAS_FOUR
 #define NAMED FOUR
@@ -17,14 +17,14 @@ typedef struct {
 #define NAMED SCALAR
 #endif
 
-// Places are measured in the room that each wants. Whoever is further off than that adds zero.
-static inline void push_squad(Squad *squad, const float *x, const float *y, uint32_t first,
+// Positions are measured in units of the spacing. Whoever is further off than that adds zero.
+static inline void push_group(AgentGroup *group, const float *x, const float *y, uint32_t first,
                               uint32_t stop) {
     const VECTOR zero = SPLAT(0), one = SPLAT(1), two = SPLAT(2);
-    for (int lane = 0; lane < SQUAD; lane += WIDTH) {
-        VECTOR own_x = LOAD(squad->x + lane), own_y = LOAD(squad->y + lane);
-        VECTOR push_x = LOAD(squad->push_x + lane), push_y = LOAD(squad->push_y + lane);
-        VECTOR on_the_spot = LOAD(squad->on_the_spot + lane);
+    for (int lane = 0; lane < GROUP_SIZE; lane += WIDTH) {
+        VECTOR own_x = LOAD(group->x + lane), own_y = LOAD(group->y + lane);
+        VECTOR push_x = LOAD(group->push_x + lane), push_y = LOAD(group->push_y + lane);
+        VECTOR coincident = LOAD(group->coincident + lane);
         for (uint32_t other = first; other < stop; other++) {
             VECTOR across = SUB(own_x, SPLAT(x[other])), down = SUB(own_y, SPLAT(y[other]));
             VECTOR square = ADD(MUL(across, across), MUL(down, down));
@@ -32,11 +32,11 @@ static inline void push_squad(Squad *squad, const float *x, const float *y, uint
             VECTOR strength = LARGER(SUB(DIV(two, distance), two), zero);
             push_x = ADD(push_x, MUL(across, strength));
             push_y = ADD(push_y, MUL(down, strength));
-            on_the_spot = ADD(on_the_spot, CHOOSE(NAMED(equal)(square, zero), one, zero));
+            coincident = ADD(coincident, CHOOSE(NAMED(equal)(square, zero), one, zero));
         }
-        STORE(squad->push_x + lane, push_x);
-        STORE(squad->push_y + lane, push_y);
-        STORE(squad->on_the_spot + lane, on_the_spot);
+        STORE(group->push_x + lane, push_x);
+        STORE(group->push_y + lane, push_y);
+        STORE(group->coincident + lane, coincident);
     }
 }
 

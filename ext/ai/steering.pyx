@@ -4,13 +4,13 @@ cimport cython
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint32_t, uint64_t
 
-from glengine._ext.ai.flow_field cimport NOWHERE, Flow
+from glengine._ext.ai.flow_field cimport NO_DIRECTION, Flow
 from glengine._ext.ai.nav_grid cimport step_length, x_step, y_step
-from glengine._ext.ai.separation cimport Crowd
-from glengine._ext.collision.broad_phase cimport Box, BroadPhase, Candidate
+from glengine._ext.ai.separation cimport SeparationGrid
+from glengine._ext.collision.broad_phase cimport BroadPhase, CandidatePair, FloatAABB
 from glengine._ext.core.memory cimport Borrowed, Scratch, clamp_floor
 from glengine._ext.core.prefetch cimport prefetch
-from glengine._ext.core.rng cimport angle_of, mix
+from glengine._ext.core.rng cimport hashed_angle, mix
 from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.ecs.columns cimport (
     POSITION,
@@ -71,28 +71,28 @@ cdef class Rule:
 
 
 cdef struct Agent:
-    Pair at, wish  # the velocity that it wants, as a part of its top speed
+    Pair at, desired  # the velocity that it wants, as a part of its top speed
     double* velocity
     void* rule
-    double room    # its rule's separation
-    int cell, row  # on its flow field
+    double spacing  # its rule's separation
+    int cell, row   # on its flow field
 
 
-cdef Pair[8] WAYS
+cdef Pair[8] DIRECTIONS
 for step in range(8):
-    WAYS[step] = Pair(x_step(step) / step_length(step), y_step(step) / step_length(step))
+    DIRECTIONS[step] = Pair(x_step(step) / step_length(step), y_step(step) / step_length(step))
 
 
 cdef inline double size_of(Pair vector) noexcept nogil:
     return sqrt(vector.x * vector.x + vector.y * vector.y)
 
 
-cdef inline void head(Agent* agent, Pair target, double strength) noexcept nogil:
+cdef inline void steer_towards(Agent* agent, Pair target, double strength) noexcept nogil:
     cdef Pair way = Pair(target.x - agent.at.x, target.y - agent.at.y)
     cdef double distance = size_of(way)
     if distance > 1e-9:
-        agent.wish.x += way.x / distance * strength
-        agent.wish.y += way.y / distance * strength
+        agent.desired.x += way.x / distance * strength
+        agent.desired.y += way.y / distance * strength
 
 
 cdef inline double braking(Rule rule, double distance, double dt) noexcept nogil:
@@ -130,7 +130,7 @@ cdef void follow_route(Agent* agent, Rule rule, double dt) noexcept nogil:
             part = min((ahead - left) / distance, 1)
             target = Pair(point.x + way.x * part, point.y + way.y * part)
         left, point = left + distance, points[i + 1]
-    head(agent, target, braking(rule, max(left, gap(agent, points[last])), dt))
+    steer_towards(agent, target, braking(rule, max(left, gap(agent, points[last])), dt))
 
 
 cdef inline int column_under(Rule rule, double x) noexcept nogil:
@@ -154,11 +154,11 @@ cdef inline Pair centre_of(Rule rule, int cell) noexcept nogil:
 cdef void follow_flow(Agent* agent, Rule rule, double dt) noexcept nogil:
     agent.row = row_under(rule, agent.at.y)
     agent.cell = agent.row + column_under(rule, agent.at.x)
-    cdef int cell = agent.cell, way = rule.flow.ways[cell], near
+    cdef int cell = agent.cell, way = rule.flow.directions[cell], near
     cdef int best = cell
-    if way != NOWHERE:
-        agent.wish.x += WAYS[way].x
-        agent.wish.y += WAYS[way].y
+    if way != NO_DIRECTION:
+        agent.desired.x += DIRECTIONS[way].x
+        agent.desired.y += DIRECTIONS[way].y
         return
     if not rule.flow.terrain.open[cell]:  # in a wall or off the grid: out by the best neighbour
         for way in range(8):
@@ -168,26 +168,30 @@ cdef void follow_flow(Agent* agent, Rule rule, double dt) noexcept nogil:
             ):
                 best = near
     if rule.flow.distance[best] < INFINITY:
-        head(agent, centre_of(rule, best), braking(rule, gap(agent, centre_of(rule, best)), dt))
+        steer_towards(
+            agent, centre_of(rule, best), braking(rule, gap(agent, centre_of(rule, best)), dt)
+        )
 
 
-cdef void decide(Agent* agent, Rule rule, double dt) noexcept nogil:
+cdef void add_behaviours(Agent* agent, Rule rule, double dt) noexcept nogil:
     if rule.present[0]:
-        head(agent, rule.places[0], 1)
+        steer_towards(agent, rule.places[0], 1)
     if rule.present[1] and gap(agent, rule.places[1]) < rule.flee_within:
-        head(agent, rule.places[1], -2)  # stronger than a goal that lies beyond the danger
+        steer_towards(agent, rule.places[1], -2)  # stronger than a goal that lies beyond the danger
     if rule.present[2]:
-        head(agent, rule.places[2], braking(rule, gap(agent, rule.places[2]), dt))
+        steer_towards(agent, rule.places[2], braking(rule, gap(agent, rule.places[2]), dt))
     if rule.flow is not None:
         follow_flow(agent, rule, dt)
     elif rule.route is not None and rule.route.count:
         follow_route(agent, rule, dt)
 
 
-cdef void act(Agent* agent, Rule rule, double dt) noexcept nogil:
+cdef void apply_acceleration(Agent* agent, Rule rule, double dt) noexcept nogil:
     cdef double* velocity = agent.velocity
-    cdef double scale = rule.speed / max(size_of(agent.wish), 1)
-    cdef Pair change = Pair(agent.wish.x * scale - velocity[0], agent.wish.y * scale - velocity[1])
+    cdef double scale = rule.speed / max(size_of(agent.desired), 1)
+    cdef Pair change = Pair(
+        agent.desired.x * scale - velocity[0], agent.desired.y * scale - velocity[1]
+    )
     cdef double most = rule.acceleration * dt, wanted = size_of(change)
     scale = most / wanted
     scale = scale if scale < 1 else 1
@@ -209,16 +213,16 @@ cdef void slide(const Agent* agent, Rule rule, double dt) noexcept nogil:
 
 cdef void repel(Agent* a, Agent* b, uint64_t salt) noexcept nogil:
     cdef Pair way = Pair(b.at.x - a.at.x, b.at.y - a.at.y)
-    cdef double room = (a.room + b.room) / 2, distance = size_of(way)
-    cdef double strength = 2 * positive(1 - distance / room)
+    cdef double spacing = (a.spacing + b.spacing) / 2, distance = size_of(way)
+    cdef double strength = 2 * positive(1 - distance / spacing)
     if not distance < INFINITY:
         return
     if distance > 1e-9:
         strength /= distance
     else:
-        sincos_degrees(angle_of(salt), &way.y, &way.x)
-    a.wish = Pair(a.wish.x - way.x * strength, a.wish.y - way.y * strength)
-    b.wish = Pair(b.wish.x + way.x * strength, b.wish.y + way.y * strength)
+        sincos_degrees(hashed_angle(salt), &way.y, &way.x)
+    a.desired = Pair(a.desired.x - way.x * strength, a.desired.y - way.y * strength)
+    b.desired = Pair(b.desired.x + way.x * strength, b.desired.y + way.y * strength)
 
 
 @cython.final
@@ -227,19 +231,19 @@ cdef class Steering:
 
     cdef Store store
     cdef BroadPhase broad
-    cdef Crowd crowd
+    cdef SeparationGrid grid
     cdef Scratch agents, places, points, boxes, members
     cdef int count
 
     def __cinit__(self, Store store not None):
-        self.store, self.broad, self.crowd = store, BroadPhase(), Crowd()
+        self.store, self.broad, self.grid = store, BroadPhase(), SeparationGrid()
         self.agents, self.places = Scratch(), Scratch()
         self.points, self.boxes, self.members = Scratch(), Scratch(), Scratch()
 
     def apply(self, rules, double dt, uint64_t tick):
         """Returns whether some rule's entity is gone."""
         cdef list kept = [<Rule?>item for item in rules]
-        cdef bint lapsed = False
+        cdef bint any_gone = False
         cdef Py_ssize_t row
         cdef Table table
         cdef Rule rule
@@ -255,27 +259,27 @@ cdef class Steering:
                 table.spread(VELOCITY)
                 mark_changed(&table.columns[VELOCITY])
                 for row in range(table.count):
-                    self.enrol(table, row, rule)
+                    self.add_agent(table, row, rule)
             if rule.entity is None:
                 continue
             if is_alive(rule.entity) and rule.entity.store is self.store:
                 rule.entity.table.spread(VELOCITY)
                 mark_cell_changed(&rule.entity.table.columns[VELOCITY], rule.entity.slot)
-                self.enrol(rule.entity.table, self.store.slots[rule.entity.slot].row, rule)
+                self.add_agent(rule.entity.table, self.store.slots[rule.entity.slot].row, rule)
             else:
-                lapsed = True
+                any_gone = True
         self.separate(tick)
         cdef Agent* agents = <Agent*>self.agents.data
         # Apart, since each is a chain of divisions, and short loops let the CPU overlap them.
         for row in range(self.count):
-            decide(&agents[row], <Rule>agents[row].rule, dt)
+            add_behaviours(&agents[row], <Rule>agents[row].rule, dt)
         for row in range(self.count):
-            act(&agents[row], <Rule>agents[row].rule, dt)
+            apply_acceleration(&agents[row], <Rule>agents[row].rule, dt)
         for row in range(self.count):
             slide(&agents[row], <Rule>agents[row].rule, dt)
-        return lapsed
+        return any_gone
 
-    cdef inline void enrol(self, Table table, Py_ssize_t row, Rule rule) noexcept nogil:
+    cdef inline void add_agent(self, Table table, Py_ssize_t row, Rule rule) noexcept nogil:
         # `places` is never cleared: an entry counts only if the agent there is this entity.
         cdef Agent* agents = <Agent*>self.agents.data
         cdef uint32_t* place = <uint32_t*>self.places.data + code(&table.columns[SLOT], row)
@@ -292,30 +296,30 @@ cdef class Steering:
         cdef Agent* agents = <Agent*>self.agents.data
         cdef int* members = <int*>self.members.reserve(self.count * sizeof(int))
         cdef Pair* points = <Pair*>self.points.reserve(self.count * sizeof(Pair))
-        cdef double room = 0
+        cdef double spacing = 0
         cdef int i, count = 0, sizes = 0
         for i in range(self.count):
-            if agents[i].room > 0:
-                sizes, room = sizes + (agents[i].room != room), agents[i].room
+            if agents[i].spacing > 0:
+                sizes, spacing = sizes + (agents[i].spacing != spacing), agents[i].spacing
                 points[count], members[count] = agents[i].at, i
                 count += 1
-        if not (sizes == 1 and self.crowd.part(points, count, room, tick)):
+        if not (sizes == 1 and self.grid.separate(points, count, spacing, tick)):
             return self.separate_pairs(members, count, tick)
         for i in range(count):
-            agents[members[i]].wish = points[i]
+            agents[members[i]].desired = points[i]
         return 0
 
     cdef int separate_pairs(self, const int* members, int count, uint64_t tick) except -1 nogil:
         cdef Agent* agents = <Agent*>self.agents.data
-        cdef Box* boxes = <Box*>self.boxes.reserve(count * sizeof(Box))
+        cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(count * sizeof(FloatAABB))
         cdef Py_ssize_t i
-        cdef Candidate pair
+        cdef CandidatePair pair
         cdef double half
         cdef Pair at
         for i in range(count):
-            at, half = agents[members[i]].at, agents[members[i]].room / 2
-            boxes[i] = Box(at.x - half, at.y - half, at.x + half, at.y + half)
-        self.broad.neighbours(boxes, count)
+            at, half = agents[members[i]].at, agents[members[i]].spacing / 2
+            boxes[i] = FloatAABB(at.x - half, at.y - half, at.x + half, at.y + half)
+        self.broad.find_self_pairs(boxes, count)
         for i in range(self.broad.count):
             pair = self.broad.pairs[min(i + 24, self.broad.count - 1)]
             prefetch(&agents[members[pair.second]], 32)

@@ -1,10 +1,12 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 cdef enum:
+    # A voice's state.
     FREE, WAITING, PLAYING, PAUSED, DONE
 
 
 cdef struct Ramp:
+    # A gain that changes in a straight line.
     double value, target
     int64_t left  # frames until it is there
 
@@ -20,7 +22,7 @@ cdef struct Voice:
     int64_t start, cursor, ready, end  # outside [start, end) is silence
     uint32_t fraction                  # of a frame, past the cursor
     uint64_t step                      # frames for each that is mixed, in 32.32 fixed point
-    Ramp[2] sides
+    Ramp[2] channel_gains
     Ramp volume
     Ramp fade       # in or out, at its start or its end
     Ramp gate       # closes quickly for a pause, so that it does not click
@@ -36,13 +38,15 @@ cdef void mix_voice(
 ) noexcept nogil
 
 
-cdef inline void aim(Ramp* ramp, double target, int64_t frames) noexcept nogil:
+cdef inline void ramp_to(Ramp* ramp, double target, int64_t frames) noexcept nogil:
+    # Starts a ramp that reaches `target` after that many frames.
     ramp.target, ramp.left = target, frames
     if frames <= 0:
         ramp.value, ramp.left = target, 0
 
 
-cdef inline void follow(Ramp* ramp, int frames) noexcept nogil:
+cdef inline void advance_ramp(Ramp* ramp, int frames) noexcept nogil:
+    # Moves a ramp on by that many frames.
     if ramp.left > frames:
         ramp.value += (ramp.target - ramp.value) * frames / ramp.left
         ramp.left -= frames
@@ -50,5 +54,6 @@ cdef inline void follow(Ramp* ramp, int frames) noexcept nogil:
         ramp.value, ramp.left = ramp.target, 0
 
 
-cdef inline bint is_shut(const Ramp* ramp) noexcept nogil:
+cdef inline bint is_silent(const Ramp* ramp) noexcept nogil:
+    # Whether it is at 0 and stays there.
     return ramp.left == 0 and ramp.value == 0

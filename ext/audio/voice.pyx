@@ -48,14 +48,14 @@ cdef void mix_voice(
     cdef int side, frames
     cdef Run run
     before *= level_of(voice)
-    follow(&voice.volume, count)
-    follow(&voice.fade, count)
-    follow(&voice.gate, count)
+    advance_ramp(&voice.volume, count)
+    advance_ramp(&voice.fade, count)
+    advance_ramp(&voice.gate, count)
     after *= level_of(voice)
     for side in range(2):
-        run.out[side], run.gain[side] = out[side], before * voice.sides[side].value
-        follow(&voice.sides[side], count)
-        run.slope[side] = (after * voice.sides[side].value - run.gain[side]) / count
+        run.out[side], run.gain[side] = out[side], before * voice.channel_gains[side].value
+        advance_ramp(&voice.channel_gains[side], count)
+        run.slope[side] = (after * voice.channel_gains[side].value - run.gain[side]) / count
     cdef bint heard = run.gain[0] or run.gain[1] or run.slope[0] or run.slope[1]
     run.step = voice.step
     while count and voice.cursor < voice.end:
@@ -70,7 +70,7 @@ cdef void mix_voice(
         for side in range(2):
             run.out[side] += frames
             run.gain[side] += run.slope[side] * frames
-    if voice.cursor >= voice.end or (voice.stopping and is_shut(&voice.fade)):
+    if voice.cursor >= voice.end or (voice.stopping and is_silent(&voice.fade)):
         voice.state = DONE
-    elif is_shut(&voice.gate):
+    elif is_silent(&voice.gate):
         voice.state = PAUSED

@@ -2,58 +2,61 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.geometry.convex cimport Extent, grown
+from glengine._ext.geometry.convex cimport AABB, inflated
 
 
-cdef struct Box:
-    # Rounding to float keeps order, so comparing edges with <= never loses a pair.
+cdef struct FloatAABB:
+    # The broad phase's box. Rounding keeps order, so comparing edges with <= never loses a pair.
     float left, top, right, bottom
 
 
-cdef struct Candidate:
+cdef struct CandidatePair:
+    # The indices of two boxes that overlap.
     uint32_t first, second
 
 
 @cython.final
 cdef class BroadPhase:
-    # Finds the boxes that meet. It keeps only memory between searches.
-    cdef Candidate* pairs
+    # Finds the boxes that overlap. It keeps only memory between searches.
+    cdef CandidatePair* pairs
     cdef Py_ssize_t count
-    cdef Scratch found, spare, entries, starts, keys, order, sorted, bundles
-    cdef BroadPhase twin  # while it is set, the partner finds half of the pairs `within`
-    cdef char[64] apart   # so that two threads never write to one line of the cache
+    cdef Scratch found, spare, entries, starts, keys, order, sorted, chunks
+    cdef BroadPhase worker_copy  # while it is set, the worker thread finds half of the pairs
+    cdef char[64] padding        # so that two threads never write to one line of the cache
 
     # Each adds to `pairs`, and returns 0 if that would make `count` pass `limit`.
-    # With `thin`, a box gets only a few partners, so that a crowd costs linear time.
-    cdef int within(
-        self, const Box* boxes, int start, int stop, Py_ssize_t limit, bint thin
+    # With `capped`, a box gets only a few pairs, so that a crowd costs linear time.
+    cdef int find_pairs_within(
+        self, const FloatAABB* boxes, int start, int stop, Py_ssize_t limit, bint capped
     ) except -1 nogil
-    cdef int between(
-        self, const Box* boxes, int start, int stop, int other_start, int other_stop,
-        Py_ssize_t limit, bint thin,
+    # The same for pairs with one box from each range.
+    cdef int find_pairs_between(
+        self, const FloatAABB* boxes, int start, int stop, int other_start, int other_stop,
+        Py_ssize_t limit, bint capped,
     ) except -1 nogil
-    # Replaces `pairs` with the neighbours among boxes that should not overlap, and so have few.
+    # Replaces `pairs` with the pairs among boxes that should not overlap, and so have few.
     # Far more than that is a crowd on one spot, which is thinned: the rest meet as it spreads.
-    cdef int neighbours(self, const Box* boxes, int count) except -1 nogil
+    cdef int find_self_pairs(self, const FloatAABB* boxes, int count) except -1 nogil
     # The same for the first `count` boxes against the rest, in order of the first of each pair.
-    cdef int surroundings(self, const Box* boxes, int count, int total) except -1 nogil
+    cdef int find_cross_pairs(self, const FloatAABB* boxes, int count, int total) except -1 nogil
     # Orders `pairs` by first, then second. Every index must be below `boxes`.
     cdef int sort(self, int boxes) except -1 nogil
 
 
-cdef inline Py_ssize_t plenty_for(Py_ssize_t boxes) noexcept nogil:
+cdef inline Py_ssize_t pair_budget(Py_ssize_t boxes) noexcept nogil:
     # More pairs than boxes that are mostly apart can have.
     return 24 * boxes + 4096
 
 
-cdef inline Box box_of(Extent extent) noexcept nogil:
-    return Box(<float>extent.left, <float>extent.top, <float>extent.right, <float>extent.bottom)
+cdef inline FloatAABB box_of(AABB aabb) noexcept nogil:
+    # An AABB in floats.
+    return FloatAABB(<float>aabb.left, <float>aabb.top, <float>aabb.right, <float>aabb.bottom)
 
 
-cdef inline Extent extent_of_box(Box box) noexcept nogil:
+cdef inline AABB aabb_of_box(FloatAABB box) noexcept nogil:
     # With room for what rounding took.
     cdef double most = max(-box.left, box.right, -box.top, box.bottom)
-    return grown(Extent(box.left, box.top, box.right, box.bottom), most * 1.2e-7)
+    return inflated(AABB(box.left, box.top, box.right, box.bottom), most * 1.2e-7)
 
 
 cdef inline Py_ssize_t end_of_run(
@@ -65,5 +68,6 @@ cdef inline Py_ssize_t end_of_run(
     return start
 
 
-cdef inline bint meet(const Box* a, const Box* b) noexcept nogil:
+cdef inline bint boxes_overlap(const FloatAABB* a, const FloatAABB* b) noexcept nogil:
+    # Also true if they only touch.
     return (a.left <= b.right) & (b.left <= a.right) & (a.top <= b.bottom) & (b.top <= a.bottom)

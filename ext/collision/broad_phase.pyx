@@ -1,4 +1,4 @@
-"""The broad phase: which bounding boxes meet.
+"""The broad phase: which bounding boxes overlap.
 
 Boxes are split into levels by size, and each level is counting-sorted into a grid of its own
 scale, so a giant does not coarsen the grid for the rest. Grids wrap around, so a stray far away
@@ -11,35 +11,35 @@ from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.core.task_pool cimport halve
+from glengine._ext.core.task_pool cimport run_halves
 
 cdef enum:
     LEVELS = 48  # sizes double from one to the next, from 1/16 px up
-    FAR = 1 << 29
-    BUNDLE = 128  # entries under one bounding box, in a grid that has a crowded cell
-    FEW = 8       # this many boxes are tested against everything sooner than a grid is built
-    MANY = 256    # boxes to look up, which are worth sharing
+    MAX_CELL = 1 << 29
+    CHUNK = 128  # entries under one bounding box, in a grid that has a crowded cell
+    BRUTE_FORCE_LIMIT = 8  # boxes that are tested against everything, with no grid
+    MIN_PARALLEL_BOXES = 256  # to look up, before the worker thread is used
 
 
 cdef struct Entry:
-    Box box
+    FloatAABB box
     uint32_t index
 
 
 cdef struct Grid:
-    Entry* entries     # by cell, filed under their top left corners
+    Entry* entries     # by cell, keyed by their top left corners
     uint32_t* starts   # where each cell's entries begin
-    Box* bundles       # around each BUNDLE entries; NULL if no cell has as many
+    FloatAABB* chunks  # around each CHUNK entries; NULL if no cell has as many
     int count, shift, columns, rows
     float x, y, scale  # the corner of cell (0, 0), and cells per pixel
     double width, height  # of the largest box
 
 
-cdef inline float size_of(const Box* box) noexcept nogil:
+cdef inline float size_of(const FloatAABB* box) noexcept nogil:
     return max(box.right - box.left, box.bottom - box.top)
 
 
-cdef inline int level_of(const Box* box) noexcept nogil:
+cdef inline int level_of(const FloatAABB* box) noexcept nogil:
     # From the float's exponent. The factor keeps round sizes, give or take a bit, on one level.
     cdef float size = size_of(box) * <float>1.1
     cdef uint32_t bits
@@ -49,8 +49,8 @@ cdef inline int level_of(const Box* box) noexcept nogil:
 
 cdef inline int cell_of(float cells) noexcept nogil:
     # Any function that never decreases will do, so it truncates. NaN gives the first cell.
-    cells = cells if cells > <float>(-FAR) else <float>(-FAR)
-    return <int>(cells if cells < <float>FAR else <float>FAR)
+    cells = cells if cells > <float>(-MAX_CELL) else <float>(-MAX_CELL)
+    return <int>(cells if cells < <float>MAX_CELL else <float>MAX_CELL)
 
 
 cdef inline int column_of(const Grid* grid, float x) noexcept nogil:
@@ -61,11 +61,11 @@ cdef inline int row_of(const Grid* grid, float y) noexcept nogil:
     return cell_of((y - grid.y) * grid.scale)
 
 
-cdef void lay_out(Grid* grid, const Box* boxes, double cell) noexcept nogil:
+cdef void size_grid(Grid* grid, const FloatAABB* boxes, double cell) noexcept nogil:
     # Chooses the scale and shape of a grid, with at most 4 cells for each box, plus 16.
     cdef float left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY
     cdef float width = 0, height = 0
-    cdef const Box* box
+    cdef const FloatAABB* box
     cdef int i
     for i in range(grid.count):
         box = &boxes[i]
@@ -90,13 +90,13 @@ cdef void lay_out(Grid* grid, const Box* boxes, double cell) noexcept nogil:
     grid.columns = 1 << grid.shift
 
 
-cdef void fill(
-    Grid* shared, const Box* boxes, const uint32_t* members, uint32_t* keys
+cdef void fill_grid(
+    Grid* shared, const FloatAABB* boxes, const uint32_t* indices, uint32_t* keys
 ) noexcept nogil:
     cdef Grid grid = shared[0]  # a copy, which the compiler can keep in registers
     cdef int i, cells = grid.columns * grid.rows
-    cdef const Box* box
-    cdef Box around
+    cdef const FloatAABB* box
+    cdef FloatAABB around
     cdef uint32_t* places = keys + grid.count
     cdef uint32_t total = 0, counts = 0
     cdef Entry* entry
@@ -119,37 +119,39 @@ cdef void fill(
     for i in range(grid.count):
         entry = &grid.entries[places[i]]
         entry.box = boxes[i]
-        entry.index = members[i]
-    if counts < BUNDLE:
-        shared.bundles = NULL
+        entry.index = indices[i]
+    if counts < CHUNK:
+        shared.chunks = NULL
         return
     # Two crowds that nearly touch would otherwise cost a test for every pair of their members.
     for i in range(grid.count):
         box = &grid.entries[i].box
-        around = grid.bundles[i // BUNDLE] if i % BUNDLE else box[0]
-        grid.bundles[i // BUNDLE] = Box(
+        around = grid.chunks[i // CHUNK] if i % CHUNK else box[0]
+        grid.chunks[i // CHUNK] = FloatAABB(
             min(box.left, around.left), min(box.top, around.top),
             max(box.right, around.right), max(box.bottom, around.bottom),
         )
 
 
-cdef int build(
-    BroadPhase self, const Box* boxes, int start, int stop, double cell, Grid* grids
+cdef int build_grids(
+    BroadPhase self, const FloatAABB* boxes, int start, int stop, double cell, Grid* grids
 ) except -1 nogil:
     # Makes a grid for each level in use, smallest first, and returns how many there are.
     cdef int count = stop - start, i, level, used = 0, placed = 0
     cdef int[LEVELS] ends
-    cdef uint32_t* members = <uint32_t*>self.order.reserve(<size_t>count * 4)
+    cdef uint32_t* indices = <uint32_t*>self.order.reserve(<size_t>count * 4)
     cdef uint32_t* keys = <uint32_t*>self.keys.reserve(<size_t>count * 8)
     cdef Entry* entries = <Entry*>self.entries.reserve(count * sizeof(Entry))
     cdef uint32_t* starts = <uint32_t*>self.starts.reserve((<size_t>count * 4 + LEVELS * 17) * 4)
-    cdef Box* bundles = <Box*>self.bundles.reserve((count // BUNDLE + LEVELS) * sizeof(Box))
+    cdef FloatAABB* chunks = <FloatAABB*>self.chunks.reserve(
+        (count // CHUNK + LEVELS) * sizeof(FloatAABB)
+    )
     cdef uint32_t differs = 0
-    cdef Box* by_level
+    cdef FloatAABB* by_level
     memset(ends, 0, sizeof(ends))
     for i in range(count):
         keys[i] = level_of(&boxes[start + i])
-        members[i] = start + i
+        indices[i] = start + i
     for i in range(count):
         differs |= keys[i] ^ keys[0]
     if differs:
@@ -164,39 +166,41 @@ cdef int build(
         placed, ends[level] = placed + ends[level], placed
     boxes += start
     if differs:
-        by_level = <Box*>self.sorted.reserve(count * sizeof(Box))
+        by_level = <FloatAABB*>self.sorted.reserve(count * sizeof(FloatAABB))
         for i in range(count):
-            by_level[ends[keys[i]]], members[ends[keys[i]]] = boxes[i], start + i
+            by_level[ends[keys[i]]], indices[ends[keys[i]]] = boxes[i], start + i
             ends[keys[i]] += 1
         boxes = by_level
     for level in range(used):
-        grids[level].entries, grids[level].starts, grids[level].bundles = entries, starts, bundles
-        lay_out(&grids[level], boxes, cell)
-        fill(&grids[level], boxes, members, keys)
-        bundles += grids[level].count // BUNDLE + 1
+        grids[level].entries, grids[level].starts, grids[level].chunks = entries, starts, chunks
+        size_grid(&grids[level], boxes, cell)
+        fill_grid(&grids[level], boxes, indices, keys)
+        chunks += grids[level].count // CHUNK + 1
         boxes += grids[level].count
-        members += grids[level].count
+        indices += grids[level].count
         entries += grids[level].count
         starts += grids[level].columns * grids[level].rows + 1
     return used
 
 
-cdef int try_all(
-    BroadPhase self, const Box* boxes, int asker, int start, int stop, Py_ssize_t limit
+cdef int brute_force(
+    BroadPhase self, const FloatAABB* boxes, int query, int start, int stop, Py_ssize_t limit
 ) except -1 nogil:
-    self.pairs = <Candidate*>self.found.reserve((self.count + stop - start) * sizeof(Candidate))
-    cdef Box box = boxes[asker]
+    self.pairs = <CandidatePair*>self.found.reserve(
+        (self.count + stop - start) * sizeof(CandidatePair)
+    )
+    cdef FloatAABB box = boxes[query]
     cdef int i
     for i in range(start, stop):
-        if meet(&boxes[i], &box):
-            self.pairs[self.count] = Candidate(asker, i)
+        if boxes_overlap(&boxes[i], &box):
+            self.pairs[self.count] = CandidatePair(query, i)
             self.count += 1
     return self.count <= limit
 
 
 cdef inline Py_ssize_t scan_entries(
-    const Entry* entries, uint32_t start, uint32_t stop, Box box, uint32_t index,
-    Candidate* pairs, Py_ssize_t count, Py_ssize_t most,
+    const Entry* entries, uint32_t start, uint32_t stop, FloatAABB box, uint32_t index,
+    CandidatePair* pairs, Py_ssize_t count, Py_ssize_t most,
 ) noexcept nogil:
     # Every entry is written and only a hit is kept: a branch here would be unpredictable.
     cdef const Entry* entry
@@ -204,30 +208,30 @@ cdef inline Py_ssize_t scan_entries(
     for i in range(start, stop):
         entry = &entries[i]
         pairs[count].first, pairs[count].second = index, entry.index
-        count += meet(&entry.box, &box)
+        count += boxes_overlap(&entry.box, &box)
         if count >= most:
             break
     return count
 
 
 cdef inline Py_ssize_t scan(
-    const Grid* grid, uint32_t start, uint32_t stop, Box box, uint32_t index, Candidate* pairs,
-    Py_ssize_t count, Py_ssize_t most,
+    const Grid* grid, uint32_t start, uint32_t stop, FloatAABB box, uint32_t index,
+    CandidatePair* pairs, Py_ssize_t count, Py_ssize_t most,
 ) noexcept nogil:
-    if grid.bundles == NULL:
+    if grid.chunks == NULL:
         return scan_entries(grid.entries, start, stop, box, index, pairs, count, most)
     cdef uint32_t end
     while start < stop and count < most:
-        end = min((start // BUNDLE + 1) * BUNDLE, stop)
-        if meet(&grid.bundles[start // BUNDLE], &box):
+        end = min((start // CHUNK + 1) * CHUNK, stop)
+        if boxes_overlap(&grid.chunks[start // CHUNK], &box):
             count = scan_entries(grid.entries, start, end, box, index, pairs, count, most)
         start = end
     return count
 
 
 cdef inline int look_up(
-    BroadPhase self, const Grid* grid, Box box, uint32_t index, uint32_t after,
-    Py_ssize_t limit, bint thin,
+    BroadPhase self, const Grid* grid, FloatAABB box, uint32_t index, uint32_t after,
+    Py_ssize_t limit, bint capped,
 ) except -1 nogil:
     # Pairs `box` with the entries that it meets, from entry `after` on.
     cdef int column = column_of(grid, box.left - grid.width)
@@ -237,10 +241,10 @@ cdef inline int look_up(
     if across < 1:  # only if another thread wrote a NaN meanwhile
         return 1
     cdef Py_ssize_t count = self.count, most = min(count + grid.count, limit) + 1
-    if thin:
+    if capped:
         most = count + min(2 * (across + down), 256)
-    if <size_t>(most + 2) * sizeof(Candidate) > self.found.capacity:
-        self.pairs = <Candidate*>self.found.reserve((most + 2) * sizeof(Candidate))
+    if <size_t>(most + 2) * sizeof(CandidatePair) > self.found.capacity:
+        self.pairs = <CandidatePair*>self.found.reserve((most + 2) * sizeof(CandidatePair))
     column &= grid.columns - 1
     cdef int end = min(column + across, grid.columns), wrapped = column + across - end, row
     cdef const uint32_t* starts
@@ -256,41 +260,46 @@ cdef inline int look_up(
         if count >= most:
             break
     self.count = count
-    return thin or count <= limit
+    return capped or count <= limit
 
 
 cdef struct Search:
     # The boxes of one grid are looked up in another, or in their own.
-    const Grid* asker
-    const Grid* asked
+    const Grid* query
+    const Grid* target
     Py_ssize_t limit
-    bint thin
-    void* finders[2]
+    bint capped
+    void* outputs[2]
 
 
-cdef int search_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+cdef int search_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
     cdef Search search = (<Search*>job)[0]
-    cdef const Entry* entries = search.asker.entries
-    cdef Grid asked = search.asked[0]
+    cdef const Entry* entries = search.query.entries
+    cdef Grid target = search.target[0]
     cdef Py_ssize_t i
     for i in range(first, stop):
         if not look_up(
-            <BroadPhase>search.finders[part], &asked, entries[i].box, entries[i].index,
-            i + 1 if search.asker == search.asked else 0, search.limit, search.thin,
+            <BroadPhase>search.outputs[half], &target, entries[i].box, entries[i].index,
+            i + 1 if search.query == search.target else 0, search.limit, search.capped,
         ):
             break
     return 0
 
 
 cdef int search_all(BroadPhase self, Search* search) except -1 nogil:
-    if self.twin is None or search.asker.count < MANY:
-        return search_part(search, 0, search.asker.count, 0)
-    self.twin.count = 0
-    halve(search_part, search, search.asker.count)
+    if self.worker_copy is None or search.query.count < MIN_PARALLEL_BOXES:
+        return search_half(search, 0, search.query.count, 0)
+    self.worker_copy.count = 0
+    run_halves(search_half, search, search.query.count)
     cdef Py_ssize_t first = self.count
-    self.pairs = <Candidate*>self.found.reserve((first + self.twin.count) * sizeof(Candidate))
-    self.count += self.twin.count
-    memcpy(self.pairs + first, self.twin.found.reserve(0), self.twin.count * sizeof(Candidate))
+    self.pairs = <CandidatePair*>self.found.reserve(
+        (first + self.worker_copy.count) * sizeof(CandidatePair)
+    )
+    self.count += self.worker_copy.count
+    memcpy(
+        self.pairs + first, self.worker_copy.found.reserve(0),
+        self.worker_copy.count * sizeof(CandidatePair),
+    )
     return 0
 
 
@@ -299,35 +308,35 @@ cdef class BroadPhase:
     def __cinit__(self):
         self.found, self.entries, self.starts = Scratch(), Scratch(), Scratch()
         self.keys, self.order, self.sorted = Scratch(), Scratch(), Scratch()
-        self.bundles, self.spare = Scratch(), Scratch()
+        self.chunks, self.spare = Scratch(), Scratch()
 
-    cdef int within(
-        self, const Box* boxes, int start, int stop, Py_ssize_t limit, bint thin
+    cdef int find_pairs_within(
+        self, const FloatAABB* boxes, int start, int stop, Py_ssize_t limit, bint capped
     ) except -1 nogil:
         if stop - start < 2:
             return 1
         cdef Grid[LEVELS] grids
-        cdef int levels = build(self, boxes, start, stop, 0, grids), a, b
+        cdef int levels = build_grids(self, boxes, start, stop, 0, grids), a, b
         cdef Search search
-        search.limit, search.thin = limit, thin
-        search.finders[0], search.finders[1] = <void*>self, <void*>self.twin
+        search.limit, search.capped = limit, capped
+        search.outputs[0], search.outputs[1] = <void*>self, <void*>self.worker_copy
         for a in range(levels):
             for b in range(a, levels):
-                search.asker, search.asked = &grids[a], &grids[b]
+                search.query, search.target = &grids[a], &grids[b]
                 if grids[a].count > grids[b].count:
-                    search.asker, search.asked = &grids[b], &grids[a]
+                    search.query, search.target = &grids[b], &grids[a]
                 search_all(self, &search)
-                if self.count > limit and not thin:
+                if self.count > limit and not capped:
                     return 0
         return 1
 
-    cdef int between(
-        self, const Box* boxes, int start, int stop, int other_start, int other_stop,
-        Py_ssize_t limit, bint thin,
+    cdef int find_pairs_between(
+        self, const FloatAABB* boxes, int start, int stop, int other_start, int other_stop,
+        Py_ssize_t limit, bint capped,
     ) except -1 nogil:
         if start == stop or other_start == other_stop:
             return 1
-        # Filing a box is cheaper than looking one up, so the larger set is filed.
+        # Inserting a box is cheaper than looking one up, so the larger set goes in the grid.
         cdef bint swapped = stop - start > other_stop - other_start
         if swapped:
             start, stop, other_start, other_stop = other_start, other_stop, start, stop
@@ -339,46 +348,46 @@ cdef class BroadPhase:
         cdef Grid[LEVELS] grids
         cdef Grid grid
         cdef int levels = 0
-        if stop - start > FEW:
-            # Cells much smaller than the boxes that ask would only add rows to read.
-            levels = build(self, boxes, other_start, other_stop, cell * 0.75, grids)
+        if stop - start > BRUTE_FORCE_LIMIT:
+            # Cells much smaller than the query boxes would only add rows to read.
+            levels = build_grids(self, boxes, other_start, other_stop, cell * 0.75, grids)
         else:
             for i in range(start, stop):
-                if not try_all(self, boxes, i, other_start, other_stop, limit) and not thin:
+                if not brute_force(self, boxes, i, other_start, other_stop, limit) and not capped:
                     return 0
         for level in range(levels):
             grid = grids[level]
             for i in range(start, stop):
-                if not look_up(self, &grid, boxes[i], i, 0, limit, thin):
+                if not look_up(self, &grid, boxes[i], i, 0, limit, capped):
                     return 0
         if swapped:
             for pair in range(first, self.count):
-                self.pairs[pair] = Candidate(self.pairs[pair].second, self.pairs[pair].first)
+                self.pairs[pair] = CandidatePair(self.pairs[pair].second, self.pairs[pair].first)
         return 1
 
-    cdef int neighbours(self, const Box* boxes, int count) except -1 nogil:
+    cdef int find_self_pairs(self, const FloatAABB* boxes, int count) except -1 nogil:
         self.count = 0
-        if not self.within(boxes, 0, count, plenty_for(count), False):
+        if not self.find_pairs_within(boxes, 0, count, pair_budget(count), False):
             self.count = 0
-            self.within(boxes, 0, count, 0, True)
+            self.find_pairs_within(boxes, 0, count, 0, True)
         return 0
 
-    cdef int surroundings(self, const Box* boxes, int count, int total) except -1 nogil:
+    cdef int find_cross_pairs(self, const FloatAABB* boxes, int count, int total) except -1 nogil:
         self.count = 0
-        if not self.between(boxes, 0, count, count, total, plenty_for(total), False):
+        if not self.find_pairs_between(boxes, 0, count, count, total, pair_budget(total), False):
             self.count = 0
-            self.between(boxes, 0, count, count, total, 0, True)
+            self.find_pairs_between(boxes, 0, count, count, total, 0, True)
         return self.sort(total)
 
     cdef int sort(self, int boxes) except -1 nogil:
         if self.count < 2:
             return 0
         cdef uint32_t* starts = <uint32_t*>self.starts.reserve((<size_t>boxes + 1) * 4)
-        cdef Candidate* spare
+        cdef CandidatePair* spare
         cdef int side
         for side in range(1, -1, -1):
             if not is_sorted(self.pairs, self.count, side):
-                spare = <Candidate*>self.spare.reserve(self.count * sizeof(Candidate))
+                spare = <CandidatePair*>self.spare.reserve(self.count * sizeof(CandidatePair))
                 sort_by(self.pairs, spare, self.count, side, starts, boxes)
                 self.pairs = spare
                 with gil:
@@ -386,7 +395,7 @@ cdef class BroadPhase:
         return 0
 
 
-cdef bint is_sorted(const Candidate* pairs, Py_ssize_t count, int side) noexcept nogil:
+cdef bint is_sorted(const CandidatePair* pairs, Py_ssize_t count, int side) noexcept nogil:
     cdef const uint32_t* keys = <const uint32_t*>pairs + side
     cdef Py_ssize_t i
     for i in range(1, count):
@@ -396,8 +405,8 @@ cdef bint is_sorted(const Candidate* pairs, Py_ssize_t count, int side) noexcept
 
 
 cdef void sort_by(
-    const Candidate* source, Candidate* target, Py_ssize_t count, int side, uint32_t* starts,
-    int boxes,
+    const CandidatePair* source, CandidatePair* target, Py_ssize_t count, int side,
+    uint32_t* starts, int boxes,
 ) noexcept nogil:
     cdef const uint32_t* keys = <const uint32_t*>source + side
     cdef uint32_t total = 0

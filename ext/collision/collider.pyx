@@ -4,73 +4,75 @@ from libc.math cimport fabs, sqrt
 
 from glengine._ext.collision.manifold cimport Manifold, manifold_of
 from glengine._ext.geometry.convex cimport (
-    Extent,
-    Gap,
-    Piece,
-    Pose,
-    extent_of,
-    gap_between,
-    grown,
-    joined,
-    place,
+    AABB,
+    Convex,
+    DistanceResult,
+    Transform,
+    aabb_union,
+    convex_aabb,
+    convex_distance,
+    inflated,
+    transform_convex,
 )
 
 
 cdef bint collide(const Collider* a, const Collider* b, double skin, Touch* touch) noexcept nogil:
-    if a.figure != NULL or b.figure != NULL:
-        return figures(a, b, skin, touch)
+    if a.compound != NULL or b.compound != NULL:
+        return collide_compounds(a, b, skin, touch)
     if b.radius > 0:
         if a.radius > 0:
-            return circles(a, b, skin, touch)
-        return box_and_circle(a, b, skin, touch)
+            return collide_circles(a, b, skin, touch)
+        return collide_box_and_circle(a, b, skin, touch)
     if a.radius == 0:
         if a.cosine == 1 and a.sine == 0 and b.cosine == 1 and b.sine == 0:
-            return upright_boxes(a, b, skin, touch)
-        return boxes(a, b, skin, touch)
-    if not box_and_circle(b, a, skin, touch):
+            return collide_upright_boxes(a, b, skin, touch)
+        return collide_boxes(a, b, skin, touch)
+    if not collide_box_and_circle(b, a, skin, touch):
         return False
     touch.normal_x, touch.normal_y = 0 - touch.normal_x, 0 - touch.normal_y
     return True
 
 
-cdef bint figures(const Collider* a, const Collider* b, double skin, Touch* touch) noexcept nogil:
-    cdef PieceWalk walk = pieces_near(b, grown(extent_around(a), skin))
+cdef bint collide_compounds(
+    const Collider* a, const Collider* b, double skin, Touch* touch
+) noexcept nogil:
+    cdef PartIterator it = parts_near(b, inflated(world_aabb(a), skin))
     cdef bint found = False
-    cdef Piece piece
-    while next_piece(&walk, &piece):
-        if collide_with_piece(a, &piece, -touch.depth if found else skin, touch):
+    cdef Convex convex
+    while next_part(&it, &convex):
+        if collide_with_convex(a, &convex, -touch.depth if found else skin, touch):
             found = True
     return found
 
 
-cdef bint collide_with_piece(
-    const Collider* a, const Piece* b, double skin, Touch* touch
+cdef bint collide_with_convex(
+    const Collider* a, const Convex* b, double skin, Touch* touch
 ) noexcept nogil:
-    cdef PieceWalk walk = pieces_near(a, grown(extent_of(b), max(skin, 0)))
+    cdef PartIterator it = parts_near(a, inflated(convex_aabb(b), max(skin, 0)))
     cdef bint found = False
     cdef Manifold manifold
-    cdef Piece piece
-    cdef Gap gap
-    while next_piece(&walk, &piece):
-        gap_between(&piece, b, &gap)
+    cdef Convex convex
+    cdef DistanceResult gap
+    while next_part(&it, &convex):
+        convex_distance(&convex, b, &gap)
         if gap.distance < skin:
             found, skin = True, gap.distance
-            manifold_of(&piece, b, &gap, gap.distance + 1e-3, &manifold)
+            manifold_of(&convex, b, &gap, gap.distance + 1e-3, &manifold)
             touch[0] = touch_of(&manifold)
             touch.depth = 0 - gap.distance
     return found
 
 
-cdef Extent extent_of_figure(const Collider* c) noexcept nogil:
+cdef AABB compound_local_aabb(const Collider* c) noexcept nogil:
     if c.cosine == 1 and c.sine == 0:
-        return c.figure.tree[0].extent
-    cdef Extent extent = Extent(1e300, 1e300, -1e300, -1e300)
-    cdef Piece piece
+        return c.compound.tree[0].aabb
+    cdef AABB box_half_width_along = AABB(1e300, 1e300, -1e300, -1e300)
+    cdef Convex convex
     cdef int i
-    for i in range(c.figure.count):
-        place(&c.figure.pieces[i], Pose(0, 0, c.cosine, c.sine), &piece)
-        extent = joined(extent, extent_of(&piece))
-    return extent
+    for i in range(c.compound.count):
+        transform_convex(&c.compound.parts[i], Transform(0, 0, c.cosine, c.sine), &convex)
+        box_half_width_along = aabb_union(box_half_width_along, convex_aabb(&convex))
+    return box_half_width_along
 
 
 cdef inline void place_on_circle(const Collider* circle, Touch* touch) noexcept nogil:
@@ -80,7 +82,7 @@ cdef inline void place_on_circle(const Collider* circle, Touch* touch) noexcept 
     touch.y = circle.y - touch.normal_y * back
 
 
-cdef inline bint circles(
+cdef inline bint collide_circles(
     const Collider* a, const Collider* b, double skin, Touch* touch
 ) noexcept nogil:
     cdef double dx = b.x - a.x, dy = b.y - a.y, reach = a.radius + b.radius
@@ -97,7 +99,7 @@ cdef inline bint circles(
     return True
 
 
-cdef bint box_and_circle(
+cdef bint collide_box_and_circle(
     const Collider* box, const Collider* circle, double skin, Touch* touch
 ) noexcept nogil:
     cdef double dx = circle.x - box.x, dy = circle.y - box.y
@@ -124,7 +126,7 @@ cdef bint box_and_circle(
     return True
 
 
-cdef inline bint upright_boxes(
+cdef inline bint collide_upright_boxes(
     const Collider* a, const Collider* b, double skin, Touch* touch
 ) noexcept nogil:
     # Arithmetic in place of branches, since which side touches cannot be predicted.
@@ -145,7 +147,7 @@ cdef inline double middle(double a, double a_half, double b, double b_half) noex
     return (max(a - a_half, b - b_half) + min(a + a_half, b + b_half)) / 2
 
 
-cdef inline double extent(const Collider* box, double x, double y) noexcept nogil:
+cdef inline double box_half_width_along(const Collider* box, double x, double y) noexcept nogil:
     # How far a box reaches from its centre along the unit vector (x, y).
     return (
         box.half_width * fabs(x * box.cosine + y * box.sine)
@@ -153,7 +155,9 @@ cdef inline double extent(const Collider* box, double x, double y) noexcept nogi
     )
 
 
-cdef bint boxes(const Collider* a, const Collider* b, double skin, Touch* touch) noexcept nogil:
+cdef bint collide_boxes(
+    const Collider* a, const Collider* b, double skin, Touch* touch
+) noexcept nogil:
     # Separating axes: two boxes are apart exactly when one of their four face normals shows a gap.
     cdef double dx = b.x - a.x, dy = b.y - a.y
     cdef double cosine = fabs(a.cosine * b.cosine + a.sine * b.sine)
@@ -190,9 +194,9 @@ cdef inline void place_on_face(
     # The contact point, where `other` enters the side of `face` whose normal is (nx, ny).
     cdef double u = nx * other.cosine + ny * other.sine, v = ny * other.cosine - nx * other.sine
     cdef double centre = (other.y - face.y) * nx - (other.x - face.x) * ny  # along that side
-    cdef double half = extent(face, -ny, nx), along
+    cdef double half = box_half_width_along(face, -ny, nx), along
     if fabs(u * v) < 1e-3:  # side against side
-        along = middle(centre, extent(other, -ny, nx), 0, half)
+        along = middle(centre, box_half_width_along(other, -ny, nx), 0, half)
     else:  # the deepest corner
         along = (
             centre
@@ -200,6 +204,6 @@ cdef inline void place_on_face(
             - (u if v > 0 else -u) * other.half_height
         )
         along = min(max(along, -half), half)
-    cdef double out = extent(face, nx, ny) - touch.depth / 2
+    cdef double out = box_half_width_along(face, nx, ny) - touch.depth / 2
     touch.x = face.x + nx * out - ny * along
     touch.y = face.y + ny * out + nx * along

@@ -1,4 +1,4 @@
-"""Turns who touches in each tick into who has just met, or just parted."""
+"""Turns the pairs that touch in each tick into begin and end events."""
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
@@ -6,7 +6,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from glengine._ext.collision.pairs cimport KIND, LEFT_BEHIND, STOPPED, Hit, PairList
+from glengine._ext.collision.pairs cimport ENDED_IN_TICK, KIND, STOPPED, Hit, PairList
 from glengine._ext.core.memory cimport Block, Borrowed, Scratch
 from glengine._ext.core.rng cimport mix
 from glengine._ext.ecs.environment cimport ENTITY, WALL
@@ -14,8 +14,8 @@ from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
 
 cdef enum:
-    IN_FIRST = 1
-    IN_SECOND = 2
+    IN_FIRST_GROUP = 1
+    IN_SECOND_GROUP = 2
 
 
 cdef inline uint64_t key_of(const Hit* hit) noexcept nogil:
@@ -26,7 +26,7 @@ cdef inline uint64_t key_of(const Hit* hit) noexcept nogil:
 
 
 @cython.final
-cdef class PairSet:
+cdef class HitSet:
     cdef PairList list
     cdef Scratch memory
     cdef uint32_t* index  # a hash table of 1 + places in the list
@@ -45,7 +45,7 @@ cdef class PairSet:
         memset(self.index, 0, 4 * size)
         return 0
 
-    cdef uint32_t* place_of(self, const Hit* hit) noexcept:
+    cdef uint32_t* bucket_of(self, const Hit* hit) noexcept:
         cdef size_t at = key_of(hit) & self.mask
         cdef const Hit* other
         while self.index[at]:
@@ -59,12 +59,12 @@ cdef class PairSet:
         return &self.index[at]
 
     cdef bint has(self, const Hit* hit) noexcept:
-        return self.place_of(hit)[0] != 0
+        return self.bucket_of(hit)[0] != 0
 
     cdef int add(self, const Hit* hit) except -1:
         # A pair that touches in several places has the sum of their impulses, and the point of
         # the one that outweighs those before it.
-        cdef uint32_t* place = self.place_of(hit)
+        cdef uint32_t* place = self.bucket_of(hit)
         cdef Hit* known
         cdef double impulse
         if place[0] == 0:
@@ -84,13 +84,13 @@ cdef inline void reverse(Hit* hit) noexcept nogil:
     hit.touch.normal_x, hit.touch.normal_y = 0 - hit.touch.normal_x, 0 - hit.touch.normal_y
 
 
-cdef bint belongs(Hit* hit, Store store, const char* groups) noexcept:
+cdef bint orient_to_groups(Hit* hit, Store store, const char* groups) noexcept:
     # Whether it is a pair of the two groups, and if so puts it in their order.
-    cdef int first = groups[store.slots[<uint32_t>hit.first_id].table], second = IN_SECOND
+    cdef int first = groups[store.slots[<uint32_t>hit.first_id].table], second = IN_SECOND_GROUP
     if hit.flags & KIND == ENTITY:
         second = groups[store.slots[<uint32_t>hit.second_id].table]
-    cdef bint forwards = first & IN_FIRST and second & IN_SECOND
-    cdef bint backwards = second & IN_FIRST and first & IN_SECOND
+    cdef bint forwards = first & IN_FIRST_GROUP and second & IN_SECOND_GROUP
+    cdef bint backwards = second & IN_FIRST_GROUP and first & IN_SECOND_GROUP
     if backwards and (not forwards or (first == second and hit.second_id < hit.first_id)):
         reverse(hit)
     return forwards or backwards
@@ -100,41 +100,44 @@ cdef bint belongs(Hit* hit, Store store, const char* groups) noexcept:
 cdef class ContactTracker:
     """Remembers the pairs of two groups that touched in the last tick.
 
-    `kind` is that of the second: 0 for entities, 1 for tiles and 2 for walls. It tells of those
-    that have met, or with `partings` of those that have parted.
+    `kind` is that of the second: 0 for entities, 1 for tiles and 2 for walls. It reports those
+    that begin to touch, or with `reports_ends` those that stop touching.
     """
 
-    cdef PairSet known, spare
+    cdef HitSet known, spare
     cdef int kind
-    cdef bint partings
+    cdef bint reports_ends
     cdef readonly uint64_t checksum
 
-    def __cinit__(self, int kind, bint partings):
-        self.known, self.spare, self.kind, self.partings = PairSet(), PairSet(), kind, partings
+    def __cinit__(self, int kind, bint reports_ends):
+        self.known = HitSet()
+        self.spare = HitSet()
+        self.kind = kind
+        self.reports_ends = reports_ends
 
     def update(
-        self, Store store not None, PairList found not None, PairList struck not None,
+        self, Store store not None, PairList found not None, PairList solver_hits not None,
         tuple firsts not None, tuple seconds not None,
     ):
-        """Replace `found`, the pairs that a search gave, with the news. Returns how many there are.
+        """Replace `found`, the pairs that a search gave, with the events. Returns their count.
 
-        Pairs that the physics keeps apart meet only by being among `struck`.
+        Pairs that the physics keeps apart begin to touch only by being among `solver_hits`.
         """
-        cdef PairSet now = self.spare, before = self.known
+        cdef HitSet now = self.spare, before = self.known
         cdef Py_ssize_t i
         cdef Hit* hit
         check_thread(store)
-        now.clear(found.count + struck.count)
-        if struck.count:
-            self.add_struck(store, struck, firsts, seconds)
+        now.clear(found.count + solver_hits.count)
+        if solver_hits.count:
+            self.add_solver_hits(store, solver_hits, firsts, seconds)
         for i in range(found.count):
             hit = &found.hits[i]
-            if not hit.flags & (LEFT_BEHIND if before.has(hit) else STOPPED):
+            if not hit.flags & (ENDED_IN_TICK if before.has(hit) else STOPPED):
                 now.add(hit)
         self.known, self.spare, self.checksum, found.count = now, before, 0, 0
         for i in range(now.list.count):
             self.checksum += key_of(&now.list.hits[i])
-        if self.partings:
+        if self.reports_ends:
             now, before = before, now
         for i in range(now.list.count):
             if not before.has(&now.list.hits[i]):
@@ -153,33 +156,35 @@ cdef class ContactTracker:
         return data
 
     def loaded(self, data):
-        """A watch like this one that remembers the pairs of a dump. Raises ValueError."""
+        """A tracker like this one that remembers the pairs of a dump. Raises ValueError."""
         cdef Borrowed hits = Borrowed(data, sizeof(Hit))
-        cdef ContactTracker watch = ContactTracker(self.kind, self.partings)
+        cdef ContactTracker tracker = ContactTracker(self.kind, self.reports_ends)
         cdef Py_ssize_t i
         cdef Hit hit
-        watch.known.clear(hits.count)
+        tracker.known.clear(hits.count)
         for i in range(hits.count):
             memcpy(&hit, hits.data + i * sizeof(Hit), sizeof(Hit))
             if hit.flags & KIND != self.kind or (self.kind == WALL and hit.second_id > 3) or not (
                 isfinite(hit.touch.x + hit.touch.y + hit.touch.normal_x + hit.touch.normal_y)
             ):
                 raise ValueError(f"touching pair {i} is impossible")
-            watch.known.add(&hit)
-            watch.checksum += key_of(&hit)
-        return watch
+            tracker.known.add(&hit)
+            tracker.checksum += key_of(&hit)
+        return tracker
 
-    cdef int add_struck(self, Store store, PairList struck, tuple firsts, tuple seconds) except -1:
+    cdef int add_solver_hits(
+        self, Store store, PairList solver_hits, tuple firsts, tuple seconds
+    ) except -1:
         cdef Block groups = Block(len(store.tables))
         cdef Table table
         cdef Py_ssize_t i
         cdef Hit hit
         for table in firsts:
-            groups.data[table.number] |= IN_FIRST
+            groups.data[table.number] |= IN_FIRST_GROUP
         for table in seconds:
-            groups.data[table.number] |= IN_SECOND
-        for i in range(struck.count):
-            hit = struck.hits[i]
-            if hit.flags & KIND == self.kind and belongs(&hit, store, groups.data):
+            groups.data[table.number] |= IN_SECOND_GROUP
+        for i in range(solver_hits.count):
+            hit = solver_hits.hits[i]
+            if hit.flags & KIND == self.kind and orient_to_groups(&hit, store, groups.data):
                 self.spare.add(&hit)
         return 0

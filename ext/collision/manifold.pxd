@@ -1,4 +1,4 @@
-from glengine._ext.geometry.convex cimport Gap, Piece, Pose
+from glengine._ext.geometry.convex cimport Convex, DistanceResult, Transform
 
 
 cdef struct Manifold:
@@ -11,25 +11,28 @@ cdef struct Manifold:
 
 # Each keeps the points that are less than `skin` apart, and returns whether there are any.
 cdef bint manifold_of(
-    const Piece* a, const Piece* b, const Gap* gap, double skin, Manifold* out
+    const Convex* a, const Convex* b, const DistanceResult* gap, double skin, Manifold* out
 ) noexcept nogil
 # The part of `b` that is in front of or behind one side of `a`.
 cdef bint clip_to_side(
-    const Piece* a, int side, const Piece* b, double skin, Manifold* out
+    const Convex* a, int side, const Convex* b, double skin, Manifold* out
 ) noexcept nogil
 # `manifold_of` for two boxes, by their half sizes, but with no points between two corners.
 cdef bint manifold_of_boxes(
-    Pose a, double a_x, double a_y, Pose b, double b_x, double b_y, double skin, Manifold* out
+    Transform a, double a_x, double a_y, Transform b, double b_x, double b_y, double skin,
+    Manifold* out,
 ) noexcept nogil
 
 
-cdef inline double least_separation(const Manifold* manifold) noexcept nogil:
+cdef inline double min_separation(const Manifold* manifold) noexcept nogil:
+    # Of its deepest point.
     return min(manifold.separation[0], manifold.separation[manifold.count - 1])
 
 
 cdef inline void one_point(
     double normal_x, double normal_y, double x, double y, double separation, Manifold* out
 ) noexcept nogil:
+    # Makes a manifold with a single point.
     out.count, out.normal_x, out.normal_y = 1, normal_x, normal_y
     out.x[0], out.y[0], out.separation[0] = x, y, separation
 

@@ -5,13 +5,13 @@ from libc.math cimport copysign, fabs
 from glengine._ext.geometry.convex cimport (
     BETWEEN_CORNERS,
     OF_SECOND,
-    Gap,
-    Piece,
-    Pose,
-    after,
-    height_over,
+    Convex,
+    DistanceResult,
+    Transform,
+    distance_along_side,
+    distance_from_side,
+    next_corner,
     side_facing,
-    way_along,
 )
 
 
@@ -39,25 +39,25 @@ cdef inline bint clip(
 
 
 cdef bint clip_to_side(
-    const Piece* a, int side, const Piece* b, double skin, Manifold* out
+    const Convex* a, int side, const Convex* b, double skin, Manifold* out
 ) noexcept nogil:
     out.normal_x, out.normal_y = a.normal_x[side], a.normal_y[side]
-    cdef int end = side_facing(b, -out.normal_x, -out.normal_y), start = after(b, end)
-    cdef int corner = after(a, side)
+    cdef int end = side_facing(b, -out.normal_x, -out.normal_y), start = next_corner(b, end)
+    cdef int corner = next_corner(a, side)
     cdef double radii = a.radius + b.radius
     return clip(
         a.x[side] + out.normal_x * a.radius, a.y[side] + out.normal_y * a.radius,
-        way_along(a, side, a.x[corner], a.y[corner]),
-        way_along(a, side, b.x[start], b.y[start]),
-        height_over(a, side, b.x[start], b.y[start]) - radii,
-        way_along(a, side, b.x[end], b.y[end]),
-        height_over(a, side, b.x[end], b.y[end]) - radii,
+        distance_along_side(a, side, a.x[corner], a.y[corner]),
+        distance_along_side(a, side, b.x[start], b.y[start]),
+        distance_from_side(a, side, b.x[start], b.y[start]) - radii,
+        distance_along_side(a, side, b.x[end], b.y[end]),
+        distance_from_side(a, side, b.x[end], b.y[end]) - radii,
         skin, out,
     )
 
 
 cdef bint manifold_of(
-    const Piece* a, const Piece* b, const Gap* gap, double skin, Manifold* out
+    const Convex* a, const Convex* b, const DistanceResult* gap, double skin, Manifold* out
 ) noexcept nogil:
     if not gap.distance < skin:
         return False
@@ -73,7 +73,8 @@ cdef bint manifold_of(
 
 
 cdef bint manifold_of_boxes(
-    Pose a, double a_x, double a_y, Pose b, double b_x, double b_y, double skin, Manifold* out
+    Transform a, double a_x, double a_y, Transform b, double b_x, double b_y, double skin,
+    Manifold* out,
 ) noexcept nogil:
     cdef double dx = b.x - a.x, dy = b.y - a.y
     cdef double cosine = fabs(a.cosine * b.cosine + a.sine * b.sine)
@@ -94,8 +95,8 @@ cdef bint manifold_of_boxes(
 
 
 cdef inline bint clip_boxes(
-    Pose a, double a_x, double a_y, bint across, Pose b, double b_x, double b_y, double skin,
-    Manifold* out,
+    Transform a, double a_x, double a_y, bint across, Transform b, double b_x, double b_y,
+    double skin, Manifold* out,
 ) noexcept nogil:
     cdef double dx = b.x - a.x, dy = b.y - a.y
     cdef double nx = a.cosine if across else -a.sine, ny = a.sine if across else a.cosine

@@ -8,10 +8,11 @@ cdef enum:
     # A hit's flags, above the kind of its second id.
     KIND = 3
     STOPPED = 4  # the physics keeps the two apart
-    LEFT_BEHIND = 8  # they overlapped at the start of the tick, and not at its end
+    ENDED_IN_TICK = 8  # they overlapped at the start of the tick, and not at its end
 
 
 cdef struct Hit:
+    # Two things that touch. Python reads it as a HIT record.
     uint64_t first_id, second_id
     int32_t first, second  # places in the two groups; for a wall or tile, the id's low half
     Touch touch
@@ -27,6 +28,7 @@ cdef class PairList:
     cdef Py_ssize_t count
     cdef Scratch memory
 
+    # Adds a copy of a hit.
     cdef int append(self, const Hit* hit) except -1 nogil
     # Adds what a body touched.
     cdef int add(
@@ -34,8 +36,10 @@ cdef class PairList:
     ) except -1 nogil
 
 
-cdef int too_many() except -1 nogil
+# Raises the error for more than `max_pairs`.
+cdef int raise_too_many_pairs() except -1 nogil
 
 
-cdef inline Py_ssize_t most_pairs() noexcept nogil:
+cdef inline Py_ssize_t max_pairs() noexcept nogil:
+    # How many hits a list can hold.
     return 1 << 24

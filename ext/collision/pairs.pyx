@@ -17,9 +17,9 @@ HIT = np.dtype([
 ])
 
 
-cdef int too_many() except -1 nogil:
+cdef int raise_too_many_pairs() except -1 nogil:
     with gil:
-        raise Error(f"more than {most_pairs():,} pairs touch at once: spread the entities out")
+        raise Error(f"more than {max_pairs():,} pairs touch at once: spread the entities out")
 
 
 @cython.final
@@ -39,8 +39,8 @@ cdef class PairList:
         return np.frombuffer(data, HIT)
 
     cdef int append(self, const Hit* hit) except -1 nogil:
-        if self.count == most_pairs():
-            too_many()
+        if self.count == max_pairs():
+            raise_too_many_pairs()
         self.hits = <Hit*>self.memory.reserve((self.count + 1) * sizeof(Hit))
         self.hits[self.count] = hit[0]
         self.count += 1

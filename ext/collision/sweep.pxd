@@ -1,31 +1,33 @@
 from glengine._ext.collision.collider cimport Collider
-from glengine._ext.geometry.convex cimport Gap, Piece
+from glengine._ext.geometry.convex cimport Convex, DistanceResult
 
 
-cdef struct Turn:
-    # A turn in radians about a point.
+cdef struct Rotation:
+    # A rotation in radians about a point.
     double x, y, angle
 
 
 cdef struct Sweep:
-    # How two pieces move in a tick. The first only turns, and the second also moves by (x, y).
+    # How two shapes move in a tick. The first only turns, and the second also moves by (x, y).
     double x, y
-    Turn first, second
-    double swing  # no less than the turns alone move any two points towards each other
+    Rotation first, second
+    double angular_bound  # the most that rotation alone moves two points towards each other
 
 
 # Moves `b` by (x, y). True if it sinks `depth` into `a`, and then `time`, from 0 to 1, is when
 # they touched. So with a depth, what only grazes is no hit. Nor is a move out of an overlap.
-cdef bint cast(
-    const Piece* a, const Piece* b, double x, double y, double depth, double* time, Gap* gap
+cdef bint cast_convex(
+    const Convex* a, const Convex* b, double x, double y, double depth, double* time,
+    DistanceResult* gap,
 ) noexcept nogil
 
-# The same for the pieces of a shape. It takes only a hit that is earlier than `time`.
+# The same for the parts of a collider. It takes only a hit that is earlier than `time`.
 cdef bint cast_shape(
-    const Piece* a, const Collider* b, double x, double y, double depth, double* time, Gap* gap
+    const Convex* a, const Collider* b, double x, double y, double depth, double* time,
+    DistanceResult* gap,
 ) noexcept nogil
 
-# Moves both pieces on to when they touch, if they do. `gap` is theirs, before and after.
-cdef bint advance_to_touch(
-    Piece* a, Piece* b, const Sweep* sweep, double* time, Gap* gap
+# Moves both shapes on to when they touch, if they do. `gap` is theirs, before and after.
+cdef bint conservative_advance(
+    Convex* a, Convex* b, const Sweep* sweep, double* time, DistanceResult* gap
 ) noexcept nogil

@@ -2,8 +2,8 @@ cimport cython
 from libc.stdint cimport uint32_t, uint8_t
 
 from glengine._ext.core.memory cimport Block, Borrowed, clamp_floor
-from glengine._ext.geometry.compound cimport Figure
-from glengine._ext.geometry.convex cimport Extent, Piece
+from glengine._ext.geometry.compound cimport Compound
+from glengine._ext.geometry.convex cimport AABB, Convex
 
 cdef enum:
     # A cell is a tile's id, with Tiled's flip flags above it.
@@ -18,12 +18,14 @@ cdef enum:
 
 
 cdef struct TileShape:
-    const Figure* figure   # about the middle of the tile's picture; NULL fills the cell
-    double width, height   # of that picture, which stands on the cell's bottom left corner
+    # The collision shape of one tile id.
+    const Compound* compound  # about the middle of the tile's picture; NULL fills the cell
+    double width, height      # of that picture, which stands on the cell's bottom left corner
     double offset_x, offset_y
 
 
 cdef struct Tiles:
+    # A tile layer's cells, shapes and position.
     const uint32_t* cells  # [row, column]; numpy can write anything here
     const uint8_t* solid   # by id
     const TileShape* shapes
@@ -38,19 +40,19 @@ cdef struct Span:
     int left, top, right, bottom
 
 
-cdef struct TileWalk:
-    # Over the solid tiles near an extent as it moves by (x, y), a stretch of the way at a time.
+cdef struct TileIterator:
+    # Goes through the solid tiles near an AABB as it moves by (x, y), a segment at a time.
     const Tiles* tiles
-    Extent extent
+    AABB aabb
     double x, y
-    double time, until, end, stride  # the stretch is from `time` to `until`, as parts of the way
+    double time, until, end, stride  # the segment is from `time` to `until`, from 0 to 1
     Span span, done
     # The tile that was given last.
     int column, row
-    int count  # of its pieces
+    int count  # of its convex parts
     uint32_t flips
     bint one_way
-    const Figure* figure  # NULL if it fills its cell
+    const Compound* compound  # NULL if it fills its cell
     double middle_x, middle_y
 
 
@@ -60,21 +62,25 @@ cdef class TileGrid:
     cdef Tiles tiles
     cdef Borrowed cells, solid
     cdef Block shapes
-    cdef list moulds
+    cdef list owners
 
 
-cdef TileWalk tiles_along(const Tiles* tiles, Extent extent, double x, double y) noexcept nogil
-cdef bint next_tile(TileWalk* walk) noexcept nogil
-cdef void tile_piece(const TileWalk* walk, int part, Piece* out) noexcept nogil
+# Starts an iterator over the tiles that an AABB passes as it moves by (x, y).
+cdef TileIterator tiles_along(const Tiles* tiles, AABB aabb, double x, double y) noexcept nogil
+# Moves on to the next solid tile. False at the end.
+cdef bint next_tile(TileIterator* it) noexcept nogil
+# One convex part of the current tile, in world space.
+cdef void tile_part(const TileIterator* it, int part, Convex* out) noexcept nogil
 # Whether a solid tile fills that cell.
 cdef bint is_full(const Tiles* tiles, int column, int row) noexcept nogil
 # Whether that tile and the four beside it all fill their cells, so that nothing can reach it.
-cdef bint is_buried(const TileWalk* walk) noexcept nogil
+cdef bint is_enclosed(const TileIterator* it) noexcept nogil
 
 
 cdef inline Span cells_in(
     const Tiles* tiles, double left, double top, double right, double bottom
 ) noexcept nogil:
+    # The cells that a rectangle overlaps.
     return Span(
         clamp_floor((left - tiles.x) / tiles.tile_width, 0, tiles.columns),
         clamp_floor((top - tiles.y) / tiles.tile_height, 0, tiles.rows),

@@ -2,25 +2,25 @@
 #ifdef _WIN32
 #define NOMINMAX
 #include <windows.h>
-#define give_way() SwitchToThread()
+#define yield_thread() SwitchToThread()
 #else
 #include <sched.h>
-#define give_way() sched_yield()
+#define yield_thread() sched_yield()
 #endif
 
 #ifdef _MSC_VER
-#define read_word(word) InterlockedOr(word, 0)
-#define write_word(word, value) InterlockedExchange(word, value)
-#define change_word(word, from, to) (InterlockedCompareExchange(word, to, from) == (from))
+#define load_word(word) InterlockedOr(word, 0)
+#define store_word(word, value) InterlockedExchange(word, value)
+#define compare_and_swap(word, from, to) (InterlockedCompareExchange(word, to, from) == (from))
 #else
-#define read_word(word) __atomic_load_n(word, __ATOMIC_SEQ_CST)
-#define write_word(word, value) __atomic_store_n(word, value, __ATOMIC_SEQ_CST)
-#define change_word(word, from, to) __sync_bool_compare_and_swap(word, from, to)
+#define load_word(word) __atomic_load_n(word, __ATOMIC_SEQ_CST)
+#define store_word(word, value) __atomic_store_n(word, value, __ATOMIC_SEQ_CST)
+#define compare_and_swap(word, from, to) __sync_bool_compare_and_swap(word, from, to)
 #endif
 
 // In a loop that waits for the other thread, which may need this very core.
-static inline void wait_a_moment(unsigned turn) {
-    if (turn % 256 == 255) give_way();
+static inline void spin_pause(unsigned spins) {
+    if (spins % 256 == 255) yield_thread();
 #ifdef _WIN32
     YieldProcessor();
 #elif defined(__GNUC__) && defined(__x86_64__)

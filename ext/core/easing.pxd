@@ -1,4 +1,5 @@
 cdef enum:
+    # The families of curves.
     QUAD, CUBIC, QUART, QUINT, SINE, EXPO, CIRC, BACK, ELASTIC, BOUNCE
 
 cdef enum:
@@ -7,13 +8,14 @@ cdef enum:
 
 # The number of an easing's name. Raises for an unknown one.
 cdef int easing_of(object name) except -1
-# The way in of a family that is not a power.
-cdef double curved(int family, double t) noexcept nogil
+# The ease-in curve of a family that is not a power.
+cdef double ease_in_curve(int family, double t) noexcept nogil
 
 
-cdef inline double way_in(int family, double t) noexcept nogil:
+cdef inline double ease_in(int family, double t) noexcept nogil:
+    # The ease-in curve of any family.
     if family > QUINT:
-        return curved(family, t)
+        return ease_in_curve(family, t)
     cdef double square = t * t
     if family <= CUBIC:
         return square if family == QUAD else square * t
@@ -26,7 +28,7 @@ cdef inline double eased(int easing, double t) noexcept nogil:
         return min(max(t, 0), 1)
     cdef int family = easing >> 2
     if easing & 3 == IN:
-        return way_in(family, t)
+        return ease_in(family, t)
     if easing & 3 == OUT:
-        return 1 - way_in(family, 1 - t)
-    return way_in(family, 2 * t) / 2 if t < 0.5 else 1 - way_in(family, 2 - 2 * t) / 2
+        return 1 - ease_in(family, 1 - t)
+    return ease_in(family, 2 * t) / 2 if t < 0.5 else 1 - ease_in(family, 2 - 2 * t) / 2

@@ -1,4 +1,4 @@
-"""Curves from 0 to 1. Each family is given by its way in, and its other forms are mirrors."""
+"""Curves from 0 to 1. Each family is given by its ease-in, and its other forms are mirrors."""
 
 from libc.math cimport sqrt
 
@@ -23,12 +23,12 @@ cdef int easing_of(object name) except -1:
     return NUMBERS[name]
 
 
-cdef inline double doubling(double t) noexcept nogil:
+cdef inline double expo_in(double t) noexcept nogil:
     # Doubles ten times on its way, lowered so that it starts at exactly 0.
     return (exp(6.931471805599453 * t) - 1) / 1023
 
 
-cdef inline double bouncing(double t) noexcept nogil:
+cdef inline double bounce_in(double t) noexcept nogil:
     # Backwards in time, a fall and three bounces that are each a quarter as high as the last.
     cdef double time = (1 - t) * 2.75, top = 0, half = 1
     while time > top + half and half > 0.125:
@@ -36,17 +36,17 @@ cdef inline double bouncing(double t) noexcept nogil:
     return half * half - (time - top) * (time - top)
 
 
-cdef double curved(int family, double t) noexcept nogil:
+cdef double ease_in_curve(int family, double t) noexcept nogil:
     cdef double sine, cosine
     if family == SINE:
         sincos_degrees(90 * t, &sine, &cosine)
         return 1 - cosine
     if family == ELASTIC:
         sincos_degrees(1200 * (1 - t), &sine, &cosine)
-        return doubling(t) * cosine
+        return expo_in(t) * cosine
     if family == BACK:
         return t * t * ((OVERSHOOT + 1) * t - OVERSHOOT)
-    return doubling(t) if family == EXPO else 1 - sqrt(1 - t * t) if family == CIRC else bouncing(t)
+    return expo_in(t) if family == EXPO else 1 - sqrt(1 - t * t) if family == CIRC else bounce_in(t)
 
 
 def ease(name, t):

@@ -5,6 +5,7 @@ from glengine._ext.core.memory cimport Scratch
 
 
 cdef struct Item:
+    # A grid cell and its priority.
     uint64_t key
     int cell
 
@@ -16,6 +17,7 @@ cdef struct Heap:
 
 
 cdef inline int push(Heap* heap, Scratch memory, uint64_t key, int cell) except -1 nogil:
+    # Adds a cell. The heap's items are in `memory`, which grows.
     cdef Py_ssize_t at = heap.count + 1
     if (at + 2) * sizeof(Item) > memory.capacity or heap.items == NULL:
         heap.items = <Item*>memory.reserve((at + 2) * sizeof(Item))

@@ -1,6 +1,8 @@
 cdef enum:
-    OTHER, BROAD, NARROW, SOLVER
+    # The phases that native code reports.
+    OTHER, BROAD_PHASE, NARROW_PHASE, SOLVER
 
 # The time from now on is that phase's. Returns the one before, to go back to.
-cdef int lap(int phase) noexcept nogil
+cdef int enter_phase(int phase) noexcept nogil
+# Adds to the frame's count of touching pairs.
 cdef void count_pairs(Py_ssize_t pairs) noexcept nogil

@@ -16,28 +16,28 @@ cdef extern from "pythread.h" nogil:
     unsigned long thread_now "PyThread_get_thread_ident"() noexcept
 
 cdef enum:
-    MOST_LAPS = 1 << 18  # in a frame; past that, the last one runs on
+    MAX_MARKS = 1 << 18  # in a frame; past that, the last one runs on
 
 
-cdef struct Lap:
+cdef struct PhaseMark:
     int64_t phase, start
 
 
 cdef size_t thread = 0
 cdef Block memory = None
-cdef Lap* marks = NULL
+cdef PhaseMark* marks = NULL
 cdef Py_ssize_t count = 0, pair_count = 0
 cdef list phases = []
 cdef dict numbers = {}
 
 
-cdef int lap(int phase) noexcept nogil:
+cdef int enter_phase(int phase) noexcept nogil:
     global count
     if thread == 0 or thread != thread_now():
         return OTHER
     cdef int before = marks[count - 1].phase
-    if phase != before and count < MOST_LAPS:
-        marks[count] = Lap(phase, stopwatch())
+    if phase != before and count < MAX_MARKS:
+        marks[count] = PhaseMark(phase, stopwatch())
         count += 1
     return before
 
@@ -49,30 +49,30 @@ cdef void count_pairs(Py_ssize_t pairs) noexcept nogil:
 
 
 def enter(phase, owner=None):
-    """As `lap`, by name. With a class as its `owner`, the phase is "Class.phase"."""
+    """As `enter_phase`, by name. With a class as its `owner`, the phase is "Class.phase"."""
     if thread == 0 or phase is None:
         return None
     name = phase if owner is None else f"{owner.__name__}.{phase}"
     if name not in numbers:
         numbers[name] = len(phases)
         phases.append(name)
-    return phases[lap(numbers[name])]
+    return phases[enter_phase(numbers[name])]
 
 
 def start():
     """Begin a frame on this thread."""
     global thread, memory, marks, count, pair_count
     if memory is None:
-        memory = Block(MOST_LAPS * sizeof(Lap))
-        marks = <Lap*>memory.data
+        memory = Block(MAX_MARKS * sizeof(PhaseMark))
+        marks = <PhaseMark*>memory.data
         phases.extend(["other", "broad phase", "narrow phase", "solver"])
         numbers.update({name: number for number, name in enumerate(phases)})
-    marks[0], count, pair_count = Lap(OTHER, stopwatch()), 1, 0
+    marks[0], count, pair_count = PhaseMark(OTHER, stopwatch()), 1, 0
     thread = PyThread_get_thread_ident()
 
 
 def stop():
-    """Each lap since `start` as its phase, start and length in nanoseconds, and the pairs found."""
+    """The (phase, start, nanoseconds) of each span since `start`, and the pairs found."""
     global thread
     if thread != <size_t>PyThread_get_thread_ident():
         return [], 0

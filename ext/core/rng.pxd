@@ -4,11 +4,13 @@ from libc.string cimport memcpy
 
 
 cdef struct Stream:
+    # The state of a generator.
     uint64_t a, b, c, d
 
 
 @cython.final
 cdef class Random:
+    # A stream that Python can use.
     cdef Stream stream
     cdef object guard          # the store of the world that it belongs to, or None
     cdef const size_t* holder  # the thread that holds that store, or 0
@@ -34,14 +36,15 @@ cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
 
 
 cdef inline uint64_t mix_real(uint64_t digest, double number) noexcept nogil:
+    # One more double into a checksum.
     cdef uint64_t bits
     number += 0.0  # -0.0 counts as 0.0
     memcpy(&bits, &number, 8)
     return mix(digest, bits if number == number else 1)  # CPUs differ in a NaN's bits
 
 
-cdef inline double angle_of(uint64_t bits) noexcept nogil:
-    # Scrambled bits as degrees: a way to part two things on one point without using a stream.
+cdef inline double hashed_angle(uint64_t bits) noexcept nogil:
+    # Scrambled bits as degrees: a direction to separate two things on one point, with no stream.
     return (bits >> 40) * (360.0 / (1 << 24))
 
 

@@ -37,15 +37,15 @@ cdef double next_normal(Stream* stream) noexcept nogil:
     return u * sqrt(-2 * log(square) / square)
 
 
-cdef uint64_t next_up_to(Stream* stream, uint64_t most) noexcept nogil:
+cdef uint64_t next_up_to(Stream* stream, uint64_t limit) noexcept nogil:
     # Exactly uniform in [0, most], by masking and drawing again.
-    cdef uint64_t mask = most, value
+    cdef uint64_t mask = limit, value
     cdef int shift
     for shift in range(6):
         mask |= mask >> (1 << shift)
     while True:
         value = next_bits(stream) & mask
-        if value <= most:
+        if value <= limit:
             return value
 
 
@@ -100,14 +100,14 @@ cdef class Random:
         cdef int64_t first = index(low), last = index(high)
         if first > last:
             raise ValueError(f"low ({low}) must not be above high ({high})")
-        cdef uint64_t most = <uint64_t>last - <uint64_t>first
+        cdef uint64_t limit = <uint64_t>last - <uint64_t>first
         if size is None:
-            return <int64_t>(<uint64_t>first + next_up_to(&self.stream, most))
+            return <int64_t>(<uint64_t>first + next_up_to(&self.stream, limit))
         result = np.empty(size, np.int64)
         cdef Borrowed out = Borrowed(result, 8)
         cdef Py_ssize_t i
         for i in range(out.count):
-            (<uint64_t*>out.data)[i] = <uint64_t>first + next_up_to(&self.stream, most)
+            (<uint64_t*>out.data)[i] = <uint64_t>first + next_up_to(&self.stream, limit)
         return result
 
     def normal(self, mean=0.0, deviation=1.0, size=None):

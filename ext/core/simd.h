@@ -133,10 +133,10 @@ FORCED void gather_four(const float *const *rows, Vector_four *columns) {
     TRANSPOSE(FOUR, loaded, columns);
 }
 FORCED void scatter_four(float *const *rows, const Vector_four *columns) {
-    Vector_four turned[4];
-    TRANSPOSE(FOUR, columns, turned);
-    store_four(rows[0], turned[0]), store_four(rows[1], turned[1]);
-    store_four(rows[2], turned[2]), store_four(rows[3], turned[3]);
+    Vector_four transposed[4];
+    TRANSPOSE(FOUR, columns, transposed);
+    store_four(rows[0], transposed[0]), store_four(rows[1], transposed[1]);
+    store_four(rows[2], transposed[2]), store_four(rows[3], transposed[3]);
 }
 #endif
 
@@ -183,10 +183,10 @@ TARGET_eight FORCED void gather_eight(const float *const *rows, Vector_eight *co
     TRANSPOSE(EIGHT, loaded, columns);
 }
 TARGET_eight FORCED void scatter_eight(float *const *rows, const Vector_eight *columns) {
-    Vector_eight turned[4];
-    TRANSPOSE(EIGHT, columns, turned);
-    store_pair(rows, turned[0]), store_pair(rows + 1, turned[1]);
-    store_pair(rows + 2, turned[2]), store_pair(rows + 3, turned[3]);
+    Vector_eight transposed[4];
+    TRANSPOSE(EIGHT, columns, transposed);
+    store_pair(rows, transposed[0]), store_pair(rows + 1, transposed[1]);
+    store_pair(rows + 2, transposed[2]), store_pair(rows + 3, transposed[3]);
 }
 
 // Not __builtin_cpu_supports, which MSVC lacks, and which says no in a library that zig has linked.

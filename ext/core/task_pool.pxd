@@ -1,17 +1,19 @@
-# Does the items from `first` up to `stop`. `part` is 0 for the earlier ones, and else 1.
-ctypedef int (*Task)(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil
+# Does the items from `first` up to `stop`. `half` is 0 for the earlier ones, and else 1.
+ctypedef int (*Task)(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil
 
-# Whether the partner is now this thread's, until `dismiss`.
-cdef bint engage() except -1
-cdef void dismiss() noexcept nogil
-# Runs a task's two halves at once. The caller has engaged the partner, and has let go of the GIL.
-cdef int halve(Task task, void* job, Py_ssize_t count) except -1 nogil
+# Whether the worker is now this thread's, until `release_worker`.
+cdef bint acquire_worker() except -1
+# Lets the worker sleep, or serve another world.
+cdef void release_worker() noexcept nogil
+# Runs a task's two halves at once. The caller has acquired the worker, and released the GIL.
+cdef int run_halves(Task task, void* job, Py_ssize_t count) except -1 nogil
 
 
-cdef inline Py_ssize_t middle_of(Py_ssize_t count) noexcept nogil:
+cdef inline Py_ssize_t second_half_start(Py_ssize_t count) noexcept nogil:
     # Where the second half starts.
     return count // 2
 
 
-cdef inline int share(bint helped, Task task, void* job, Py_ssize_t count) except -1 nogil:
-    return halve(task, job, count) if helped else task(job, 0, count, 0)
+cdef inline int parallel_for(bint parallel, Task task, void* job, Py_ssize_t count) except -1 nogil:
+    # Runs a task over `count` items: in two halves if `parallel`, and else on this thread.
+    return run_halves(task, job, count) if parallel else task(job, 0, count, 0)

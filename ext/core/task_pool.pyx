@@ -1,7 +1,7 @@
-"""A second thread that takes half of a loop. A process has one, and one world uses it at a time.
+"""A worker thread that takes half of a loop. A process has one, and one world uses it at a time.
 
 It sleeps between ticks and spins within one, since a loop can be shorter than a wake-up. The caller
-does the second half too if the partner has not started on it, so a busy core holds nothing up.
+does the second half too if the worker has not started on it, so a busy core holds nothing up.
 """
 
 from cpython.pythread cimport (
@@ -17,117 +17,117 @@ import threading
 
 
 cdef extern from "core/atomics.h" nogil:
-    long read_word(long* word) noexcept
-    void write_word(long* word, long value) noexcept
-    bint change_word(long* word, long before, long after) noexcept
-    void wait_a_moment(unsigned turn) noexcept
+    long load_word(long* word) noexcept
+    void store_word(long* word, long value) noexcept
+    bint compare_and_swap(long* word, long before, long after) noexcept
+    void spin_pause(unsigned spins) noexcept
 
 cdef enum:
-    IDLE, OFFERED, TAKEN, DONE, FAILED
+    IDLE, QUEUED, RUNNING, DONE, FAILED
 
 
-cdef struct Offer:
+cdef struct QueuedTask:
     long state
     Task task
     void* job
     Py_ssize_t first, stop
 
 
-cdef Offer offer
-cdef long engaged = 0, rung = 0
-cdef PyThread_type_lock bell = NULL  # released to wake the partner; NULL until there is one
-cdef bint wanted = False
+cdef QueuedTask queued
+cdef long in_use = 0, signalled = 0
+cdef PyThread_type_lock wake_lock = NULL  # released to wake the worker; NULL until there is one
+cdef bint enabled = False
 
 
-cdef int work_a_shift() except -1 nogil:
-    cdef unsigned turn = 0
-    while read_word(&engaged):
-        if read_word(&offer.state) == OFFERED and change_word(&offer.state, OFFERED, TAKEN):
-            offer.task(offer.job, offer.first, offer.stop, 1)
-            write_word(&offer.state, DONE)
-            turn = 0
-        wait_a_moment(turn)
-        turn += 1
+cdef int run_tasks() except -1 nogil:
+    cdef unsigned spins = 0
+    while load_word(&in_use):
+        if load_word(&queued.state) == QUEUED and compare_and_swap(&queued.state, QUEUED, RUNNING):
+            queued.task(queued.job, queued.first, queued.stop, 1)
+            store_word(&queued.state, DONE)
+            spins = 0
+        spin_pause(spins)
+        spins += 1
     return 0
 
 
-def serve():
+def worker_main():
     while True:
         try:
             with nogil:
                 while True:
-                    work_a_shift()
-                    PyThread_acquire_lock(bell, WAIT_LOCK)
-                    write_word(&rung, False)
+                    run_tasks()
+                    PyThread_acquire_lock(wake_lock, WAIT_LOCK)
+                    store_word(&signalled, False)
         except MemoryError:  # all that a task can raise
-            write_word(&offer.state, FAILED)
+            store_word(&queued.state, FAILED)
 
 
-cdef int hire() except -1:
-    global bell, wanted
-    bell = PyThread_allocate_lock()
-    if bell == NULL:
+cdef int start_worker() except -1:
+    global wake_lock, enabled
+    wake_lock = PyThread_allocate_lock()
+    if wake_lock == NULL:
         raise MemoryError("could not allocate a lock")
-    PyThread_acquire_lock(bell, WAIT_LOCK)
+    PyThread_acquire_lock(wake_lock, WAIT_LOCK)
     try:
-        threading.Thread(target=serve, name="glengine physics", daemon=True).start()
+        threading.Thread(target=worker_main, name="glengine physics", daemon=True).start()
     except RuntimeError:  # no more threads can be had
-        wanted = False
+        enabled = False
     return 0
 
 
-cdef bint engage() except -1:
-    if wanted and bell == NULL:
-        hire()
-    if not (wanted and change_word(&engaged, False, True)):
+cdef bint acquire_worker() except -1:
+    if enabled and wake_lock == NULL:
+        start_worker()
+    if not (enabled and compare_and_swap(&in_use, False, True)):
         return False
-    if change_word(&rung, False, True):
-        PyThread_release_lock(bell)
+    if compare_and_swap(&signalled, False, True):
+        PyThread_release_lock(wake_lock)
     return True
 
 
-cdef void dismiss() noexcept nogil:
-    write_word(&engaged, False)
+cdef void release_worker() noexcept nogil:
+    store_word(&in_use, False)
 
 
 cdef int join() except -1 nogil:
-    cdef unsigned turn = 0
-    while read_word(&offer.state) == TAKEN:
-        wait_a_moment(turn)
-        turn += 1
-    if read_word(&offer.state) == FAILED:
+    cdef unsigned spins = 0
+    while load_word(&queued.state) == RUNNING:
+        spin_pause(spins)
+        spins += 1
+    if load_word(&queued.state) == FAILED:
         with gil:
             raise MemoryError("could not allocate enough for the physics")
     return 0
 
 
-cdef int halve(Task task, void* job, Py_ssize_t count) except -1 nogil:
-    cdef Py_ssize_t middle = middle_of(count)
-    cdef bint left
-    offer.task, offer.job, offer.first, offer.stop = task, job, middle, count
-    write_word(&offer.state, OFFERED)
+cdef int run_halves(Task task, void* job, Py_ssize_t count) except -1 nogil:
+    cdef Py_ssize_t middle = second_half_start(count)
+    cdef bint unclaimed
+    queued.task, queued.job, queued.first, queued.stop = task, job, middle, count
+    store_word(&queued.state, QUEUED)
     try:
         task(job, 0, middle, 0)
     finally:
-        left = change_word(&offer.state, OFFERED, IDLE)
+        unclaimed = compare_and_swap(&queued.state, QUEUED, IDLE)
         join()
-    return task(job, middle, count, 1) if left else 0
+    return task(job, middle, count, 1) if unclaimed else 0
 
 
 def allow(bint second_thread):
     """Returns what it was."""
-    global wanted
-    before, wanted = wanted, second_thread
+    global enabled
+    before, enabled = enabled, second_thread
     return before
 
 
-def forget():
+def after_fork():
     """A forked child has none of its parent's threads."""
-    global bell, engaged, rung
-    bell, engaged, rung = NULL, False, False
+    global wake_lock, in_use, signalled
+    wake_lock, in_use, signalled = NULL, False, False
 
 
 cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 allow(cores > 1 and os.environ.get("GLENGINE_THREADS") != "1")
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=forget)
+    os.register_at_fork(after_in_child=after_fork)

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint32_t
 
-from glengine._ext.ecs.clips cimport Reel, ReelShelf, reel_at, slack
+from glengine._ext.ecs.clips cimport Clip, ClipArray, clip_at, time_epsilon
 from glengine._ext.ecs.columns cimport (
     ANIMATION_SPEED,
     ANIMATION_TIME,
@@ -21,9 +21,9 @@ from glengine._ext.ecs.table cimport Table
 
 def animate(Store store not None, double dt):
     """Returns the ids of the entities whose animations have now come to an end."""
-    cdef ReelShelf shelf = store.reels.shelf
+    cdef ClipArray clips = store.reels.array
     cdef list ended = []
-    cdef const Reel* reel
+    cdef const Clip* clip
     cdef Column* columns
     cdef Table table
     cdef Py_ssize_t row
@@ -31,26 +31,26 @@ def animate(Store store not None, double dt):
     cdef double before, time, step
     cdef bint advanced
     check_thread(store)
-    for table in store.tables if shelf.count else ():
+    for table in store.tables if clips.count else ():
         columns, advanced = table.columns, False
-        if not (columns[IMAGE].step or reel_at(&shelf, code(&columns[IMAGE], 0))):
+        if not (columns[IMAGE].step or clip_at(&clips, code(&columns[IMAGE], 0))):
             continue
         for row in range(table.count):
-            reel = reel_at(&shelf, code(&columns[IMAGE], row))
-            if reel == NULL:
+            clip = clip_at(&clips, code(&columns[IMAGE], row))
+            if clip == NULL:
                 continue
             if not columns[ANIMATION_TIME].step:
                 table.spread(ANIMATION_TIME)
             before = real(&columns[ANIMATION_TIME], row)
             step = real(&columns[ANIMATION_SPEED], row) * dt
             time = min(max(before + step, -1e12), 1e12)
-            if reel.seconds < 1e300:
-                if step > 0 and time > reel.seconds - slack():
-                    time = reel.seconds
-                elif step < 0 and time < slack():
+            if clip.seconds < 1e300:
+                if step > 0 and time > clip.seconds - time_epsilon():
+                    time = clip.seconds
+                elif step < 0 and time < time_epsilon():
                     time = 0
                 slot = code(&columns[SLOT], row)
-                if time != before and time == (reel.seconds if step > 0 else 0) and slot != DEAD:
+                if time != before and time == (clip.seconds if step > 0 else 0) and slot != DEAD:
                     ended.append(id_of(store.slots, slot))
             if time != before:
                 reals(&columns[ANIMATION_TIME], row)[0], advanced = time, True

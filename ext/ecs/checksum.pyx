@@ -18,7 +18,7 @@ from glengine._ext.ecs.columns cimport (
     Column,
     cell,
     code,
-    figure_in,
+    compound_in,
 )
 from glengine._ext.ecs.store cimport Store, check_thread, id_of
 from glengine._ext.ecs.table cimport Table
@@ -38,8 +38,8 @@ cdef inline uint64_t digest_cell(
         return names[bits] if bits < name_count else 0
     if column.kind == INTEGER:
         return (<const uint64_t*>source)[0]
-    if column.kind == OUTLINE and figure_in(column, <const double*>source) != NULL:
-        return figure_in(column, <const double*>source).digest
+    if column.kind == OUTLINE and compound_in(column, <const double*>source) != NULL:
+        return compound_in(column, <const double*>source).digest
     for i in range(column.size // 8):
         digest = mix_real(digest, (<const double*>source)[i])
     return digest
@@ -50,13 +50,15 @@ cdef uint64_t add_sparse(
     uint32_t name_count,
 ) noexcept nogil:
     # An unused column leaves no mark, so that replays from before it was added still check out.
-    cdef uint64_t usual = digest_cell(column, <const char*>column.engine_default, names, name_count)
+    cdef uint64_t default = digest_cell(
+        column, <const char*>column.engine_default, names, name_count
+    )
     cdef uint64_t value
     cdef Py_ssize_t row
-    if column.step or digest_cell(column, column.data, names, name_count) != usual:
+    if column.step or digest_cell(column, column.data, names, name_count) != default:
         for row in range(rows):
             value = digest_cell(column, cell(column, row), names, name_count)
-            if value != usual:
+            if value != default:
                 digest = mix(mix(digest + row, column.checksum_id), value)
     return digest
 
@@ -96,7 +98,7 @@ def digest_table(Store store not None, Table table not None, name_digests):
     """`name_digests` is a uint64 array with a digest for each of the store's names."""
     cdef Borrowed pinned = Borrowed(name_digests, 8)
     cdef const uint64_t* names = <const uint64_t*>pinned.data
-    cdef uint64_t digest, usual, value
+    cdef uint64_t digest, default, value
     cdef Column* column
     cdef Py_ssize_t row
     cdef int i
@@ -110,11 +112,11 @@ def digest_table(Store store not None, Table table not None, name_digests):
         if column.flags & SPARSE_HASH:
             digest = add_sparse(digest, column, table.count, names, pinned.count)
             continue
-        usual = digest_cell(column, <char*>&column.fallback, names, pinned.count)
-        digest = mix(digest, usual)
+        default = digest_cell(column, <char*>&column.fallback, names, pinned.count)
+        digest = mix(digest, default)
         for row in range(table.count if column.step or column.unusual else 0):
             value = digest_cell(column, cell(column, row), names, pinned.count)
-            if value != usual:
+            if value != default:
                 digest = mix(digest + row, value)
     return digest
 

@@ -1,10 +1,10 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from glengine._ext.geometry.compound cimport Figure, Shelf
+from glengine._ext.geometry.compound cimport Compound, CompoundArray
 
 
 cpdef enum:
-    # The index of each built-in column in a table. glengine/world/columns.py declares them, under
+    # The index of each built-in column in a table. glengine/ecs/columns.py declares them, under
     # the same names in lower case. Their order means nothing. A class's own fields follow them.
     POSITION, VELOCITY, ANGLE, ANGULAR_VELOCITY, LIFETIME, AT_BOUNDS
     SHAPE, BODY, DENSITY, MASS, FRICTION, RESTITUTION
@@ -34,7 +34,7 @@ cdef enum:
     # A column's kind: what each cell holds.
     REAL     # a double
     VECTOR   # two doubles
-    OUTLINE  # four doubles: a box's half width and height, a circle's radius, a figure's number
+    OUTLINE  # four doubles: a box's half width and height, a circle's radius, a compound's index
     INTEGER  # an int64
     FLAG     # a byte, true unless 0
     CODE     # a uint32 that stands for a Python value
@@ -50,7 +50,7 @@ cdef enum:
 
 cdef enum:
     # Values of AT_BOUNDS. By default the bounds stop solid bodies and nothing else.
-    DEFAULT_EDGE, PASS, STOP, BOUNCE, WRAP, DESTROY
+    DEFAULT_AT_BOUNDS, PASS, STOP, BOUNCE, WRAP, DESTROY
 
 cdef enum:
     LOG_LENGTH = 64  # changes to single entities that a table remembers
@@ -97,7 +97,7 @@ cdef struct Column:
     bint unusual         # it is uniform, and `shared` may not be the default
     int checksum_id      # -1 for a class's own field
     const Value* engine_default
-    const Shelf* shelf   # of an OUTLINE: the figures that it names
+    const CompoundArray* compounds  # of an OUTLINE: the compounds that it names
 
 
 cdef class Layout:
@@ -161,14 +161,14 @@ cdef inline bint holds_doubles(const Column* column) noexcept nogil:
     return column.kind == REAL or column.kind == VECTOR or column.kind == OUTLINE
 
 
-cdef inline const Figure* figure_in(const Column* column, const double* outline) noexcept nogil:
-    # NULL for a circle, a box or no shape. For a figure, the cell's box is one that holds it.
-    if outline[3] == 0 or not 0 < outline[3] < column.shelf.count:
+cdef inline const Compound* compound_in(const Column* column, const double* outline) noexcept nogil:
+    # NULL for a circle, a box or no shape. For a compound, the cell's box is one that holds it.
+    if outline[3] == 0 or not 0 < outline[3] < column.compounds.count:
         return NULL
-    return column.shelf.figures[<Py_ssize_t>outline[3]]
+    return column.compounds.items[<Py_ssize_t>outline[3]]
 
 
-cdef inline bint drifts(uint32_t body) noexcept nogil:
+cdef inline bint moves_by_velocity(uint32_t body) noexcept nogil:
     # Whether that kind of body moves by its velocity alone.
     return body == NO_BODY or body == KINEMATIC
 

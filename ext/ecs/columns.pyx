@@ -1,4 +1,4 @@
-"""What a column is: its kind, its flags and its cells. glengine/world/columns.py lists them."""
+"""What a column is: its kind, its flags and its cells. glengine/ecs/columns.py lists them."""
 
 import numpy as np
 

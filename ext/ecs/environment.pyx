@@ -10,23 +10,23 @@ from glengine._ext.rect cimport Rect
 @cython.final
 cdef class Environment:
     def __cinit__(self, double dt):
-        self.setting.dt = dt
+        self.env.dt = dt
         self.grids = ()
         self.layers = Scratch()
 
-    def set_dt(self, double dt, double usual_step):
-        self.setting.dt, self.setting.usual_step = dt, usual_step
+    def set_dt(self, double dt, double nominal_step):
+        self.env.dt, self.env.nominal_step = dt, nominal_step
 
     def set_gravity(self, double x, double y):
-        self.setting.gravity = [x, y]
+        self.env.gravity = [x, y]
 
     def set_bounds(self, Rect bounds):
-        self.setting.walled = bounds is not None
+        self.env.bounded = bounds is not None
         if bounds is not None:
-            self.setting.low = [bounds.x, bounds.y]
-            self.setting.high = [bounds.x + bounds.width, bounds.y + bounds.height]
+            self.env.low = [bounds.x, bounds.y]
+            self.env.high = [bounds.x + bounds.width, bounds.y + bounds.height]
 
-    cdef list pin(self, Setting* out):
+    cdef list pin(self, EnvState* out):
         cdef tuple grids = self.grids
         cdef list pinned = [grids]
         cdef Tiles* layers = <Tiles*>self.layers.reserve(len(grids) * sizeof(Tiles))
@@ -36,6 +36,6 @@ cdef class Environment:
             grid = <TileGrid?>grids[i]
             layers[i] = grid.tiles
             pinned.append(grid.solid)
-        out[0] = self.setting
+        out[0] = self.env
         out.layers, out.layer_count = layers, len(grids)
         return pinned

@@ -4,7 +4,7 @@ from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp, memcpy
 
-from glengine._ext.collision.collider cimport Collider, exact_reach, is_solid, load_collider
+from glengine._ext.collision.collider cimport Collider, is_solid, load_collider, local_aabb
 from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANGULAR_VELOCITY,
@@ -12,7 +12,7 @@ from glengine._ext.ecs.columns cimport (
     BODY,
     BOUNCE,
     DEAD,
-    DEFAULT_EDGE,
+    DEFAULT_AT_BOUNDS,
     DESTROY,
     KINEMATIC,
     LAST_POSITION,
@@ -30,22 +30,22 @@ from glengine._ext.ecs.columns cimport (
     always_zero,
     cell,
     code,
-    drifts,
     mark_cell_changed,
     mark_changed,
     may_be,
+    moves_by_velocity,
     reals,
 )
-from glengine._ext.ecs.environment cimport Environment, Setting, confine
+from glengine._ext.ecs.environment cimport Environment, EnvState, clamp_or_centre
 from glengine._ext.ecs.store cimport Store, check_thread, id_of
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.geometry.convex cimport Extent, moved
+from glengine._ext.geometry.convex cimport AABB, translated
 
 cdef enum:
-    RUN = 512  # rows that go through every stage together, while they are in the nearest cache
+    CHUNK = 512  # rows that go through every stage together, while they are in the nearest cache
 
 
-cdef void advance(
+cdef void integrate(
     Column* value, const Column* rate, const Column* body, Py_ssize_t first, Py_ssize_t stop,
     double dt,
 ) noexcept nogil:
@@ -53,22 +53,22 @@ cdef void advance(
     cdef double* values = <double*>value.data
     cdef const double* rates = <const double*>rate.data
     cdef Py_ssize_t i, row, width = value.size // 8
-    cdef bint any_drifts = False
+    cdef bint any_moves = False
     if rate.step and body.step == 0:
         for i in range(first * width, stop * width):
             values[i] += rates[i] * dt
         mark_changed(value)
         return
     for row in range(first, stop):
-        if drifts(code(body, row)):
-            any_drifts = True
+        if moves_by_velocity(code(body, row)):
+            any_moves = True
             for i in range(width):
                 values[row * width + i] += reals(rate, row)[i] * dt
-    if any_drifts:
+    if any_moves:
         mark_changed(value)
 
 
-cdef void meet_edge(
+cdef void apply_bounds_rule(
     uint32_t rule, double* at, double* speed, double* last, double size, double low, double high
 ) noexcept nogil:
     # One axis of one entity, which is wholly inside the bounds from `low` to `high`.
@@ -79,13 +79,13 @@ cdef void meet_edge(
             at[0] -= shift
             last[0] -= shift
     elif rule == STOP:
-        confine(at, low, high)
+        clamp_or_centre(at, low, high)
     elif rule == BOUNCE:
         if at[0] < low and speed[0] < 0:
             at[0], speed[0] = 2 * low - at[0], -speed[0]
         elif at[0] > high and speed[0] > 0:
             at[0], speed[0] = 2 * high - at[0], -speed[0]
-        confine(at, low, high)
+        clamp_or_centre(at, low, high)
 
 
 cdef inline double furthest(const double* at, double middle) noexcept nogil:
@@ -97,64 +97,65 @@ cdef inline double furthest(const double* at, double middle) noexcept nogil:
 
 
 cdef inline Py_ssize_t next_near_edge(
-    const double* position, Py_ssize_t row, Py_ssize_t count, double x, double y, double room_x,
-    double room_y,
+    const double* position, Py_ssize_t row, Py_ssize_t count, double x, double y,
+    double clearance_x, double clearance_y,
 ) noexcept nogil:
     cdef const double* at
     while row + 4 <= count:  # four rows to a branch
         at = position + 2 * row
-        if not (furthest(at, x) < room_x and furthest(at + 1, y) < room_y):
+        if not (furthest(at, x) < clearance_x and furthest(at + 1, y) < clearance_y):
             break
         row += 4
     while (
         row < count
-        and fabs(position[2 * row] - x) < room_x and fabs(position[2 * row + 1] - y) < room_y
+        and fabs(position[2 * row] - x) < clearance_x
+        and fabs(position[2 * row + 1] - y) < clearance_y
     ):
         row += 1
     return row
 
 
 cdef void keep_in_bounds(
-    Table table, Py_ssize_t first, Py_ssize_t stop, const Setting* setting
+    Table table, Py_ssize_t first, Py_ssize_t stop, const EnvState* env
 ) noexcept nogil:
     cdef Column* columns = table.columns
     cdef const double* position = <const double*>columns[POSITION].data
-    cdef bint alike = columns[SHAPE].step == 0 and reals(&columns[SHAPE], 0)[0] == 0
+    cdef bint uniform_circles = columns[SHAPE].step == 0 and reals(&columns[SHAPE], 0)[0] == 0
     cdef double radius = reals(&columns[SHAPE], 0)[2]
     # Circles and points within this room of the middle are clear of the edges.
-    cdef double x = (setting.low[0] + setting.high[0]) / 2
-    cdef double y = (setting.low[1] + setting.high[1]) / 2
-    cdef double room_x = x - setting.low[0] - radius - 1e-3 if alike else 0
-    cdef double room_y = y - setting.low[1] - radius - 1e-3
+    cdef double x = (env.low[0] + env.high[0]) / 2
+    cdef double y = (env.low[1] + env.high[1]) / 2
+    cdef double clearance_x = x - env.low[0] - radius - 1e-3 if uniform_circles else 0
+    cdef double clearance_y = y - env.low[1] - radius - 1e-3
     cdef double unused = 0
     cdef double[2] before, beyond, old_position, old_velocity
-    cdef Extent reach
+    cdef AABB local
     cdef uint32_t rule
     cdef Collider shape
     cdef Py_ssize_t row = first - 1
     cdef int axis
     while True:
-        row = next_near_edge(position, row + 1, stop, x, y, room_x, room_y)
+        row = next_near_edge(position, row + 1, stop, x, y, clearance_x, clearance_y)
         if row == stop:
             return
         rule = code(&columns[AT_BOUNDS], row)
-        if rule == DEFAULT_EDGE and code(&columns[BODY], row) == KINEMATIC:
+        if rule == DEFAULT_AT_BOUNDS and code(&columns[BODY], row) == KINEMATIC:
             rule = STOP if is_solid(columns, row) and load_collider(columns, row, &shape) else PASS
         if rule <= PASS or code(&columns[BODY], row) == STATIC:
             continue
         load_collider(columns, row, &shape)
-        reach = exact_reach(&shape)
-        before, beyond = [reach.left, reach.top], [reach.right, reach.bottom]
+        local = local_aabb(&shape)
+        before, beyond = [local.left, local.top], [local.right, local.bottom]
         memcpy(old_position, cell(&columns[POSITION], row), 16)
         memcpy(old_velocity, cell(&columns[VELOCITY], row), 16)
         for axis in range(2):
-            meet_edge(
+            apply_bounds_rule(
                 rule,
                 reals(&columns[POSITION], row) + axis,
                 reals(&columns[VELOCITY], row) + axis,
                 reals(&columns[LAST_POSITION], row) + axis if row < table.recorded else &unused,
-                beyond[axis] - before[axis], setting.low[axis] - before[axis],
-                setting.high[axis] - beyond[axis],
+                beyond[axis] - before[axis], env.low[axis] - before[axis],
+                env.high[axis] - beyond[axis],
             )
         if memcmp(old_position, cell(&columns[POSITION], row), 16):
             mark_cell_changed(&columns[POSITION], code(&columns[SLOT], row))
@@ -162,12 +163,12 @@ cdef void keep_in_bounds(
             mark_cell_changed(&columns[VELOCITY], code(&columns[SLOT], row))
 
 
-def move(Store store not None, Environment arena not None):
+def move(Store store not None, Environment environment not None):
     """End this tick's forces, move what drifts, and apply `at_bounds`. The caller holds the store.
     """
-    cdef Setting setting = arena.setting
-    cdef double dt = setting.dt
-    cdef bint drifting, moves, turns, edged
+    cdef EnvState env = environment.env
+    cdef double dt = env.dt
+    cdef bint free_moving, moves, turns, has_bounds_rule
     cdef Py_ssize_t first, stop
     cdef Column* columns
     cdef Table table
@@ -175,53 +176,55 @@ def move(Store store not None, Environment arena not None):
     store.clear_forces()
     for table in store.tables:
         columns = table.columns
-        drifting = columns[BODY].step or drifts(code(&columns[BODY], 0))
-        turns = drifting and not always_zero(&columns[ANGULAR_VELOCITY])
-        edged = setting.walled and (
-            may_be(&columns[BODY], KINEMATIC) if always(&columns[AT_BOUNDS], DEFAULT_EDGE)
+        free_moving = columns[BODY].step or moves_by_velocity(code(&columns[BODY], 0))
+        turns = free_moving and not always_zero(&columns[ANGULAR_VELOCITY])
+        has_bounds_rule = env.bounded and (
+            may_be(&columns[BODY], KINEMATIC) if always(&columns[AT_BOUNDS], DEFAULT_AT_BOUNDS)
             else not always(&columns[AT_BOUNDS], PASS)
         )
-        if edged:
+        if has_bounds_rule:
             table.spread(VELOCITY)
         if turns:
             table.spread(ANGLE)
-        store.remember_new(table)
-        moves = drifting and not always_zero(&columns[VELOCITY])
+        store.record_new_rows(table)
+        moves = free_moving and not always_zero(&columns[VELOCITY])
         with nogil:
-            first = 0 if moves or turns or edged else table.count
+            first = 0 if moves or turns or has_bounds_rule else table.count
             while first < table.count:
-                stop = min(first + RUN, table.count)
+                stop = min(first + CHUNK, table.count)
                 if moves:
-                    advance(&columns[POSITION], &columns[VELOCITY], &columns[BODY], first, stop, dt)
+                    integrate(
+                        &columns[POSITION], &columns[VELOCITY], &columns[BODY], first, stop, dt
+                    )
                 if turns:
-                    advance(
+                    integrate(
                         &columns[ANGLE], &columns[ANGULAR_VELOCITY], &columns[BODY], first, stop, dt
                     )
-                if edged:
-                    keep_in_bounds(table, first, stop, &setting)
+                if has_bounds_rule:
+                    keep_in_bounds(table, first, stop, &env)
                 first = stop
 
 
-cdef inline bint has_left(const Column* columns, Py_ssize_t row, const Setting* s) noexcept nogil:
+cdef inline bint has_left(const Column* columns, Py_ssize_t row, const EnvState* s) noexcept nogil:
     # Wholly outside and not on its way in, so that an enemy can start off screen.
     cdef Collider shape
     load_collider(columns, row, &shape)
     cdef const double* velocity = reals(&columns[VELOCITY], row)
-    cdef Extent extent = moved(exact_reach(&shape), shape.x, shape.y)
+    cdef AABB aabb = translated(local_aabb(&shape), shape.x, shape.y)
     return (
-        (extent.right < s.low[0] and velocity[0] <= 0)
-        or (extent.left > s.high[0] and velocity[0] >= 0)
-        or (extent.bottom < s.low[1] and velocity[1] <= 0)
-        or (extent.top > s.high[1] and velocity[1] >= 0)
+        (aabb.right < s.low[0] and velocity[0] <= 0)
+        or (aabb.left > s.high[0] and velocity[0] >= 0)
+        or (aabb.bottom < s.low[1] and velocity[1] <= 0)
+        or (aabb.top > s.high[1] and velocity[1] >= 0)
     )
 
 
-def age(Store store not None, Environment arena not None):
+def age(Store store not None, Environment environment not None):
     """Take a tick off every lifetime. Returns the ids of the entities whose time is up."""
-    cdef Setting setting = arena.setting
-    cdef double nearly = setting.dt * 1e-3  # so that rounding never adds a tick
+    cdef EnvState env = environment.env
+    cdef double epsilon = env.dt * 1e-3  # so that rounding never adds a tick
     cdef list over = []
-    cdef bint mortal, leaves, ends
+    cdef bint expires, leaves, ends
     cdef Column* columns
     cdef Table table
     cdef Py_ssize_t row
@@ -229,20 +232,20 @@ def age(Store store not None, Environment arena not None):
     check_thread(store)
     for table in store.tables:
         columns = table.columns
-        mortal = columns[LIFETIME].step != 0 or reals(&columns[LIFETIME], 0)[0] != INFINITY
-        leaves = setting.walled and may_be(&columns[AT_BOUNDS], DESTROY)
-        if not (mortal or leaves):
+        expires = columns[LIFETIME].step != 0 or reals(&columns[LIFETIME], 0)[0] != INFINITY
+        leaves = env.bounded and may_be(&columns[AT_BOUNDS], DESTROY)
+        if not (expires or leaves):
             continue
-        if mortal:
+        if expires:
             table.spread(LIFETIME)
             mark_changed(&columns[LIFETIME])
         for row in range(table.count):
             ends = False
-            if mortal:
-                reals(&columns[LIFETIME], row)[0] -= setting.dt
-                ends = reals(&columns[LIFETIME], row)[0] <= nearly
+            if expires:
+                reals(&columns[LIFETIME], row)[0] -= env.dt
+                ends = reals(&columns[LIFETIME], row)[0] <= epsilon
             if leaves and code(&columns[AT_BOUNDS], row) == DESTROY:
-                ends = ends or has_left(columns, row, &setting)
+                ends = ends or has_left(columns, row, &env)
             if ends:
                 slot = code(&columns[SLOT], row)
                 if slot != DEAD:

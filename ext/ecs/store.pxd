@@ -4,13 +4,14 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.changes cimport ChangeTracker
-from glengine._ext.ecs.clips cimport Reels
+from glengine._ext.ecs.clips cimport ClipLibrary
 from glengine._ext.ecs.columns cimport DEAD
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.compound cimport Library
 
 cdef enum:
-    MOST_ENTITIES = 1 << 25
+    # How many entities a world can hold.
+    ENTITY_LIMIT = 1 << 25
 
 
 cdef struct Slot:
@@ -25,10 +26,10 @@ cdef class Store:
     # All the tables of a world, and the ids that lead into them.
     cdef readonly object world
     cdef readonly list tables
-    cdef dict families        # what `tables_of` gave, until the tables change
-    cdef readonly list names  # what NAME columns stand for; the first is None
-    cdef dict codes           # the way back
-    cdef readonly Reels reels  # those of the names that are animations
+    cdef dict tables_by_class        # what `tables_of` gave, until the tables change
+    cdef readonly list names         # what NAME columns stand for; the first is None
+    cdef dict codes                  # each name's index
+    cdef readonly ClipLibrary reels  # those of the names that are animations
     cdef readonly Library library
     cdef public object check_name  # called with (field, name) before a name is first used
     cdef Scratch memory
@@ -36,14 +37,15 @@ cdef class Store:
     cdef Py_ssize_t slot_count
     cdef Py_ssize_t alive
     cdef uint32_t next_free
-    cdef list handles    # by slot; None until Python asks for the entity
-    cdef void* newest    # the first in a chain of all its handles, also those of the dead
-    cdef size_t holder   # the thread that is stepping or drawing the world, or 0
-    cdef bint remembers  # the world is drawn, so the LAST_ columns are kept
+    cdef list handles       # by slot; None until Python asks for the entity
+    cdef void* newest       # the first in a chain of all its handles, also those of the dead
+    cdef size_t holder      # the thread that is stepping or drawing the world, or 0
+    cdef bint interpolates  # the world is drawn, so the LAST_ columns are kept
     cdef readonly ChangeTracker changes
     # The versions that `remember`, `clear_forces` and `check_columns` last saw.
-    cdef uint64_t remembered_at, cleared_at, checked_at
+    cdef uint64_t recorded_at, cleared_at, checked_at
 
+    # Raises the error for a use from the wrong thread.
     cdef int refuse(self) except -1
     # Appends rows to a table, with ids, and returns the first.
     cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1
@@ -52,7 +54,7 @@ cdef class Store:
     # Puts the ONE_TICK columns back to their defaults.
     cdef int clear_forces(self) except -1
     # Sets the LAST_ columns of a table's new rows, if they are kept. Call it before moving them.
-    cdef int remember_new(self, Table table) except -1
+    cdef int record_new_rows(self, Table table) except -1
     # A handle that is not alive until its `generation` is set to `born`.
     cdef Handle new_handle(self, Table table, uint64_t identity)
     # The entity with that id, or None if it is gone.
@@ -62,6 +64,7 @@ cdef class Store:
 
 
 cdef class Handle:
+    # The native part of an Entity.
     cdef Store store
     cdef Table table
     cdef uint32_t slot
@@ -71,16 +74,19 @@ cdef class Handle:
     cdef void* older
     cdef void* newer
 
+    # Raises StaleEntityError.
     cdef Py_ssize_t fail(self) except -1
 
 
 cdef inline int check_thread(Store store) except -1:
+    # Raises if another thread holds the store.
     if store.holder != 0 and store.holder != <size_t>PyThread_get_thread_ident():
         store.refuse()
     return 0
 
 
 cdef inline bint is_alive(Handle handle) noexcept:
+    # Whether a handle's entity still exists.
     return (
         handle.generation != 0
         and handle.store.slots[handle.slot].generation == handle.generation
@@ -96,6 +102,7 @@ cdef inline Py_ssize_t row_of(Handle handle) except -1:
 
 
 cdef inline bint is_live(Store store, uint64_t identity) noexcept nogil:
+    # Whether an id's entity still exists.
     cdef uint32_t slot = <uint32_t>identity
     return (
         slot < store.slot_count and id_of(store.slots, slot) == identity
@@ -104,4 +111,5 @@ cdef inline bint is_live(Store store, uint64_t identity) noexcept nogil:
 
 
 cdef inline uint64_t id_of(const Slot* slots, uint32_t slot) noexcept nogil:
+    # The id of the entity in a slot.
     return <uint64_t>slots[slot].generation << 32 | slot

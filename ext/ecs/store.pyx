@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 from glengine._ext.core.memory cimport Block, Borrowed, Scratch
 from glengine._ext.core.rng cimport Random
 from glengine._ext.ecs.changes cimport ChangeTracker
-from glengine._ext.ecs.clips cimport Reels
+from glengine._ext.ecs.clips cimport ClipLibrary
 from glengine._ext.ecs.columns cimport (
     BODY,
     BUILT_IN_COUNT,
@@ -23,7 +23,7 @@ from glengine._ext.ecs.columns cimport (
     Column,
     always,
     code,
-    figure_in,
+    compound_in,
     mark_cell_changed,
     reals,
 )
@@ -40,7 +40,7 @@ import numpy as np
 
 from glengine.errors import Error, StaleEntityError
 
-MAX_ENTITIES = MOST_ENTITIES
+MAX_ENTITIES = ENTITY_LIMIT
 
 
 @cython.final
@@ -49,10 +49,10 @@ cdef class Store:
     def __cinit__(self, world):
         self.world = world
         self.tables = []
-        self.families = {}
+        self.tables_by_class = {}
         self.names = [None]
         self.codes = {None: 0}
-        self.reels = Reels()
+        self.reels = ClipLibrary()
         self.library = Library()
         self.changes = ChangeTracker()
         self.handles = []
@@ -88,7 +88,7 @@ cdef class Store:
 
     cdef Py_ssize_t add(self, Table table, Py_ssize_t count) except -1:
         check_thread(self)
-        if count > MOST_ENTITIES - self.alive:
+        if count > ENTITY_LIMIT - self.alive:
             raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities")
         table.invalidate()
         if table.dead == table.count or table.dead > 64 + table.count // 2:
@@ -103,7 +103,7 @@ cdef class Store:
             self.tables.append(table)
             table.number = len(self.tables) - 1
             mark_rows_added(table)
-            self.families.clear()
+            self.tables_by_class.clear()
 
         cdef Py_ssize_t row, first = table.count
         cdef uint32_t slot
@@ -147,17 +147,17 @@ cdef class Store:
         self.cleared_at = self.changes.poll()
         return 0
 
-    cdef int remember_new(self, Table table) except -1:
-        if self.remembers and table.recorded < table.count:
+    cdef int record_new_rows(self, Table table) except -1:
+        if self.interpolates and table.recorded < table.count:
             table.record(table.recorded)
         return 0
 
     def tables_of(self, cls):
         """Those of a class and its subclasses. The same tuple, until there are other tables.
 
-        They are in family-tree order, so those of any class and its subclasses are neighbours.
+        They are in depth-first order of inheritance, so a class and its subclasses are neighbours.
         """
-        tables = self.families.get(cls)
+        tables = self.tables_by_class.get(cls)
         if tables is None:
             ranks, lineages = {}, {}
             for table in self.tables:
@@ -165,7 +165,7 @@ cdef class Store:
                 lineages[table] = [ranks.setdefault(base, len(ranks)) for base in bases]
             ordered = sorted(lineages, key=lineages.__getitem__)
             tables = tuple([table for table in ordered if issubclass(table.entity_class, cls)])
-            self.families[cls] = tables
+            self.tables_by_class[cls] = tables
         return tables
 
     def id_of(self, Handle entity not None):
@@ -233,10 +233,10 @@ cdef class Store:
 
     def destroy_all(self, ids):
         """Destroy the entities in a uint64 array of ids."""
-        cdef Borrowed doomed = Borrowed(ids, 8)
+        cdef Borrowed given = Borrowed(ids, 8)
         cdef Py_ssize_t i
-        for i in range(doomed.count):
-            self.destroy((<uint64_t*>doomed.data)[i])
+        for i in range(given.count):
+            self.destroy((<uint64_t*>given.data)[i])
 
     def ids(self, Table table not None, Py_ssize_t last=-1):
         """The ids of a table's entities, or of just the `last` few, as a uint64 array."""
@@ -286,9 +286,9 @@ cdef class Store:
 
     def forget_figures(self):
         """Drop the shapes that nothing has any more, once there may be many."""
-        if not self.library.is_cluttered():
+        if not self.library.needs_pruning():
             return
-        cdef Block used = Block(self.library.shelf.count)
+        cdef Block used = Block(self.library.compounds.count)
         cdef const Column* column
         cdef Py_ssize_t row
         cdef Table table
@@ -296,9 +296,9 @@ cdef class Store:
         for table in self.tables:
             self.compact(table)
             column = &table.columns[SHAPE]
-            mark_figure(column, &column.fallback.words[0], used)
+            mark_compound(column, &column.fallback.words[0], used)
             for row in range(table.count if column.step else 1):
-                mark_figure(column, reals(column, row), used)
+                mark_compound(column, reals(column, row), used)
         self.library.keep_only(used.data)
 
     def remember(self):
@@ -306,17 +306,17 @@ cdef class Store:
         cdef Table table
         check_thread(self)
         cdef uint64_t now = self.changes.poll()
-        self.remembers = True
+        self.interpolates = True
         for table in self.tables:
-            if changed_since(table, DRAWN, self.remembered_at):
+            if changed_since(table, DRAWN, self.recorded_at):
                 table.record(0)
                 table.idle_ticks = 0
             table.idle_ticks = min(table.idle_ticks + 1, 1000)
-        self.remembered_at = now
+        self.recorded_at = now
 
 
-cdef inline void mark_figure(const Column* column, const double* outline, Block used) noexcept:
-    if figure_in(column, outline) != NULL:
+cdef inline void mark_compound(const Column* column, const double* outline, Block used) noexcept:
+    if compound_in(column, outline) != NULL:
         used.data[<Py_ssize_t>outline[3]] = True
 
 

@@ -1,7 +1,7 @@
 """A store's entities as bytes, and the way back.
 
 Equal values give equal bytes, however a column is stored. A column is left out if it holds only its
-class's default, and is one cell if all its rows are alike. Names and figures are numbers into a
+class's default, and is one cell if all its rows are alike. Names and compounds are indices into a
 palette of the column's own, in the order of their first use.
 """
 
@@ -28,7 +28,7 @@ from glengine._ext.ecs.columns cimport (
     code,
     holds_doubles,
 )
-from glengine._ext.ecs.store cimport MOST_ENTITIES, Handle, Slot, Store, check_thread, id_of
+from glengine._ext.ecs.store cimport ENTITY_LIMIT, Handle, Slot, Store, check_thread, id_of
 from glengine._ext.ecs.table cimport Table, mark_rows_added
 
 
@@ -38,18 +38,18 @@ cdef extern from "Python.h":
 cdef enum:
     UNCLAIMED = DEAD - 1
 
-cdef double FARTHEST = 1e18  # motion can carry a value past what may be assigned
+cdef double MAX_INTEGRATED = 1e18  # motion can carry a value past what may be assigned
 
 
-cdef bytes blank(Py_ssize_t size):
+cdef bytes new_bytes(Py_ssize_t size):
     return PyBytes_FromStringAndSize(NULL, size)
 
 
 cdef list to_palette(Store store, const Column* column, char* cells, Py_ssize_t count):
-    # A name that is the class's default is 0, as is a shape that is no figure.
+    # A name that is the class's default is 0, as is a shape that is no compound.
     cdef dict places = {}
     cdef uint32_t number, last = 0, place = 0
-    cdef uint32_t usual = (<const uint32_t*>&column.fallback)[0] if column.kind == NAME else 0
+    cdef uint32_t default = (<const uint32_t*>&column.fallback)[0] if column.kind == NAME else 0
     cdef double real
     cdef Py_ssize_t row
     for row in range(count):
@@ -60,7 +60,7 @@ cdef list to_palette(Store store, const Column* column, char* cells, Py_ssize_t 
             number = <uint32_t>real
         if row == 0 or number != last:
             last = number
-            place = 0 if number == usual else places.setdefault(number, len(places) + 1)
+            place = 0 if number == default else places.setdefault(number, len(places) + 1)
         if column.kind == NAME:
             memcpy(cells + 4 * row, &place, 4)
         else:
@@ -84,7 +84,7 @@ cdef tuple dump_table(Store store, Table table):
             if not memcmp(column.data, &column.fallback, column.size):
                 continue
             count = 1
-        data = blank(count * column.size)
+        data = new_bytes(count * column.size)
         memcpy(PyBytes_AS_STRING(data), column.data, count * column.size)
         columns[layout.name] = data
         if column.kind == NAME or column.kind == OUTLINE:
@@ -101,8 +101,8 @@ def dump_store(Store store not None):
     check_thread(store)
     for table in store.tables:
         store.compact(table)
-    cdef bytes generations = blank(4 * store.slot_count)
-    cdef bytes free = blank(4 * (store.slot_count - store.alive))
+    cdef bytes generations = new_bytes(4 * store.slot_count)
+    cdef bytes free = new_bytes(4 * (store.slot_count - store.alive))
     cdef uint32_t slot = store.next_free
     cdef Py_ssize_t i
     for i in range(store.slot_count):
@@ -121,14 +121,14 @@ cdef bint all_within(const double* numbers, Py_ssize_t count, double low, double
     return not outside
 
 
-cdef bint is_possible(Layout layout, const Column* column, const char* cells, Py_ssize_t count):
+cdef bint is_valid(Layout layout, const Column* column, const char* cells, Py_ssize_t count):
     cdef double low = column.low, high = column.high
     cdef Py_ssize_t row
     if column.kind == OUTLINE:
         return all_within(<const double*>cells, 4 * count, 0, high)
     if holds_doubles(column):
         if column.flags & INTEGRATED:
-            low, high = -FARTHEST, FARTHEST
+            low, high = -MAX_INTEGRATED, MAX_INTEGRATED
         return all_within(<const double*>cells, count * column.size // 8, low, high)
     if column.kind == CODE:
         return max([(<const uint32_t*>cells)[row] for row in range(count)]) < len(layout.codec)
@@ -164,7 +164,7 @@ cdef int load_column(Table table, Layout layout, data, palette, bint trusted) ex
         table.spread(layout.index)
         cells = column.data
     memcpy(cells, given.data, given.count * column.size)
-    if not (trusted or is_possible(layout, column, cells, given.count)):
+    if not (trusted or is_valid(layout, column, cells, given.count)):
         raise ValueError(f"{layout.label} has an impossible value")
     if column.kind == FLAG:
         for row in range(given.count):
@@ -196,16 +196,19 @@ cdef class StoreLoader:
     """
 
     def __cinit__(self, Store store not None, generations, free, bint trusted):
-        cdef Borrowed ages = Borrowed(generations, 4), spare = Borrowed(free, 4)
+        cdef Borrowed stored_generations = Borrowed(generations, 4), spare = Borrowed(free, 4)
         cdef uint32_t number
         cdef Py_ssize_t i
-        if ages.count > MOST_ENTITIES:
-            raise ValueError(f"it has more than {<int>MOST_ENTITIES:,} entities")
-        self.store, self.tables, self.trusted, self.slot_count = store, [], trusted, ages.count
-        self.memory = Block(ages.count * sizeof(Slot))
+        if stored_generations.count > ENTITY_LIMIT:
+            raise ValueError(f"it has more than {<int>ENTITY_LIMIT:,} entities")
+        self.store = store
+        self.tables = []
+        self.trusted = trusted
+        self.slot_count = stored_generations.count
+        self.memory = Block(stored_generations.count * sizeof(Slot))
         self.slots, self.next_free = <Slot*>self.memory.data, DEAD
-        for i in range(ages.count):
-            memcpy(&number, ages.data + 4 * i, 4)
+        for i in range(stored_generations.count):
+            memcpy(&number, stored_generations.data + 4 * i, 4)
             if not 0 < number < 0xF0000000U:
                 raise ValueError(f"entity {i} has an impossible id")
             self.slots[i] = Slot(number, UNCLAIMED, 0)
@@ -220,7 +223,7 @@ cdef class StoreLoader:
         cdef Py_ssize_t row, found = 0
         cdef Layout layout
         if table.number >= 0 or table.count or self.handles is not None:
-            raise TypeError("a draft takes new tables, until it is finished")
+            raise TypeError("a loader takes new tables, until it is finished")
         if rows.count > self.slot_count - self.claimed:
             raise ValueError("it has more entities than ids")
         table.make_room(rows.count)
@@ -278,7 +281,7 @@ cdef class StoreLoader:
         cdef int number
         check_thread(store)
         if self.handles is None:
-            raise TypeError("a draft is committed once, when it is finished")
+            raise TypeError("a loader is committed once, when it is finished")
         for table in store.tables:
             table.invalidate()
             table.leave_views()
@@ -300,7 +303,7 @@ cdef class StoreLoader:
                 handle.table = self.tables[self.slots[handle.slot].table]
                 handle.generation, handle.dying = handle.born, False
         store.tables, store.handles, self.handles = self.tables, self.handles, None
-        store.families.clear()
+        store.tables_by_class.clear()
         return former
 
 

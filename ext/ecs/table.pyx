@@ -94,7 +94,7 @@ cdef class Table:
             self.columns[index] = layout.column
             self.columns[index].shared = layout.column.fallback
             self.columns[index].data = <char*>&self.columns[index].shared
-            self.columns[index].shelf = &library.shelf
+            self.columns[index].compounds = &library.compounds
             self.columns[index].log = self.log
         list_saved(self)
         self.columns[LAST_ANGLE].fallback = self.columns[ANGLE].fallback
@@ -112,7 +112,7 @@ cdef class Table:
         cdef Py_ssize_t capacity = max(self.count, self.columns[SLOT].capacity)
         cdef Block block = Block(capacity * column.size)
         fill(block.data, &column.shared, column.size, self.count)
-        settle(self, index, block, 0, capacity)
+        set_storage(self, index, block, 0, capacity)
         return 0
 
     cdef int make_room(self, Py_ssize_t extra) except -1:
@@ -232,8 +232,7 @@ cdef class Table:
 
     cdef int changed_slots(self, uint32_t flags, uint64_t version, uint32_t* slots) noexcept:
         cdef const Change* change
-        cdef int index, count = 0
-        cdef uint64_t age
+        cdef int index, age, count = 0
         if not changed_since(self, flags, version):
             return 0
         if self.log.refilled_at > version:
@@ -268,10 +267,10 @@ cdef int reallocate(Table table, int index, Py_ssize_t capacity) except -1:
     cdef Column* column = &table.columns[index]
     cdef Block block = Block(capacity * column.size)
     memcpy(block.data, column.data, table.count * column.size)
-    return settle(table, index, block, 0, capacity)
+    return set_storage(table, index, block, 0, capacity)
 
 
-cdef int settle(
+cdef int set_storage(
     Table table, int index, Block block, Py_ssize_t row, Py_ssize_t capacity
 ) except -1:
     # Points a column at its new memory.
@@ -285,7 +284,7 @@ cdef int settle(
     return 0
 
 
-cdef bint adjoin(list parts):
+cdef bint are_contiguous(list parts):
     cdef Table table
     cdef Column* column
     cdef char* end = NULL
@@ -320,7 +319,7 @@ def join(list parts not None):
         total += table.count
     if len(parts) == 1:
         table.spread(index)
-    if adjoin(parts):
+    if are_contiguous(parts):
         return
     cdef Block block = Block(total * size)
     cdef list stale = []
@@ -332,16 +331,16 @@ def join(list parts not None):
             memcpy(block.data + total * size, column.data, table.count * size)
         else:
             fill(block.data + total * size, &column.shared, size, table.count)
-        settle(table, index, block, total, table.count)
+        set_storage(table, index, block, total, table.count)
         total += table.count
         for each in table.views:
-            if shows(each, table, index):
+            if covers_column(each, table, index):
                 stale.append(each)
     for each in stale:
         each.freeze()
 
 
-cdef bint shows(ArrayView view, Table table, int index) noexcept:
+cdef bint covers_column(ArrayView view, Table table, int index) noexcept:
     cdef int i
     for i in range(view.count):
         if view.parts[i].column == &table.columns[index] or view.parts[i].column == NULL:

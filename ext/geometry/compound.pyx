@@ -1,57 +1,59 @@
-"""Shapes made of convex pieces, with their mass and a tree to find the pieces by."""
+"""Shapes made of convex parts, with their mass and a tree to find the parts by."""
 
 cimport cython
 from libc.math cimport M_PI, sqrt
 
 from glengine._ext.core.memory cimport Block, Scratch
 from glengine._ext.core.rng cimport mix_real
-from glengine._ext.geometry.aabb_tree cimport Node, grow_tree
+from glengine._ext.geometry.aabb_tree cimport Node, build_tree
 from glengine._ext.geometry.convex cimport (
-    MOST_CORNERS,
-    Gap,
-    Piece,
-    after,
-    extent_of,
-    gap_to_point,
+    MAX_CORNERS,
+    Convex,
+    DistanceResult,
+    convex_aabb,
     is_segment,
     make_circle,
+    next_corner,
+    point_distance,
 )
 
 
-cdef struct Mass:
+cdef struct MassData:
     double area, x, y
     double inertia  # about (x, y), for a density of 1
 
 
-cdef int read_piece(tuple corners, double radius, int seams, Piece* piece) except -1:
+cdef int read_convex(tuple corners, double radius, int seams, Convex* convex) except -1:
     cdef int i, end
     cdef double x, y, length
-    if not 1 <= len(corners) <= MOST_CORNERS:
-        raise ValueError(f"a piece has 1 to {<int>MOST_CORNERS} corners, not {len(corners)}")
-    make_circle(0, 0, radius, piece)
+    if not 1 <= len(corners) <= MAX_CORNERS:
+        raise ValueError(f"a convex part has 1 to {<int>MAX_CORNERS} corners, not {len(corners)}")
+    make_circle(0, 0, radius, convex)
     if len(corners) == 2:
         corners = corners + corners[::-1]
-    piece.count, piece.seams = len(corners), seams
-    for i in range(piece.count):
-        piece.x[i], piece.y[i] = corners[i]
-    for i in range(piece.count):
-        end = after(piece, i)
-        x, y = piece.x[end] - piece.x[i], piece.y[end] - piece.y[i]
+    convex.count, convex.seams = len(corners), seams
+    for i in range(convex.count):
+        convex.x[i], convex.y[i] = corners[i]
+    for i in range(convex.count):
+        end = next_corner(convex, i)
+        x, y = convex.x[end] - convex.x[i], convex.y[end] - convex.y[i]
         length = sqrt(x * x + y * y)
         if length > 0:
-            piece.normal_x[i], piece.normal_y[i] = y / length, (0 - x) / length
+            convex.normal_x[i], convex.normal_y[i] = y / length, (0 - x) / length
         elif i:  # the end of a segment
-            piece.normal_x[i], piece.normal_y[i] = 0 - piece.normal_y[i - 1], piece.normal_x[i - 1]
+            convex.normal_x[i], convex.normal_y[i] = (
+                0 - convex.normal_y[i - 1], convex.normal_x[i - 1]
+            )
     return 0
 
 
-cdef Mass weigh_polygon(const Piece* piece) noexcept nogil:
-    cdef Mass mass = Mass(0, 0, 0, 0)
+cdef MassData polygon_mass(const Convex* convex) noexcept nogil:
+    cdef MassData mass = MassData(0, 0, 0, 0)
     cdef double ux, uy, vx, vy, area
     cdef int i
-    for i in range(1, piece.count - 1):  # a fan of triangles from the first corner
-        ux, uy = piece.x[i] - piece.x[0], piece.y[i] - piece.y[0]
-        vx, vy = piece.x[i + 1] - piece.x[0], piece.y[i + 1] - piece.y[0]
+    for i in range(1, convex.count - 1):  # a fan of triangles from the first corner
+        ux, uy = convex.x[i] - convex.x[0], convex.y[i] - convex.y[0]
+        vx, vy = convex.x[i + 1] - convex.x[0], convex.y[i + 1] - convex.y[0]
         area = (ux * vy - uy * vx) / 2
         mass.area += area
         mass.x += area * (ux + vx) / 3
@@ -60,93 +62,93 @@ cdef Mass weigh_polygon(const Piece* piece) noexcept nogil:
     mass.area = max(mass.area, 1e-30)
     ux, uy = mass.x / mass.area, mass.y / mass.area
     mass.inertia = max(mass.inertia - mass.area * (ux * ux + uy * uy), 0)
-    mass.x, mass.y = piece.x[0] + ux, piece.y[0] + uy
+    mass.x, mass.y = convex.x[0] + ux, convex.y[0] + uy
     return mass
 
 
-cdef Mass weigh(const Piece* piece) noexcept nogil:
-    if piece.count > 1 and not is_segment(piece):
-        return weigh_polygon(piece)
-    cdef int end = after(piece, 0)
-    cdef double x = piece.x[end] - piece.x[0], y = piece.y[end] - piece.y[0]
-    cdef double length = sqrt(x * x + y * y), r = piece.radius
+cdef MassData convex_mass(const Convex* convex) noexcept nogil:
+    if convex.count > 1 and not is_segment(convex):
+        return polygon_mass(convex)
+    cdef int end = next_corner(convex, 0)
+    cdef double x = convex.x[end] - convex.x[0], y = convex.y[end] - convex.y[0]
+    cdef double length = sqrt(x * x + y * y), r = convex.radius
     cdef double ends = M_PI * r * r, bar = length * (2 * r if r > 0 else 1)  # a line weighs as 1 px
-    return Mass(
-        ends + bar, piece.x[0] + x / 2, piece.y[0] + y / 2,
+    return MassData(
+        ends + bar, convex.x[0] + x / 2, convex.y[0] + y / 2,
         bar * (length * length + 4 * r * r) / 12
         + ends * (r * r / 2 + length * length / 4 + length * 4 * r / (3 * M_PI)),
     )
 
 
-cdef void weigh_all(Figure* figure) noexcept nogil:
-    cdef const Piece* piece
-    cdef Mass mass
-    cdef Gap gap
+cdef void compute_mass(Compound* compound) noexcept nogil:
+    cdef const Convex* convex
+    cdef MassData mass
+    cdef DistanceResult gap
     cdef double x, y
     cdef int i, j
-    figure.inner_radius = -1
-    for i in range(figure.count):
-        mass = weigh(&figure.pieces[i])
-        figure.area += mass.area
-        figure.centre_x += mass.x * mass.area
-        figure.centre_y += mass.y * mass.area
-        gap_to_point(&figure.pieces[i], mass.x, mass.y, &gap)
-        if -gap.distance > figure.inner_radius:
-            figure.inner_x, figure.inner_y = mass.x, mass.y
-            figure.inner_radius = max(-gap.distance, 0)
-    figure.area = max(figure.area, 1e-30)
-    figure.centre_x /= figure.area
-    figure.centre_y /= figure.area
-    for i in range(figure.count):
-        piece = &figure.pieces[i]
-        mass = weigh(piece)
-        x, y = mass.x - figure.centre_x, mass.y - figure.centre_y
-        figure.gyration += (mass.inertia + mass.area * (x * x + y * y)) / figure.area
-        for j in range(piece.count):
-            x, y = piece.x[j] - figure.centre_x, piece.y[j] - figure.centre_y
-            figure.reach = max(sqrt(x * x + y * y) + piece.radius, figure.reach)
+    compound.inner_radius = -1
+    for i in range(compound.count):
+        mass = convex_mass(&compound.parts[i])
+        compound.area += mass.area
+        compound.centre_x += mass.x * mass.area
+        compound.centre_y += mass.y * mass.area
+        point_distance(&compound.parts[i], mass.x, mass.y, &gap)
+        if -gap.distance > compound.inner_radius:
+            compound.inner_x, compound.inner_y = mass.x, mass.y
+            compound.inner_radius = max(-gap.distance, 0)
+    compound.area = max(compound.area, 1e-30)
+    compound.centre_x /= compound.area
+    compound.centre_y /= compound.area
+    for i in range(compound.count):
+        convex = &compound.parts[i]
+        mass = convex_mass(convex)
+        x, y = mass.x - compound.centre_x, mass.y - compound.centre_y
+        compound.unit_inertia += (mass.inertia + mass.area * (x * x + y * y)) / compound.area
+        for j in range(convex.count):
+            x, y = convex.x[j] - compound.centre_x, convex.y[j] - compound.centre_y
+            compound.max_extent = max(sqrt(x * x + y * y) + convex.radius, compound.max_extent)
 
 
 @cython.final
 cdef class Mould:
-    """Made from pieces, each (corners, radius, seams). Two corners are a segment."""
+    """Made from convex parts, each (corners, radius, seams). Two corners are a segment."""
 
-    def __cinit__(self, tuple pieces not None):
-        cdef int i, j, count = len(pieces)
+    def __cinit__(self, tuple parts not None):
+        cdef int i, j, count = len(parts)
         if count == 0:
-            raise ValueError("a shape needs at least one piece")
-        self.memory = Block(count * (sizeof(Piece) + 2 * sizeof(Node)))
+            raise ValueError("a shape needs at least one part")
+        self.memory = Block(count * (sizeof(Convex) + 2 * sizeof(Node)))
         cdef Block spare = Block(count * sizeof(Node))
         cdef Node* leaves = <Node*>spare.data
-        cdef Figure* figure = &self.figure
-        cdef Piece* piece
-        figure.count, figure.pieces = count, <Piece*>self.memory.data
-        figure.tree = <Node*>(figure.pieces + count)
+        cdef Compound* compound = &self.compound
+        cdef Convex* convex
+        compound.count, compound.parts = count, <Convex*>self.memory.data
+        compound.tree = <Node*>(compound.parts + count)
         for i in range(count):
-            piece = &figure.pieces[i]
-            corners, radius, seams = pieces[i]
-            read_piece(corners, radius, seams, piece)
-            leaves[i] = Node(extent_of(piece), i, 0)
-            figure.digest = mix_real(figure.digest, piece.radius)
-            for j in range(piece.count):
-                figure.digest = mix_real(mix_real(figure.digest, piece.x[j]), piece.y[j])
-        grow_tree(leaves, count, figure.tree)
-        weigh_all(figure)
+            convex = &compound.parts[i]
+            corners, radius, seams = parts[i]
+            read_convex(corners, radius, seams, convex)
+            leaves[i] = Node(convex_aabb(convex), i, 0)
+            compound.digest = mix_real(compound.digest, convex.radius)
+            for j in range(convex.count):
+                compound.digest = mix_real(mix_real(compound.digest, convex.x[j]), convex.y[j])
+        build_tree(leaves, count, compound.tree)
+        compute_mass(compound)
 
     @property
     def half_size(self):
         """Of the smallest upright box about the origin that holds it."""
-        extent = self.figure.tree[0].extent
-        return max(-extent.left, extent.right, 1e-9), max(-extent.top, extent.bottom, 1e-9)
+        aabb = self.compound.tree[0].aabb
+        return max(-aabb.left, aabb.right, 1e-9), max(-aabb.top, aabb.bottom, 1e-9)
 
 
 @cython.final
 cdef class Library:
     def __cinit__(self):
         self.memory = Scratch()
-        self.shapes, self.moulds, self.free, self.numbers = [None], [None], [], {}
-        self.shelf = Shelf(<const Figure**>self.memory.reserve(sizeof(void*)), 1)
-        self.shelf.figures[0] = NULL
+        self.shapes, self.owners, self.free, self.numbers = [None], [None], [], {}
+        self.compounds = CompoundArray(<const Compound**>self.memory.reserve(sizeof(void*)), 1)
+        self.compounds.items[0] = NULL
 
     def __len__(self):
         return len(self.numbers)
@@ -155,32 +157,32 @@ cdef class Library:
         known = self.numbers.get(shape)
         if known is not None:
             return known
-        cdef Mould mould = <Mould?>shape._mould
+        cdef Mould owner = <Mould?>shape._mould
         if not self.free:
-            self.shelf.figures = <const Figure**>self.memory.reserve(
-                (self.shelf.count + 1) * sizeof(void*)
+            self.compounds.items = <const Compound**>self.memory.reserve(
+                (self.compounds.count + 1) * sizeof(void*)
             )
-            self.shelf.figures[self.shelf.count] = NULL
+            self.compounds.items[self.compounds.count] = NULL
             self.shapes.append(None)
-            self.moulds.append(None)
-            self.free.append(self.shelf.count)
-            self.shelf.count += 1
+            self.owners.append(None)
+            self.free.append(self.compounds.count)
+            self.compounds.count += 1
         cdef Py_ssize_t number = self.free.pop()
-        self.shapes[number], self.moulds[number] = shape, mould
-        self.shelf.figures[number] = &mould.figure
+        self.shapes[number], self.owners[number] = shape, owner
+        self.compounds.items[number] = &owner.compound
         self.numbers[shape] = number
         return number
 
-    cdef bint is_cluttered(self) noexcept:
+    cdef bint needs_pruning(self) noexcept:
         return len(self.numbers) > 2 * self.kept + 64
 
     cdef int keep_only(self, const char* used) except -1:
         cdef Py_ssize_t number
-        for number in range(self.shelf.count - 1, 0, -1):
-            if self.shelf.figures[number] != NULL and not used[number]:
-                self.shelf.figures[number] = NULL
+        for number in range(self.compounds.count - 1, 0, -1):
+            if self.compounds.items[number] != NULL and not used[number]:
+                self.compounds.items[number] = NULL
                 self.numbers.pop(self.shapes[number], None)
-                self.shapes[number] = self.moulds[number] = None
+                self.shapes[number] = self.owners[number] = None
                 self.free.append(number)
         self.kept = len(self.numbers)
         return 0

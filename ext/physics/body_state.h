@@ -4,4 +4,4 @@
 typedef struct {
     float vx, vy, spin, unused;
     float x, y, angle, spare;  // how far it has gone in this tick
-} State;
+} BodyState;

@@ -2,28 +2,29 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from glengine._ext.collision.pairs cimport PairList
-from glengine._ext.physics.character_cast cimport Bump, Feeler
+from glengine._ext.physics.character_cast cimport CastHit, CharacterCaster
 
 
-cdef struct Walker:
-    # A character during one tick. Its shape and place are the feeler's.
+cdef struct CharacterState:
+    # A character during one tick. Its shape and position are the caster's.
     uint64_t id
     double vx, vy
     double ax, ay       # gravity, as it feels it
     double carry_x, carry_y  # how far its floor has taken it
     double mass, strength, step_height
-    double steepest     # the cosine of the steepest slope that it stands on
-    bint top_down       # the world has no gravity, so there is no floor
+    double min_floor_cos  # the cosine of the steepest slope that it stands on
+    bint top_down         # the world has no gravity, so there is no floor
     bint on_floor, on_wall, on_ceiling
     double floor_x, floor_y, wall_x, wall_y  # their normals
-    Bump floor          # set with `on_floor`
+    CastHit floor                            # set with `on_floor`
 
 
 @cython.final
-cdef class Gait:
-    cdef Feeler feeler
-    cdef PairList touches  # or None
-    cdef Walker walker    # its `on_floor` and floor's normal start as those of the last tick
+cdef class CharacterMover:
+    # Move and slide, for one character at a time.
+    cdef CharacterCaster caster
+    cdef PairList touches      # or None
+    cdef CharacterState state  # its `on_floor` and floor's normal start as those of the last tick
 
-    # Moves the walker through a tick.
-    cdef int go(self) except -1 nogil
+    # Moves the character through a tick.
+    cdef int step(self) except -1 nogil

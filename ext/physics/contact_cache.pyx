@@ -6,12 +6,12 @@ from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.rng cimport mix_real
-from glengine._ext.physics.body_set cimport Roster
-from glengine._ext.physics.contact cimport EXEMPT, Contact
+from glengine._ext.physics.body_set cimport BodySet
+from glengine._ext.physics.contact cimport RESOLVED, Contact
 
 
-cdef inline float middle_of(const Contact* contact) noexcept nogil:
-    return <float>((contact.lever_b[0] + contact.lever_b[contact.count - 1]) / 2)
+cdef inline float mean_rn_of(const Contact* contact) noexcept nogil:
+    return <float>((contact.rn_b[0] + contact.rn_b[contact.count - 1]) / 2)
 
 
 cdef int make_index(ContactCache self) except -1 nogil:
@@ -22,22 +22,25 @@ cdef int make_index(ContactCache self) except -1 nogil:
     self.index, self.mask = <uint32_t*>self.index_memory.reserve(size * 4), size - 1
     memset(self.index, 0, size * 4)
     for i in range(self.count):
-        at = self.recent[i].key & self.mask
+        at = self.awake[i].key & self.mask
         while self.index[at]:
             at = (at + 1) & self.mask
         self.index[at] = i + 1
     return 0
 
 
-cdef uint64_t digest_all(const Memory* memories, Py_ssize_t count) noexcept nogil:
-    cdef const Memory* memory
+cdef uint64_t digest_all(const CachedContact* entries, Py_ssize_t count) noexcept nogil:
+    cdef const CachedContact* cached
     cdef uint64_t total = 0
     cdef Py_ssize_t i
     for i in range(count):
-        memory = &memories[i]
+        cached = &entries[i]
         total += mix_real(
-            mix_real(mix_real(memory.key + memory.colour, memory.warm[0]), memory.warm[1]),
-            memory.warm_rub,
+            mix_real(
+                mix_real(cached.key + cached.colour, cached.normal_impulse[0]),
+                cached.normal_impulse[1],
+            ),
+            cached.tangent_impulse,
         )
     return total
 
@@ -45,95 +48,107 @@ cdef uint64_t digest_all(const Memory* memories, Py_ssize_t count) noexcept nogi
 @cython.final
 cdef class ContactCache:
     def __cinit__(self):
-        self.memory, self.dormant, self.index_memory = Scratch(), Scratch(), Scratch()
+        self.memory, self.sleeping, self.index_memory = Scratch(), Scratch(), Scratch()
         make_index(self)
 
-    cdef const Memory* find(self, uint64_t key) noexcept nogil:
+    cdef const CachedContact* find(self, uint64_t key) noexcept nogil:
         cdef size_t at = key & self.mask
         while self.index[at]:
-            if self.recent[self.index[at] - 1].key == key:
-                return &self.recent[self.index[at] - 1]
+            if self.awake[self.index[at] - 1].key == key:
+                return &self.awake[self.index[at] - 1]
             at = (at + 1) & self.mask
         return NULL
 
-    cdef Py_ssize_t recall(self, Contact* contact, Py_ssize_t guess) noexcept nogil:
-        cdef const Memory* memory
-        if 0 <= guess < self.count and self.recent[guess].key == contact.key:
-            memory = &self.recent[guess]
+    cdef Py_ssize_t warm_start_contact(self, Contact* contact, Py_ssize_t guess) noexcept nogil:
+        cdef const CachedContact* cached
+        if 0 <= guess < self.count and self.awake[guess].key == contact.key:
+            cached = &self.awake[guess]
         else:
-            memory = self.find(contact.key)
-            if memory == NULL:
+            cached = self.find(contact.key)
+            if cached == NULL:
                 return guess
-        contact.colour, contact.warm_rub = memory.colour, memory.warm_rub
-        if memory.count == contact.count:
-            contact.warm[0], contact.warm[1] = memory.warm[0], memory.warm[1]
-        elif contact.count == 1:  # levers fall from the first point to the second
-            contact.warm[0] = memory.warm[middle_of(contact) < memory.middle]
+        contact.colour, contact.tangent_impulse = cached.colour, cached.tangent_impulse
+        if cached.count == contact.count:
+            contact.normal_impulse[0], contact.normal_impulse[1] = (
+                cached.normal_impulse[0], cached.normal_impulse[1]
+            )
+        elif contact.count == 1:  # rn falls from the first point to the second
+            contact.normal_impulse[0] = cached.normal_impulse[mean_rn_of(contact) < cached.mean_rn]
         else:
-            contact.warm[memory.middle < middle_of(contact)] = memory.warm[0]
-        return memory - self.recent + 1
+            contact.normal_impulse[cached.mean_rn < mean_rn_of(contact)] = cached.normal_impulse[0]
+        return cached - self.awake + 1
 
-    cdef int keep(self, const Contact* contacts, Py_ssize_t count, Roster roster) except -1 nogil:
+    cdef int store_contacts(
+        self, const Contact* contacts, Py_ssize_t count, BodySet body_set
+    ) except -1 nogil:
         cdef const Contact* contact
-        cdef Memory* memory
+        cdef CachedContact* cached
         cdef Py_ssize_t i
         cdef uint32_t slot
-        self.recent = <Memory*>self.memory.reserve(count * sizeof(Memory))
+        self.awake = <CachedContact*>self.memory.reserve(count * sizeof(CachedContact))
         self.count = 0
         for i in range(count):
             contact = &contacts[i]
-            if contact.flags & EXEMPT:
+            if contact.flags & RESOLVED:
                 continue
-            slot = <uint32_t>roster.bodies[contact.b].id
-            if roster.sleepers and roster.records[slot].island:
-                memory = <Memory*>self.dormant.reserve((self.dormant_count + 1) * sizeof(Memory))
-                memory += self.dormant_count
-                self.dormant_count += 1
+            slot = <uint32_t>body_set.bodies[contact.b].id
+            if body_set.sleepers and body_set.records[slot].island:
+                cached = <CachedContact*>self.sleeping.reserve(
+                    (self.sleeping_count + 1) * sizeof(CachedContact)
+                )
+                cached += self.sleeping_count
+                self.sleeping_count += 1
             else:
-                memory = &self.recent[self.count]
+                cached = &self.awake[self.count]
                 self.count += 1
-            memory.key, memory.slot, memory.middle = contact.key, slot, middle_of(contact)
-            memory.warm[0], memory.warm[1] = contact.warm[0], contact.warm[1]
-            memory.warm_rub, memory.count, memory.colour = (
-                contact.warm_rub, contact.count, contact.colour
+            cached.key, cached.slot, cached.mean_rn = contact.key, slot, mean_rn_of(contact)
+            cached.normal_impulse[0], cached.normal_impulse[1] = (
+                contact.normal_impulse[0], contact.normal_impulse[1]
             )
+            cached.tangent_impulse = contact.tangent_impulse
+            cached.count = contact.count
+            cached.colour = contact.colour
         return make_index(self)
 
-    cdef int revive(self, Roster roster) except -1 nogil:
-        cdef Memory* dormant = <Memory*>self.dormant.data
-        cdef Py_ssize_t i, count = self.dormant_count
-        self.recent = <Memory*>self.memory.reserve((self.count + count) * sizeof(Memory))
-        self.dormant_count = 0
+    cdef int restore_woken(self, BodySet body_set) except -1 nogil:
+        cdef CachedContact* sleeping = <CachedContact*>self.sleeping.data
+        cdef Py_ssize_t i, count = self.sleeping_count
+        self.awake = <CachedContact*>self.memory.reserve(
+            (self.count + count) * sizeof(CachedContact)
+        )
+        self.sleeping_count = 0
         for i in range(count):
-            if roster.records[dormant[i].slot].island:
-                dormant[self.dormant_count] = dormant[i]
-                self.dormant_count += 1
+            if body_set.records[sleeping[i].slot].island:
+                sleeping[self.sleeping_count] = sleeping[i]
+                self.sleeping_count += 1
             else:
-                self.recent[self.count] = dormant[i]
+                self.awake[self.count] = sleeping[i]
                 self.count += 1
         return make_index(self)
 
     cdef int load(
-        self, const char* recent, Py_ssize_t count, const char* dormant, Py_ssize_t dormant_count
+        self, const char* awake, Py_ssize_t count, const char* sleeping, Py_ssize_t sleeping_count
     ) except -1:
-        self.count = self.dormant_count = 0
-        self.recent = <Memory*>self.memory.reserve(count * sizeof(Memory))
-        memcpy(self.recent, recent, count * sizeof(Memory))
-        cdef size_t size = dormant_count * sizeof(Memory)
-        memcpy(self.dormant.reserve(size), dormant, size)
-        self.count, self.dormant_count = count, dormant_count
+        self.count = self.sleeping_count = 0
+        self.awake = <CachedContact*>self.memory.reserve(count * sizeof(CachedContact))
+        memcpy(self.awake, awake, count * sizeof(CachedContact))
+        cdef size_t size = sleeping_count * sizeof(CachedContact)
+        memcpy(self.sleeping.reserve(size), sleeping, size)
+        self.count, self.sleeping_count = count, sleeping_count
         return make_index(self)
 
     cdef void rescale(self, float factor) noexcept nogil:
-        cdef Memory* memory
+        cdef CachedContact* cached
         cdef Py_ssize_t i
-        for i in range(-self.dormant_count, self.count):
-            memory = <Memory*>self.dormant.data + ~i if i < 0 else self.recent + i
-            memory.warm[0], memory.warm[1] = memory.warm[0] * factor, memory.warm[1] * factor
-            memory.warm_rub *= factor
+        for i in range(-self.sleeping_count, self.count):
+            cached = <CachedContact*>self.sleeping.data + ~i if i < 0 else self.awake + i
+            cached.normal_impulse[0], cached.normal_impulse[1] = (
+                cached.normal_impulse[0] * factor, cached.normal_impulse[1] * factor
+            )
+            cached.tangent_impulse *= factor
 
     cdef uint64_t digest(self) noexcept nogil:
         return (
-            digest_all(self.recent, self.count)
-            + digest_all(<Memory*>self.dormant.data, self.dormant_count)
+            digest_all(self.awake, self.count)
+            + digest_all(<CachedContact*>self.sleeping.data, self.sleeping_count)
         )

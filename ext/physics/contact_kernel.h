@@ -7,8 +7,8 @@
 
 typedef struct { V x, y, turn; } Motion;
 
-// Three floats from the state of each lane's body: its velocity at 0, or its way so far at 4.
-INLINE Motion NAMED(read_motion)(const State *states, const uint32_t *body, int offset) {
+// Three floats from the state of each lane's body: its velocity at 0, or its move so far at 4.
+INLINE Motion NAMED(read_motion)(const BodyState *states, const uint32_t *body, int offset) {
 #define ROW(i) (const float *)&states[body[i]] + offset
     const float *rows[] = {EACH_LANE(ROW)};
 #undef ROW
@@ -18,7 +18,7 @@ INLINE Motion NAMED(read_motion)(const State *states, const uint32_t *body, int 
     return motion;
 }
 
-INLINE void NAMED(write_motion)(State *states, const uint32_t *body, Motion motion) {
+INLINE void NAMED(write_motion)(BodyState *states, const uint32_t *body, Motion motion) {
 #define ROW(i) (float *)&states[body[i]]
     float *rows[] = {EACH_LANE(ROW)};
 #undef ROW
@@ -26,94 +26,100 @@ INLINE void NAMED(write_motion)(State *states, const uint32_t *body, Motion moti
     SCATTER(rows, columns);
 }
 
-// How fast `b` leaves `a` along (x, y), at a point with those levers.
-INLINE V NAMED(speed)(Motion a, Motion b, V x, V y, V lever_a, V lever_b) {
+// How fast `b` leaves `a` along (x, y), where cross(r, (x, y)) is rn_a and rn_b.
+INLINE V NAMED(speed)(Motion a, Motion b, V x, V y, V rn_a, V rn_b) {
     V linear = ADD(MUL(SUB(b.x, a.x), x), MUL(SUB(b.y, a.y), y));
-    return ADD(linear, SUB(MUL(b.turn, lever_b), MUL(a.turn, lever_a)));
+    return ADD(linear, SUB(MUL(b.turn, rn_b), MUL(a.turn, rn_a)));
 }
 
 #define APPLY(amount, along_x, along_y, moment_a, moment_b) do { \
     V size = (amount), push_x = MUL(size, along_x), push_y = MUL(size, along_y); \
-    a.x = SUB(a.x, MUL(push_x, AT(share_a))), a.y = SUB(a.y, MUL(push_y, AT(share_a))); \
-    b.x = ADD(b.x, MUL(push_x, AT(share_b))), b.y = ADD(b.y, MUL(push_y, AT(share_b))); \
-    a.turn = SUB(a.turn, MUL(moment_a, AT(turn_a))); \
-    b.turn = ADD(b.turn, MUL(moment_b, AT(turn_b))); \
+    a.x = SUB(a.x, MUL(push_x, AT(inv_mass_a))), a.y = SUB(a.y, MUL(push_y, AT(inv_mass_a))); \
+    b.x = ADD(b.x, MUL(push_x, AT(inv_mass_b))), b.y = ADD(b.y, MUL(push_y, AT(inv_mass_b))); \
+    a.turn = SUB(a.turn, MUL(moment_a, AT(inv_inertia_a))); \
+    b.turn = ADD(b.turn, MUL(moment_b, AT(inv_inertia_b))); \
 } while (0)
 
-// What is wrong with the speed at one of the two points, and how much an impulse there changes it.
+// The velocity error at one of the two points, and k, the inverse of its normal mass.
 #define MEASURE(i) do { \
-    V gap = AT(separation[i]), bias = MUL(gap, SPLAT(per_step)); \
-    give[i] = AT(give[i]); \
-    if (stage == PUSH) { \
-        V is_open = GREATER(gap, zero), push = LARGER(MUL(gap, AT(rate)), SPLAT(0 - most_push)); \
-        V soft = CHOOSE(is_open, zero, MUL(give[i], AT(softness))); \
-        bias = ADD(CHOOSE(is_open, bias, push), MUL(soft, AT(impulse[i]))); \
-        give[i] = ADD(give[i], soft); \
+    V gap = AT(separation[i]), bias = MUL(gap, SPLAT(inv_step)); \
+    k[i] = AT(inverse_normal_mass[i]); \
+    if (stage == SOLVE) { \
+        V is_speculative = GREATER(gap, zero); \
+        V push = LARGER(MUL(gap, AT(bias_rate)), SPLAT(0 - max_push)); \
+        V soft = CHOOSE(is_speculative, zero, MUL(k[i], AT(compliance))); \
+        bias = ADD(CHOOSE(is_speculative, bias, push), MUL(soft, AT(normal_impulse[i]))); \
+        k[i] = ADD(k[i], soft); \
     } else if (stage == RELAX) { \
         bias = LARGER(bias, zero); \
     } \
-    error[i] = ADD(NAMED(speed)(a, b, x, y, AT(lever_a[i]), AT(lever_b[i])), bias); \
+    error[i] = ADD(NAMED(speed)(a, b, x, y, AT(rn_a[i]), AT(rn_b[i])), bias); \
 } while (0)
 
 INLINE void NAMED(solve)(
-    Batch *batch, int lane, State *states, const int stage, float per_step, float most_push
+    ContactBatch *batch, int lane, BodyState *states, const int stage, float inv_step,
+    float max_push
 ) {
     const V zero = SPLAT(0);
     Motion a = NAMED(read_motion)(states, &batch->a[lane], 0);
     Motion b = NAMED(read_motion)(states, &batch->b[lane], 0);
-    V x = AT(normal_x), y = AT(normal_y), across = SUB(zero, y);
+    V x = AT(normal_x), y = AT(normal_y), tangent_x = SUB(zero, y);
     if (stage == RELAX) {
-        Motion way_a = NAMED(read_motion)(states, &batch->a[lane], 4);
-        Motion way_b = NAMED(read_motion)(states, &batch->b[lane], 4);
+        Motion delta_a = NAMED(read_motion)(states, &batch->a[lane], 4);
+        Motion delta_b = NAMED(read_motion)(states, &batch->b[lane], 4);
         for (int i = 0; i < 2; i++) {
-            V opened = NAMED(speed)(way_a, way_b, x, y, AT(lever_a[i]), AT(lever_b[i]));
-            SET(separation[i], ADD(AT(start[i]), opened));
+            V change_in_gap = NAMED(speed)(delta_a, delta_b, x, y, AT(rn_a[i]), AT(rn_b[i]));
+            SET(separation[i], ADD(AT(base_separation[i]), change_in_gap));
         }
     }
-    V first = AT(impulse[0]), second = AT(impulse[1]);
-    if (stage != WARM) {
-        V error[2], give[2], shared = AT(coupling);
+    V first = AT(normal_impulse[0]), second = AT(normal_impulse[1]);
+    if (stage != WARM_START) {
+        V error[2], k[2], k12 = AT(coupling);
         MEASURE(0);
         MEASURE(1);
         // Both points at once, so that neither is favoured: one round of Gauss-Seidel from the
         // unclamped answer solves a complementarity problem of two unknowns exactly.
-        V whole = MUL(give[0], give[1]);
-        V determinant = LARGER(SUB(whole, MUL(shared, shared)), MUL(whole, SPLAT(1e-3f)));
-        V guess = DIV(SUB(MUL(shared, error[0]), MUL(give[0], error[1])), determinant);
+        V diagonal = MUL(k[0], k[1]);
+        V determinant = LARGER(SUB(diagonal, MUL(k12, k12)), MUL(diagonal, SPLAT(1e-3f)));
+        V guess = DIV(SUB(MUL(k12, error[0]), MUL(k[0], error[1])), determinant);
         V none_first = SUB(zero, first), none_second = SUB(zero, second);
         second = LARGER(guess, none_second);
-        first = LARGER(DIV(SUB(SUB(zero, error[0]), MUL(shared, second)), give[0]), none_first);
-        second = LARGER(DIV(SUB(SUB(zero, error[1]), MUL(shared, first)), give[1]), none_second);
-        SET(impulse[0], ADD(AT(impulse[0]), first));
-        SET(impulse[1], ADD(AT(impulse[1]), second));
-        if (stage == RELAX) SET(total, ADD(AT(total), ADD(AT(impulse[0]), AT(impulse[1]))));
-        if (stage == REBOUND) SET(total, ADD(AT(total), ADD(first, second)));
+        first = LARGER(DIV(SUB(SUB(zero, error[0]), MUL(k12, second)), k[0]), none_first);
+        second = LARGER(DIV(SUB(SUB(zero, error[1]), MUL(k12, first)), k[1]), none_second);
+        SET(normal_impulse[0], ADD(AT(normal_impulse[0]), first));
+        SET(normal_impulse[1], ADD(AT(normal_impulse[1]), second));
+        if (stage == RELAX) {
+            V both = ADD(AT(normal_impulse[0]), AT(normal_impulse[1]));
+            SET(total_impulse, ADD(AT(total_impulse), both));
+        }
+        if (stage == RESTITUTION) SET(total_impulse, ADD(AT(total_impulse), ADD(first, second)));
     }
     APPLY(
-        ADD(first, second), x, y, ADD(MUL(first, AT(lever_a[0])), MUL(second, AT(lever_a[1]))),
-        ADD(MUL(first, AT(lever_b[0])), MUL(second, AT(lever_b[1]))));
-    V change = AT(rub);
-    if (stage != WARM) {
-        V most = MUL(AT(friction), ADD(AT(impulse[0]), AT(impulse[1])));
-        V slip = NAMED(speed)(a, b, across, x, AT(grip_a), AT(grip_b));
-        V rub = SMALLER(LARGER(SUB(change, MUL(AT(grip_mass), slip)), SUB(zero, most)), most);
-        SET(rub, rub);
-        change = SUB(rub, change);
+        ADD(first, second), x, y, ADD(MUL(first, AT(rn_a[0])), MUL(second, AT(rn_a[1]))),
+        ADD(MUL(first, AT(rn_b[0])), MUL(second, AT(rn_b[1]))));
+    V change = AT(tangent_impulse);
+    if (stage != WARM_START) {
+        V max_friction = MUL(AT(friction), ADD(AT(normal_impulse[0]), AT(normal_impulse[1])));
+        V slip = NAMED(speed)(a, b, tangent_x, x, AT(rt_a), AT(rt_b));
+        V wanted = SUB(change, MUL(AT(tangent_mass), slip));
+        V tangent_impulse = SMALLER(LARGER(wanted, SUB(zero, max_friction)), max_friction);
+        SET(tangent_impulse, tangent_impulse);
+        change = SUB(tangent_impulse, change);
     }
-    APPLY(change, across, x, MUL(change, AT(grip_a)), MUL(change, AT(grip_b)));
+    APPLY(change, tangent_x, x, MUL(change, AT(rt_a)), MUL(change, AT(rt_b)));
     NAMED(write_motion)(states, &batch->a[lane], a);
     NAMED(write_motion)(states, &batch->b[lane], b);
 }
 
 KERNEL void NAMED(pass)(
-    Batch *batches, int count, State *states, int stage, float per_step, float most_push
+    ContactBatch *batches, int count, BodyState *states, int stage, float inv_step, float max_push
 ) {
 #define EACH(stage) case stage: \
     for (int i = 0; i < count; i++) \
         for (int lane = 0; lane < LANES; lane += WIDTH) \
-            NAMED(solve)(&batches[i], lane, states, stage, per_step, most_push); \
+            NAMED(solve)(&batches[i], lane, states, stage, inv_step, max_push); \
     break
-    switch (stage) { EACH(WARM); EACH(PUSH); EACH(RELAX); EACH(REBOUND); }
+    switch (stage) { EACH(WARM_START); EACH(SOLVE); EACH(RELAX); EACH(RESTITUTION); }
 #undef EACH
     LEAVE();
 }

@@ -9,26 +9,28 @@
 
 enum { LANES = 8 };
 
-// Impulses are measured in the speed that they would give the pair, so masses are shares of 1.
+// Impulses are measured in the speed that they would give the pair, so the two inverse masses
+// add up to 1. rn is cross(r, normal) and rt is cross(r, tangent), for a body's anchor r.
 typedef struct {
     uint32_t a[LANES], b[LANES];
-    float share_a[LANES], share_b[LANES], turn_a[LANES], turn_b[LANES];
+    float inv_mass_a[LANES], inv_mass_b[LANES], inv_inertia_a[LANES], inv_inertia_b[LANES];
     float normal_x[LANES], normal_y[LANES];
-    float lever_a[2][LANES], lever_b[2][LANES], give[2][LANES], coupling[LANES];
-    float start[2][LANES], separation[2][LANES], impulse[2][LANES];
-    float grip_a[LANES], grip_b[LANES], grip_mass[LANES], friction[LANES], rub[LANES];
-    float rate[LANES], softness[LANES];
-    float total[LANES];
-} Batch;
+    float rn_a[2][LANES], rn_b[2][LANES], inverse_normal_mass[2][LANES], coupling[LANES];
+    float base_separation[2][LANES], separation[2][LANES], normal_impulse[2][LANES];
+    float rt_a[LANES], rt_b[LANES], tangent_mass[LANES], friction[LANES], tangent_impulse[LANES];
+    float bias_rate[LANES], compliance[LANES];
+    float total_impulse[LANES];
+} ContactBatch;
 
 enum Stage {
-    WARM,     // applies the impulses that the batch starts with
-    PUSH,     // solves softly, with a push out of overlaps
-    RELAX,    // measures the separations, and solves rigidly, which takes that push back
-    REBOUND,  // solves for an opening speed of -separation * per_step
+    WARM_START,   // applies the impulses that the batch starts with
+    SOLVE,        // solves softly, with a push out of overlaps
+    RELAX,        // measures the separations, and solves rigidly, which takes that push back
+    RESTITUTION,  // solves for an opening speed of -separation * inv_step
 };
 
-typedef void (*Pass)(Batch *, int count, State *, int stage, float per_step, float most_push);
+typedef void (*Pass)(
+    ContactBatch *, int count, BodyState *, int stage, float inv_step, float max_push);
 
 #define NAMED SCALAR
 #include "physics/contact_kernel.h"

@@ -11,207 +11,231 @@ from libc.string cimport memset
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
-from glengine._ext.core.task_pool cimport share
+from glengine._ext.core.task_pool cimport parallel_for
 from glengine._ext.ecs.columns cimport KINEMATIC
 from glengine._ext.physics.body cimport Body
-from glengine._ext.physics.body_set cimport Roster
-from glengine._ext.physics.body_state cimport Softness, State, softness
-from glengine._ext.physics.contact cimport EXEMPT, Contact, opening_speed, resting_speed
+from glengine._ext.physics.body_set cimport BodySet
+from glengine._ext.physics.body_state cimport BodyState, Softness, make_softness
+from glengine._ext.physics.contact cimport RESOLVED, Contact, normal_velocity, restitution_threshold
 from glengine._ext.physics.contact_cache cimport ContactCache
-from glengine._ext.physics.graph_colouring cimport COLOURS, LANES, Plan, Tie, batches_for, colour
+from glengine._ext.physics.graph_colouring cimport (
+    COLOURS,
+    LANES,
+    Colouring,
+    GraphEdge,
+    batches_for,
+    colour,
+)
 from glengine._ext.physics.joint_set cimport Joints
 
 
 cdef extern from "physics/contact_simd.h" nogil:
     enum:
-        WARM, PUSH, RELAX, REBOUND
+        WARM_START, SOLVE, RELAX, RESTITUTION
 
-    ctypedef struct Batch:
+    ctypedef struct ContactBatch:
         uint32_t[8] a, b
-        float[8] share_a, share_b, turn_a, turn_b, normal_x, normal_y
-        float[2][8] lever_a, lever_b, give, start, separation, impulse
-        float[8] grip_a, grip_b, grip_mass, friction, rub, rate, softness, total, coupling
+        float[8] inv_mass_a, inv_mass_b, inv_inertia_a, inv_inertia_b, normal_x, normal_y
+        float[2][8] rn_a, rn_b, inverse_normal_mass, base_separation, separation, normal_impulse
+        float[8] rt_a, rt_b, tangent_mass, friction, tangent_impulse
+        float[8] bias_rate, compliance, total_impulse, coupling
 
-    ctypedef void (*Pass)(Batch*, int, State*, int, float, float) noexcept nogil
+    ctypedef void (*Pass)(ContactBatch*, int, BodyState*, int, float, float) noexcept nogil
     Pass pass_of_width(int width)
 
 cdef enum:
-    PUSHES = 2    # passes in a sub-step; with one, contacts could be only half as stiff
-    REBOUNDS = 4  # passes that spread a bounce through what holds the bodies
-    AHEAD = 12    # contacts, by which a loop asks for memory early
-    MANY = 48     # batches of one colour that are worth sharing
+    SOLVE_PASSES = 2           # in a sub-step; with one, contacts could be only half as stiff
+    RESTITUTION_PASSES = 4     # passes that spread a bounce through what holds the bodies
+    PREFETCH_DISTANCE = 12     # contacts, by which a loop asks for memory early
+    MIN_PARALLEL_BATCHES = 48  # batches of one colour before the worker thread is used
 
-cdef float MOST_PUSH = 120  # px/s at which an overlap is pushed apart
+cdef float MAX_PUSH_SPEED = 120  # px/s at which an overlap is pushed apart
 # A contact's frequency, as a part of the sub-step's. Much more makes a tall stack shiver.
 cdef double STIFFNESS = 0.18
 cdef double DAMPING_RATIO = 10
-cdef double FAR = 1e15  # the gap at a second point that a contact does not have
+cdef double NO_POINT = 1e15  # the gap at a second point that a contact does not have
 
 
-cdef struct Drive:
-    float[4] gain  # of velocity in a sub-step, from gravity and forces
-    float[4] free  # the velocity that it had before the constraints of this sub-step
+cdef struct Integrator:
+    float[4] velocity_step  # what gravity and forces add in a sub-step
+    float[4] unconstrained  # the velocity that it had before the constraints of this sub-step
 
 
-cdef struct Work:
-    # What the loops of one tick share. Each loop is a `Task`, so that the partner can take half.
+cdef struct StepContext:
+    # What the loops of one tick share. Each loop is a `Task`, so that the worker can take half.
     Body* bodies
     Contact* contacts
     Py_ssize_t count
     void* cache
-    Tie* ties
-    const Plan* plan
-    Batch* batches
-    State* states  # by lane. The first is the ground's
-    Drive* drives
-    int* owners    # each lane's body
-    int* lane_of   # each body's lane, or 0
-    int lanes
-    bint helped
+    GraphEdge* edges
+    const Colouring* colouring
+    ContactBatch* batches
+    BodyState* states  # by solver index. The first is the ground's
+    Integrator* integrators
+    int* owners    # the body at each solver index
+    int* index_of  # each body's solver index, or 0
+    int body_count
+    bint parallel
     bint[2] bouncy
     double dt, step
     Softness[2] soft  # between bodies, and against what cannot move
     Pass run
 
 
-cdef struct Colour:
+cdef struct ColourJob:
     # One pass over the batches of one colour.
-    const Work* work
-    Batch* batches
+    const StepContext* context
+    ContactBatch* batches
     int stage
 
 
-cdef int tie_up(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef Work* w = <Work*>job
+cdef int make_edges(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    cdef StepContext* ctx = <StepContext*>job
     cdef Py_ssize_t i, guess = -1
     cdef bint bouncy = False
     cdef Contact* c
     for i in range(first, stop):
-        c = &w.contacts[i]
-        if c.flags & EXEMPT:
-            w.ties[i] = Tie(0, 0, 0, 0)
+        c = &ctx.contacts[i]
+        if c.flags & RESOLVED:
+            ctx.edges[i] = GraphEdge(0, 0, 0, 0)
             continue
-        guess = (<ContactCache>w.cache).recall(c, guess)
+        guess = (<ContactCache>ctx.cache).warm_start_contact(c, guess)
         bouncy |= c.restitution > 0
-        w.ties[i] = Tie((c.a + 1) * (w.bodies[c.a].build.inverse_mass > 0), c.b + 1, 0, c.colour)
-    w.bouncy[part] = bouncy
+        ctx.edges[i] = GraphEdge(
+            (c.a + 1) * (ctx.bodies[c.a].props.inverse_mass > 0), c.b + 1, 0, c.colour
+        )
+    ctx.bouncy[half] = bouncy
     return 0
 
 
-cdef inline void enlist(Work* w, int index) noexcept nogil:
-    if not w.lane_of[index]:
-        w.lane_of[index], w.owners[w.lanes] = w.lanes, index
-        w.lanes += 1
+cdef inline void add_body(StepContext* ctx, int index) noexcept nogil:
+    if not ctx.index_of[index]:
+        ctx.index_of[index], ctx.owners[ctx.body_count] = ctx.body_count, index
+        ctx.body_count += 1
 
 
-cdef inline void enlist_if_moving(Work* w, int index) noexcept nogil:
-    if w.bodies[index].build.inverse_mass > 0 or w.bodies[index].build.kind == KINEMATIC:
-        enlist(w, index)
+cdef inline void add_body_if_moving(StepContext* ctx, int index) noexcept nogil:
+    if ctx.bodies[index].props.inverse_mass > 0 or ctx.bodies[index].props.kind == KINEMATIC:
+        add_body(ctx, index)
 
 
-cdef void enlist_all(Work* w, Joints joints) noexcept nogil:
+cdef void add_bodies(StepContext* ctx, Joints joints) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(joints.count):
-        enlist_if_moving(w, joints.active[i].a)
-        enlist_if_moving(w, joints.active[i].b)
-    for i in range(w.count):
-        if w.ties[i].a:
-            enlist(w, w.ties[i].a - 1)
-        elif w.ties[i].b:
-            enlist_if_moving(w, w.contacts[i].a)
-        if w.ties[i].b:
-            enlist(w, w.ties[i].b - 1)
+        add_body_if_moving(ctx, joints.active[i].a)
+        add_body_if_moving(ctx, joints.active[i].b)
+    for i in range(ctx.count):
+        if ctx.edges[i].a:
+            add_body(ctx, ctx.edges[i].a - 1)
+        elif ctx.edges[i].b:
+            add_body_if_moving(ctx, ctx.contacts[i].a)
+        if ctx.edges[i].b:
+            add_body(ctx, ctx.edges[i].b - 1)
 
 
-cdef int take_in(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef const Work* w = <Work*>job
-    cdef Py_ssize_t lane
+cdef int load_states(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    cdef const StepContext* ctx = <StepContext*>job
+    cdef Py_ssize_t index
     cdef Body* body
-    for lane in range(max(first, 1), stop):
-        body = &w.bodies[w.owners[lane]]
-        body.lane = lane
-        w.states[lane] = State(
-            body.vx, body.vy, body.spin, 0, body.shift_x, body.shift_y, body.shift_angle, 0
+    for index in range(max(first, 1), stop):
+        body = &ctx.bodies[ctx.owners[index]]
+        body.solver_index = index
+        ctx.states[index] = BodyState(
+            body.vx, body.vy, body.spin, 0, body.delta_x, body.delta_y, body.delta_angle, 0
         )
-        w.drives[lane].gain = [body.ax * w.step, body.ay * w.step, body.spin_up * w.step, 0]
-        w.drives[lane].free = [body.vx, body.vy, body.spin, 0]
+        ctx.integrators[index].velocity_step = [
+            body.ax * ctx.step, body.ay * ctx.step, body.angular_accel * ctx.step, 0
+        ]
+        ctx.integrators[index].unconstrained = [body.vx, body.vy, body.spin, 0]
     return 0
 
 
-cdef inline void clear(Batch* batch) noexcept nogil:
+cdef inline void clear(ContactBatch* batch) noexcept nogil:
     # Lanes that stay empty join the ground to itself.
     cdef int lane
-    memset(batch, 0, sizeof(Batch))
+    memset(batch, 0, sizeof(ContactBatch))
     for lane in range(LANES):
-        batch.give[0][lane] = batch.give[1][lane] = 1
+        batch.inverse_normal_mass[0][lane] = batch.inverse_normal_mass[1][lane] = 1
 
 
-cdef Batch* lay_out(const Plan* plan, Scratch memory) except NULL nogil:
-    cdef int i, count = plan.overflow
+cdef ContactBatch* allocate_batches(const Colouring* colouring, Scratch memory) except NULL nogil:
+    cdef int i, count = colouring.overflow
     for i in range(COLOURS):
-        count += batches_for(plan.sizes[i])
-    cdef char* start = <char*>memory.reserve(count * sizeof(Batch) + 64)
-    cdef Batch* batches = <Batch*>(start + (-<size_t>start & 63))
-    for i in range(plan.overflow):
+        count += batches_for(colouring.sizes[i])
+    cdef char* start = <char*>memory.reserve(count * sizeof(ContactBatch) + 64)
+    cdef ContactBatch* batches = <ContactBatch*>(start + (-<size_t>start & 63))
+    for i in range(colouring.overflow):
         clear(batches + i)
-    count = plan.overflow
+    count = colouring.overflow
     for i in range(COLOURS):
-        count += batches_for(plan.sizes[i])
-        if plan.sizes[i] % LANES:
+        count += batches_for(colouring.sizes[i])
+        if colouring.sizes[i] % LANES:
             clear(batches + count - 1)
     return batches
 
 
-cdef inline void fill_lane(
-    Batch* batch, int lane, const Contact* c, const Body* a, const Body* b, const Softness* soft
+cdef inline void prepare_contact(
+    ContactBatch* batch, int lane, const Contact* c, const Body* a, const Body* b,
+    const Softness* soft,
 ) noexcept nogil:
-    cdef double whole = 1 / (a.build.inverse_mass + b.build.inverse_mass)
-    cdef float turn_a = a.build.inverse_inertia * whole, turn_b = b.build.inverse_inertia * whole
-    cdef float lever_a, lever_b, one = 1
+    cdef double pair_mass = 1 / (a.props.inverse_mass + b.props.inverse_mass)
+    cdef float inv_inertia_a = a.props.inverse_inertia * pair_mass
+    cdef float inv_inertia_b = b.props.inverse_inertia * pair_mass
+    cdef float rn_a, rn_b, rt_a = c.rt_a, rt_b = c.rt_b, one = 1
     cdef int i
-    batch.a[lane], batch.b[lane] = a.lane, b.lane
-    batch.share_a[lane] = a.build.inverse_mass * whole
-    batch.share_b[lane] = b.build.inverse_mass * whole
-    batch.turn_a[lane], batch.turn_b[lane] = turn_a, turn_b
+    batch.a[lane], batch.b[lane] = a.solver_index, b.solver_index
+    batch.inv_mass_a[lane] = a.props.inverse_mass * pair_mass
+    batch.inv_mass_b[lane] = b.props.inverse_mass * pair_mass
+    batch.inv_inertia_a[lane], batch.inv_inertia_b[lane] = inv_inertia_a, inv_inertia_b
     batch.normal_x[lane], batch.normal_y[lane] = c.normal_x, c.normal_y
     for i in range(2):
-        lever_a, lever_b = c.lever_a[i], c.lever_b[i]
-        batch.lever_a[i][lane], batch.lever_b[i][lane] = lever_a, lever_b
-        batch.give[i][lane] = one + turn_a * lever_a * lever_a + turn_b * lever_b * lever_b
-        batch.start[i][lane] = batch.separation[i][lane] = c.separation[i] + FAR * (i >= c.count)
-        batch.impulse[i][lane] = c.warm[i]
+        rn_a, rn_b = c.rn_a[i], c.rn_b[i]
+        batch.rn_a[i][lane], batch.rn_b[i][lane] = rn_a, rn_b
+        batch.inverse_normal_mass[i][lane] = (
+            one + inv_inertia_a * rn_a * rn_a + inv_inertia_b * rn_b * rn_b
+        )
+        batch.separation[i][lane] = c.separation[i] + NO_POINT * (i >= c.count)
+        batch.base_separation[i][lane] = batch.separation[i][lane]
+        batch.normal_impulse[i][lane] = c.normal_impulse[i]
     batch.coupling[lane] = <float>(c.count - 1) * (
-        one + turn_a * lever_a * batch.lever_a[0][lane] + turn_b * lever_b * batch.lever_b[0][lane]
+        one + inv_inertia_a * rn_a * batch.rn_a[0][lane]
+        + inv_inertia_b * rn_b * batch.rn_b[0][lane]
     )
-    lever_a, lever_b = c.grip_a, c.grip_b
-    batch.grip_a[lane], batch.grip_b[lane] = lever_a, lever_b
-    batch.grip_mass[lane] = one / (one + turn_a * lever_a * lever_a + turn_b * lever_b * lever_b)
-    batch.friction[lane], batch.rub[lane], batch.total[lane] = c.friction, c.warm_rub, 0
-    soft += a.build.inverse_mass == 0
-    batch.rate[lane], batch.softness[lane] = soft.rate, 1 / soft.firmness - 1
+    batch.rt_a[lane], batch.rt_b[lane] = rt_a, rt_b
+    batch.tangent_mass[lane] = (
+        one / (one + inv_inertia_a * rt_a * rt_a + inv_inertia_b * rt_b * rt_b)
+    )
+    batch.friction[lane] = c.friction
+    batch.tangent_impulse[lane] = c.tangent_impulse
+    batch.total_impulse[lane] = 0
+    soft += a.props.inverse_mass == 0
+    batch.bias_rate[lane], batch.compliance[lane] = soft.bias_rate, 1 / soft.mass_scale - 1
 
 
-cdef int fill_lanes(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef const Work* w = <Work*>job
+cdef int prepare_contacts(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    cdef const StepContext* ctx = <StepContext*>job
     cdef uint32_t place
     cdef Py_ssize_t i
     cdef Contact* c
     for i in range(first, stop):
-        if w.ties[i].b:
-            c, place = &w.contacts[i], w.ties[i].place
-            c.colour = w.ties[i].colour
+        if ctx.edges[i].b:
+            c, place = &ctx.contacts[i], ctx.edges[i].place
+            c.colour = ctx.edges[i].colour
             if place % LANES == 0:  # the next batch of this colour
-                prefetch(w.batches + place // LANES + 1, sizeof(Batch))
-            fill_lane(
-                w.batches + place // LANES, place % LANES, c, &w.bodies[c.a], &w.bodies[c.b], w.soft
+                prefetch(ctx.batches + place // LANES + 1, sizeof(ContactBatch))
+            prepare_contact(
+                ctx.batches + place // LANES, place % LANES, c, &ctx.bodies[c.a], &ctx.bodies[c.b],
+                ctx.soft,
             )
     return 0
 
 
-cdef int accelerate(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+cdef int integrate_velocities(
+    void* job, Py_ssize_t first, Py_ssize_t stop, int half
+) except -1 nogil:
     # What the constraints did in the last sub-step is their warm start in this one.
-    cdef State* states = (<Work*>job).states
-    cdef Drive* drives = (<Work*>job).drives
+    cdef BodyState* states = (<StepContext*>job).states
+    cdef Integrator* integrators = (<StepContext*>job).integrators
     cdef float* velocity
     cdef float warm
     cdef Py_ssize_t i
@@ -219,15 +243,17 @@ cdef int accelerate(void* job, Py_ssize_t first, Py_ssize_t stop, int part) exce
     for i in range(max(first, 1), stop):
         velocity = &states[i].vx
         for axis in range(4):
-            warm = velocity[axis] - drives[i].free[axis]
-            drives[i].free[axis] = velocity[axis] + drives[i].gain[axis]
-            velocity[axis] = drives[i].free[axis] + warm
+            warm = velocity[axis] - integrators[i].unconstrained[axis]
+            integrators[i].unconstrained[axis] = velocity[axis] + integrators[i].velocity_step[axis]
+            velocity[axis] = integrators[i].unconstrained[axis] + warm
     return 0
 
 
-cdef int advance(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef State* states = (<Work*>job).states
-    cdef float step = (<Work*>job).step
+cdef int integrate_positions(
+    void* job, Py_ssize_t first, Py_ssize_t stop, int half
+) except -1 nogil:
+    cdef BodyState* states = (<StepContext*>job).states
+    cdef float step = (<StepContext*>job).step
     cdef Py_ssize_t i
     cdef int axis
     for i in range(max(first, 1), stop):
@@ -236,144 +262,160 @@ cdef int advance(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except 
     return 0
 
 
-cdef int run_colour(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef const Colour* c = <Colour*>job
-    c.work.run(c.batches + first, stop - first, c.work.states, c.stage, 1 / c.work.step, MOST_PUSH)
+cdef int run_colour(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    cdef const ColourJob* c = <ColourJob*>job
+    c.context.run(
+        c.batches + first, stop - first, c.context.states, c.stage, 1 / c.context.step,
+        MAX_PUSH_SPEED,
+    )
     return 0
 
 
-cdef int run(Work* w, int stage) except -1 nogil:
+cdef int run(StepContext* ctx, int stage) except -1 nogil:
     # What cannot be pushed may be in many contacts of one colour, so those stay on one thread.
-    cdef Colour job = Colour(w, w.batches, stage)
-    cdef int i, count = w.plan.overflow
-    cdef bint helped
+    cdef ColourJob job = ColourJob(ctx, ctx.batches, stage)
+    cdef int i, count = ctx.colouring.overflow
+    cdef bint parallel
     run_colour(&job, 0, count, 0)
     for i in range(COLOURS):
         job.batches += count
-        count = batches_for(w.plan.sizes[i])
-        helped = w.helped and count >= MANY and not w.plan.anchored >> i & 1
+        count = batches_for(ctx.colouring.sizes[i])
+        parallel = (
+            ctx.parallel and count >= MIN_PARALLEL_BATCHES
+            and not ctx.colouring.static_colours >> i & 1
+        )
         if count:
-            share(helped, run_colour, &job, count)
-    memset(w.states, 0, sizeof(State))
+            parallel_for(parallel, run_colour, &job, count)
+    memset(ctx.states, 0, sizeof(BodyState))
     return 0
 
 
-cdef inline float flushed(float value) noexcept nogil:
+cdef inline float flush_tiny(float value) noexcept nogil:
     # What fades away would reach the denormals, which some CPUs are very slow with. NaN gives 0.
     return value if 1e-12 < fabs(value) < 1e30 else 0
 
 
-cdef inline bint aim_rebound(
-    Batch* batch, int lane, const Contact* c, const Body* a, const Body* b, double dt, double step
+cdef inline bint prepare_restitution(
+    ContactBatch* batch, int lane, const Contact* c, const Body* a, const Body* b, double dt,
+    double step,
 ) noexcept nogil:
     cdef bint bounces = False
     cdef double speed
     cdef int i
     for i in range(c.count):
-        speed = opening_speed(c, i, a, b) if c.restitution > 0 and batch.total[lane] > 0 else 0
-        if speed < 0 and speed < -resting_speed(a, b, dt):
+        speed = (
+            normal_velocity(c, i, a, b)
+            if c.restitution > 0 and batch.total_impulse[lane] > 0 else 0
+        )
+        if speed < 0 and speed < -restitution_threshold(a, b, dt):
             batch.separation[i][lane], bounces = c.restitution * speed * step, True
         else:
             batch.separation[i][lane] = max(batch.separation[i][lane], 0)
     return bounces
 
 
-cdef int rebound(Work* w) except -1 nogil:
+cdef int apply_restitution(StepContext* ctx) except -1 nogil:
     cdef const Contact* c
     cdef bint bounces = False
     cdef uint32_t place
     cdef Py_ssize_t i
-    for i in range(w.count):
-        if w.ties[i].b:
-            c, place = &w.contacts[i], w.ties[i].place
-            bounces |= aim_rebound(
-                w.batches + place // LANES, place % LANES, c, &w.bodies[c.a], &w.bodies[c.b], w.dt,
-                w.step,
+    for i in range(ctx.count):
+        if ctx.edges[i].b:
+            c, place = &ctx.contacts[i], ctx.edges[i].place
+            bounces |= prepare_restitution(
+                ctx.batches + place // LANES, place % LANES, c, &ctx.bodies[c.a], &ctx.bodies[c.b],
+                ctx.dt, ctx.step,
             )
-    for _ in range(REBOUNDS if bounces else 0):
-        run(w, REBOUND)
+    for _ in range(RESTITUTION_PASSES if bounces else 0):
+        run(ctx, RESTITUTION)
     return 0
 
 
-cdef inline void read_back(
-    const Work* w, Py_ssize_t first, Py_ssize_t stop, bint warm, bint total
+cdef inline void store_impulses(
+    const StepContext* ctx, Py_ssize_t first, Py_ssize_t stop, bint warm, bint total
 ) noexcept nogil:
-    cdef const Batch* batch
+    cdef const ContactBatch* batch
     cdef Contact* c
     cdef Py_ssize_t i
     cdef int lane
     for i in range(first, stop):
-        if not w.ties[i].b:
+        if not ctx.edges[i].b:
             continue
-        c, lane = &w.contacts[i], w.ties[i].place % LANES
-        batch = w.batches + w.ties[i].place // LANES
+        c, lane = &ctx.contacts[i], ctx.edges[i].place % LANES
+        batch = ctx.batches + ctx.edges[i].place // LANES
         if lane == 0:
-            prefetch(batch[1].impulse, <char*>(batch + 2) - <char*>batch[1].impulse)
-        if i + AHEAD < stop:
-            prefetch(c + AHEAD, sizeof(Contact))
+            prefetch(batch[1].normal_impulse, <char*>(batch + 2) - <char*>batch[1].normal_impulse)
+        if i + PREFETCH_DISTANCE < stop:
+            prefetch(c + PREFETCH_DISTANCE, sizeof(Contact))
         if warm:
-            c.warm[0], c.warm[1] = flushed(batch.impulse[0][lane]), flushed(batch.impulse[1][lane])
-            c.warm_rub = flushed(batch.rub[lane])
+            c.normal_impulse[0], c.normal_impulse[1] = (
+                flush_tiny(batch.normal_impulse[0][lane]), flush_tiny(batch.normal_impulse[1][lane])
+            )
+            c.tangent_impulse = flush_tiny(batch.tangent_impulse[lane])
         if total:
-            c.impulse += flushed(batch.total[lane]) / (
-                w.bodies[c.a].build.inverse_mass + w.bodies[c.b].build.inverse_mass
+            c.total_impulse += flush_tiny(batch.total_impulse[lane]) / (
+                ctx.bodies[c.a].props.inverse_mass + ctx.bodies[c.b].props.inverse_mass
             )
 
 
-cdef int read_warm(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+cdef int store_warm_start(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
     # With no bounce to come, the totals too.
-    cdef const Work* w = <Work*>job
-    read_back(w, first, stop, True, not (w.bouncy[0] or w.bouncy[1]))
+    cdef const StepContext* ctx = <StepContext*>job
+    store_impulses(ctx, first, stop, True, not (ctx.bouncy[0] or ctx.bouncy[1]))
     return 0
 
 
-cdef int read_totals(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    read_back(<Work*>job, first, stop, False, True)
+cdef int store_totals(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    store_impulses(<StepContext*>job, first, stop, False, True)
     return 0
 
 
-cdef int hand_back(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef const Work* w = <Work*>job
-    cdef const State* state
+cdef int store_states(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    cdef const StepContext* ctx = <StepContext*>job
+    cdef const BodyState* state
     cdef Body* body
     cdef Py_ssize_t i
     for i in range(max(first, 1), stop):
-        state, body = &w.states[i], &w.bodies[w.owners[i]]
+        state, body = &ctx.states[i], &ctx.bodies[ctx.owners[i]]
         # The bits that did not fit in a float are kept, so what nothing pushed is unchanged.
-        body.vx = (body.vx - <float>body.vx) + flushed(state.vx)
-        body.vy = (body.vy - <float>body.vy) + flushed(state.vy)
-        body.spin = (body.spin - <float>body.spin) + flushed(state.spin)
-        body.shift_x, body.shift_y = flushed(state.x), flushed(state.y)
-        body.shift_angle = flushed(state.angle)
+        body.vx = (body.vx - <float>body.vx) + flush_tiny(state.vx)
+        body.vy = (body.vy - <float>body.vy) + flush_tiny(state.vy)
+        body.spin = (body.spin - <float>body.spin) + flush_tiny(state.spin)
+        body.delta_x, body.delta_y = flush_tiny(state.x), flush_tiny(state.y)
+        body.delta_angle = flush_tiny(state.angle)
     return 0
 
 
-cdef int set_up(SoftStep self, Work* w, int substeps) except -1 nogil:
-    cdef size_t most = self.roster.loaded + 1
-    w.bodies, w.cache, w.plan = self.roster.bodies, <void*>self.cache, &self.plan
-    w.dt, w.helped, w.run = self.roster.setting.dt, self.roster.helped, pass_of_width(self.width)
-    w.step, w.lanes, w.bouncy[1] = w.dt / substeps, 1, False
-    cdef double hertz = STIFFNESS / self.roster.setting.usual_step
-    w.soft[0] = softness(hertz, DAMPING_RATIO, w.step)
-    w.soft[1] = softness(2 * hertz, DAMPING_RATIO, w.step)
-    w.ties = <Tie*>self.tie_memory.reserve(w.count * sizeof(Tie))
-    w.drives = <Drive*>self.drive_memory.reserve(most * sizeof(Drive))
-    w.states = <State*>self.state_memory.reserve(most * sizeof(State))
-    w.owners = <int*>self.lane_memory.reserve(2 * most * sizeof(int))
-    w.lane_of = w.owners + most
-    memset(w.states, 0, sizeof(State))
-    memset(w.lane_of, 0, most * sizeof(int))
+cdef int set_up(ContactSolver self, StepContext* ctx, int substeps) except -1 nogil:
+    cdef size_t most = self.body_set.loaded + 1
+    ctx.bodies, ctx.cache, ctx.colouring = self.body_set.bodies, <void*>self.cache, &self.colouring
+    ctx.dt = self.body_set.env.dt
+    ctx.parallel = self.body_set.parallel
+    ctx.run = pass_of_width(self.width)
+    ctx.step, ctx.body_count, ctx.bouncy[1] = ctx.dt / substeps, 1, False
+    cdef double hertz = STIFFNESS / self.body_set.env.nominal_step
+    ctx.soft[0] = make_softness(hertz, DAMPING_RATIO, ctx.step)
+    ctx.soft[1] = make_softness(2 * hertz, DAMPING_RATIO, ctx.step)
+    ctx.edges = <GraphEdge*>self.edge_memory.reserve(ctx.count * sizeof(GraphEdge))
+    ctx.integrators = <Integrator*>self.integrator_memory.reserve(most * sizeof(Integrator))
+    ctx.states = <BodyState*>self.state_memory.reserve(most * sizeof(BodyState))
+    ctx.owners = <int*>self.index_memory.reserve(2 * most * sizeof(int))
+    ctx.index_of = ctx.owners + most
+    memset(ctx.states, 0, sizeof(BodyState))
+    memset(ctx.index_of, 0, most * sizeof(int))
     return 0
 
 
 @cython.final
-cdef class SoftStep:
+cdef class ContactSolver:
     def __cinit__(
-        self, Roster roster not None, Joints joints not None, ContactCache cache not None
+        self, BodySet body_set not None, Joints joints not None, ContactCache cache not None
     ):
-        self.roster, self.joints, self.cache, self.width = roster, joints, cache, max(widths())
-        self.state_memory, self.drive_memory, self.tie_memory = Scratch(), Scratch(), Scratch()
-        self.batch_memory, self.lane_memory, self.spare = Scratch(), Scratch(), Scratch()
+        self.body_set, self.joints, self.cache, self.width = body_set, joints, cache, max(widths())
+        self.state_memory = Scratch()
+        self.integrator_memory = Scratch()
+        self.edge_memory = Scratch()
+        self.batch_memory, self.index_memory, self.spare = Scratch(), Scratch(), Scratch()
 
     def use_width(self, int width):
         """Solve with vectors of one of `widths()`, and not the widest."""
@@ -382,37 +424,37 @@ cdef class SoftStep:
         self.width = width
 
     cdef int solve(self, Contact* contacts, Py_ssize_t count, int substeps) except -1 nogil:
-        cdef int i, bodies = self.roster.loaded
-        cdef Work w
-        w.contacts, w.count = contacts, count
-        set_up(self, &w, substeps)
-        share(w.helped, tie_up, &w, count)
-        enlist_all(&w, self.joints)
-        if w.lanes == 1:
+        cdef int i, bodies = self.body_set.loaded
+        cdef StepContext ctx
+        ctx.contacts, ctx.count = contacts, count
+        set_up(self, &ctx, substeps)
+        parallel_for(ctx.parallel, make_edges, &ctx, count)
+        add_bodies(&ctx, self.joints)
+        if ctx.body_count == 1:
             return 0
         cdef uint32_t* spare = <uint32_t*>self.spare.reserve((count + bodies + 1) * 4)
-        colour(w.ties, count, bodies, spare, &self.plan)
-        w.batches = lay_out(&self.plan, self.batch_memory)
-        share(w.helped, take_in, &w, w.lanes)
-        share(w.helped, fill_lanes, &w, count)
-        self.joints.prepare(w.bodies, w.states, w.step)
+        colour(ctx.edges, count, bodies, spare, &self.colouring)
+        ctx.batches = allocate_batches(&self.colouring, self.batch_memory)
+        parallel_for(ctx.parallel, load_states, &ctx, ctx.body_count)
+        parallel_for(ctx.parallel, prepare_contacts, &ctx, count)
+        self.joints.prepare(ctx.bodies, ctx.states, ctx.step)
         for i in range(substeps):
-            share(w.helped, accelerate, &w, w.lanes)
+            parallel_for(ctx.parallel, integrate_velocities, &ctx, ctx.body_count)
             self.joints.warm_start()
             if i == 0:
-                run(&w, WARM)
+                run(&ctx, WARM_START)
             self.joints.solve(True)
-            for _ in range(PUSHES):
-                run(&w, PUSH)
-            share(w.helped, advance, &w, w.lanes)
+            for _ in range(SOLVE_PASSES):
+                run(&ctx, SOLVE)
+            parallel_for(ctx.parallel, integrate_positions, &ctx, ctx.body_count)
             self.joints.measure()
             self.joints.solve(False)
-            run(&w, RELAX)
-        share(w.helped, read_warm, &w, count)
-        if w.bouncy[0] or w.bouncy[1]:  # only now, since a bounce does not come again
-            rebound(&w)
-            share(w.helped, read_totals, &w, count)
-        return share(w.helped, hand_back, &w, w.lanes)
+            run(&ctx, RELAX)
+        parallel_for(ctx.parallel, store_warm_start, &ctx, count)
+        if ctx.bouncy[0] or ctx.bouncy[1]:  # only now, since a bounce does not come again
+            apply_restitution(&ctx)
+            parallel_for(ctx.parallel, store_totals, &ctx, count)
+        return parallel_for(ctx.parallel, store_states, &ctx, ctx.body_count)
 
 
 def widths():

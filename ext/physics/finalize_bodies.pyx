@@ -1,7 +1,7 @@
-"""The end of a tick for awake bodies, and the last guard against going through scenery.
+"""The end of a tick for awake bodies, and continuous collision against what is not dynamic.
 
 Contacts foresee where a body is heading. They do not foresee where a bounce sends it, and they
-give under a great enough weight. So a small circle in each body's middle is swept along its true
+yield under a great enough weight. So a small circle in each body's middle is swept along its true
 move, and the body stops where that meets anything fixed.
 """
 
@@ -10,13 +10,19 @@ from libc.math cimport fabs
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy, memmove
 
-from glengine._ext.collision.broad_phase cimport Box, BroadPhase, Candidate, box_of, end_of_run
-from glengine._ext.collision.collider cimport Collider, Touch, collide_with_piece, load_collider
-from glengine._ext.collision.seams cimport Obstacle, Scenery, faces_up, ledge_depth
-from glengine._ext.collision.sweep cimport cast
+from glengine._ext.collision.broad_phase cimport (
+    BroadPhase,
+    CandidatePair,
+    FloatAABB,
+    box_of,
+    end_of_run,
+)
+from glengine._ext.collision.collider cimport Collider, Touch, collide_with_convex, load_collider
+from glengine._ext.collision.seams cimport Obstacle, Obstacles, faces_up, one_way_depth
+from glengine._ext.collision.sweep cimport cast_convex
 from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.core.task_pool cimport middle_of, share
+from glengine._ext.core.task_pool cimport parallel_for, second_half_start
 from glengine._ext.core.trig cimport sincos_radians, to_degrees, to_radians
 from glengine._ext.ecs.columns cimport (
     ANGLE,
@@ -30,74 +36,74 @@ from glengine._ext.ecs.columns cimport (
     real,
     reals,
 )
-from glengine._ext.ecs.environment cimport Setting, keep_inside
+from glengine._ext.ecs.environment cimport EnvState, keep_inside
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.geometry.convex cimport Gap, Piece, extent_of, grown, swept
+from glengine._ext.geometry.convex cimport Convex, DistanceResult, convex_aabb, inflated, swept
 from glengine._ext.physics.body cimport (
     JOINTED,
-    NEAR,
-    RIDING,
+    NEAR_OBSTACLE,
+    ON_ONE_WAY,
     Body,
-    builds_collide,
     collider_of,
     core_of,
-    flight,
+    displacement,
+    should_collide,
 )
-from glengine._ext.physics.body_set cimport Record, Roster, record_for
+from glengine._ext.physics.body_set cimport BodyRecord, BodySet, record_for
 from glengine._ext.physics.joint_set cimport Joints
-from glengine._ext.vec2 cimport tamed
+from glengine._ext.vec2 cimport clamp_to_world
 
 cdef enum:
-    MOVERS, LIFTS, FIXTURES  # when a body is crushed between two things, the later one holds
+    MOVING, MOVING_FLOORS, FIXED  # when a body is crushed between two things, the later one holds
 
-cdef double RESTING = 1  # px/s, of any point of a body
+cdef double SLEEP_SPEED = 1  # px/s, of any point of a body
 
 
 cdef struct Path:
     # Of a body's core.
-    Piece core
+    Convex core
     double x, y
 
 
-cdef inline void swing_arm(const Body* body, double* x, double* y) noexcept nogil:
+cdef inline void rotation_displacement(const Body* body, double* x, double* y) noexcept nogil:
     # Replaces an arm in the body's frame with how far this tick's turn moves its end.
     cdef double sine, cosine
     cdef double arm_x = x[0] * body.cosine - y[0] * body.sine
     cdef double arm_y = x[0] * body.sine + y[0] * body.cosine
-    sincos_radians(body.shift_angle, &sine, &cosine)
+    sincos_radians(body.delta_angle, &sine, &cosine)
     x[0], y[0] = arm_x * (cosine - 1) - arm_y * sine, arm_x * sine + arm_y * (cosine - 1)
 
 
-cdef void trace(const Body* body, Path* path) noexcept nogil:
+cdef void core_path(const Body* body, Path* path) noexcept nogil:
     cdef double x = 0, y = 0
     core_of(body, &path.core)
-    if body.build.figure != NULL:
-        x = body.build.figure.inner_x - body.build.centre_x
-        y = body.build.figure.inner_y - body.build.centre_y
-        swing_arm(body, &x, &y)
-    path.x, path.y = body.shift_x + x, body.shift_y + y
+    if body.props.compound != NULL:
+        x = body.props.compound.inner_x - body.props.centre_x
+        y = body.props.compound.inner_y - body.props.centre_y
+        rotation_displacement(body, &x, &y)
+    path.x, path.y = body.delta_x + x, body.delta_y + y
 
 
 cdef bint is_above(const Body* body, const Obstacle* one_way) noexcept nogil:
     cdef Collider shape = collider_of(body)
     cdef Touch touch
-    if body.flags & RIDING:
+    if body.flags & ON_ONE_WAY:
         return True
-    return not collide_with_piece(&shape, &one_way.piece, -ledge_depth(), &touch)
+    return not collide_with_convex(&shape, &one_way.convex, -one_way_depth(), &touch)
 
 
-cdef void stop_short(
-    Scenery scenery, Body* body, Path* path, double carried_x, double carried_y, bint floors
+cdef void clamp_motion(
+    Obstacles obstacles, Body* body, Path* path, double carried_x, double carried_y, bint floors
 ) noexcept nogil:
     # Against obstacles that all move by the same (carried_x, carried_y), or only their floors.
     cdef double x = path.x - carried_x, y = path.y - carried_y, time, first = 1
     cdef const Obstacle* obstacle
-    cdef Gap gap
+    cdef DistanceResult gap
     cdef int i
-    for i in range(scenery.count):
-        obstacle = &scenery.obstacles[i]
+    for i in range(obstacles.count):
+        obstacle = &obstacles.items[i]
         if (
-            cast(&obstacle.piece, &path.core, x, y, 0, &time, &gap) and time < first
+            cast_convex(&obstacle.convex, &path.core, x, y, 0, &time, &gap) and time < first
             and gap.distance > -path.core.radius - 1e-6  # or it was put there, and contacts free it
             and not (floors and gap.normal_x * body.ax + gap.normal_y * body.ay >= 0)
             and (
@@ -109,185 +115,198 @@ cdef void stop_short(
     if first < 1:
         first = max(first - 1e-3 / (fabs(x) + fabs(y)), 0)
         x, y = x * (first - 1), y * (first - 1)
-        path.x, body.shift_x = path.x + x, body.shift_x + x
-        path.y, body.shift_y = path.y + y, body.shift_y + y
+        path.x, body.delta_x = path.x + x, body.delta_x + x
+        path.y, body.delta_y = path.y + y, body.delta_y + y
 
 
-cdef int guard(
-    Landing self, Body* body, const Candidate* pairs, Py_ssize_t count, int first
+cdef int solve_continuous(
+    BodyFinalizer self, Body* body, const CandidatePair* pairs, Py_ssize_t count, int first
 ) except -1 nogil:
-    cdef double x, y, dt = self.roster.setting.dt
+    cdef double x, y, dt = self.body_set.env.dt
     cdef const Body* other
     cdef Collider shape
     cdef Py_ssize_t i
-    cdef int turn
+    cdef int stage
     cdef Path path
-    trace(body, &path)
-    for turn in range(MOVERS, FIXTURES + 1):
-        self.scenery.count = 0
+    core_path(body, &path)
+    for stage in range(MOVING, FIXED + 1):
+        self.obstacles.count = 0
         for i in range(count):
-            other = &self.roster.bodies[self.roster.load_still(pairs[i].second - first)]
+            other = &self.body_set.bodies[self.body_set.load_passive(pairs[i].second - first)]
             x, y = other.vx * dt, other.vy * dt
             if (
-                (x != 0 or y != 0) == (turn == FIXTURES) or other.build.kind in (DYNAMIC, CHARACTER)
-                or not builds_collide(body.build, other.build)
-                or (body.flags & JOINTED and self.joints.keep_apart(body.id, other.id))
+                (x != 0 or y != 0) == (stage == FIXED) or other.props.kind in (DYNAMIC, CHARACTER)
+                or not should_collide(body.props, other.props)
+                or (body.flags & JOINTED and self.joints.disables_collision(body.id, other.id))
             ):
                 continue
             shape = collider_of(other)
-            self.scenery.add_entity(
-                &shape, swept(extent_of(&path.core), path.x - x, path.y - y), other.id, 0,
-                other.build.one_way, False,
+            self.obstacles.add_entity(
+                &shape, swept(convex_aabb(&path.core), path.x - x, path.y - y), other.id, 0,
+                other.props.one_way, False,
             )
-            if turn != FIXTURES:
-                stop_short(self.scenery, body, &path, x, y, turn == LIFTS)
-                self.scenery.count = 0
-    if body.build.mask & TILE_BITS:
-        self.scenery.add_tiles(&self.roster.setting, extent_of(&path.core), path.x, path.y)
-    stop_short(self.scenery, body, &path, 0, 0, False)
+            if stage != FIXED:
+                clamp_motion(self.obstacles, body, &path, x, y, stage == MOVING_FLOORS)
+                self.obstacles.count = 0
+    if body.props.mask & TILE_BITS:
+        self.obstacles.add_tiles(&self.body_set.env, convex_aabb(&path.core), path.x, path.y)
+    clamp_motion(self.obstacles, body, &path, 0, 0, False)
     return 0
 
 
-cdef int guard_all(Landing self, const int* suspects, int count) except -1 nogil:
-    cdef int i, total = count + self.roster.still_count
-    cdef Box* boxes = <Box*>self.boxes.reserve(total * sizeof(Box))
+cdef int solve_continuous_all(
+    BodyFinalizer self, const int* fast_bodies, int count
+) except -1 nogil:
+    cdef int i, total = count + self.body_set.passive_count
+    cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(total * sizeof(FloatAABB))
     cdef Py_ssize_t first, last = 0
     cdef Body* body
     cdef Path path
     for i in range(count):
-        body = &self.roster.bodies[suspects[i]]
-        trace(body, &path)  # with room for what moves to take it along
-        boxes[i] = box_of(swept(grown(extent_of(&path.core), body.pressure), path.x, path.y))
-    memcpy(boxes + count, self.roster.still_boxes, self.roster.still_count * sizeof(Box))
-    self.broad.surroundings(boxes, count, total)
+        body = &self.body_set.bodies[fast_bodies[i]]
+        core_path(body, &path)  # with room for what moves to take it along
+        boxes[i] = box_of(
+            swept(inflated(convex_aabb(&path.core), body.penetration), path.x, path.y)
+        )
+    memcpy(
+        boxes + count, self.body_set.passive_boxes, self.body_set.passive_count * sizeof(FloatAABB)
+    )
+    self.broad.find_cross_pairs(boxes, count, total)
     for i in range(count):
         first, last = last, end_of_run(self.broad, last, i)
-        if last > first or self.roster.setting.layer_count:
-            body = &self.roster.bodies[suspects[i]]
-            guard(self, body, self.broad.pairs + first, last - first, count)
+        if last > first or self.body_set.env.layer_count:
+            body = &self.body_set.bodies[fast_bodies[i]]
+            solve_continuous(self, body, self.broad.pairs + first, last - first, count)
     return 0
 
 
-cdef inline int lacking(const Body* body, bint reports) noexcept nogil:
+cdef inline int uniform_column(const Body* body, bint writes_travel) noexcept nogil:
     # A column that has to be spread before the body is written back, or 0. That is put off for as
     # long as it can be, since balls that never turn draw faster.
     cdef const Column* columns = body.columns
     if not columns[VELOCITY].step:
         return VELOCITY
-    if not columns[ANGLE].step and body.shift_angle != 0:
+    if not columns[ANGLE].step and body.delta_angle != 0:
         return ANGLE
     if not columns[ANGULAR_VELOCITY].step:  # also if it is unchanged, so that sleep can stop it
         if body.spin != 0 or real(&columns[ANGULAR_VELOCITY], 0) != 0:
             return ANGULAR_VELOCITY
-    return TRAVEL if reports and not columns[TRAVEL].step else 0
+    return TRAVEL if writes_travel and not columns[TRAVEL].step else 0
 
 
-cdef int spread(Roster roster, const Body* body, int index) except -1 with gil:
-    cdef Table table = roster.store.tables[roster.store.slots[<uint32_t>body.id].table]
+cdef int spread(BodySet body_set, const Body* body, int index) except -1 with gil:
+    cdef Table table = body_set.store.tables[body_set.store.slots[<uint32_t>body.id].table]
     return table.spread(index)
 
 
-cdef inline double write_back(Roster roster, const Body* body, bint reports) noexcept nogil:
+cdef inline double write_back(
+    BodySet body_set, const Body* body, bint writes_travel
+) noexcept nogil:
     # Returns for how long it has been at rest.
-    cdef const Setting* setting = &roster.setting
+    cdef const EnvState* env = &body_set.env
     cdef double* position = reals(&body.columns[POSITION], body.row)
     cdef double* cell = reals(&body.columns[VELOCITY], body.row)
-    cdef double x = body.build.centre_x, y = body.build.centre_y
-    cdef double start_x = position[0], start_y = position[1], room = 2 * body.build.reach
+    cdef double x = body.props.centre_x, y = body.props.centre_y
+    cdef double start_x = position[0], start_y = position[1], room = 2 * body.props.max_extent
     cdef Collider shape
-    cell[0], cell[1] = tamed(body.vx), tamed(body.vy)
+    cell[0], cell[1] = clamp_to_world(body.vx), clamp_to_world(body.vy)
     cell = reals(&body.columns[ANGULAR_VELOCITY], body.row)
     if body.spin != to_radians(cell[0]):
-        cell[0] = tamed(to_degrees(body.spin))
-    if body.shift_angle != 0:
+        cell[0] = clamp_to_world(to_degrees(body.spin))
+    if body.delta_angle != 0:
         cell = reals(&body.columns[ANGLE], body.row)
-        cell[0] = tamed(cell[0] + to_degrees(body.shift_angle))
+        cell[0] = clamp_to_world(cell[0] + to_degrees(body.delta_angle))
     if x != 0 or y != 0:
-        swing_arm(body, &x, &y)
-    position[0] = tamed(start_x + (body.shift_x - x))
-    position[1] = tamed(start_y + (body.shift_y - y))
-    if setting.walled and body.build.walled and not (
-        setting.low[0] + room < body.x + body.shift_x < setting.high[0] - room
-        and setting.low[1] + room < body.y + body.shift_y < setting.high[1] - room
+        rotation_displacement(body, &x, &y)
+    position[0] = clamp_to_world(start_x + (body.delta_x - x))
+    position[1] = clamp_to_world(start_y + (body.delta_y - y))
+    if env.bounded and body.props.bounded and not (
+        env.low[0] + room < body.x + body.delta_x < env.high[0] - room
+        and env.low[1] + room < body.y + body.delta_y < env.high[1] - room
     ):
         load_collider(body.columns, body.row, &shape)
-        keep_inside(setting, &shape, position)
+        keep_inside(env, &shape, position)
     x, y = position[0] - start_x, position[1] - start_y
-    if reports:
+    if writes_travel:
         cell = reals(&body.columns[TRAVEL], body.row)
         cell[0], cell[1] = x, y
-    cdef Record* record = record_for(roster, body)
-    cdef double speed = fabs(body.vx) + fabs(body.vy) + fabs(body.spin) * body.build.reach
-    cdef double way = fabs(x) + fabs(y) + fabs(body.shift_angle) * body.build.reach
-    record.riding = body.flags & RIDING != 0
-    way = max(speed * setting.dt, way)
-    record.rest = record.rest + setting.dt if way < RESTING * setting.dt else 0
-    return record.rest
+    cdef BodyRecord* record = record_for(body_set, body)
+    cdef double speed = fabs(body.vx) + fabs(body.vy) + fabs(body.spin) * body.props.max_extent
+    cdef double distance = fabs(x) + fabs(y) + fabs(body.delta_angle) * body.props.max_extent
+    record.on_one_way = body.flags & ON_ONE_WAY != 0
+    distance = max(speed * env.dt, distance)
+    record.sleep_time = record.sleep_time + env.dt if distance < SLEEP_SPEED * env.dt else 0
+    return record.sleep_time
 
 
-cdef inline void land_some(Landing self, int first, int stop, int part) noexcept nogil:
-    # Lists those that it cannot write back yet, from the place `first` on: a suspect as ~index.
-    cdef int* waiting = <int*>self.waiting.data + first
-    cdef bint guarded = self.roster.still_count or self.roster.setting.layer_count
-    cdef double way, dt = self.roster.setting.dt, longest = 0
+cdef inline void finalize_range(BodyFinalizer self, int first, int stop, int half) noexcept nogil:
+    # Lists those that it cannot write back yet, from index `first` on: a fast body as ~index.
+    cdef int* deferred = <int*>self.deferred.data + first
+    cdef bint has_obstacles = self.body_set.passive_count or self.body_set.env.layer_count
+    cdef double distance, dt = self.body_set.env.dt, longest = 0
     cdef int i, count = 0
-    cdef bint unforeseen, suspect
+    cdef bint may_tunnel, is_fast
     cdef Body* body
     for i in range(first, stop):
-        body = &self.roster.bodies[i]
-        if not body.lane:
-            body.shift_x += flight(body.vx, body.ax, dt)
-            body.shift_y += flight(body.vy, body.ay, dt)
-            body.shift_angle += flight(body.spin, body.spin_up, dt)
+        body = &self.body_set.bodies[i]
+        if not body.solver_index:
+            body.delta_x += displacement(body.vx, body.ax, dt)
+            body.delta_y += displacement(body.vy, body.ay, dt)
+            body.delta_angle += displacement(body.spin, body.angular_accel, dt)
             body.vx, body.vy = body.vx + body.ax * dt, body.vy + body.ay * dt
-            body.spin += body.spin_up * dt
-        way = fabs(body.shift_x) + fabs(body.shift_y) + body.pressure
-        if body.build.figure != NULL:
-            way += fabs(body.shift_angle) * body.build.reach
-        unforeseen = body.lane | body.struck | body.flags & NEAR != 0
-        suspect = (way > body.build.core) & unforeseen & guarded & body.build.solid
-        if suspect or lacking(body, self.reports):
-            waiting[count] = ~i if suspect else i
+            body.spin += body.angular_accel * dt
+        distance = fabs(body.delta_x) + fabs(body.delta_y) + body.penetration
+        if body.props.compound != NULL:
+            distance += fabs(body.delta_angle) * body.props.max_extent
+        may_tunnel = body.solver_index | body.last_impact | body.flags & NEAR_OBSTACLE != 0
+        is_fast = (
+            (distance > body.props.core_radius) & may_tunnel & has_obstacles & body.props.solid
+        )
+        if is_fast or uniform_column(body, self.writes_travel):
+            deferred[count] = ~i if is_fast else i
             count += 1
         else:
-            longest = max(write_back(self.roster, body, self.reports), longest)
-    self.waiting_count[part], self.longest[part] = count, longest
+            longest = max(write_back(self.body_set, body, self.writes_travel), longest)
+    self.deferred_count[half], self.longest[half] = count, longest
 
 
-cdef int land_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    land_some(<Landing>job, first, stop, part)
+cdef int finalize_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    finalize_range(<BodyFinalizer>job, first, stop, half)
     return 0
 
 
 @cython.final
-cdef class Landing:
-    def __cinit__(self, Roster roster not None, Joints joints not None):
-        self.roster, self.joints, self.broad, self.scenery = roster, joints, BroadPhase(), Scenery()
-        self.waiting, self.suspects, self.boxes = Scratch(), Scratch(), Scratch()
+cdef class BodyFinalizer:
+    def __cinit__(self, BodySet body_set not None, Joints joints not None):
+        self.body_set = body_set
+        self.joints = joints
+        self.broad = BroadPhase()
+        self.obstacles = Obstacles()
+        self.deferred, self.fast_bodies, self.boxes = Scratch(), Scratch(), Scratch()
 
-    cdef double land(self, bint reports) except -1 nogil:
-        cdef int i, awake = self.roster.awake, count = 0
-        cdef int* waiting = <int*>self.waiting.reserve(awake * sizeof(int))
-        cdef int* suspects = <int*>self.suspects.reserve(awake * sizeof(int))
+    cdef double finalize(self, bint writes_travel) except -1 nogil:
+        cdef int i, awake = self.body_set.awake, count = 0
+        cdef int* deferred = <int*>self.deferred.reserve(awake * sizeof(int))
+        cdef int* fast_bodies = <int*>self.fast_bodies.reserve(awake * sizeof(int))
         cdef const Body* body
-        self.reports, self.waiting_count[1], self.longest[1] = reports, 0, 0
-        share(self.roster.helped, land_part, <void*>self, awake)
-        cdef int total = self.waiting_count[0] + self.waiting_count[1]
+        self.writes_travel, self.deferred_count[1], self.longest[1] = writes_travel, 0, 0
+        parallel_for(self.body_set.parallel, finalize_half, <void*>self, awake)
+        cdef int total = self.deferred_count[0] + self.deferred_count[1]
         cdef double longest = max(self.longest[0], self.longest[1])
         memmove(
-            waiting + self.waiting_count[0], waiting + middle_of(awake),
-            self.waiting_count[1] * sizeof(int),
+            deferred + self.deferred_count[0], deferred + second_half_start(awake),
+            self.deferred_count[1] * sizeof(int),
         )
         for i in range(total):
-            if waiting[i] < 0:
-                waiting[i] = ~waiting[i]
-                suspects[count] = waiting[i]
+            if deferred[i] < 0:
+                deferred[i] = ~deferred[i]
+                fast_bodies[count] = deferred[i]
                 count += 1
         if count:
-            guard_all(self, suspects, count)
+            solve_continuous_all(self, fast_bodies, count)
         for i in range(total):
-            body = &self.roster.bodies[waiting[i]]
-            while lacking(body, reports):
-                spread(self.roster, body, lacking(body, reports))
-            longest = max(write_back(self.roster, body, reports), longest)
+            body = &self.body_set.bodies[deferred[i]]
+            while uniform_column(body, writes_travel):
+                spread(self.body_set, body, uniform_column(body, writes_travel))
+            longest = max(write_back(self.body_set, body, writes_travel), longest)
         return longest

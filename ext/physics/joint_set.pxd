@@ -4,8 +4,8 @@ from libc.stdint cimport uint64_t
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.store cimport Store
 from glengine._ext.physics.body cimport Body
-from glengine._ext.physics.body_set cimport Roster
-from glengine._ext.physics.body_state cimport State
+from glengine._ext.physics.body_set cimport BodySet
+from glengine._ext.physics.body_state cimport BodyState
 from glengine._ext.physics.joint_solver cimport Joint
 
 
@@ -20,25 +20,30 @@ cdef class JointHandle:
 cdef class Joints:
     # The joints of a world, oldest first.
     cdef Store store
-    cdef Roster roster
-    cdef list links
+    cdef BodySet body_set
+    cdef list handles
     cdef list dropped  # kept until the tick is solved, since letting go can run a finalizer
     cdef Joint** all
     cdef Py_ssize_t total
     cdef Joint** active  # those with a body that is awake
     cdef Py_ssize_t count
-    cdef uint64_t* apart  # a hash set of the pairs that must not collide
+    cdef uint64_t* no_collide  # a hash set of the pairs that must not collide
     cdef size_t mask
-    cdef Scratch memory, apart_memory
+    cdef Scratch memory, no_collide_memory
 
-    # Drops those that are gone, and rouses what they, or any change to a joint, concern.
-    cdef int survey(self) except -1
+    # Drops those that are gone, and asks the bodies of removed or changed joints to wake.
+    cdef int update(self) except -1
     # Finds the active ones, and marks their bodies.
     cdef int attach(self) except -1 nogil
-    cdef bint keep_apart(self, uint64_t first, uint64_t second) noexcept nogil
-    # The solver's stages, for all the active ones.
-    cdef void prepare(self, const Body* bodies, State* states, double step) noexcept nogil
+    # Whether an active joint stops these two entities from colliding.
+    cdef bint disables_collision(self, uint64_t first, uint64_t second) noexcept nogil
+    # The solver's stages, for all the active ones. This one starts a tick.
+    cdef void prepare(self, const Body* bodies, BodyState* states, double step) noexcept nogil
+    # Applies the impulses of the last sub-step.
     cdef void warm_start(self) noexcept nogil
-    cdef void solve(self, bint push) noexcept nogil
+    # With `use_bias` it also corrects positions. Without, it relaxes.
+    cdef void solve(self, bint use_bias) noexcept nogil
+    # Updates their Jacobians after the bodies have moved.
     cdef void measure(self) noexcept nogil
+    # Their part of the world's checksum.
     cdef uint64_t digest(self) except? 0

@@ -9,8 +9,8 @@ from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_live, row_of
 from glengine._ext.physics.body cimport JOINTED, Body
-from glengine._ext.physics.body_set cimport Record, Roster
-from glengine._ext.physics.body_state cimport State
+from glengine._ext.physics.body_set cimport BodyRecord, BodySet
+from glengine._ext.physics.body_state cimport BodyState
 from glengine._ext.physics.joint_solver cimport (
     IMPULSES,
     LOWER,
@@ -18,17 +18,18 @@ from glengine._ext.physics.joint_solver cimport (
     SPRING,
     UPPER,
     Joint,
-    Terms,
+    JointDef,
     measure_joint,
     prepare_joint,
     solve_joint,
     warm_start_joint,
 )
 
-KINDS = ("distance", "revolute", "prismatic", "weld", "wheel", "mouse")  # as in joint.pxd
+# In the order of the enum in joint_solver.pxd.
+KINDS = ("distance", "revolute", "prismatic", "weld", "wheel", "mouse")
 
 cdef enum:
-    ROUNDS = 2  # over the joints in each stage; a chain needs more than a stack does
+    ITERATIONS = 2  # over the joints in each stage; a chain needs more than a stack does
 
 
 cdef uint64_t id_in(Store store, Handle entity) except? 0:
@@ -40,10 +41,10 @@ cdef uint64_t id_in(Store store, Handle entity) except? 0:
     return id_of(store.slots, entity.slot)
 
 
-cdef bint is_whole(JointHandle link) noexcept:
-    return link.owner is not None and not link.removed and (
-        (link.joint.first == 0 or is_live(link.owner.store, link.joint.first))
-        and (link.joint.second == 0 or is_live(link.owner.store, link.joint.second))
+cdef bint is_joint_alive(JointHandle handle) noexcept:
+    return handle.owner is not None and not handle.removed and (
+        (handle.joint.first == 0 or is_live(handle.owner.store, handle.joint.first))
+        and (handle.joint.second == 0 or is_live(handle.owner.store, handle.joint.second))
     )
 
 
@@ -57,10 +58,10 @@ cdef class JointHandle:
         self._set_terms(terms)
         self.joint.first, self.joint.second = id_in(owner.store, first), id_in(owner.store, second)
         self.owner = owner
-        owner.links.append(self)
+        owner.handles.append(self)
 
     def _set_terms(self, dict given not None):
-        cdef Terms terms = given
+        cdef JointDef terms = given
         cdef Joint* joint = &self.joint
         if self.owner is not None:
             check_thread(self.owner.store)
@@ -97,7 +98,7 @@ cdef class JointHandle:
     @property
     def alive(self):
         """False once it, or one of its bodies, has been destroyed."""
-        return is_whole(self)
+        return is_joint_alive(self)
 
     @property
     def force(self):
@@ -117,122 +118,128 @@ cdef class JointHandle:
         raise TypeError("a joint belongs to its world, and cannot be copied or pickled")
 
 
-cdef inline bint stirs(Roster roster, const Record* record) noexcept nogil:
-    return record != NULL and (not record.still or record.changed == roster.now)
+cdef inline bint is_disturbed(BodySet body_set, const BodyRecord* record) noexcept nogil:
+    return record != NULL and (not record.passive or record.changed_at == body_set.tick)
 
 
-cdef inline int body_of(Roster roster, const Record* record) noexcept nogil:
+cdef inline int body_of(BodySet body_set, const BodyRecord* record) noexcept nogil:
     if record == NULL:
-        return roster.awake
-    return record.place if record.place >= 0 else roster.load_still(~record.place)
+        return body_set.awake
+    return record.index if record.index >= 0 else body_set.load_passive(~record.index)
 
 
-cdef inline uint64_t* place_of(
+cdef inline uint64_t* bucket_of(
     Joints self, uint64_t first, uint64_t second, uint64_t* key
 ) noexcept nogil:
     key[0] = mix(min(first, second), max(first, second)) | 1ULL << 63
     cdef size_t at = key[0] & self.mask
-    while self.apart[at] != 0 and self.apart[at] != key[0]:
+    while self.no_collide[at] != 0 and self.no_collide[at] != key[0]:
         at = (at + 1) & self.mask
-    return &self.apart[at]
+    return &self.no_collide[at]
 
 
 @cython.final
 @cython.no_gc_clear
 cdef class Joints:
-    def __cinit__(self, Roster roster not None):
-        self.store, self.roster, self.links = roster.store, roster, []
-        self.memory, self.apart_memory = Scratch(), Scratch()
+    def __cinit__(self, BodySet body_set not None):
+        self.store, self.body_set, self.handles = body_set.store, body_set, []
+        self.memory, self.no_collide_memory = Scratch(), Scratch()
 
     def living(self):
-        return [link for link in self.links if is_whole(link)]
+        return [handle for handle in self.handles if is_joint_alive(handle)]
 
     def listed(self):
         """Also those that have gone since the last tick, which the next one has to notice."""
-        return self.links[:]
+        return self.handles[:]
 
-    def replace(self, list links not None):
+    def replace(self, list handles not None):
         """Put others in the place of all. They live once they are loaded."""
-        cdef JointHandle link
+        cdef JointHandle handle
         check_thread(self.store)
-        for link in self.links:
-            link.removed = True
+        for handle in self.handles:
+            handle.removed = True
         self.total = self.count = 0
-        self.links = [<JointHandle?>item for item in links if item is not None]
+        self.handles = [<JointHandle?>item for item in handles if item is not None]
 
-    cdef int survey(self) except -1:
-        cdef Record* a
-        cdef Record* b
-        cdef JointHandle link
-        cdef bint whole
-        cdef Py_ssize_t listed = len(self.links)
+    cdef int update(self) except -1:
+        cdef BodyRecord* a
+        cdef BodyRecord* b
+        cdef JointHandle handle
+        cdef bint alive
+        cdef Py_ssize_t listed = len(self.handles)
         self.all = <Joint**>self.memory.reserve(2 * listed * sizeof(void*))
         self.active, self.total, self.count = self.all + listed, 0, 0
-        for link in self.links:
-            a, b = self.roster.record_of(link.joint.first), self.roster.record_of(link.joint.second)
-            whole = is_whole(link)
-            if not whole or link.joint.edited or stirs(self.roster, a) or stirs(self.roster, b):
+        for handle in self.handles:
+            a, b = (
+                self.body_set.record_of(handle.joint.first),
+                self.body_set.record_of(handle.joint.second)
+            )
+            alive = is_joint_alive(handle)
+            if (
+                not alive or handle.joint.edited or is_disturbed(self.body_set, a)
+                or is_disturbed(self.body_set, b)
+            ):
                 if a != NULL:
-                    self.roster.rouse(a)
+                    self.body_set.request_wake(a)
                 if b != NULL:
-                    self.roster.rouse(b)
-            link.joint.edited, link.removed = False, not whole
-            if whole:
-                self.all[self.total] = &link.joint
+                    self.body_set.request_wake(b)
+            handle.joint.edited, handle.removed = False, not alive
+            if alive:
+                self.all[self.total] = &handle.joint
                 self.total += 1
         if self.total < listed:
-            self.dropped, self.links = self.links, self.living()
+            self.dropped, self.handles = self.handles, self.living()
         return 0
 
     cdef int attach(self) except -1 nogil:
-        cdef Record* a
-        cdef Record* b
+        cdef BodyRecord* a
+        cdef BodyRecord* b
         cdef Joint* joint
         cdef uint64_t key
         cdef uint64_t* place
-        cdef Body* bodies = self.roster.bodies
+        cdef Body* bodies = self.body_set.bodies
         cdef Py_ssize_t i
         self.count, self.mask = 0, 1
         while self.mask < 2 * <size_t>self.total:
             self.mask = 2 * self.mask + 1
-        self.apart = <uint64_t*>self.apart_memory.reserve((self.mask + 1) * 8)
-        memset(self.apart, 0, (self.mask + 1) * 8)
+        self.no_collide = <uint64_t*>self.no_collide_memory.reserve((self.mask + 1) * 8)
+        memset(self.no_collide, 0, (self.mask + 1) * 8)
         for i in range(self.total):
             joint = self.all[i]
-            a, b = self.roster.record_of(joint.first), self.roster.record_of(joint.second)
+            a, b = self.body_set.record_of(joint.first), self.body_set.record_of(joint.second)
             if (joint.first and a == NULL) or (joint.second and b == NULL):
                 continue  # one has no body any more
-            if (a == NULL or a.still) and (b == NULL or b.still):
+            if (a == NULL or a.passive) and (b == NULL or b.passive):
                 continue
-            joint.a, joint.b = body_of(self.roster, a), body_of(self.roster, b)
-            bodies[joint.a].flags |= JOINTED * (a != NULL and not a.still)
-            bodies[joint.b].flags |= JOINTED * (b != NULL and not b.still)
+            joint.a, joint.b = body_of(self.body_set, a), body_of(self.body_set, b)
+            bodies[joint.a].flags |= JOINTED * (a != NULL and not a.passive)
+            bodies[joint.b].flags |= JOINTED * (b != NULL and not b.passive)
             self.active[self.count] = joint
             self.count += 1
             if not joint.terms.collide:
-                place = place_of(self, joint.first, joint.second, &key)
+                place = bucket_of(self, joint.first, joint.second, &key)
                 place[0] = key
         return 0
 
-    cdef bint keep_apart(self, uint64_t first, uint64_t second) noexcept nogil:
+    cdef bint disables_collision(self, uint64_t first, uint64_t second) noexcept nogil:
         cdef uint64_t key
-        return place_of(self, first, second, &key)[0] != 0
+        return bucket_of(self, first, second, &key)[0] != 0
 
-    cdef void prepare(self, const Body* bodies, State* states, double step) noexcept nogil:
+    cdef void prepare(self, const Body* bodies, BodyState* states, double step) noexcept nogil:
         cdef Py_ssize_t i
         for i in range(self.count):
-            prepare_joint(self.active[i], bodies, states, step, self.roster.setting.usual_step)
+            prepare_joint(self.active[i], bodies, states, step, self.body_set.env.nominal_step)
 
     cdef void warm_start(self) noexcept nogil:
         cdef Py_ssize_t i
         for i in range(self.count):
             warm_start_joint(self.active[i])
 
-    cdef void solve(self, bint push) noexcept nogil:
+    cdef void solve(self, bint use_bias) noexcept nogil:
         cdef Py_ssize_t i
-        for _ in range(ROUNDS):
+        for _ in range(ITERATIONS):
             for i in range(self.count):
-                solve_joint(self.active[i], push)
+                solve_joint(self.active[i], use_bias)
 
     cdef void measure(self) noexcept nogil:
         cdef Py_ssize_t i
@@ -241,17 +248,17 @@ cdef class Joints:
 
     cdef uint64_t digest(self) except? 0:
         cdef uint64_t total = 0
-        cdef const Terms* terms
+        cdef const JointDef* terms
         cdef const double* number
-        cdef JointHandle link
+        cdef JointHandle handle
         cdef int i
-        for link in self.living():
-            terms = &link.joint.terms
+        for handle in self.living():
+            terms = &handle.joint.terms
             total += 2 * terms.kind + terms.collide
-            total = mix(mix(total, link.joint.first), link.joint.second)
+            total = mix(mix(total, handle.joint.first), handle.joint.second)
             number = &terms.anchor_a[0]
             while number <= &terms.damping_ratio:
                 total, number = mix_real(total, number[0]), number + 1
             for i in range(IMPULSES):
-                total = mix_real(total, link.joint.impulses[i])
+                total = mix_real(total, handle.joint.impulses[i])
         return total

@@ -1,18 +1,19 @@
 from libc.stdint cimport uint64_t
 
 from glengine._ext.physics.body cimport Body
-from glengine._ext.physics.body_state cimport Softness, State
+from glengine._ext.physics.body_state cimport BodyState, Softness
 
 cdef enum:
+    # The kinds of joint.
     DISTANCE, REVOLUTE, PRISMATIC, WELD, WHEEL, MOUSE
 
 cdef enum:
-    # A joint's impulses: three that hold it together, and those along its freedom.
+    # A joint's impulses: three that hold it together, and those along its free axis.
     SPRING = 3
     MOTOR, LOWER, UPPER, IMPULSES
 
 
-cdef struct Terms:
+cdef struct JointDef:
     # What a game asks of a joint. Angles are in radians.
     int kind
     double[2] anchor_a, anchor_b  # each in its body's frame
@@ -25,21 +26,23 @@ cdef struct Terms:
     bint collide
 
 
-cdef struct Row:
+cdef struct JacobianRow:
     # One direction that a joint acts in.
     double x, y, lever_a, lever_b
     double value  # where the bodies are along it
 
 
-cdef struct End:
-    State* state
+cdef struct JointBody:
+    # One of a joint's two bodies, during a tick.
+    BodyState* state
     double inverse_mass, inverse_inertia
     double arm_x, arm_y  # from its centre of mass to its anchor, in its frame
     double angle         # at the start of the tick
 
 
 cdef struct Joint:
-    Terms terms
+    # A joint's definition, its accumulated impulses and its working data.
+    JointDef terms
     uint64_t first, second  # ids, or 0 for the world
     double[IMPULSES] impulses
     double[4] applied  # all that it has done in this sub-step: x, y, and the turn of each end
@@ -47,20 +50,22 @@ cdef struct Joint:
     bint edited
     # For one tick.
     int a, b  # indices of bodies
-    End[2] ends
-    double apart_x, apart_y, turned
-    Softness hold, spring
-    int held  # how many of `rows` there are
-    Row[3] rows
+    JointBody[2] ends
+    double offset_x, offset_y, relative_angle
+    Softness stiff, spring
+    int row_count  # how many of `rows` there are
+    JacobianRow[3] rows
     double[3][3] factors
-    Row freedom, driven
+    JacobianRow free_axis, motor_axis
 
 
+# Loads its bodies and its softness for a tick.
 cdef void prepare_joint(
-    Joint* joint, const Body* bodies, State* states, double step, double usual_step
+    Joint* joint, const Body* bodies, BodyState* states, double step, double nominal_step
 ) noexcept nogil
 # Takes its rows from where the bodies are now.
 cdef void measure_joint(Joint* joint) noexcept nogil
+# Applies its accumulated impulses.
 cdef void warm_start_joint(Joint* joint) noexcept nogil
-# With `push`, it also works to close its error.
-cdef void solve_joint(Joint* joint, bint push) noexcept nogil
+# With `use_bias`, it also works to close its error.
+cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil

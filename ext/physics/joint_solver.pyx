@@ -1,7 +1,7 @@
 """The mechanics of one joint.
 
-Every kind is up to three rows that hold, solved together, and one freedom that a spring, a motor
-and limits act on.
+Every kind is up to three rows that hold, solved together, and one free axis that a spring, a
+motor and limits act on.
 """
 
 from libc.math cimport INFINITY, M_PI, floor, isfinite, sqrt
@@ -10,39 +10,41 @@ from libc.string cimport memset
 from glengine._ext.core.trig cimport sincos_radians, to_radians
 from glengine._ext.ecs.columns cimport ANGLE, real
 from glengine._ext.physics.body cimport Body
-from glengine._ext.physics.body_state cimport Softness, State, softness
+from glengine._ext.physics.body_state cimport BodyState, Softness, make_softness
 
 cdef double STIFFNESS = 0.25  # a joint's frequency, as a part of the sub-step's
 cdef double DAMPING_RATIO = 2
 
 
-cdef void load_end(const Body* body, const double* anchor, State* states, End* end) noexcept nogil:
-    end[0] = End(
-        &states[body.lane], body.build.inverse_mass, body.build.inverse_inertia,
-        anchor[0] - body.build.centre_x, anchor[1] - body.build.centre_y,
+cdef void load_end(
+    const Body* body, const double* anchor, BodyState* states, JointBody* end
+) noexcept nogil:
+    end[0] = JointBody(
+        &states[body.solver_index], body.props.inverse_mass, body.props.inverse_inertia,
+        anchor[0] - body.props.centre_x, anchor[1] - body.props.centre_y,
         to_radians(real(&body.columns[ANGLE], body.row)) if body.id else 0,
     )
 
 
 cdef void prepare_joint(
-    Joint* joint, const Body* bodies, State* states, double step, double usual_step
+    Joint* joint, const Body* bodies, BodyState* states, double step, double nominal_step
 ) noexcept nogil:
-    cdef const Terms* terms = &joint.terms
+    cdef const JointDef* terms = &joint.terms
     cdef const Body* a = &bodies[joint.a]
     cdef const Body* b = &bodies[joint.b]
     cdef double middle = 0, span = 0
     cdef int i
     load_end(a, terms.anchor_a, states, &joint.ends[0])
     load_end(b, terms.anchor_b, states, &joint.ends[1])
-    joint.apart_x, joint.apart_y = b.x - a.x, b.y - a.y
-    joint.turned = joint.ends[1].angle - joint.ends[0].angle - terms.angle
+    joint.offset_x, joint.offset_y = b.x - a.x, b.y - a.y
+    joint.relative_angle = joint.ends[1].angle - joint.ends[0].angle - terms.angle
     if terms.kind == REVOLUTE and isfinite(terms.low):
         middle, span = (terms.low + terms.high) / 2, terms.high - terms.low
     if span < 1.9 * M_PI:  # so that a game may keep its angles within one turn
-        joint.turned -= 2 * M_PI * floor((joint.turned - middle) / (2 * M_PI) + 0.5)
-    joint.hold = softness(STIFFNESS / usual_step, DAMPING_RATIO, step)
+        joint.relative_angle -= 2 * M_PI * floor((joint.relative_angle - middle) / (2 * M_PI) + 0.5)
+    joint.stiff = make_softness(STIFFNESS / nominal_step, DAMPING_RATIO, step)
     if terms.hertz:
-        joint.spring = softness(terms.hertz, terms.damping_ratio, step)
+        joint.spring = make_softness(terms.hertz, terms.damping_ratio, step)
     for i in range(IMPULSES):
         if not isfinite(joint.impulses[i]):
             joint.impulses[i] = 0
@@ -53,7 +55,9 @@ cdef void prepare_joint(
     measure_joint(joint)
 
 
-cdef inline double coupling(const Joint* joint, const Row* p, const Row* q) noexcept nogil:
+cdef inline double coupling(
+    const Joint* joint, const JacobianRow* p, const JacobianRow* q
+) noexcept nogil:
     # The speed along one row from a unit impulse along another.
     return (
         (joint.ends[0].inverse_mass + joint.ends[1].inverse_mass) * (p.x * q.x + p.y * q.y)
@@ -67,7 +71,7 @@ cdef void factorise(Joint* joint) noexcept nogil:
     cdef double[3] pivots
     cdef double entry
     cdef int i, j, k
-    for i in range(joint.held):
+    for i in range(joint.row_count):
         for j in range(i + 1):
             entry = coupling(joint, &joint.rows[i], &joint.rows[j])
             for k in range(j):
@@ -78,50 +82,56 @@ cdef void factorise(Joint* joint) noexcept nogil:
                 pivots[i], joint.factors[i][i] = entry, 1 / entry if entry > 0 else 0
 
 
-cdef inline Row along(double x, double y, const double* arms, double value) noexcept nogil:
-    return Row(x, y, arms[0] * y - arms[1] * x, arms[2] * y - arms[3] * x, value)
+cdef inline JacobianRow make_row(
+    double x, double y, const double* arms, double value
+) noexcept nogil:
+    return JacobianRow(x, y, arms[0] * y - arms[1] * x, arms[2] * y - arms[3] * x, value)
 
 
 cdef void measure_joint(Joint* joint) noexcept nogil:
-    cdef const Terms* terms = &joint.terms
-    cdef const State* a = joint.ends[0].state
-    cdef const State* b = joint.ends[1].state
+    cdef const JointDef* terms = &joint.terms
+    cdef const BodyState* a = joint.ends[0].state
+    cdef const BodyState* b = joint.ends[1].state
     cdef double sine, cosine, length, x, y
     cdef double[4] arms
-    cdef const End* end
+    cdef const JointBody* end
     cdef int i
     for i in range(1, -1, -1):  # which leaves the sine and cosine of `a`
         end = &joint.ends[i]
         sincos_radians(end.angle + end.state.angle, &sine, &cosine)
         arms[2 * i] = end.arm_x * cosine - end.arm_y * sine
         arms[2 * i + 1] = end.arm_x * sine + end.arm_y * cosine
-    cdef double dx = joint.apart_x + (<double>b.x - a.x) + (arms[2] - arms[0])
-    cdef double dy = joint.apart_y + (<double>b.y - a.y) + (arms[3] - arms[1])
-    cdef Row turn = Row(0, 0, 1, 1, joint.turned + (<double>b.angle - a.angle))
+    cdef double dx = joint.offset_x + (<double>b.x - a.x) + (arms[2] - arms[0])
+    cdef double dy = joint.offset_y + (<double>b.y - a.y) + (arms[3] - arms[1])
+    cdef JacobianRow turn = JacobianRow(
+        0, 0, 1, 1, joint.relative_angle + (<double>b.angle - a.angle)
+    )
     if terms.kind == DISTANCE:
         length = sqrt(dx * dx + dy * dy)
         x, y = (dx / length, dy / length) if length > 1e-9 else (0.0, 1.0)
-        joint.freedom = along(x, y, arms, length)
-        joint.rows[0] = along(x, y, arms, length - terms.rest)
-        joint.held = not (terms.hertz or terms.most_force or isfinite(terms.low))
+        joint.free_axis = make_row(x, y, arms, length)
+        joint.rows[0] = make_row(x, y, arms, length - terms.rest)
+        joint.row_count = not (terms.hertz or terms.most_force or isfinite(terms.low))
     elif terms.kind == PRISMATIC or terms.kind == WHEEL:
         x = terms.axis[0] * cosine - terms.axis[1] * sine
         y = terms.axis[0] * sine + terms.axis[1] * cosine
         arms[0], arms[1] = arms[0] + dx, arms[1] + dy  # `a` is pushed where `b` is on its rail
-        joint.freedom = along(x, y, arms, dx * x + dy * y)
-        joint.rows[0], joint.rows[1] = along(-y, x, arms, dy * x - dx * y), turn
-        joint.held = 2 if terms.kind == PRISMATIC else 1
+        joint.free_axis = make_row(x, y, arms, dx * x + dy * y)
+        joint.rows[0], joint.rows[1] = make_row(-y, x, arms, dy * x - dx * y), turn
+        joint.row_count = 2 if terms.kind == PRISMATIC else 1
     else:
-        joint.freedom = joint.rows[2] = turn
-        joint.rows[0], joint.rows[1] = along(1, 0, arms, dx), along(0, 1, arms, dy)
-        joint.held = 3 if terms.kind == WELD and not terms.hertz else 2
-    joint.driven = turn if terms.kind == WHEEL else joint.freedom
+        joint.free_axis = joint.rows[2] = turn
+        joint.rows[0], joint.rows[1] = make_row(1, 0, arms, dx), make_row(0, 1, arms, dy)
+        joint.row_count = 3 if terms.kind == WELD and not terms.hertz else 2
+    joint.motor_axis = turn if terms.kind == WHEEL else joint.free_axis
     factorise(joint)
 
 
-cdef inline void exert(Joint* joint, double x, double y, double on_a, double on_b) noexcept nogil:
-    cdef const End* a = &joint.ends[0]
-    cdef const End* b = &joint.ends[1]
+cdef inline void apply_impulse(
+    Joint* joint, double x, double y, double on_a, double on_b
+) noexcept nogil:
+    cdef const JointBody* a = &joint.ends[0]
+    cdef const JointBody* b = &joint.ends[1]
     a.state.vx, a.state.vy = a.state.vx - x * a.inverse_mass, a.state.vy - y * a.inverse_mass
     b.state.vx, b.state.vy = b.state.vx + x * b.inverse_mass, b.state.vy + y * b.inverse_mass
     a.state.spin -= on_a * a.inverse_inertia
@@ -130,13 +140,13 @@ cdef inline void exert(Joint* joint, double x, double y, double on_a, double on_
     joint.applied[2], joint.applied[3] = joint.applied[2] + on_a, joint.applied[3] + on_b
 
 
-cdef inline void exert_along(Joint* joint, const Row* row, double size) noexcept nogil:
-    exert(joint, row.x * size, row.y * size, row.lever_a * size, row.lever_b * size)
+cdef inline void apply_along(Joint* joint, const JacobianRow* row, double size) noexcept nogil:
+    apply_impulse(joint, row.x * size, row.y * size, row.lever_a * size, row.lever_b * size)
 
 
-cdef inline double speed_along(const Joint* joint, const Row* row) noexcept nogil:
-    cdef const State* a = joint.ends[0].state
-    cdef const State* b = joint.ends[1].state
+cdef inline double speed_along(const Joint* joint, const JacobianRow* row) noexcept nogil:
+    cdef const BodyState* a = joint.ends[0].state
+    cdef const BodyState* b = joint.ends[1].state
     return (
         row.x * (<double>b.vx - a.vx) + row.y * (<double>b.vy - a.vy)
         + row.lever_b * b.spin - row.lever_a * a.spin
@@ -147,71 +157,73 @@ cdef void warm_start_joint(Joint* joint) noexcept nogil:
     # The solver has just repeated the last sub-step's impulses, but the rows have turned since.
     cdef const double* impulses = joint.impulses
     cdef int i
-    exert(joint, -joint.applied[0], -joint.applied[1], -joint.applied[2], -joint.applied[3])
-    for i in range(joint.held):
-        exert_along(joint, &joint.rows[i], impulses[i])
-    exert_along(joint, &joint.freedom, impulses[SPRING] + impulses[LOWER] + impulses[UPPER])
-    exert_along(joint, &joint.driven, impulses[MOTOR])
+    apply_impulse(joint, -joint.applied[0], -joint.applied[1], -joint.applied[2], -joint.applied[3])
+    for i in range(joint.row_count):
+        apply_along(joint, &joint.rows[i], impulses[i])
+    apply_along(joint, &joint.free_axis, impulses[SPRING] + impulses[LOWER] + impulses[UPPER])
+    apply_along(joint, &joint.motor_axis, impulses[MOTOR])
 
 
 cdef inline void solve_row(
-    Joint* joint, const Row* row, int which, double bias, double firmness, double low, double high
+    Joint* joint, const JacobianRow* row, int which, double bias, double mass_scale, double low,
+    double high,
 ) noexcept nogil:
-    cdef double give = coupling(joint, row, row), impulse = joint.impulses[which]
-    if give > 0:
-        impulse = firmness * (impulse - (speed_along(joint, row) + bias) / give)
+    cdef double inverse_mass = coupling(joint, row, row), impulse = joint.impulses[which]
+    if inverse_mass > 0:
+        impulse = mass_scale * (impulse - (speed_along(joint, row) + bias) / inverse_mass)
         impulse = min(max(impulse, low), high)
-        exert_along(joint, row, impulse - joint.impulses[which])
+        apply_along(joint, row, impulse - joint.impulses[which])
         joint.impulses[which] = impulse
 
 
 cdef inline void solve_limit(
     Joint* joint, int which, double limit, Softness soft, double low, double high
 ) noexcept nogil:
-    cdef double error = joint.freedom.value - limit
+    cdef double error = joint.free_axis.value - limit
     if (error > 0) == (which == LOWER):  # there is room, so it may come as far as the limit
         soft = Softness(1 / joint.step, 1)
-    solve_row(joint, &joint.freedom, which, soft.rate * error, soft.firmness, low, high)
+    solve_row(joint, &joint.free_axis, which, soft.bias_rate * error, soft.mass_scale, low, high)
 
 
-cdef inline void solve_held(Joint* joint, Softness soft, double most) noexcept nogil:
-    cdef double[3] wanted
+cdef inline void solve_block(Joint* joint, Softness soft, double max_impulse) noexcept nogil:
+    cdef double[3] impulse
     cdef double size = 0
     cdef int i, j
-    for i in range(joint.held):
-        wanted[i] = speed_along(joint, &joint.rows[i]) + soft.rate * joint.rows[i].value
+    for i in range(joint.row_count):
+        impulse[i] = speed_along(joint, &joint.rows[i]) + soft.bias_rate * joint.rows[i].value
         for j in range(i):
-            wanted[i] -= joint.factors[i][j] * wanted[j]
-    for i in range(joint.held - 1, -1, -1):
-        wanted[i] *= joint.factors[i][i]
-        for j in range(i + 1, joint.held):
-            wanted[i] -= joint.factors[j][i] * wanted[j]
-    for i in range(joint.held):
-        wanted[i] = soft.firmness * (joint.impulses[i] - wanted[i])
-        size += wanted[i] * wanted[i]
-    for i in range(joint.held):
-        if size > most * most:
-            wanted[i] *= most / sqrt(size)
-        exert_along(joint, &joint.rows[i], wanted[i] - joint.impulses[i])
-        joint.impulses[i] = wanted[i]
+            impulse[i] -= joint.factors[i][j] * impulse[j]
+    for i in range(joint.row_count - 1, -1, -1):
+        impulse[i] *= joint.factors[i][i]
+        for j in range(i + 1, joint.row_count):
+            impulse[i] -= joint.factors[j][i] * impulse[j]
+    for i in range(joint.row_count):
+        impulse[i] = soft.mass_scale * (joint.impulses[i] - impulse[i])
+        size += impulse[i] * impulse[i]
+    for i in range(joint.row_count):
+        if size > max_impulse * max_impulse:
+            impulse[i] *= max_impulse / sqrt(size)
+        apply_along(joint, &joint.rows[i], impulse[i] - joint.impulses[i])
+        joint.impulses[i] = impulse[i]
 
 
-cdef void solve_joint(Joint* joint, bint push) noexcept nogil:
-    cdef const Terms* terms = &joint.terms
-    cdef Softness hold = joint.hold if push else Softness(0, 1)
-    cdef double most = terms.most_force * joint.step
+cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
+    cdef const JointDef* terms = &joint.terms
+    cdef Softness stiff = joint.stiff if use_bias else Softness(0, 1)
+    cdef double max_impulse = terms.most_force * joint.step
     if terms.kind == MOUSE:  # with a little drag on turning, or what hangs from it would spin on
-        solve_row(joint, &joint.freedom, SPRING, 0, 4 * joint.step, -INFINITY, INFINITY)
-        solve_held(joint, joint.spring, most)
+        solve_row(joint, &joint.free_axis, SPRING, 0, 4 * joint.step, -INFINITY, INFINITY)
+        solve_block(joint, joint.spring, max_impulse)
         return
     if terms.hertz:
         solve_row(
-            joint, &joint.freedom, SPRING, joint.spring.rate * (joint.freedom.value - terms.rest),
-            joint.spring.firmness, -INFINITY, INFINITY,
+            joint, &joint.free_axis, SPRING,
+            joint.spring.bias_rate * (joint.free_axis.value - terms.rest), joint.spring.mass_scale,
+            -INFINITY, INFINITY,
         )
-    if most:
-        solve_row(joint, &joint.driven, MOTOR, -terms.motor_speed, 1, -most, most)
+    if max_impulse:
+        solve_row(joint, &joint.motor_axis, MOTOR, -terms.motor_speed, 1, -max_impulse, max_impulse)
     if isfinite(terms.low):
-        solve_limit(joint, LOWER, terms.low, hold, 0, INFINITY)
-        solve_limit(joint, UPPER, terms.high, hold, -INFINITY, 0)
-    solve_held(joint, hold, INFINITY)
+        solve_limit(joint, LOWER, terms.low, stiff, 0, INFINITY)
+        solve_limit(joint, UPPER, terms.high, stiff, -INFINITY, 0)
+    solve_block(joint, stiff, INFINITY)

@@ -1,9 +1,9 @@
 cimport cython
 
 from glengine._ext.collision.broad_phase cimport BroadPhase
-from glengine._ext.collision.seams cimport Scenery
+from glengine._ext.collision.seams cimport Obstacles
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.physics.body_set cimport Roster
+from glengine._ext.physics.body_set cimport BodySet
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
 from glengine._ext.physics.joint_set cimport Joints
@@ -15,18 +15,18 @@ cdef class NarrowPhase:
     cdef Contact* contacts
     cdef Py_ssize_t count
     cdef bint bouncy  # some have restitution
-    cdef Roster roster
+    cdef BodySet body_set
     cdef Joints joints
     cdef ContactCache cache
     cdef BroadPhase broad
-    cdef Scenery scenery
+    cdef Obstacles obstacles
     cdef Scratch memory
-    cdef NarrowPhase twin  # where the partner puts its contacts
-    cdef char[64] apart    # so that two threads never write to one line of the cache
+    cdef NarrowPhase worker_copy  # where the worker thread puts its contacts
+    cdef char[64] padding         # so that two threads never write to one line of the cache
 
-    # Call it in each tick, once the roster knows whether it is helped.
-    cdef int get_ready(self) except -1
-    # Starts afresh, with their contacts with all that is not awake. It rouses sleepers.
-    cdef int meet_scenery(self) except -1 nogil
+    # Call it in each tick, once the body set knows whether it has the worker thread.
+    cdef int prepare(self) except -1
+    # Starts afresh, with contacts with tiles, walls and passive bodies. It can ask for wakes.
+    cdef int collide_with_passive(self) except -1 nogil
     # Adds their contacts with each other.
-    cdef int meet_each_other(self) except -1 nogil
+    cdef int collide_awake_pairs(self) except -1 nogil

@@ -9,363 +9,385 @@ from libc.math cimport fabs
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from glengine._ext.collision.broad_phase cimport Box, BroadPhase, Candidate, end_of_run, plenty_for
+from glengine._ext.collision.broad_phase cimport (
+    BroadPhase,
+    CandidatePair,
+    FloatAABB,
+    end_of_run,
+    pair_budget,
+)
 from glengine._ext.collision.collider cimport (
     Collider,
-    PieceWalk,
-    all_pieces,
-    extent_around,
-    next_piece,
-    pieces_near,
+    PartIterator,
+    all_parts,
+    next_part,
+    parts_near,
+    world_aabb,
 )
-from glengine._ext.collision.manifold cimport least_separation, one_point
-from glengine._ext.collision.seams cimport Obstacle, Scenery, faces_up, ledge_depth
+from glengine._ext.collision.manifold cimport min_separation, one_point
+from glengine._ext.collision.seams cimport Obstacle, Obstacles, faces_up, one_way_depth
 from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
-from glengine._ext.core.profiler cimport BROAD, NARROW, lap
-from glengine._ext.core.rng cimport angle_of, mix, scramble
-from glengine._ext.core.task_pool cimport halve, middle_of
+from glengine._ext.core.profiler cimport BROAD_PHASE, NARROW_PHASE, enter_phase
+from glengine._ext.core.rng cimport hashed_angle, mix, scramble
+from glengine._ext.core.task_pool cimport run_halves, second_half_start
 from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, integer
-from glengine._ext.ecs.environment cimport Setting
-from glengine._ext.geometry.convex cimport Extent, Piece, extent_of, grown, positive, swept
+from glengine._ext.ecs.environment cimport EnvState
+from glengine._ext.geometry.convex cimport AABB, Convex, convex_aabb, inflated, positive, swept
 from glengine._ext.physics.body cimport (
     JOINTED,
-    NEAR,
-    RIDING,
+    NEAR_OBSTACLE,
+    ON_ONE_WAY,
     Body,
-    builds_collide,
+    angular_bound_of,
     collider_of,
     contact_margin,
     core_of,
-    flight,
-    swing_of,
+    displacement,
+    should_collide,
 )
-from glengine._ext.physics.body_set cimport Roster, record_for
-from glengine._ext.physics.contact cimport ROUND, Contact
+from glengine._ext.physics.body_set cimport BodySet, record_for
+from glengine._ext.physics.contact cimport CIRCLES, Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
 from glengine._ext.physics.joint_set cimport Joints
 from glengine._ext.physics.time_of_impact cimport (
-    Meeting,
-    approach,
-    begin,
+    Impact,
+    begin_impact,
+    collide_circles,
+    collide_convexes,
+    collide_primitives,
     fill_contact,
-    meet_circles,
-    meet_pieces,
-    meet_plain,
     skin_of,
-    slow_reach,
+    slow_motion_bound,
+    sweep_circles,
 )
 
 cdef enum:
-    RUN = 32  # pairs that go through both stages together, while their bodies are in the cache
+    CHUNK = 32  # pairs that go through both stages together, while their bodies are in the cache
 
 
 cdef inline uint64_t key_of(uint64_t a, uint64_t b, uint64_t parts) noexcept nogil:
     return scramble(scramble(a + parts * 0x9E3779B97F4A7C15ULL) + b)
 
 
-cdef inline Contact* add(NarrowPhase self, const Meeting* m, uint64_t key) except NULL nogil:
+cdef inline Contact* add(NarrowPhase self, const Impact* m, uint64_t key) except NULL nogil:
     if <size_t>(self.count + 1) * sizeof(Contact) > self.memory.capacity:
         self.contacts = <Contact*>self.memory.reserve((self.count + 1) * sizeof(Contact))
     cdef Contact* c = &self.contacts[self.count]
     self.count += 1
-    fill_contact(self.roster.bodies, m, self.roster.setting.dt, c)
+    fill_contact(self.body_set.bodies, m, self.body_set.env.dt, c)
     c.key = key
     self.bouncy |= c.restitution > 0
     return c
 
 
-cdef Py_ssize_t sift(
-    NarrowPhase self, const Candidate* found, Py_ssize_t count, Candidate* pairs
+cdef Py_ssize_t filter_pairs(
+    NarrowPhase self, const CandidatePair* found, Py_ssize_t count, CandidatePair* pairs
 ) noexcept nogil:
     # Turns the broad phase's pairs into bodies, and drops the circles that miss each other. That is
     # most of a gas's pairs, and which ones cannot be predicted, so it is done without a branch.
-    cdef const Body* bodies = self.roster.bodies
-    cdef double dt = self.roster.setting.dt
-    cdef const int* members = self.roster.members
+    cdef const Body* bodies = self.body_set.bodies
+    cdef double dt = self.body_set.env.dt
+    cdef const int* solids = self.body_set.solids
     cdef Py_ssize_t i, kept = 0
     cdef const Body* a
     cdef const Body* b
     for i in range(count):
-        pairs[i] = Candidate(members[found[i].first], members[found[i].second])
+        pairs[i] = CandidatePair(solids[found[i].first], solids[found[i].second])
         prefetch(&bodies[pairs[i].first], sizeof(Body))
         prefetch(&bodies[pairs[i].second], sizeof(Body))
     for i in range(count):
         pairs[kept] = pairs[i]
         a, b = &bodies[pairs[kept].first], &bodies[pairs[kept].second]
-        kept += (a.build.radius * b.build.radius == 0) | approach(
-            a, b, flight(b.vx - a.vx, b.ax - a.ax, dt), flight(b.vy - a.vy, b.ay - a.ay, dt)
-        ).matters
+        kept += (a.props.radius * b.props.radius == 0) | sweep_circles(
+            a, b, displacement(b.vx - a.vx, b.ax - a.ax, dt),
+            displacement(b.vy - a.vy, b.ay - a.ay, dt),
+        ).needs_contact
     return kept
 
 
-cdef int meet_figures(NarrowPhase self, const Body* a, const Body* b, Meeting* m) except -1 nogil:
+cdef int collide_parts(NarrowPhase self, const Body* a, const Body* b, Impact* m) except -1 nogil:
     cdef Collider first = collider_of(a), second = collider_of(b)
-    cdef double room = contact_margin() + m.sweep.swing
-    cdef Piece one, other, there
-    cdef PieceWalk inner, outer = pieces_near(
-        &second, swept(grown(extent_around(&first), room), -m.sweep.x, -m.sweep.y)
+    cdef double room = contact_margin() + m.sweep.angular_bound
+    cdef Convex one, other, there
+    cdef PartIterator inner, outer = parts_near(
+        &second, swept(inflated(world_aabb(&first), room), -m.sweep.x, -m.sweep.y)
     )
-    while next_piece(&outer, &other):
-        inner = pieces_near(&first, swept(grown(extent_of(&other), room), m.sweep.x, m.sweep.y))
-        while next_piece(&inner, &one):
-            if meet_pieces(&one, &other, m, &there):
+    while next_part(&outer, &other):
+        inner = parts_near(&first, swept(inflated(convex_aabb(&other), room), m.sweep.x, m.sweep.y))
+        while next_part(&inner, &one):
+            if collide_convexes(&one, &other, m, &there):
                 add(self, m, key_of(a.id, b.id, <uint64_t>inner.part << 32 | outer.part))
     return 0
 
 
-cdef int meet_core(NarrowPhase self, const Body* a, const Body* b, Meeting* m) except -1 nogil:
+cdef int collide_core(NarrowPhase self, const Body* a, const Body* b, Impact* m) except -1 nogil:
     # A hit off its centre sets a fast body spinning, while its centre flies on. So the core of
     # the smaller body gets a contact of its own.
-    cdef bint second = b.build.reach <= a.build.reach
+    cdef bint second = b.props.max_extent <= a.props.max_extent
     cdef const Body* small = b if second else a
     cdef const Body* large = a if second else b
     cdef double sign = 1 if second else -1
     cdef double way = fabs(m.sweep.x) + fabs(m.sweep.y)
-    if small.build.swing == 0 or way <= max(small.build.core, slow_reach()):
+    if small.props.turn_radius == 0 or way <= max(small.props.core_radius, slow_motion_bound()):
         return 0
     cdef Collider shape = collider_of(large)
-    cdef Piece core, piece, there
+    cdef Convex core, convex, there
     core_of(small, &core)
     (&m.sweep.second if second else &m.sweep.first).angle = 0
-    m.sweep.swing = swing_of(large, self.roster.setting.dt)
-    cdef PieceWalk walk = pieces_near(
-        &shape, swept(grown(extent_of(&core), m.sweep.swing), m.sweep.x * sign, m.sweep.y * sign)
+    m.sweep.angular_bound = angular_bound_of(large, self.body_set.env.dt)
+    cdef PartIterator it = parts_near(
+        &shape,
+        swept(
+            inflated(convex_aabb(&core), m.sweep.angular_bound), m.sweep.x * sign, m.sweep.y * sign
+        ),
     )
-    while next_piece(&walk, &piece):
-        if meet_pieces(&piece if second else &core, &core if second else &piece, m, &there):
-            add(self, m, key_of(a.id, b.id, ~<uint64_t>walk.part))
+    while next_part(&it, &convex):
+        if collide_convexes(&convex if second else &core, &core if second else &convex, m, &there):
+            add(self, m, key_of(a.id, b.id, ~<uint64_t>it.part))
     return 0
 
 
-cdef inline bint may_meet(NarrowPhase self, const Body* a, const Body* b) noexcept nogil:
-    return builds_collide(a.build, b.build) and not (
-        b.flags & JOINTED and self.joints.keep_apart(a.id, b.id)
+cdef inline bint passes_filter(NarrowPhase self, const Body* a, const Body* b) noexcept nogil:
+    return should_collide(a.props, b.props) and not (
+        b.flags & JOINTED and self.joints.disables_collision(a.id, b.id)
     )
 
 
-cdef inline int meet_bodies(NarrowPhase self, int first, int second) except -1 nogil:
-    cdef const Body* bodies = self.roster.bodies
+cdef inline int collide_bodies(NarrowPhase self, int first, int second) except -1 nogil:
+    cdef const Body* bodies = self.body_set.bodies
     cdef int swap = (second - first) * (bodies[first].id > bodies[second].id)
     first, second = first + swap, second - swap
     cdef const Body* a = &bodies[first]
     cdef const Body* b = &bodies[second]
-    cdef bint round = a.build.radius > 0 and b.build.radius > 0
+    cdef bint circles = a.props.radius > 0 and b.props.radius > 0
     cdef double x, y
-    cdef Meeting m
-    if not may_meet(self, a, b):
+    cdef Impact m
+    if not passes_filter(self, a, b):
         return 0
-    begin(bodies, first, second, self.roster.setting.dt, &m)
-    if a.x == b.x and a.y == b.y and (a.build.figure == b.build.figure):
+    begin_impact(bodies, first, second, self.body_set.env.dt, &m)
+    if a.x == b.x and a.y == b.y and (a.props.compound == b.props.compound):
         # No way out is the right one. A crowd that all took the same would spread into a line.
-        sincos_degrees(angle_of(mix(mix(a.id, b.id), self.roster.now)), &y, &x)
-        one_point(x, y, a.x, a.y, -2 * (a.build.core + b.build.core), &m.manifold)
-    elif round:
-        meet_circles(a, b, &m)
-    elif m.reach > slow_reach() or a.build.figure != NULL or b.build.figure != NULL:
-        meet_figures(self, a, b, &m)
-        return meet_core(self, a, b, &m)
-    elif not meet_plain(a, b, &m):
+        sincos_degrees(hashed_angle(mix(mix(a.id, b.id), self.body_set.tick)), &y, &x)
+        one_point(x, y, a.x, a.y, -2 * (a.props.core_radius + b.props.core_radius), &m.manifold)
+    elif circles:
+        collide_circles(a, b, &m)
+    elif (
+        m.motion_bound > slow_motion_bound() or a.props.compound != NULL or b.props.compound != NULL
+    ):
+        collide_parts(self, a, b, &m)
+        return collide_core(self, a, b, &m)
+    elif not collide_primitives(a, b, &m):
         return 0
-    add(self, &m, key_of(a.id, b.id, 0)).flags = ROUND * round
+    add(self, &m, key_of(a.id, b.id, 0)).flags = CIRCLES * circles
     return 0
 
 
-cdef int meet_pairs(
-    NarrowPhase self, const Candidate* found, Py_ssize_t count, Py_ssize_t most
+cdef int collide_pairs(
+    NarrowPhase self, const CandidatePair* found, Py_ssize_t count, Py_ssize_t limit
 ) except -1 nogil:
-    # It stops once it has more than `most` contacts.
-    cdef Candidate[RUN] pairs
+    # It stops once it has more than `limit` contacts.
+    cdef CandidatePair[CHUNK] pairs
     cdef Py_ssize_t i, first = 0
-    while first < count and self.count <= most:
-        for i in range(sift(self, found + first, min(count - first, RUN), pairs)):
-            if self.count <= most:
-                meet_bodies(self, pairs[i].first, pairs[i].second)
-        first += RUN
+    while first < count and self.count <= limit:
+        for i in range(filter_pairs(self, found + first, min(count - first, CHUNK), pairs)):
+            if self.count <= limit:
+                collide_bodies(self, pairs[i].first, pairs[i].second)
+        first += CHUNK
     return 0
 
 
-cdef struct Meetings:
-    const Candidate* pairs
-    Py_ssize_t most
-    void* finders[2]
+cdef struct PairJob:
+    const CandidatePair* pairs
+    Py_ssize_t limit
+    void* outputs[2]
 
 
-cdef int meet_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef const Meetings* m = <Meetings*>job
-    return meet_pairs(<NarrowPhase>m.finders[part], m.pairs + first, stop - first, m.most)
+cdef int collide_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+    cdef const PairJob* m = <PairJob*>job
+    return collide_pairs(<NarrowPhase>m.outputs[half], m.pairs + first, stop - first, m.limit)
 
 
-cdef int gather_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+cdef int copy_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
     memcpy(
         (<NarrowPhase>job).contacts + (<NarrowPhase>job).count + first,
-        (<NarrowPhase>job).twin.contacts + first, (stop - first) * sizeof(Contact),
+        (<NarrowPhase>job).worker_copy.contacts + first, (stop - first) * sizeof(Contact),
     )
     return 0
 
 
-cdef int meet_in_halves(NarrowPhase self, Py_ssize_t most) except -1 nogil:
+cdef int collide_in_parallel(NarrowPhase self, Py_ssize_t limit) except -1 nogil:
     cdef Py_ssize_t count = self.broad.count
-    cdef Meetings job
-    job.pairs, job.most = self.broad.pairs, most
-    job.finders[0], job.finders[1] = <void*>self, <void*>self.twin
-    self.twin.count, self.twin.bouncy = 0, False
-    halve(meet_part, &job, count)
-    if self.count + self.twin.count > most:  # again, to stop just where one thread would
-        return meet_pairs(self, job.pairs + middle_of(count), count - middle_of(count), most)
-    if self.twin.count:
-        self.contacts = <Contact*>self.memory.reserve(
-            (self.count + self.twin.count) * sizeof(Contact)
+    cdef PairJob job
+    job.pairs, job.limit = self.broad.pairs, limit
+    job.outputs[0], job.outputs[1] = <void*>self, <void*>self.worker_copy
+    self.worker_copy.count, self.worker_copy.bouncy = 0, False
+    run_halves(collide_half, &job, count)
+    if self.count + self.worker_copy.count > limit:  # again, to stop just where one thread would
+        return collide_pairs(
+            self, job.pairs + second_half_start(count), count - second_half_start(count), limit
         )
-        halve(gather_part, <void*>self, self.twin.count)
-        self.count, self.bouncy = self.count + self.twin.count, self.bouncy | self.twin.bouncy
+    if self.worker_copy.count:
+        self.contacts = <Contact*>self.memory.reserve(
+            (self.count + self.worker_copy.count) * sizeof(Contact)
+        )
+        run_halves(copy_half, <void*>self, self.worker_copy.count)
+        self.count = self.count + self.worker_copy.count
+        self.bouncy = self.bouncy | self.worker_copy.bouncy
     return 0
 
 
-cdef int gather_scenery(
-    NarrowPhase self, int index, const Piece* piece, const Candidate* pairs, Py_ssize_t count
+cdef int gather_obstacles(
+    NarrowPhase self, int index, const Convex* convex, const CandidatePair* pairs, Py_ssize_t count
 ) except -1 nogil:
-    cdef const Setting* setting = &self.roster.setting
-    cdef Body* body = &self.roster.bodies[index]
-    cdef double dt = setting.dt, x = flight(body.vx, body.ax, dt), y = flight(body.vy, body.ay, dt)
-    cdef Extent near = grown(extent_of(piece), contact_margin() + swing_of(body, dt))
+    cdef const EnvState* env = &self.body_set.env
+    cdef Body* body = &self.body_set.bodies[index]
+    cdef double dt = env.dt, x = displacement(body.vx, body.ax, dt)
+    cdef double y = displacement(body.vy, body.ay, dt)
+    cdef AABB near = inflated(convex_aabb(convex), contact_margin() + angular_bound_of(body, dt))
     cdef const Body* other
     cdef Collider shape
     cdef Py_ssize_t i
     cdef int place
-    self.scenery.count = 0
+    self.obstacles.count = 0
     for i in range(count):
-        place = self.roster.load_still(pairs[i].second - self.roster.member_count)
-        other = &self.roster.bodies[place]
-        if may_meet(self, other, body) and not (
-            other.build.kind == CHARACTER
+        place = self.body_set.load_passive(pairs[i].second - self.body_set.solid_count)
+        other = &self.body_set.bodies[place]
+        if passes_filter(self, other, body) and not (
+            other.props.kind == CHARACTER
             and <uint64_t>integer(&other.columns[FLOOR], other.row)[0] == body.id
         ):
             shape = collider_of(other)
-            self.scenery.add_entity(
+            self.obstacles.add_entity(
                 &shape,
-                swept(grown(near, swing_of(other, dt)), x - other.vx * dt, y - other.vy * dt),
-                other.id, place, other.build.one_way,
+                swept(
+                    inflated(near, angular_bound_of(other, dt)), x - other.vx * dt,
+                    y - other.vy * dt,
+                ),
+                other.id, place, other.props.one_way,
                 other.vx != 0 or other.vy != 0 or other.spin != 0,
             )
-    if setting.layer_count and body.build.mask & TILE_BITS:
-        self.scenery.add_tiles(setting, near, x, y)
-    if setting.walled and body.build.walled:
-        self.scenery.add_walls(setting, swept(near, x, y))
-    body.flags |= NEAR * (self.scenery.count > 0)
+    if env.layer_count and body.props.mask & TILE_BITS:
+        self.obstacles.add_tiles(env, near, x, y)
+    if env.bounded and body.props.bounded:
+        self.obstacles.add_walls(env, swept(near, x, y))
+    body.flags |= NEAR_OBSTACLE * (self.obstacles.count > 0)
     return 0
 
 
-cdef int meet_obstacle(
-    NarrowPhase self, int index, const Piece* piece, int part, int i
+cdef int collide_obstacle(
+    NarrowPhase self, int index, const Convex* convex, int part, int i
 ) except -1 nogil:
-    cdef Obstacle* obstacle = &self.scenery.obstacles[i]
-    cdef Body* body = &self.roster.bodies[index]
-    cdef int owner = obstacle.tag if obstacle.tag >= 0 else self.roster.awake
-    cdef const Body* other = &self.roster.bodies[owner]
+    cdef Obstacle* obstacle = &self.obstacles.items[i]
+    cdef Body* body = &self.body_set.bodies[index]
+    cdef int owner = obstacle.user_index if obstacle.user_index >= 0 else self.body_set.awake
+    cdef const Body* other = &self.body_set.bodies[owner]
     cdef uint64_t key = key_of(
         obstacle.owner, body.id, <uint64_t>(obstacle.kind << 28 | obstacle.part) << 32 | part
     )
-    cdef Meeting m
-    cdef Piece there
-    begin(self.roster.bodies, owner, index, self.roster.setting.dt, &m)
-    if not meet_pieces(&obstacle.piece, piece, &m, &there):
+    cdef Impact m
+    cdef Convex there
+    begin_impact(self.body_set.bodies, owner, index, self.body_set.env.dt, &m)
+    if not collide_convexes(&obstacle.convex, convex, &m, &there):
         return 0
-    body.pressure = max(
-        positive(-least_separation(&m.manifold))
-        + (fabs(other.vx) + fabs(other.vy)) * self.roster.setting.dt,
-        body.pressure,
+    body.penetration = max(
+        positive(-min_separation(&m.manifold))
+        + (fabs(other.vx) + fabs(other.vy)) * self.body_set.env.dt,
+        body.penetration,
     )
     if m.time > 0:
-        piece = &there
-    if not self.scenery.expose(i, piece, skin_of(&m), &m.manifold):
+        convex = &there
+    if not self.obstacles.fix_ghost_contact(i, convex, skin_of(&m), &m.manifold):
         return 0
-    cdef double gap = least_separation(&m.manifold)
-    cdef double ledge = ledge_depth() + body.build.core * record_for(self.roster, body).riding
+    cdef double gap = min_separation(&m.manifold)
+    cdef double max_depth = (
+        one_way_depth() + body.props.core_radius * record_for(self.body_set, body).on_one_way
+    )
     if obstacle.one_way:
         if not faces_up(obstacle, m.manifold.normal_x, m.manifold.normal_y) or (
-            gap < -ledge and self.cache.find(key) == NULL
+            gap < -max_depth and self.cache.find(key) == NULL
         ):
             return 0
-        obstacle.covers = True
-        body.flags |= RIDING
+        obstacle.occludes = True
+        body.flags |= ON_ONE_WAY
     cdef Contact* contact = add(self, &m, key)
     contact.owner, contact.kind = obstacle.owner, obstacle.kind
     # What only lies near a sleeper lets it sleep, or two could take turns to wake each other.
-    if other.id and (gap < 0 or m.time > 0 or record_for(self.roster, body).rest == 0):
-        self.roster.rouse(record_for(self.roster, other))
+    if other.id and (gap < 0 or m.time > 0 or record_for(self.body_set, body).sleep_time == 0):
+        self.body_set.request_wake(record_for(self.body_set, other))
     return 0
 
 
-cdef int meet_surroundings(
-    NarrowPhase self, int index, const Candidate* pairs, Py_ssize_t count
+cdef int collide_obstacles(
+    NarrowPhase self, int index, const CandidatePair* pairs, Py_ssize_t count
 ) except -1 nogil:
-    cdef Collider shape = collider_of(&self.roster.bodies[index])
-    cdef PieceWalk walk = all_pieces(&shape)
+    cdef Collider shape = collider_of(&self.body_set.bodies[index])
+    cdef PartIterator it = all_parts(&shape)
     cdef const Obstacle* obstacle
-    cdef Piece piece
+    cdef Convex convex
     cdef int i, one_way
-    while next_piece(&walk, &piece):
-        gather_scenery(self, index, &piece, pairs, count)
+    while next_part(&it, &convex):
+        gather_obstacles(self, index, &convex, pairs, count)
         for one_way in range(1, -1, -1):  # first, since those that hold it hide seams
-            for i in range(self.scenery.count):
-                obstacle = &self.scenery.obstacles[i]
-                if obstacle.one_way == one_way and not obstacle.buried:
-                    meet_obstacle(self, index, &piece, walk.part, i)
+            for i in range(self.obstacles.count):
+                obstacle = &self.obstacles.items[i]
+                if obstacle.one_way == one_way and not obstacle.enclosed:
+                    collide_obstacle(self, index, &convex, it.part, i)
     return 0
 
 
-cdef inline bint near_walls(const Setting* setting, const Box* box) noexcept nogil:
+cdef inline bint near_walls(const EnvState* env, const FloatAABB* box) noexcept nogil:
     cdef double margin = contact_margin()
-    return setting.walled and (
-        (box.left <= <float>(setting.low[0] + margin))
-        | (box.top <= <float>(setting.low[1] + margin))
-        | (box.right >= <float>(setting.high[0] - margin))
-        | (box.bottom >= <float>(setting.high[1] - margin))
+    return env.bounded and (
+        (box.left <= <float>(env.low[0] + margin))
+        | (box.top <= <float>(env.low[1] + margin))
+        | (box.right >= <float>(env.high[0] - margin))
+        | (box.bottom >= <float>(env.high[1] - margin))
     )
 
 
 @cython.final
 cdef class NarrowPhase:
     def __cinit__(
-        self, Roster roster not None, Joints joints not None, ContactCache cache not None
+        self, BodySet body_set not None, Joints joints not None, ContactCache cache not None
     ):
-        self.roster, self.joints, self.cache = roster, joints, cache
-        self.broad, self.scenery = BroadPhase(), Scenery()
+        self.body_set, self.joints, self.cache = body_set, joints, cache
+        self.broad, self.obstacles = BroadPhase(), Obstacles()
         self.memory = Scratch()
 
-    cdef int get_ready(self) except -1:
-        if self.roster.helped and self.twin is None:
-            self.twin = NarrowPhase(self.roster, self.joints, self.cache)
-        self.count, self.broad.twin = 0, self.twin.broad if self.roster.helped else None
+    cdef int prepare(self) except -1:
+        if self.body_set.parallel and self.worker_copy is None:
+            self.worker_copy = NarrowPhase(self.body_set, self.joints, self.cache)
+        self.count = 0
+        self.broad.worker_copy = self.worker_copy.broad if self.body_set.parallel else None
         return 0
 
-    cdef int meet_scenery(self) except -1 nogil:
-        cdef const Setting* setting = &self.roster.setting
-        cdef Box* boxes = self.roster.boxes
+    cdef int collide_with_passive(self) except -1 nogil:
+        cdef const EnvState* env = &self.body_set.env
+        cdef FloatAABB* boxes = self.body_set.boxes
         cdef Py_ssize_t first, last = 0
-        cdef int i, count = self.roster.member_count, stills = self.roster.still_count
-        memcpy(boxes + count, self.roster.still_boxes, stills * sizeof(Box))
+        cdef int i, count = self.body_set.solid_count, passives = self.body_set.passive_count
+        memcpy(boxes + count, self.body_set.passive_boxes, passives * sizeof(FloatAABB))
         self.count, self.bouncy = 0, False
-        lap(BROAD)
-        self.broad.surroundings(boxes, count, count + stills)
-        lap(NARROW)
+        enter_phase(BROAD_PHASE)
+        self.broad.find_cross_pairs(boxes, count, count + passives)
+        enter_phase(NARROW_PHASE)
         for i in range(count):
             first, last = last, end_of_run(self.broad, last, i)
-            if last > first or setting.layer_count or near_walls(setting, &boxes[i]):
-                meet_surroundings(
-                    self, self.roster.members[i], self.broad.pairs + first, last - first
+            if last > first or env.layer_count or near_walls(env, &boxes[i]):
+                collide_obstacles(
+                    self, self.body_set.solids[i], self.broad.pairs + first, last - first
                 )
         return 0
 
-    cdef int meet_each_other(self) except -1 nogil:
-        # Only a crowd of figures on one spot has more. The rest meet as it spreads.
-        cdef Py_ssize_t room = plenty_for(self.roster.member_count) + 4 * self.roster.pieces
-        lap(BROAD)
-        self.broad.neighbours(self.roster.boxes, self.roster.member_count)
-        lap(NARROW)
-        if self.roster.helped:
-            return meet_in_halves(self, self.count + room)
-        return meet_pairs(self, self.broad.pairs, self.broad.count, self.count + room)
+    cdef int collide_awake_pairs(self) except -1 nogil:
+        # Only a crowd of compounds on one spot has more. The rest meet as it spreads.
+        cdef Py_ssize_t room = pair_budget(self.body_set.solid_count) + 4 * self.body_set.part_count
+        enter_phase(BROAD_PHASE)
+        self.broad.find_self_pairs(self.body_set.boxes, self.body_set.solid_count)
+        enter_phase(NARROW_PHASE)
+        if self.body_set.parallel:
+            return collide_in_parallel(self, self.count + room)
+        return collide_pairs(self, self.broad.pairs, self.broad.count, self.count + room)

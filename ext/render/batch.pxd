@@ -10,12 +10,13 @@ cdef enum:
     # Flags above the angle. shaders/quad.vert reads them.
     TRANSPOSED = 1 << 24
     IS_SHAPE = 1 << 25
-    # In these two the centre is a corner, and the size is the way to the next.
-    IS_TRIANGLE = 1 << 26  # the area is the way to the third, as two int32 of 1/64 px
+    # In these two the centre is a corner, and the size is the offset to the next.
+    IS_TRIANGLE = 1 << 26  # the area is the offset to the third, as two int32 of 1/64 px
     IS_FRINGE = 1 << 27    # the soft edge outside that side
 
 
 cdef struct Area:
+    # A rectangle of texels.
     uint16_t x, y, width, height
 
 
@@ -36,6 +37,7 @@ cdef struct Region:
 
 
 cdef struct View:
+    # What the camera sees.
     double x, y  # the origin. Quads near it keep their precision as floats.
     double left, top, right, bottom  # what can be seen, measured from the origin
 
@@ -59,25 +61,30 @@ cdef class Batch:
     cdef int count
     cdef int page  # 0 while no quad needs one
     cdef bint has_shapes
-    cdef bint alike  # `quads` holds only centres, and `model` the rest. Flush before adding more.
-    cdef Quad model
+    # `quads` holds only centres, and `shared_quad` the rest. Flush before adding more.
+    cdef bint centres_only
+    cdef Quad shared_quad
     cdef View view
     cdef object draw
 
+    # Draws the quads, and empties the batch.
     cpdef flush(self)
     # Makes room for a quad on that page (0: a shape), flushing if it has to.
-    cdef int admit(self, int page) except -1
+    cdef int make_room(self, int page) except -1
 
 
-cdef inline bint admits(Batch batch, int page) noexcept nogil:
+cdef inline bint has_room(Batch batch, int page) noexcept nogil:
+    # Whether a quad on that page can be added with no flush.
     return batch.count < CAPACITY and (page == batch.page if page else batch.has_shapes)
 
 
 cdef inline uint32_t to_turn(double degrees) noexcept nogil:
+    # An angle as the low bits of a quad's `turn`.
     degrees = degrees if fabs(degrees) < 1e13 else 0
     return <uint32_t><int64_t>(degrees * (TURN / 360.0) + (0.5 if degrees > 0 else -0.5)) % TURN
 
 
 cdef inline uint32_t fade(uint32_t color, double alpha) noexcept nogil:
+    # A colour with its alpha multiplied.
     alpha = min(alpha, 1) if alpha > 0 else 0
     return color & 0xFFFFFF | <uint32_t>((color >> 24) * alpha + 0.5) << 24

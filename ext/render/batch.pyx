@@ -35,10 +35,10 @@ cdef inline uint16_t fraction(double part, double whole) noexcept nogil:
 
 @cython.final
 cdef class Batch:
-    """Calls `draw(quads, count, page, has_shapes, model)` when it flushes.
+    """Calls `draw(quads, count, page, has_shapes, shared_quad)` when it flushes.
 
     `count` is even, and the bytes in `quads` are padded to a power of two. If there is a
-    `model`, each quad is only its centre, and those bytes are the rest of all of them.
+    `shared_quad`, each quad is only its centre, and those bytes are the rest of all of them.
     """
 
     def __cinit__(self, draw):
@@ -51,13 +51,14 @@ cdef class Batch:
         self.view = View(x, y, left, top, right, bottom)
 
     def discard(self):
-        self.count = self.page = self.has_shapes = self.alike = 0
+        self.count = self.page = self.has_shapes = self.centres_only = 0
 
     cpdef flush(self):
-        cdef int count = self.count, page = self.page, size = 8 if self.alike else sizeof(Quad)
+        cdef int count = self.count, page = self.page
+        cdef int size = 8 if self.centres_only else sizeof(Quad)
         cdef bint has_shapes = self.has_shapes
-        model = (<char*>&self.model)[8:sizeof(Quad)] if self.alike else None
-        self.count = self.page = self.has_shapes = self.alike = 0
+        shared_quad = (<char*>&self.shared_quad)[8:sizeof(Quad)] if self.centres_only else None
+        self.count = self.page = self.has_shapes = self.centres_only = 0
         if count & 1:  # one more, far out of view
             memset(self.memory.data + count * size, 0, size)
             (<float*>(self.memory.data + count * size))[0] = 1e20
@@ -66,9 +67,9 @@ cdef class Batch:
         while room < count:
             room *= 2
         if count:
-            self.draw(memoryview(self.memory)[:room * size], count, page, has_shapes, model)
+            self.draw(memoryview(self.memory)[:room * size], count, page, has_shapes, shared_quad)
 
-    cdef int admit(self, int page) except -1:
+    cdef int make_room(self, int page) except -1:
         while self.count == CAPACITY or (page and self.page and page != self.page):
             self.flush()
         if page:
@@ -161,7 +162,7 @@ cdef inline int add(
         batch.view.left - reach < x < batch.view.right + reach
         and batch.view.top - reach < y < batch.view.bottom + reach
     ):
-        batch.admit(page)
+        batch.make_room(page)
         quad.x, quad.y, quad.width, quad.height = x, y, width, height
         batch.quads[batch.count] = quad
         batch.count += 1

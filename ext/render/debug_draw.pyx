@@ -5,15 +5,15 @@ from libc.math cimport M_PI, atan2, cos, sin
 
 from glengine._ext.collision.collider cimport (
     Collider,
-    PieceWalk,
-    extent_around,
+    PartIterator,
     is_solid,
     load_collider,
-    next_piece,
-    pieces_near,
+    next_part,
+    parts_near,
+    world_aabb,
 )
 from glengine._ext.collision.proxies cimport id_at
-from glengine._ext.collision.tile_grid cimport TileWalk, next_tile, tile_piece, tiles_along
+from glengine._ext.collision.tile_grid cimport TileIterator, next_tile, tile_part, tiles_along
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport to_radians
 from glengine._ext.ecs.columns cimport (
@@ -26,11 +26,11 @@ from glengine._ext.ecs.columns cimport (
     real,
     reals,
 )
-from glengine._ext.ecs.environment cimport Environment, Setting
+from glengine._ext.ecs.environment cimport Environment, EnvState
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.geometry.convex cimport Extent, Piece, after, extents_meet
-from glengine._ext.physics.body_set cimport Record
+from glengine._ext.geometry.convex cimport AABB, Convex, aabbs_overlap, next_corner
+from glengine._ext.physics.body_set cimport BodyRecord
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.solver cimport Solver
 
@@ -44,7 +44,7 @@ cdef enum:
     SOLID_TILE = 3
     ASLEEP = 5
     ONE_WAY_TILE, CONTACT
-    MOST_LINES = 1 << 20
+    MAX_LINES = 1 << 20
 
 
 @cython.final
@@ -57,7 +57,7 @@ cdef class Lines:
         self.memory = Scratch()
 
     cdef int add(self, double x, double y, double to_x, double to_y) except -1:
-        if self.count < MOST_LINES:
+        if self.count < MAX_LINES:
             line = <double*>self.memory.reserve((self.count + 1) * 40) + 5 * self.count
             line[0], line[1], line[2], line[3], line[4] = x, y, to_x, to_y, self.kind
             self.count += 1
@@ -73,33 +73,33 @@ cdef class Lines:
             )
         return 0
 
-    cdef int piece(self, const Piece* piece, double angle) except -1:
-        cdef double x, y, r = piece.radius
+    cdef int convex(self, const Convex* convex, double angle) except -1:
+        cdef double x, y, r = convex.radius
         cdef int side, end
-        if piece.count == 1:  # with a spoke, to show it turn
-            x, y = piece.x[0], piece.y[0]
+        if convex.count == 1:  # with a spoke, to show it turn
+            x, y = convex.x[0], convex.y[0]
             self.add(x, y, x + r * cos(angle), y + r * sin(angle))
             return self.arc(x, y, r, 0, 2 * M_PI)
-        for side in range(piece.count):
-            end, x, y = after(piece, side), piece.normal_x[side], piece.normal_y[side]
-            if not piece.seams >> side & 1:
+        for side in range(convex.count):
+            end, x, y = next_corner(convex, side), convex.normal_x[side], convex.normal_y[side]
+            if not convex.seams >> side & 1:
                 self.add(
-                    piece.x[side] + x * r, piece.y[side] + y * r, piece.x[end] + x * r,
-                    piece.y[end] + y * r,
+                    convex.x[side] + x * r, convex.y[side] + y * r, convex.x[end] + x * r,
+                    convex.y[end] + y * r,
                 )
             if r > 0:
-                self.arc(piece.x[end], piece.y[end], r, atan2(y, x), M_PI / 2)
+                self.arc(convex.x[end], convex.y[end], r, atan2(y, x), M_PI / 2)
         return 0
 
     cdef int table(
-        self, Store store, Table table, Solver solver, Extent view, double lag
+        self, Store store, Table table, Solver solver, AABB view, double lag
     ) except -1:
-        cdef const Record* record
+        cdef const BodyRecord* record
         cdef const double* last
         cdef Collider shape
-        cdef Extent extent
-        cdef PieceWalk walk
-        cdef Piece piece
+        cdef AABB aabb
+        cdef PartIterator it
+        cdef Convex convex
         cdef Py_ssize_t row
         for row in range(table.count):
             if not load_collider(table.columns, row, &shape):
@@ -107,54 +107,56 @@ cdef class Lines:
             last = reals(&table.columns[LAST_POSITION if row < table.recorded else POSITION], row)
             shape.x += (last[0] - shape.x) * lag
             shape.y += (last[1] - shape.y) * lag
-            extent = extent_around(&shape)
-            if not extents_meet(&extent, &view):
+            aabb = world_aabb(&shape)
+            if not aabbs_overlap(&aabb, &view):
                 continue
             self.kind = code(&table.columns[BODY], row) if is_solid(table.columns, row) else SENSOR
             if self.kind == DYNAMIC and solver is not None:
-                record = solver.roster.record_of(id_at(store, table.columns, row))
+                record = solver.body_set.record_of(id_at(store, table.columns, row))
                 self.kind = ASLEEP if record != NULL and record.island else DYNAMIC
-            walk = pieces_near(&shape, view)
-            while next_piece(&walk, &piece):
-                self.piece(&piece, to_radians(real(&table.columns[ANGLE], row)))
+            it = parts_near(&shape, view)
+            while next_part(&it, &convex):
+                self.convex(&convex, to_radians(real(&table.columns[ANGLE], row)))
         return 0
 
-    cdef int tiles(self, const Setting* setting, Extent view) except -1:
-        cdef TileWalk walk
-        cdef Piece piece
+    cdef int tiles(self, const EnvState* env, AABB view) except -1:
+        cdef TileIterator it
+        cdef Convex convex
         cdef int layer, part
-        for layer in range(setting.layer_count):
-            walk = tiles_along(&setting.layers[layer], view, 0, 0)
-            while self.count < MOST_LINES and next_tile(&walk):
-                self.kind = ONE_WAY_TILE if walk.one_way else SOLID_TILE
-                for part in range(walk.count):
-                    tile_piece(&walk, part, &piece)
-                    self.piece(&piece, 0)
+        for layer in range(env.layer_count):
+            it = tiles_along(&env.layers[layer], view, 0, 0)
+            while self.count < MAX_LINES and next_tile(&it):
+                self.kind = ONE_WAY_TILE if it.one_way else SOLID_TILE
+                for part in range(it.count):
+                    tile_part(&it, part, &convex)
+                    self.convex(&convex, 0)
         return 0
 
 
-def wireframe(Store store not None, Environment arena not None, Solver solver, view, double lag):
+def wireframe(
+    Store store not None, Environment environment not None, Solver solver, view, double lag
+):
     """Rows of x, y, x, y and a number in KINDS, within `view`: (left, top, right, bottom).
 
     Entities are taken `lag` of a tick back in time. A contact is its point and its unit normal.
     """
-    cdef Extent extent
-    cdef Setting setting
+    cdef AABB aabb
+    cdef EnvState env
     cdef Lines lines = Lines()
     cdef const Contact* c
     cdef Table table
     cdef Py_ssize_t i
-    extent.left, extent.top, extent.right, extent.bottom = view
-    pinned = arena.pin(&setting)
+    aabb.left, aabb.top, aabb.right, aabb.bottom = view
+    pinned = environment.pin(&env)
     check_thread(store)
-    lines.tiles(&setting, extent)
+    lines.tiles(&env, aabb)
     for table in store.tables:
         store.compact(table)
-        lines.table(store, table, solver, extent, lag)
+        lines.table(store, table, solver, aabb, lag)
     lines.kind = CONTACT
     for i in range(0 if solver is None else solver.narrow.count):
         c = &solver.narrow.contacts[i]
-        if c.impulse > 0:
+        if c.total_impulse > 0:
             lines.add(c.x, c.y, c.normal_x, c.normal_y)
     del pinned
     data = (<char*>lines.memory.reserve(1))[:40 * lines.count]

@@ -4,8 +4,8 @@ cimport cython
 from libc.math cimport M_PI, cos, fabs, floor, sin
 from libc.stdint cimport uint32_t
 
-from glengine._ext.render.batch cimport Batch, Quad, Region, Regions, View, admits, to_turn
-from glengine._ext.render.text_layout cimport Paragraph, Placed
+from glengine._ext.render.batch cimport Batch, Quad, Region, Regions, View, has_room, to_turn
+from glengine._ext.render.text_layout cimport Paragraph, PlacedGlyph
 
 cdef double LINE = 1.25      # ems from one line to the next
 cdef double BASELINE = 0.98  # from the top of a line, which centres capitals in it
@@ -17,7 +17,7 @@ cdef class Strike:
     """A font's glyphs at one size, each drawn at a few `phases` between two pixels.
 
     `locate(glyph * phases + phase)` gives a region, with a page of -1 if it is blank, and then the
-    way from the pen to its top left corner.
+    offset from the pen to its top left corner.
     """
 
     cdef Regions regions
@@ -50,7 +50,7 @@ cdef class Strike:
         cdef double pen, whole, u, v, ems = size / texel, reach = 4 * size + 64 * texel
         cdef uint32_t number
         cdef const Region* region
-        cdef Placed glyph
+        cdef PlacedGlyph glyph
         cdef Py_ssize_t i
         cdef Quad quad
         quad.turn, quad.color = to_turn(angle), color
@@ -72,8 +72,8 @@ cdef class Strike:
                 self.regions.look_up(number, self.locate)
             if self.regions.items[number].page < 0:
                 continue
-            if not admits(batch, self.regions.items[number].page):
-                batch.admit(self.regions.items[number].page)
+            if not has_room(batch, self.regions.items[number].page):
+                batch.make_room(self.regions.items[number].page)
             region = &self.regions.items[number]
             quad.area = region.area
             quad.width, quad.height = region.area.width * texel, region.area.height * texel

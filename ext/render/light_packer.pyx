@@ -15,23 +15,23 @@ from glengine._ext.ecs.columns cimport (
     real,
     reals,
 )
-from glengine._ext.ecs.environment cimport Environment, Setting
+from glengine._ext.ecs.environment cimport Environment, EnvState
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.geometry.convex cimport Extent
+from glengine._ext.geometry.convex cimport AABB
 from glengine._ext.render.batch cimport Batch, View
 from glengine._ext.render.shadows cimport RAYS, Casters
-from glengine._ext.render.sprite cimport Job, angle_of, is_shown, tint
+from glengine._ext.render.sprite cimport SpriteJob, angle_of, is_shown, tint
 
 cdef enum:
-    MOST_SHADOWED = 1024
+    SHADOW_LIMIT = 1024
 
-RAY_COUNT, MAX_SHADOWED = RAYS, MOST_SHADOWED
+RAY_COUNT, MAX_SHADOWED = RAYS, SHADOW_LIMIT
 
 
 cdef struct Light:
     float x, y, radius, row  # its row of rays, or -1
-    float way_x, way_y, cone  # half of that, in radians
+    float direction_x, direction_y, cone  # half of that, in radians
     uint32_t color
 
 
@@ -49,32 +49,35 @@ cdef const Column* column_of(Table table, str name, str kind) except NULL:
 
 
 def pack_lights(
-    Batch batch not None, Store store not None, Environment arena not None, tuple tables not None,
-    uint32_t layer, tuple casters not None, bint solid, bint tiles, double lag, double opacity,
+    Batch batch not None, Store store not None, Environment environment not None,
+    tuple tables not None, uint32_t layer, tuple casters not None, bint solid, bint tiles,
+    double lag, double opacity,
 ):
     """Their records, and a row of rays for each that casts shadows.
 
     The shapes in the tables `casters` stop light, or only the `solid` ones, and so may `tiles`.
     """
-    cdef Job job = Job(layer, lag * store.remembers, opacity, NULL, 0, store.reels.shelf)
+    cdef SpriteJob job = SpriteJob(
+        layer, lag * store.interpolates, opacity, NULL, 0, store.reels.array
+    )
     cdef Scratch lights = Scratch()
-    cdef Block memory = Block(MOST_SHADOWED * sizeof(Source))
+    cdef Block memory = Block(SHADOW_LIMIT * sizeof(Source))
     cdef Casters shapes = Casters()
     cdef Source* sources = <Source*>memory.data
     cdef View view = batch.view
-    cdef Extent near = Extent(1e300, 1e300, -1e300, -1e300)
+    cdef AABB near = AABB(1e300, 1e300, -1e300, -1e300)
     cdef Py_ssize_t row, count = 0, shadowed = 0
     cdef double x, y, radius, angle
     cdef Table table
-    cdef Setting setting
-    pinned = arena.pin(&setting)
-    setting.layer_count *= tiles
+    cdef EnvState env
+    pinned = environment.pin(&env)
+    env.layer_count *= tiles
     check_thread(store)
     for table in tables:
         radii, cones = column_of(table, "radius", "real"), column_of(table, "cone", "real")
         shadows = column_of(table, "shadows", "flag")
         store.compact(table)
-        store.remember_new(table)
+        store.record_new_rows(table)
         for row in range(table.count):
             now = reals(&table.columns[POSITION], row)
             last = reals(&table.columns[LAST_POSITION if job.lag else POSITION], row)
@@ -93,7 +96,7 @@ def pack_lights(
                 min(real(cones, row), 360) * M_PI / 360, tint(table.columns, row, &job),
             )
             count += 1
-            if flag(shadows, row) and shadowed < MOST_SHADOWED:
+            if flag(shadows, row) and shadowed < SHADOW_LIMIT:
                 sources[shadowed] = Source(x, y, radius, integer(&table.columns[PARENT], row)[0])
                 light.row, shadowed = shadowed, shadowed + 1
                 near.left, near.right = min(near.left, x - radius), max(near.right, x + radius)
@@ -103,6 +106,6 @@ def pack_lights(
         shapes.gather(store, casters, solid, near, job.lag)
     for row in range(shadowed):
         source, out = sources[row], <float*>rays.data + row * RAYS
-        shapes.cast(&setting, source.x, source.y, source.radius, source.parent, out)
+        shapes.cast(&env, source.x, source.y, source.radius, source.parent, out)
     del pinned
     return (<char*>lights.reserve(1))[:count * sizeof(Light)], memoryview(rays)

@@ -12,7 +12,7 @@
 #define GE_PACK_NEON
 #endif
 
-static inline int pack_places(float *out, const double *now, const double *last, ptrdiff_t count,
+static inline int pack_positions(float *out, const double *now, const double *last, ptrdiff_t count,
                               double lag, double origin_x, double origin_y, float middle_x,
                               float middle_y, float half_x, float half_y) {
     float *to = out;

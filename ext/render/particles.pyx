@@ -23,7 +23,7 @@ cdef inline double pick(Stream* stream, Span span) noexcept nogil:
     return span.low + (span.high - span.low) * next_unit(stream)
 
 
-cdef inline float tame(double number) noexcept nogil:
+cdef inline float clamp_float(double number) noexcept nogil:
     return number if fabs(number) < 1e18 else 1e18
 
 
@@ -77,14 +77,16 @@ cdef class Cloud:
             if radius:
                 away = radius * sqrt(next_unit(&self.stream))
                 sincos_degrees(360 * next_unit(&self.stream), &sine, &cosine)
-            new.second, new.fraction = tame(second), tame(since - second + (until - since) * part)
-            new.x = tame(start.x + (end.x - start.x) * part + away * cosine)
-            new.y = tame(start.y + (end.y - start.y) * part + away * sine)
+            new.second = clamp_float(second)
+            new.fraction = clamp_float(since - second + (until - since) * part)
+            new.x = clamp_float(start.x + (end.x - start.x) * part + away * cosine)
+            new.y = clamp_float(start.y + (end.y - start.y) * part + away * sine)
             part, speed = next_unit(&self.stream) - 0.5, pick(&self.stream, self.speed)
             sincos_degrees(direction + self.spread * part, &sine, &cosine)
-            new.vx, new.vy = tame(velocity.x + speed * cosine), tame(velocity.y + speed * sine)
-            new.spin = tame(pick(&self.stream, self.spin))
-            new.lifetime = tame(pick(&self.stream, self.lifetime))
+            new.vx = clamp_float(velocity.x + speed * cosine)
+            new.vy = clamp_float(velocity.y + speed * sine)
+            new.spin = clamp_float(pick(&self.stream, self.spin))
+            new.lifetime = clamp_float(pick(&self.stream, self.lifetime))
 
     def expire(self, double now):
         """Forget the oldest ones that are over."""

@@ -3,7 +3,7 @@
 from libc.math cimport fabs, floor
 from libc.stdint cimport uint32_t
 
-from glengine._ext.ecs.clips cimport Reel, ReelShelf, frame_at, reel_at
+from glengine._ext.ecs.clips cimport Clip, ClipArray, clip_at, frame_at
 from glengine._ext.ecs.columns cimport (
     ALPHA,
     ANGLE,
@@ -22,7 +22,7 @@ from glengine._ext.ecs.columns cimport (
     Column,
     cell,
     code,
-    figure_in,
+    compound_in,
     real,
     reals,
 )
@@ -30,51 +30,61 @@ from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.compound cimport Mould
 from glengine._ext.render.batch cimport IS_SHAPE, Area, Batch, Quad, Region, Regions, fade
-from glengine._ext.render.compound_packer cimport Look, pack_figure
+from glengine._ext.render.compound_packer cimport DrawParams, pack_compound
 
 cdef enum:
-    # What `dress` gives in place of a page. A shape's is 0.
+    # What `fill_quad` gives in place of a page. A shape's is 0.
     HIDDEN = -1
     UNKNOWN = -2  # its image is not in the atlas yet
     FLUSH = -3
-    FIGURE = -4   # a shape that takes more than one quad
+    COMPOUND = -4  # a shape that takes more than one quad
 
 
-cdef struct Job:
+cdef struct SpriteJob:
+    # What the sprites of one layer share in a frame.
     uint32_t layer
     double lag  # the part of a tick that the picture is behind the simulation
     double opacity
     const Region* regions
     uint32_t region_count
-    ReelShelf reels
+    ClipArray reels
 
 
-cdef inline int ready(Store store, Table table, Regions regions, Job* job) except -1:
+cdef inline int prepare_table(Store store, Table table, Regions regions, SpriteJob* job) except -1:
     # Call it before reading rows, and again whenever Python may have run.
     check_thread(store)
     store.compact(table)
     if job.lag and table.recorded < table.count:
         table.record(table.recorded)
-    job.regions, job.region_count, job.reels = regions.items, regions.count, store.reels.shelf
+    job.regions, job.region_count, job.reels = regions.items, regions.count, store.reels.array
     return 0
 
 
-cdef inline uint32_t image_of(const Column* columns, Py_ssize_t row, const Job* job) noexcept nogil:
+cdef inline uint32_t image_of(
+    const Column* columns, Py_ssize_t row, const SpriteJob* job
+) noexcept nogil:
+    # The name of its image, or of its animation's current frame.
     cdef uint32_t image = code(&columns[IMAGE], row)
-    cdef const Reel* reel = reel_at(&job.reels, image)
-    return image if reel == NULL else frame_at(reel, real(&columns[ANIMATION_TIME], row))
+    cdef const Clip* clip = clip_at(&job.reels, image)
+    return image if clip == NULL else frame_at(clip, real(&columns[ANIMATION_TIME], row))
 
 
-cdef inline bint is_shown(const Column* columns, Py_ssize_t row, const Job* job) noexcept nogil:
+cdef inline bint is_shown(
+    const Column* columns, Py_ssize_t row, const SpriteJob* job
+) noexcept nogil:
+    # Whether it is visible and on the job's layer.
     return code(&columns[LAYER], row) == job.layer and cell(&columns[VISIBLE], row)[0] != 0
 
 
-cdef inline uint32_t tint(const Column* columns, Py_ssize_t row, const Job* job) noexcept nogil:
+cdef inline uint32_t tint(
+    const Column* columns, Py_ssize_t row, const SpriteJob* job
+) noexcept nogil:
+    # Its colour, with its alpha and the layer's opacity.
     return fade(code(&columns[COLOR], row), reals(&columns[ALPHA], row)[0] * job.opacity)
 
 
-cdef inline int dress(
-    const Column* columns, Py_ssize_t row, const Job* job, Quad* quad
+cdef inline int fill_quad(
+    const Column* columns, Py_ssize_t row, const SpriteJob* job, Quad* quad
 ) noexcept nogil:
     # Fills in a quad's size, area and flags, and returns its page.
     cdef uint32_t image = image_of(columns, row, job)
@@ -88,7 +98,7 @@ cdef inline int dress(
         quad.height = 2 * (outline[1] + outline[2]) * fabs(scale[1])
         if not (quad.width > 0 and quad.height > 0):
             return HIDDEN
-        return 0 if figure_in(&columns[SHAPE], outline) == NULL else FIGURE
+        return 0 if compound_in(&columns[SHAPE], outline) == NULL else COMPOUND
     if image >= job.region_count or job.regions[image].page == 0:
         return UNKNOWN
     region = &job.regions[image]
@@ -98,12 +108,13 @@ cdef inline int dress(
     return region.page
 
 
-cdef inline double reach_of(const Quad* quad) noexcept nogil:
+cdef inline double cull_radius(const Quad* quad) noexcept nogil:
     # No less than half its diagonal.
     return (fabs(quad.width) + fabs(quad.height)) * 0.5
 
 
 cdef inline double angle_of(const Column* columns, Py_ssize_t row, double lag) noexcept nogil:
+    # Its angle, `lag` of a tick back in time.
     cdef double angle = reals(&columns[ANGLE], row)[0]
     cdef double back = reals(&columns[LAST_ANGLE], row)[0] - angle if lag else 0
     if fabs(back) > 180:  # the short way round
@@ -111,13 +122,16 @@ cdef inline double angle_of(const Column* columns, Py_ssize_t row, double lag) n
     return angle + back * lag
 
 
-cdef inline int pack_figure_row(Batch batch, Table table, Py_ssize_t row, const Job* job) except -1:
+cdef inline int pack_compound_row(
+    Batch batch, Table table, Py_ssize_t row, const SpriteJob* job
+) except -1:
+    # Packs an entity that is drawn as its compound shape.
     cdef const Column* columns = table.columns
     cdef const double* now = reals(&columns[POSITION], row)
     cdef const double* last = reals(&columns[LAST_POSITION if job.lag else POSITION], row)
     cdef const double* scale = reals(&columns[SCALE], row)
-    cdef Mould mould = table.library.moulds[<Py_ssize_t>reals(&columns[SHAPE], row)[3]]
-    return pack_figure(batch, &mould.figure, Look(
+    cdef Mould owner = table.library.owners[<Py_ssize_t>reals(&columns[SHAPE], row)[3]]
+    return pack_compound(batch, &owner.compound, DrawParams(
         now[0] - batch.view.x + (last[0] - now[0]) * job.lag,
         now[1] - batch.view.y + (last[1] - now[1]) * job.lag,
         scale[0], scale[1], angle_of(columns, row, job.lag), tint(columns, row, job),

@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t
 
-from glengine._ext.ecs.clips cimport Reel, reel_at
+from glengine._ext.ecs.clips cimport Clip, clip_at
 from glengine._ext.ecs.columns cimport (
     ALPHA,
     ANGLE,
@@ -26,67 +26,76 @@ from glengine._ext.ecs.columns cimport (
 )
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table, changed_since
-from glengine._ext.render.batch cimport CAPACITY, Area, Batch, Quad, Regions, View, admits, to_turn
+from glengine._ext.render.batch cimport (
+    CAPACITY,
+    Area,
+    Batch,
+    Quad,
+    Regions,
+    View,
+    has_room,
+    to_turn,
+)
 from glengine._ext.render.sprite cimport (
-    FIGURE,
+    COMPOUND,
     FLUSH,
     HIDDEN,
     UNKNOWN,
-    Job,
+    SpriteJob,
     angle_of,
-    dress,
+    cull_radius,
+    fill_quad,
     image_of,
     is_shown,
-    pack_figure_row,
-    reach_of,
-    ready,
+    pack_compound_row,
+    prepare_table,
     tint,
 )
 
 cdef enum:
-    SIFTED = 1
-    DRESSED = 2
-    TINTED = 4
-    TURNED = 8
+    VARIES_SHOWN = 1
+    VARIES_QUAD = 2
+    VARIES_TINT = 4
+    VARIES_ANGLE = 8
 
 cdef enum:
-    CROWD = 1024  # this many sprites that look alike are worth a draw call of their own
-    SETTLED = 10  # ticks with no change, after which as many are worth keeping on the GPU
+    MIN_BULK_SPRITES = 1024  # this many sprites that look alike are worth a draw call of their own
+    STATIC_AFTER_TICKS = 10  # with no change, after which as many become a static batch
 
 
 cdef extern from "render/pack_positions.h" nogil:
-    int pack_places(
+    int pack_positions(
         float* out, const double* now, const double* last, Py_ssize_t count, double lag,
         double origin_x, double origin_y, float middle_x, float middle_y, float half_x,
         float half_y,
     ) noexcept
 
 
-cdef inline int differences(const Column* columns, const Job* job) noexcept nogil:
+cdef inline int differences(const Column* columns, const SpriteJob* job) noexcept nogil:
     # What has to be worked out for each row of a table, and not once for all.
-    cdef bint dressed = (
+    cdef bint varies_quad = (
         columns[IMAGE].step | columns[SCALE].step | columns[FLIP_X].step | columns[FLIP_Y].step
         | (columns[SHAPE].step if code(&columns[IMAGE], 0) == 0 else 0)
-        | (columns[ANIMATION_TIME].step if reel_at(&job.reels, code(&columns[IMAGE], 0)) else 0)
+        | (columns[ANIMATION_TIME].step if clip_at(&job.reels, code(&columns[IMAGE], 0)) else 0)
     ) != 0
     return (
-        SIFTED * ((columns[LAYER].step | columns[VISIBLE].step) != 0)
-        | DRESSED * dressed
-        | TINTED * ((columns[COLOR].step | columns[ALPHA].step) != 0)
-        | TURNED * (columns[ANGLE].step != 0)
+        VARIES_SHOWN * ((columns[LAYER].step | columns[VISIBLE].step) != 0)
+        | VARIES_QUAD * varies_quad
+        | VARIES_TINT * ((columns[COLOR].step | columns[ALPHA].step) != 0)
+        | VARIES_ANGLE * (columns[ANGLE].step != 0)
     )
 
 
-cdef double widest_reach(const Column* columns, const Job* job) noexcept nogil:
-    # Of any row, where that is quick to tell. It lets a row be culled before it is dressed.
+cdef double max_cull_radius(const Column* columns, const SpriteJob* job) noexcept nogil:
+    # Of any row, where that is quick to tell. It lets a row be culled before `fill_quad`.
     cdef uint32_t i, image = code(&columns[IMAGE], 0)
-    cdef const Reel* reel = reel_at(&job.reels, image)
+    cdef const Clip* clip = clip_at(&job.reels, image)
     cdef const double* scale = reals(&columns[SCALE], 0)
     cdef double most = 0
     if columns[IMAGE].step or columns[SCALE].step or image == 0:
         return INFINITY
-    for i in range(1 if reel == NULL else reel.count):
-        image = image if reel == NULL else reel.frames[i]
+    for i in range(1 if clip == NULL else clip.count):
+        image = image if clip == NULL else clip.frames[i]
         if image >= job.region_count or job.regions[image].page == 0:
             return INFINITY
         most = max(job.regions[image].area.width + job.regions[image].area.height, most)
@@ -94,17 +103,17 @@ cdef double widest_reach(const Column* columns, const Job* job) noexcept nogil:
 
 
 cdef Py_ssize_t pack_rows(
-    Batch batch, Table table, Py_ssize_t first, const Job* job, int* needs
+    Batch batch, Table table, Py_ssize_t first, const SpriteJob* job, int* needs
 ) noexcept nogil:
     # Packs until the batch may be full, or a row `needs` a page that it cannot take.
     # Returns the row to go on from.
     cdef const Column* columns = table.columns
     cdef int differ = differences(columns, job), page = 0
     cdef Quad quad = Quad(0, 0, 0, 0, 0, 0, Area(0, 0, 0, 0))
-    if not differ & SIFTED and not is_shown(columns, first, job):
+    if not differ & VARIES_SHOWN and not is_shown(columns, first, job):
         return table.count
-    if not differ & DRESSED:
-        page = dress(columns, first, job, &quad)
+    if not differ & VARIES_QUAD:
+        page = fill_quad(columns, first, job, &quad)
         if page == HIDDEN:
             return table.count
     quad.color = tint(columns, first, job)
@@ -115,45 +124,50 @@ cdef Py_ssize_t pack_rows(
     cdef double middle_x = (view.left + view.right) / 2, half_x = (view.right - view.left) / 2
     cdef double middle_y = (view.top + view.bottom) / 2, half_y = (view.bottom - view.top) / 2
     cdef double x, y, lag = job.lag
-    cdef double widest = widest_reach(columns, job) if differ & DRESSED else (
-        INFINITY if page == UNKNOWN else reach_of(&quad)
+    cdef double widest = max_cull_radius(columns, job) if differ & VARIES_QUAD else (
+        INFINITY if page == UNKNOWN else cull_radius(&quad)
     )
     cdef double reach = widest
     cdef uint32_t turn = to_turn(angle_of(columns, first, lag))
     cdef Py_ssize_t row, stop = min(table.count, first + CAPACITY - batch.count)
     cdef Quad* out = batch.quads + batch.count
-    if differ == 0 and page >= 0 and table.count - first >= CROWD:
+    if differ == 0 and page >= 0 and table.count - first >= MIN_BULK_SPRITES:
         needs[0] = FLUSH
         if batch.count:
             return first
         stop = min(table.count, first + 4 * CAPACITY)
         quad.turn |= turn
-        batch.model, batch.alike, batch.page, batch.has_shapes = quad, True, page, page == 0
-        batch.count = pack_places(
+        batch.shared_quad = quad
+        batch.centres_only = True
+        batch.page = page
+        batch.has_shapes = page == 0
+        batch.count = pack_positions(
             <float*>out, now + 2 * first, last + 2 * first, stop - first, lag, view.x, view.y,
             middle_x, middle_y, half_x + reach, half_y + reach,
         )
         return stop
     for row in range(first, stop):
-        if differ & SIFTED and not is_shown(columns, row, job):
+        if differ & VARIES_SHOWN and not is_shown(columns, row, job):
             continue
         x = now[2 * row] - view.x + (last[2 * row] - now[2 * row]) * lag
         y = now[2 * row + 1] - view.y + (last[2 * row + 1] - now[2 * row + 1]) * lag
         if not (fabs(x - middle_x) < half_x + widest) & (fabs(y - middle_y) < half_y + widest):
             continue
-        if differ & DRESSED:
-            page = dress(columns, row, job, &quad)
-            reach = INFINITY if page == UNKNOWN or page == HIDDEN else reach_of(&quad)
+        if differ & VARIES_QUAD:
+            page = fill_quad(columns, row, job, &quad)
+            reach = INFINITY if page == UNKNOWN or page == HIDDEN else cull_radius(&quad)
             if page == HIDDEN or not (
                 fabs(x - middle_x) < half_x + reach and fabs(y - middle_y) < half_y + reach
             ):
                 continue
-        if page < 0 or not admits(batch, page):
+        if page < 0 or not has_room(batch, page):
             needs[0], stop = page, row
             break
         out.x, out.y, out.width, out.height = x, y, quad.width, quad.height
-        out.turn = quad.turn | (to_turn(angle_of(columns, row, lag)) if differ & TURNED else turn)
-        out.color = tint(columns, row, job) if differ & TINTED else quad.color
+        out.turn = (
+            quad.turn | (to_turn(angle_of(columns, row, lag)) if differ & VARIES_ANGLE else turn)
+        )
+        out.color = tint(columns, row, job) if differ & VARIES_TINT else quad.color
         out.area = quad.area
         out += 1
     batch.count = out - batch.quads
@@ -167,13 +181,15 @@ cpdef pack_table(
     """As `pack_sprites`, for one table."""
     if batch is None or store is None or regions is None or table is None:
         raise TypeError("pack_table takes no None")
-    cdef Job job = Job(layer, lag * store.remembers, opacity, NULL, 0, store.reels.shelf)
+    cdef SpriteJob job = SpriteJob(
+        layer, lag * store.interpolates, opacity, NULL, 0, store.reels.array
+    )
     cdef Py_ssize_t row = 0
     cdef int needs
     while True:  # Python runs between turns of this loop, so each one starts afresh
         if batch.count == CAPACITY:
             batch.flush()
-        ready(store, table, regions, &job)
+        prepare_table(store, table, regions, &job)
         if row >= table.count:
             break
         needs = HIDDEN
@@ -181,13 +197,13 @@ cpdef pack_table(
             row = pack_rows(batch, table, row, &job, &needs)
         if needs == UNKNOWN:
             regions.look_up(image_of(table.columns, row, &job), locate)
-        elif needs == FIGURE:
-            pack_figure_row(batch, table, row, &job)
+        elif needs == COMPOUND:
+            pack_compound_row(batch, table, row, &job)
             row += 1
         elif needs == FLUSH:
             batch.flush()
         elif needs != HIDDEN:
-            batch.admit(needs)
+            batch.make_room(needs)
 
 
 def pack_sprites(
@@ -196,7 +212,7 @@ def pack_sprites(
 ):
     """Add the entities of one layer, `lag` of a tick back in time. The caller holds the store.
 
-    A large table that stands still is not packed, but given to `draw_still`, with the version of
+    A large table that does not change is not packed, but given to `draw_still`, with the version of
     its last change.
     """
     cdef Table table
@@ -206,8 +222,8 @@ def pack_sprites(
         if not may_be(&table.columns[LAYER], layer):
             continue
         if (
-            table.count >= CROWD and table.idle_ticks >= SETTLED
-            and not changed_since(table, DRAWN, store.remembered_at)
+            table.count >= MIN_BULK_SPRITES and table.idle_ticks >= STATIC_AFTER_TICKS
+            and not changed_since(table, DRAWN, store.recorded_at)
         ):
             draw_still(table, table.last_change(DRAWN))
         else:

@@ -7,22 +7,22 @@ from libc.string cimport memset
 
 from glengine._ext.core.memory cimport Scratch, clamp_floor
 from glengine._ext.ecs.columns cimport LAST_POSITION, PARENT, POSITION, integer, reals
-from glengine._ext.ecs.hierarchy cimport Line, Relative, trace_line
+from glengine._ext.ecs.hierarchy cimport Ancestry, RowRef, trace_ancestors
 from glengine._ext.ecs.store cimport Store
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.render.batch cimport Batch, Quad, Regions, View, admits, to_turn
+from glengine._ext.render.batch cimport Batch, Quad, Regions, View, has_room, to_turn
 from glengine._ext.render.sprite cimport (
-    FIGURE,
+    COMPOUND,
     HIDDEN,
     UNKNOWN,
-    Job,
+    SpriteJob,
     angle_of,
-    dress,
+    cull_radius,
+    fill_quad,
     image_of,
     is_shown,
-    pack_figure_row,
-    reach_of,
-    ready,
+    pack_compound_row,
+    prepare_table,
     tint,
 )
 
@@ -54,9 +54,9 @@ cdef void sort_by_high_half(uint64_t* keys, uint64_t* spare, Py_ssize_t count) n
         keys, spare = spare, keys
 
 
-cdef inline double place_of(Relative who, int axis, double lag) noexcept nogil:
-    cdef double now = reals(&who.columns[POSITION], who.row)[axis]
-    return now + (reals(&who.columns[LAST_POSITION], who.row)[axis] - now) * lag if lag else now
+cdef inline double blended_position(RowRef ref, int axis, double lag) noexcept nogil:
+    cdef double now = reals(&ref.columns[POSITION], ref.row)[axis]
+    return now + (reals(&ref.columns[LAST_POSITION], ref.row)[axis] - now) * lag if lag else now
 
 
 @cython.final
@@ -67,40 +67,43 @@ cdef class Sorter:
     def __cinit__(self):
         self.entries, self.keys = Scratch(), Scratch()
 
-    cdef object gather(self, Store store, Table table, View view, const Job* job, set unknown):
+    cdef object gather(
+        self, Store store, Table table, View view, const SpriteJob* job, set unknown
+    ):
         cdef Py_ssize_t row, room = self.count + table.count + 1
         cdef Entry* entry = <Entry*>self.entries.reserve(room * sizeof(Entry)) + self.count
         cdef uint64_t* keys = <uint64_t*>self.keys.reserve(2 * room * 8)
         cdef double x, y, feet, reach, span = VIEWS * (view.bottom - view.top)
         cdef uint64_t level
-        cdef Relative who
+        cdef RowRef ref
         cdef Quad root
-        cdef Line line
+        cdef Ancestry ancestry
         for row in range(table.count):
             if not is_shown(table.columns, row, job):
                 continue
-            who, entry.page = Relative(table.columns, row), dress(
+            ref, entry.page = RowRef(table.columns, row), fill_quad(
                 table.columns, row, job, &entry.quad
             )
             if entry.page == UNKNOWN:
                 unknown.add(image_of(table.columns, row, job))
             if entry.page == UNKNOWN or entry.page == HIDDEN:
                 continue
-            x, y = place_of(who, 0, job.lag) - view.x, place_of(who, 1, job.lag) - view.y
-            reach = reach_of(&entry.quad)
+            x = blended_position(ref, 0, job.lag) - view.x
+            y = blended_position(ref, 1, job.lag) - view.y
+            reach = cull_radius(&entry.quad)
             if not (
                 view.left - reach < x < view.right + reach
                 and view.top - reach < y < view.bottom + reach
             ):
                 continue
-            feet, line.count = y + fabs(entry.quad.height) / 2, 1
+            feet, ancestry.count = y + fabs(entry.quad.height) / 2, 1
             if integer(&table.columns[PARENT], row)[0]:  # just in front of its root
-                trace_line(store, table.columns, row, &line)
-                who, root.height = line.members[line.count - 1], 0
-                dress(who.columns, who.row, job, &root)
-                feet = place_of(who, 1, job.lag) - view.y + fabs(root.height) / 2
+                trace_ancestors(store, table.columns, row, &ancestry)
+                ref, root.height = ancestry.rows[ancestry.count - 1], 0
+                fill_quad(ref.columns, ref.row, job, &root)
+                feet = blended_position(ref, 1, job.lag) - view.y + fabs(root.height) / 2
             level = clamp_floor(((feet - view.top) / span + 0.45) * LEVELS, 0, LEVELS - 1)
-            keys[self.count] = (level << 6 | line.count) << 32 | <uint64_t>self.count
+            keys[self.count] = (level << 6 | ancestry.count) << 32 | <uint64_t>self.count
             entry.quad.x, entry.quad.y, entry.quad.color = x, y, tint(table.columns, row, job)
             entry.quad.turn |= to_turn(angle_of(table.columns, row, job.lag))
             entry.table, entry.row = table.number, row
@@ -112,13 +115,15 @@ cdef class Sorter:
         locate, double lag, double opacity,
     ):
         """As `pack_sprites`."""
-        cdef Job job = Job(layer, lag * store.remembers, opacity, NULL, 0, store.reels.shelf)
+        cdef SpriteJob job = SpriteJob(
+            layer, lag * store.interpolates, opacity, NULL, 0, store.reels.array
+        )
         cdef set unknown = set()
         cdef Table table
         while True:
             self.count = 0
             for table in store.tables:
-                ready(store, table, regions, &job)
+                prepare_table(store, table, regions, &job)
             for table in store.tables:
                 self.gather(store, table, batch.view, &job, unknown)
             if not unknown:
@@ -135,16 +140,16 @@ cdef class Sorter:
         self.entries, self.keys = Scratch(), Scratch()
         for i in range(count):
             entry = entries[<uint32_t>keys[count + i]]
-            if entry.page != FIGURE:
-                if not admits(batch, entry.page):
-                    batch.admit(entry.page)
+            if entry.page != COMPOUND:
+                if not has_room(batch, entry.page):
+                    batch.make_room(entry.page)
                 batch.quads[batch.count] = entry.quad
                 batch.count += 1
             elif entry.table < len(store.tables):
                 table = store.tables[entry.table]
-                ready(store, table, regions, &job)
-                if entry.row < table.count and dress(
+                prepare_table(store, table, regions, &job)
+                if entry.row < table.count and fill_quad(
                     table.columns, entry.row, &job, &entry.quad
-                ) == FIGURE:
-                    pack_figure_row(batch, table, entry.row, &job)
+                ) == COMPOUND:
+                    pack_compound_row(batch, table, entry.row, &job)
         self.entries, self.keys = memory

@@ -8,7 +8,7 @@ from glengine._ext.core.memory cimport Block, Scratch
 
 cdef enum:
     ASCII = 128
-    MOST_PAIRS = 1 << 16
+    MAX_KERNING_PAIRS = 1 << 16
     WIDE = 0x2E80  # from here on are the scripts of East Asia, which have no spaces or kerning
 
 MAX_CHARACTERS = 1 << 20
@@ -91,7 +91,7 @@ cdef class Typesetter:
         key = <uint32_t>first << 16 | <uint32_t>second
         gap = self.pairs.get(key)
         if gap is None:
-            if len(self.pairs) == MOST_PAIRS:
+            if len(self.pairs) == MAX_KERNING_PAIRS:
                 self.pairs.clear()
             gap = self.pairs[key] = self.kerning(first, second)
         return gap
@@ -101,8 +101,8 @@ cdef class Typesetter:
         if len(text) > MAX_CHARACTERS:
             raise ValueError(f"text can have {MAX_CHARACTERS:,} characters, not {len(text):,}")
         cdef Paragraph out = Paragraph.__new__(Paragraph)
-        out.memory = Block((len(text) + 1) * (sizeof(Placed) + 8))
-        out.glyphs = <Placed*>out.memory.data
+        out.memory = Block((len(text) + 1) * (sizeof(PlacedGlyph) + 8))
+        out.glyphs = <PlacedGlyph*>out.memory.data
         out.widths = <double*>(out.glyphs + len(text) + 1)
         cdef Py_ssize_t i, number, first = 0, cut = 0  # the line's first glyph, and its last break
         cdef double pen = 0, inked = 0, inked_at_cut = 0, advance, shift
@@ -139,7 +139,7 @@ cdef class Typesetter:
                     first, pen, inked = cut, pen - shift, inked - shift
                 if pen + advance > width and out.count == first:  # too far indented
                     pen = 0
-                out.glyphs[out.count] = Placed(pen, number, out.lines)
+                out.glyphs[out.count] = PlacedGlyph(pen, number, out.lines)
                 out.count += 1
                 inked = pen + advance if advance > 0 else inked
             pen, before = pen + advance, c

@@ -12,8 +12,8 @@ from glengine._ext.render.batch cimport (
     Region,
     Regions,
     View,
-    admits,
     fade,
+    has_room,
     to_turn,
 )
 from glengine._ext.vec2 cimport Pair
@@ -33,7 +33,7 @@ FLAGS = {
 }
 
 
-cdef struct Job:
+cdef struct TileJob:
     Pair first, across, down, shift  # of the feet of tiles, from the view's origin
     View view  # grown by as far as a tile reaches from its foot
     const uint32_t* cells
@@ -43,7 +43,7 @@ cdef struct Job:
     int flags
 
 
-cdef inline void place(
+cdef inline void fill_tile_quad(
     Quad* quad, const Region* region, uint32_t cell, Pair foot, int flags
 ) noexcept nogil:
     # A tile stands on its cell's bottom left corner. Its numbers are all whole or half pixels,
@@ -63,7 +63,8 @@ cdef inline void place(
 
 
 cdef inline int add(
-    Batch batch, Regions regions, locate, const Job* job, uint32_t cell, Pair foot, uint32_t color
+    Batch batch, Regions regions, locate, const TileJob* job, uint32_t cell, Pair foot,
+    uint32_t color,
 ) except -1:
     cdef uint32_t tile = cell & TILE_ID
     if tile < job.shown_count:
@@ -77,9 +78,9 @@ cdef inline int add(
     cdef Region region = regions.items[tile]
     if region.page < 0:
         return 0
-    if not admits(batch, region.page):
-        batch.admit(region.page)
-    place(&batch.quads[batch.count], &region, cell, foot, job.flags)
+    if not has_room(batch, region.page):
+        batch.make_room(region.page)
+    fill_tile_quad(&batch.quads[batch.count], &region, cell, foot, job.flags)
     batch.quads[batch.count].color = color
     batch.count += 1
     return 0
@@ -90,7 +91,7 @@ cdef inline bint is_shifted(int flags, int column, int row) noexcept nogil:
 
 
 cdef inline int add_cell(
-    Batch batch, Regions regions, locate, const Job* job, int column, int row
+    Batch batch, Regions regions, locate, const TileJob* job, int column, int row
 ) except -1:
     cdef uint32_t cell = job.cells[row * job.columns + column]
     if cell == 0:
@@ -103,7 +104,7 @@ cdef inline int add_cell(
     return add(batch, regions, locate, job, cell, foot, job.color)
 
 
-cdef Span span_of(const Job* job, int columns, int rows) noexcept nogil:
+cdef Span span_of(const TileJob* job, int columns, int rows) noexcept nogil:
     # Around the cells whose feet can be in the view.
     cdef Pair a = job.across, d = job.down
     cdef double area = a.x * d.y - a.y * d.x
@@ -133,7 +134,7 @@ def pack_tiles(
     cell.
     """
     cdef Borrowed frames = Borrowed(shown, 4), loose = Borrowed(extras, 32)
-    cdef Job job
+    cdef TileJob job
     job.first.x, job.first.y = steps[0]
     job.across.x, job.across.y = steps[1]
     job.down.x, job.down.y = steps[2]

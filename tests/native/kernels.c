@@ -41,19 +41,20 @@ static uint32_t digest(const void *place, size_t size) {
 }
 
 static uint32_t solve(Pass pass) {
-    static Batch batches[BATCHES];
-    static State states[BODIES];
+    static ContactBatch batches[BATCHES];
+    static BodyState states[BODIES];
     seed = 1;
     fill(states, sizeof states, -9, 9);
     fill(batches, sizeof batches, -1, 1);
     for (int i = 0; i < BATCHES; i++) {
-        fill(batches[i].give, sizeof batches[i].give, 2, 3);
+        fill(batches[i].inverse_normal_mass, sizeof batches[i].inverse_normal_mass, 2, 3);
         for (int lane = 0; lane < LANES; lane++) {
             batches[i].a[lane] = (i * 7 + lane * 3) % BODIES;
             batches[i].b[lane] = (i * 7 + lane * 3 + 1) % BODIES;
         }
     }
-    for (int stage = WARM; stage <= REBOUND; stage++) pass(batches, BATCHES, states, stage, 2, 0.3f);
+    for (int stage = WARM_START; stage <= RESTITUTION; stage++)
+        pass(batches, BATCHES, states, stage, 2, 0.3f);
     return digest(batches, sizeof batches) ^ digest(states, sizeof states);
 }
 

@@ -22,7 +22,7 @@ def test_scalar_and_vector_solvers_agree_to_the_bit():
     histories = set()
     for width in widths():
         world = busy_world()
-        subsystem(world, "joints").get_solver().soft_step.use_width(width)
+        subsystem(world, "joints").get_solver().contact_solver.use_width(width)
         histories.add(tuple(world.step(30) or world.checksum() for _ in range(10)))
     assert len(histories) == 1 and len(set(*histories)) == 10
 

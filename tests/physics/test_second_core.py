@@ -51,7 +51,7 @@ def one_spot():
 
 def history(make, crowd, ticks):
     world = make()
-    subsystem(world, "joints").get_solver().crowd = crowd
+    subsystem(world, "joints").get_solver().min_parallel_bodies = crowd
     return [world.step(ticks) or world.checksum() for _ in range(5)]
 
 

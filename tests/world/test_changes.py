@@ -229,7 +229,7 @@ def test_bodies_at_rest_are_hashed_only_after_a_write():
 
     def rehashed():
         world.step()
-        return subsystem(world, "joints").get_solver().roster.rehashed
+        return subsystem(world, "joints").get_solver().body_set.rehashed
 
     world.step(60)
     assert sleeper.asleep and rehashed() == 0

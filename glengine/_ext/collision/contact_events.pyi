@@ -4,12 +4,12 @@ from glengine._ext.ecs.table import Table
 
 class ContactTracker:
     checksum: int
-    def __new__(cls, kind: int, partings: bool) -> ContactTracker: ...
+    def __new__(cls, kind: int, reports_ends: bool) -> ContactTracker: ...
     def update(
         self,
         store: Store,
         found: PairList,
-        struck: PairList,
+        solver_hits: PairList,
         firsts: tuple[Table, ...],
         seconds: tuple[Table, ...],
     ) -> int: ...

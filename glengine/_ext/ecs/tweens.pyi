@@ -25,8 +25,8 @@ class Tracks:
     def dump(self) -> tuple[bytes, bytes, list[tuple[int, str]]]: ...
     def load(
         self,
-        draft: StoreLoader,
-        run_data: _Buffer,
+        loader: StoreLoader,
+        group_data: _Buffer,
         track_data: _Buffer,
         fields: list[tuple[int, str]],
     ) -> None: ...

@@ -1,7 +1,7 @@
-from glengine.geometry.shapes import Piece
+from glengine.geometry.shapes import Convex
 
 class Mould:
-    def __new__(cls, pieces: tuple[Piece, ...]) -> Mould: ...
+    def __new__(cls, parts: tuple[Convex, ...]) -> Mould: ...
     @property
     def half_size(self) -> tuple[float, float]: ...
 

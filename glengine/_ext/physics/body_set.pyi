@@ -1,2 +1,2 @@
-class Roster:
+class BodySet:
     rehashed: int

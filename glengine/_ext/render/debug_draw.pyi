@@ -8,5 +8,9 @@ from glengine._ext.physics.solver import Solver
 KINDS: tuple[str, ...]
 
 def wireframe(
-    store: Store, arena: Environment, solver: Solver | None, view: tuple[float, ...], lag: float
+    store: Store,
+    environment: Environment,
+    solver: Solver | None,
+    view: tuple[float, ...],
+    lag: float,
 ) -> NDArray[np.float64]: ...

@@ -9,7 +9,7 @@ MAX_SHADOWED: int
 def pack_lights(
     batch: Batch,
     store: Store,
-    arena: Environment,
+    environment: Environment,
     tables: tuple[Table, ...],
     layer: int,
     casters: tuple[Table, ...],
