@@ -50,16 +50,16 @@ def script(player: str, ticks: int) -> Script:
 
 
 def hold(app: ge.App, wanted: set[str]) -> None:
-    app.input._queue.clear()  # what a skipped tick did not take
+    app._parts.inputs.queue.clear()  # what a skipped tick did not take
     for action in ACTIONS:
-        if (action in wanted) != (action in app.input._down):
+        if (action in wanted) != (action in app._parts.inputs.down):
             (app.input.press if action in wanted else app.input.release)(action)
 
 
 def offline(scripts: Sequence[Script], ticks: int, match: ge.Match) -> dict[int, int]:
     """The log of the same game on one keyboard."""
-    assert match._muster.start is not None
-    with ge.App(scene := Logged(), headless=True, seed=match._muster.start.seed) as app:
+    assert match._online.setup.start is not None
+    with ge.App(scene := Logged(), headless=True, seed=match._online.setup.start.seed) as app:
         for tick in range(ticks + 1):
             hold(app, set().union(*(each[tick - DELAY] for each in scripts if tick >= DELAY)))
             app.step()

@@ -46,7 +46,7 @@ def play(app: ge.App, name: str, minutes: int, stride: int) -> dict[str, list[fl
     if first := {"versus": "enter", "balls": "space"}.get(name):
         app.input.press(first)
         app.input.release(first)
-    for frame in range(1, round(60 * minutes * app._tick_rate) + 1):
+    for frame in range(1, round(60 * minutes * app._parts.start.tick_rate) + 1):
         if name in KEYS and frame > 5 and chance.random() < 0.1:
             app.input.pointer = chance.uniform(0, app.size[0]), chance.uniform(50, 500)
             chance.choice([app.input.press, app.input.release])(chance.choice(KEYS[name]))
@@ -55,7 +55,7 @@ def play(app: ge.App, name: str, minutes: int, stride: int) -> dict[str, list[fl
         if frame % stride == 0:
             app.draw()
         times.append((time.thread_time() - start) * 1e3)
-        if frame % round(60 * app._tick_rate) == 0:
+        if frame % round(60 * app._parts.start.tick_rate) == 0:
             megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6)
     return {"times": [median(times), quantiles(times, n=100)[-1]], "megabytes": megabytes}
 

@@ -75,8 +75,8 @@ class Native:
 
     def draw(self) -> None:
         # The script's frames would never fall between ticks. A game's do, which costs more.
-        self.app._poll(0)
-        self.app._show(0.5)
+        self.app._main_loop.poll(0)
+        self.app._main_loop.show(0.5)
 
 
 class Offscreen(Native):

@@ -43,3 +43,12 @@ def stage():
 def fresh_slips():
     """Each test hears of a slip, whichever ran before it."""
     slips.warned.clear()
+
+
+@pytest.fixture
+def table():
+    """Makes a `matches.Table`."""
+    from matches import Table
+
+    with ExitStack() as owned:
+        yield lambda *arguments, **options: Table(owned, *arguments, **options)

@@ -1,15 +1,19 @@
-"""Whatever reaches a game from outside, apart from input: files, threads and the network.
+"""The one gate between a game and the world outside it, apart from input.
 
-It all goes through `ask` and `act`. A recording keeps the answers, and a replay gives them back
-and does nothing. The second run of a checked tick gets what the first one got.
+Files, threads, the network, the window and sound all go through here. A recording keeps the
+answers, and a replay gives them back. While a tick that may run again is running, its journal keeps
+effects from repeating. The functions at the end use the gate of the app that is open, if one is.
 """
 
 import threading
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
+from glengine._core.jobs import Jobs
+from glengine._core.journal import Action, Journal, Undo
 from glengine.errors import DeviceError, FileError, NetError
 
 T = TypeVar("T")
@@ -19,96 +23,77 @@ ERRORS = {cls.__name__: cls for cls in (FileError, DeviceError, NetError)}
 
 class _Open(threading.local):
     def __init__(self) -> None:
-        self.apps: list[Outside] = []  # the last is the one that ran last
+        self.gates: list[Gate] = []  # the last is that of the app that ran last
 
 
 _open = _Open()
 
 
-class Outside:
-    """One app's. Its `chores` run at the start of each tick, until they return False."""
+class Gate:
+    """One app's."""
 
     def __init__(self, *, replaying: bool) -> None:
         self.replaying = replaying
-        self.listening = False  # a scene's code is running, and not to draw
-        self.again = self.is_closed = False
-        self.chores: list[Callable[[], bool]] = []
-        self.upkeep: list[Callable[[], bool]] = []  # the same, for frames with no tick
-        # For a thread to call, with the seconds so far, while the window holds up the loop.
-        self.keepalives: list[Callable[[float], object]] = []
-        self.closers: list[Callable[[], object]] = []
-        self.answers: list[Answer] = []
+        self.in_scene = False  # a scene's code is running, and not to draw
+        self.is_closed = False
+        self.jobs = Jobs()
+        self.journal: Journal | None = None  # of the tick that is running, if it may run again
+        self.online: Journal | None = None  # of the match, between its ticks too
+        self.answers: list[Answer] = []  # in this tick, for the recording
         self._script: dict[tuple[str, int], tuple[str, Any]] = {}
         self._turns: Counter[str] = Counter()
         self._observed: dict[str, Any] = {}
-        self._results: dict[str, deque[tuple[Any, Exception | None]]] | None = None
-        _open.apps.append(self)
+        _open.gates.append(self)
 
     def close(self) -> None:
         self.is_closed = True
-        if self in _open.apps:
-            _open.apps.remove(self)
-        while self.closers:
-            self.closers.pop()()
+        if self in _open.gates:
+            _open.gates.remove(self)
+        self.jobs.close()
 
-    def turn_page(self, script: list[Answer]) -> None:
-        """Start on another tick's answers."""
+    def next_tick(self, script: list[Answer]) -> None:
+        """`script` has a replay's answers for it."""
         self.answers = []
         self._turns.clear()
         self._script = {(topic, turn): (error, value) for topic, turn, error, value in script}
 
-    def listen(self, listening: bool) -> None:
-        if _open.apps[-1:] != [self] and self in _open.apps:
-            _open.apps.remove(self)
-            _open.apps.append(self)
-        self.listening = listening
+    def set_in_scene(self, in_scene: bool) -> None:
+        if _open.gates[-1:] != [self] and self in _open.gates:
+            _open.gates.remove(self)
+            _open.gates.append(self)
+        self.in_scene = in_scene
 
-    def do(self, jobs: list[Callable[[], bool]]) -> None:
-        for job in list(jobs):
-            if not job():
-                jobs.remove(job)
+    def when_final(self, action: Action) -> None:
+        """Do it once, when this tick can no longer be rolled back."""
+        if self.journal is None:
+            action()
+        else:
+            self.journal.when_final(action)
 
-    @contextmanager
-    def remembering(self) -> Iterator[None]:
-        """Around both runs of a checked tick. Set `again` between them."""
-        self._results = {}
-        try:
-            yield
-        finally:
-            self._results, self.again = None, False
+    def when_final_or_local(self, action: Action) -> None:
+        """At once, if a key of this machine's may be the cause: no rollback brings that back."""
+        if self.journal is not None and self.journal.is_local:
+            action()
+        else:
+            self.when_final(action)
+
+    def steady(self, topic: str, get: Callable[[], T]) -> T:
+        """`get()`, but the same when a confirmed tick runs again. It is not recorded."""
+        value: T = get() if self.journal is None else self.journal.answer(topic, get)
+        return value
 
     def observe(self, topic: str, get: Callable[[], T], kind: Any, first: T) -> T:
         """`ask`, for what seldom changes: only an answer that differs from the last takes room."""
-        if not self.listening:
+        if not self.in_scene:
             return get()
         last = self._observed.get(topic, first)
-        value: T = self._once(topic, lambda: self._ask(topic, get, kind, last), last)
+        value: T = self.steady(f"observe {topic}", partial(self.recorded, topic, get, kind, last))
         self._observed[topic] = value
         return value
 
-    def steady(self, topic: str, get: Callable[[], T]) -> T:
-        """`get()`, but the same in both runs of a checked tick. It is not recorded."""
-        value: T = self._once(f"steady {topic}", get, None)
-        return value
-
-    def _once(self, topic: str, get: Callable[[], Any], usual: Any) -> Any:
-        if self._results is None:
-            return get()
-        results = self._results.setdefault(topic, deque())
-        if not self.again:
-            try:
-                results.append((get(), None))
-            except Exception as caught:
-                results.append((None, caught))
-        value, error = (
-            (results.popleft() if self.again else results[-1]) if results else (usual, None)
-        )
-        if error is not None:
-            raise error
-        return value
-
-    def _ask(self, topic: str, get: Callable[[], Any], kind: Any, usual: Any) -> Any:
-        if not self.listening:
+    def recorded(self, topic: str, get: Callable[[], T], kind: Any, usual: T) -> T:
+        """`get()` with its answer or error noted, or else the replay's."""
+        if not self.in_scene:
             return usual if self.replaying else get()
         turn = self._turns[topic]
         self._turns[topic] += 1
@@ -124,33 +109,74 @@ class Outside:
             self.answers.append((topic, turn, "", value))
         return value
 
+    def attempt(self, topic: str, do: Callable[[], T]) -> T | None:
+        """`do()` with its error noted. A replay raises that, and does nothing."""
+        made: list[T] = []
+        self.recorded(topic, lambda: made.append(do()), None, None)
+        return made[0] if made else None
 
-def current() -> Outside | None:
-    return _open.apps[-1] if _open.apps else None
+
+def current() -> Gate | None:
+    return _open.gates[-1] if _open.gates else None
 
 
 def ask(topic: str, get: Callable[[], T], kind: Any, usual: T) -> T:
     """`get()`, which gives plain data of that `kind`. An answer that is `usual` takes no room."""
-    app = current()
-    if app is None:
+    gate = current()
+    if gate is None:
         return get()
-    value: T = app._once(topic, lambda: app._ask(topic, get, kind, usual), usual)
-    return value
+    return gate.steady(topic, partial(gate.recorded, topic, get, kind, usual))
 
 
-def act(topic: str, do: Callable[[], T]) -> T | None:
-    """`do()`, whose result the game sees only through `ask`. It is None in a replay."""
-    app = current()
-    if app is None:
+def once(key: object, do: Callable[[], T], *, detail: object = None, undo: Undo | None = None) -> T:
+    """`do()`, unless a run of this tick that was rolled back has done it. A replay does it too.
+
+    Online, another `detail` makes it another effect, since the first may have been mispredicted.
+    """
+    gate = current()
+    if gate is None or (journal := gate.journal) is None:
         return do()
-    made: list[T] = []
+    result: T = journal.once((key, detail if journal.predicts else None), do, undo)
+    return result
 
-    def attempt() -> T | None:
-        app._ask(topic, lambda: made.append(do()), None, None)
-        return made[0] if made else None
 
-    value: T | None = app._once(topic, attempt, None)
-    return value
+def act(topic: str, do: Callable[[], T], detail: object = None) -> T | None:
+    """`once`, for what a replay must not do. It gives None there."""
+    gate = current()
+    return do() if gate is None else once(topic, partial(gate.attempt, topic, do), detail=detail)
+
+
+def write(topic: str, do: Action, place: object, content: object) -> None:
+    """`act`, for what replaces the `content` of a `place`. Online it waits for its tick."""
+    gate = current()
+    if gate is None:
+        do()
+    else:
+        gate.steady(topic, partial(_write, gate, topic, do, place, content))
+
+
+def read(get: Callable[[dict[Any, Any]], T]) -> T:
+    """`get(waiting)`, where that has the content which `write` has yet to put in each place."""
+    gate = current()
+    if gate is None or gate.online is None:
+        return get({})
+    return gate.steady("read", partial(get, gate.online.unwritten()))
+
+
+def _write(gate: Gate, topic: str, do: Action, place: object, content: object) -> None:
+    if gate.journal is not None and gate.journal.is_provisional:
+        gate.journal.write_later(place, content, partial(_write_late, gate, topic, do))
+        return
+    gate.attempt(topic, do)
+    if gate.online is not None:
+        gate.online.drop_writes(place)
+
+
+def _write_late(gate: Gate, topic: str, do: Action) -> None:
+    try:
+        gate.attempt(topic, do)
+    except FileError as error:  # the call that could have raised it has returned
+        warnings.warn(f"a {topic} in an online match failed: {error}", RuntimeWarning, stacklevel=1)
 
 
 def _checked(topic: str, kind: Any, error: str, value: Any) -> Any:

@@ -1,46 +1,39 @@
-"""The running game: its loop, and the scenes, input and display that the loop joins."""
+"""The running game, as its author sees it. The work is done by `parts` and `loop`."""
 
+import math
 import os
-import threading
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from glengine._core.files import PathLike
-from glengine._core.side_effects import Outside
-from glengine._core.validation import whole_number, whole_size
-from glengine._ext.core.profiler import enter
+from glengine._core.validation import check_range, whole_number, whole_size
 from glengine._ext.core.rng import Random
-from glengine._ext.vec2 import Vec2
-from glengine.app.assets import Cache
 from glengine.app.attributes import check_known
-from glengine.app.input.state import Input
-from glengine.app.pacing import Pacer
-from glengine.app.replay.session import Tape
-from glengine.app.scene import Scene
-from glengine.app.settings import WindowSettings, WindowState
-from glengine.app.showing import Showing
-from glengine.app.stack import SceneStack, as_scene
+from glengine.app.input.input import Input
+from glengine.app.loop import MainLoop
+from glengine.app.parts import Parts
+from glengine.app.replay.session import ReplaySession, Start
+from glengine.app.scene import Scene, as_scene, attach
+from glengine.app.scene_runner import SceneRunner
+from glengine.app.settings import WindowSettings
 from glengine.app.transition import Transition
 from glengine.assets.image import MAX_DRAWN_SIDE
 from glengine.assets.shader import Shader
-from glengine.errors import Error
 from glengine.events.bus import Bus
 from glengine.world.clock import check_tick_rate
 from glengine.world.world import World
 
 if TYPE_CHECKING:
     from glengine.app.match import Match
-    from glengine.app.platform.window import Window
     from glengine.audio import Mixer
-    from glengine.audio.echoes import Echoes
     from glengine.net import Connection
 
-IDLE_WAIT = 0.05  # seconds between frames while paused
 
-
-class App(Showing, WindowSettings):
+class App(WindowSettings):
     """A game, started on `scene`. Use it in a `with`, or call `close`.
 
     `size` is the screen in the game's own pixels. When the window is resized, "letterbox" scales
@@ -81,48 +74,38 @@ class App(Showing, WindowSettings):
             raise ValueError(f"resize must be 'letterbox', 'whole' or 'expand', not {resize!r}")
         if seed is None:
             seed = 0 if headless else int.from_bytes(os.urandom(4))
-        first, self.resolution = as_scene(scene), resolution
+        first = as_scene(scene)
+        check_range(resolution, "resolution", 0.1, 1)
         Random(seed)  # which checks it
         size = whole_size(size, "size", MAX_DRAWN_SIDE)
-        start = type(first).__name__, int(seed), check_tick_rate(tick_rate), size, bool(headless)
-        self._tape = Tape(start, record, replay)
-        _, self._seed, self._tick_rate, self._size, self._seems_headless = self._tape.start
-        self._next_seed, self._seeds = self._seed, Random(self._seed)
-        self._check, self._hotkeys = check, hotkeys
-        self._expand = resize == "expand"
-        self._pixel_art = pixel_art
-        self._thread = threading.get_ident()
-        self._events = Bus()
-        self._input = Input(self._events, 1 / self._tick_rate)
-        self._assets = Cache(background=not headless and replay is None)
-        self._outside = Outside(replaying=replay is not None)
-        self._stack = SceneStack(self._enter, self._events, self._outside)
-        self._match: Match | None = None
-        self._echoes: Echoes | None = None
-        self._audio: Mixer | None = None
-        self._owed_frames = 0.0  # of sound, to a headless mixer
-        self._window: Window | None = None
-        self._quitting = self._closed = self._held = self._minimized = False
-        self._frame_time = 0.0
-        self._window_state = WindowState(str(title), self._size, bool(vsync), bool(fullscreen))
-        self._input._label_of = self._label_of
+        start = Start(
+            type(first).__name__, int(seed), check_tick_rate(tick_rate), size, bool(headless)
+        )
+        session = ReplaySession(start, record, replay)
+        self._parts = parts = Parts(
+            session, self._attach, headless=headless, pixel_art=pixel_art, check=check
+        )
+        self._main_loop = MainLoop(parts, expand=resize == "expand", hotkeys=hotkeys)
+        self._input, self.resolution = Input(parts.inputs), resolution
+        asked = parts.window
+        asked.title, asked.vsync, asked.fullscreen = str(title), bool(vsync), bool(fullscreen)
         try:
             if not headless:
                 from glengine.app.platform import window
 
-                self._window = window.Window(
-                    lambda: self._size,
-                    str(title),
-                    self._input,
-                    self._outside.keepalives,
-                    vsync=bool(vsync),
+                parts.screen.window = window.Window(
+                    lambda: parts.screen.size,
+                    asked.title,
+                    parts.inputs,
+                    parts.gate.jobs.keepalives,
+                    vsync=asked.vsync,
                     resize=resize,
                 )
                 self.fullscreen = fullscreen
-            self._tape.open(self._outside)
+            session.open(parts.gate)
             self.push(first)
-            if self._window is not None:
-                self._window.reveal()
+            if parts.screen.window is not None:
+                parts.screen.window.reveal()
         except BaseException:
             self.close()
             raise
@@ -130,7 +113,7 @@ class App(Showing, WindowSettings):
     @property
     def scene(self) -> Scene:
         """The scene on top of the stack."""
-        return self._stack.scenes[-1]
+        return self._parts.stack.top.scene  # type: ignore[return-value]
 
     @property
     def input(self) -> Input:
@@ -138,54 +121,61 @@ class App(Showing, WindowSettings):
 
     @property
     def events(self) -> Bus:
-        return self._events
+        return self._parts.events
 
     @property
     def audio(self) -> "Mixer":
         """The mixer, which opens the sound device on first use. Headless, it plays silently."""
-        if self._audio is None:
-            from glengine.audio import Mixer
-
-            self._check_usable()
-            self._audio = Mixer(offline=self._window is None)
-            self._audio._echoes = self._get_echoes()
-            self._audio.master._hold(self.paused)
-            self._place_listener(self._audio)
-        return self._audio
+        if (mixer := self._parts.audio.mixer) is not None:
+            return mixer
+        self._parts.check_usable()
+        return self._parts.audio.open()
 
     @property
     def size(self) -> tuple[int, int]:
         """The screen's (width, height), in the game's own pixels."""
-        return self._size
+        return self._parts.screen.size
+
+    @property
+    def resolution(self) -> float:
+        """The part of the window's pixels a side that a frame is drawn with. It can be assigned."""
+        return self._parts.screen.resolution
+
+    @resolution.setter
+    def resolution(self, part: float) -> None:
+        part = check_range(part, "resolution", 0.1, 1)
+        if "_parts" in vars(self):  # a subclass may assign it before it calls App.__init__
+            self._parts.screen.resolution = part
 
     @property
     def seed(self) -> int:
         """The first scene's world has this seed. Later scenes' seeds follow from it."""
-        return self._seed
+        return self._parts.start.seed
 
     @property
     def headless(self) -> bool:
         """Whether it has no window. In a replay, whether the recorded run had none."""
-        return self._seems_headless
+        return self._parts.start.headless
 
     @property
     def fps(self) -> float:
         """Recent frames a second under `run`. It follows the wall clock, so only draw with it."""
-        return 1 / self._frame_time if self._frame_time else 0.0
+        frame_time = self._main_loop.frame_time
+        return 1 / frame_time if frame_time else 0.0
 
     @property
     def paused(self) -> bool:
         """Whether ticks have stopped, through `pause` or because the window is minimised."""
-        return self._stack.paused
+        return self._parts.stack.paused
 
     def pause(self) -> None:
         """Stop ticks and sound until `resume`. For a pause menu, `push` a scene instead."""
-        self._check_usable()
-        self._set_pause(True, self._minimized)
+        self._parts.check_usable()
+        self._main_loop.set_paused(True)
 
     def resume(self) -> None:
-        self._check_usable()
-        self._set_pause(False, self._minimized)
+        self._parts.check_usable()
+        self._main_loop.set_paused(False)
 
     def switch(
         self,
@@ -217,7 +207,8 @@ class App(Showing, WindowSettings):
 
     def quit(self) -> None:
         """Make this tick the last: `run` returns, and `step` does nothing more."""
-        self._steer(partial(setattr, self, "_quitting", True))
+        self._parts.gate.when_final_or_local(self._main_loop.quit)
+        self._parts.driver.end_match_here()
 
     def play_online(
         self,
@@ -232,46 +223,28 @@ class App(Showing, WindowSettings):
         `players` are the prefixes of each one's actions, the host's first. The host's `delay` is
         how many ticks input waits, which makes rollbacks shorter.
         """
-        from glengine.app.match import Match
+        from glengine.app.match import Match, OnlineMatch
 
-        self._check_usable()
-        match = Match(self, as_scene(scene), connection, players, delay)
-        if self._match is not None:
-            self._match.cancel()
-        self._match = match
-        return match
+        self._parts.check_usable()
+        driver, tick_rate = self._parts.driver, self._parts.start.tick_rate
+        online = OnlineMatch(driver, as_scene(scene), connection, players, delay, tick_rate)
+        driver.set_match(online)
+        return Match(online)
 
     def when_final(self, callback: Callable[..., object], *arguments: Any) -> None:
         """Call it once, when this tick can no longer be rolled back. Offline, that is now."""
-        action = partial(callback, *arguments)
-        if not (self._outside.again or (self._match is not None and self._match._defer(action))):
-            action()
+        self._parts.gate.when_final(partial(callback, *arguments))
 
     def step(self, ticks: int = 1) -> None:
         """Run that many ticks, at once and without drawing. None run while paused."""
-        self._check_idle("step")
-        stack, tape = self._stack, self._tape
-        for _ in range(whole_number(ticks, "ticks")):
-            tape.cue(self)
-            if stack.paused or self._over():
-                break
-            try:
-                with stack:
-                    self._tick()
-                enter("scene changes")
-                stack.settle()
-            except BaseException:
-                tape.abandon(self)
-                raise
-            enter("recording")
-            tape.end_tick(self)
-            enter("other")
+        self._parts.check_idle("step")
+        self._main_loop.step(whole_number(ticks, "ticks"))
 
     def draw(self) -> None:
         """Take the window's events and show a frame, for a loop of your own around `step`."""
-        self._check_idle("draw")
-        self._poll(0)
-        self._show(0.0)
+        self._parts.check_idle("draw")
+        self._main_loop.poll(0)
+        self._main_loop.show(0.0)
 
     def run(self, frames: int | None = None) -> None:
         """Play until the game quits, or for that many frames.
@@ -279,53 +252,20 @@ class App(Showing, WindowSettings):
         In a window, ticks keep to the clock and frames blend between them. Headless, a frame is
         one tick and one draw, as fast as they go.
         """
-        self._check_idle("run")
-        left = float("inf") if frames is None else whole_number(frames, "frames")
-        last, window = time.perf_counter(), self._window
-        pacer = Pacer(self._tick_rate, last)
+        self._parts.check_idle("run")
+        count = math.inf if frames is None else whole_number(frames, "frames")
+        self._main_loop.run(count, self.step)
 
-        def frame() -> None:
-            nonlocal left, last
-            now = time.perf_counter()
-            if self.paused:
-                pacer.skip_to(now)
-                self._outside.do(self._outside.upkeep)
-            self.step(1 if window is None else pacer.ticks_due(now))
-            if window is None or not window.minimized:
-                self._show(0.0 if window is None else pacer.lag)
-                left -= 1
-            took, last = time.perf_counter() - last, time.perf_counter()
-            self._frame_time += (took - self._frame_time) * (0.1 if self._frame_time else 1)
-
-        def meanwhile() -> None:
-            if left > 1 and not self._over():
-                frame()
-
-        while left > 0 and not self._over():
-            self._poll(IDLE_WAIT if self.paused or (window and window.minimized) else 0, meanwhile)
-            frame()
+    def screenshot(self) -> NDArray[np.uint8]:
+        """Draw the newest tick, and return it as a (height, width, 4) array of `size`."""
+        self._parts.check_usable()
+        return self._parts.screen.screenshot()
 
     def close(self) -> None:
         """End every scene and close the window. A second call does nothing."""
-        if self._closed:
-            return
-        self._check_idle("close", hint=": call app.quit()")
-        try:
-            if self._match is not None:
-                self._match.cancel()
-            self._stack.close()
-        finally:
-            self._closed = self._assets.closed = True
-            if self._tools is not None:
-                self._tools.close()
-            self._outside.close()
-            if self._audio is not None:
-                self._audio.close()
-            if self._window is not None:
-                self._window.close()
-            elif self._display is not None:
-                self._display.context.close()
-            self._tape.close()
+        if not self._parts.is_closed:
+            self._parts.check_idle("close", hint=": call app.quit()")
+            self._parts.close()
 
     def __enter__(self) -> Self:
         return self
@@ -340,47 +280,6 @@ class App(Showing, WindowSettings):
                 check_known(self, name)
             super().__setattr__(name, value)
 
-    def _check_usable(self) -> None:
-        if self._closed:
-            raise Error("the app is closed")
-        if threading.get_ident() != self._thread:
-            raise Error("an app can be used only from the thread that made it")
-
-    def _check_idle(self, call: str, hint: str = "") -> None:
-        self._check_usable()
-        if self._stack.busy:
-            raise Error(f"app.{call}() cannot be called from inside a scene{hint}")
-
-    def _over(self) -> bool:
-        closing = self._window is not None and self._window.closing
-        return self._quitting or self._stack.finished or closing or self._tape.is_over
-
-    def _tick(self) -> None:
-        enter("input")
-        if self._outside.chores:
-            self._outside.do(self._outside.chores)
-        match, scene = self._match, self.scene
-        if match is not None and match._has_ended():
-            match = self._match = None
-        enter(None if match is None else "network")
-        if match is not None and match._tick():
-            pass
-        elif self._check:
-            from glengine.app.check import checked_tick
-
-            checked_tick(self, scene)
-        else:
-            scene._take_input()
-            scene._simulate(self._input._tell)
-        scene._advance_visuals()
-        if self._transition is not None and not self._transition.advance():
-            self._transition = None
-        if match is not None and match._session is not None and match._scene is not scene:
-            match._scene._advance_visuals()
-        if self._audio is not None:
-            enter("sound")
-            self._tend(self._audio)
-
     def _change(
         self,
         remove: bool,
@@ -388,83 +287,22 @@ class App(Showing, WindowSettings):
         kind: str | Shader | None,
         seconds: float,
     ) -> None:
-        self._check_usable()
+        parts = self._parts
+        parts.check_usable()
         scene, first = None if add is None else as_scene(add), None
         if kind is not None:
-            first = partial(self._begin_transition, Transition(kind, seconds, self._tick_rate))
-        if remove and self._match is not None and self._match._running is not None:
-            self._steer(partial(self._stack.uncover, self._match._scene))
-        self._steer(partial(self._stack.change, remove=remove, add=scene, first=first))
+            transition = Transition(kind, seconds, parts.start.tick_rate)
+            first = partial(parts.screen.begin_transition, transition)
+        if remove:
+            parts.driver.leave_match_scene()
+        change = partial(parts.stack.change, remove=remove, add=scene, first=first)
+        parts.gate.when_final_or_local(change)
 
-    def _steer(self, change: Callable[[], object]) -> None:
-        if self._match is not None and self._match._swayed:  # a rollback would not bring it back
-            change()
-        else:
-            self.when_final(change)
+    def _attach(self, scene: Scene, seed: int) -> SceneRunner:
+        world = World(seed=seed, tick_rate=self._parts.start.tick_rate)
+        return attach(scene, self, world, self._parts.assets, self._parts.inputs)
 
-    def _get_echoes(self) -> "Echoes":
-        if self._echoes is None:
-            from glengine.audio.echoes import Echoes
 
-            self._echoes = Echoes()
-        return self._echoes
-
-    def _enter(self, scene: Scene) -> None:
-        if self._match is not None and self._match._scene is scene and self._match._muster.start:
-            self._next_seed = self._match._muster.start.seed
-        world = World(seed=self._next_seed, tick_rate=self._tick_rate)
-        scene._enter(self, world)
-        self._next_seed = self._seeds.randint(0, 2**63 - 1)
-
-    def _set_pause(self, held: bool, minimized: bool) -> None:
-        if not self._outside.listening:
-            self._tape.note("paused", held, minimized)
-        self._held, self._minimized = held, minimized
-        paused = held or minimized
-        if self._audio is not None:
-            self._audio.master._hold(paused)
-        self._stack.paused = paused
-
-    def _place_listener(self, audio: "Mixer") -> None:
-        view = self._stack.visible()[0].camera.view
-        audio.listener, audio.reach = view.center, view.width / 2
-
-    def _tend(self, audio: "Mixer") -> None:
-        self._place_listener(audio)
-        if self._window is None:
-            frames, self._owed_frames = divmod(self._owed_frames + audio.rate / self._tick_rate, 1)
-            audio.render(int(frames))
-        else:
-            audio.update()
-
-    def _poll(self, wait: float, meanwhile: Callable[[], object] | None = None) -> None:
-        window = self._window
-        if window is None:
-            if self._expand and self._window_state.changes["size"] and not self._outside.replaying:
-                self._resize(self._window_state.size)
-            return
-        enter("input")
-        window.poll(wait, meanwhile)
-        while window.hotkeys:
-            if (key := window.hotkeys.pop(0)) and self._hotkeys:
-                self._get_tools().press(key)
-        if self._outside.replaying:
-            return
-        minimized = window.minimized and self._match is None  # the other players would have to wait
-        if minimized != self._minimized:
-            self._set_pause(self._held, minimized)
-        if self._expand and not window.minimized:
-            width, height = (max(round(side / window.scale), 1) for side in window.pixels)
-            self._resize((width, height))
-
-    def _resize(self, size: tuple[int, int]) -> None:
-        if size != self._size:
-            self._size = size
-            self._tape.note("size", *size)
-            with self._stack:
-                for scene in self._stack.scenes:
-                    for camera in scene.cameras:
-                        camera._screen, camera._last = Vec2(*size), None
-                    scene.resize(size)
-                self._events._dispatcher.announce("Resized", size)
-            self._stack.settle()
+def parts_of(app: App) -> Parts:
+    """For the engine's tools, such as hot reloading."""
+    return app._parts

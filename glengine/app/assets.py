@@ -84,6 +84,45 @@ class Cache:
         return found
 
 
+class Loader:
+    """Finds one scene's files, and holds what it has read for as long as the scene lives."""
+
+    def __init__(self, cache: Cache, folders: tuple[Path, ...]) -> None:
+        self.cache, self._folders = cache, folders
+        self._paths: dict[PathLike, Path] = {}
+        self._held: dict[tuple[object, ...], Any] = {}
+
+    def path(self, name: PathLike) -> Path:
+        if name not in self._paths:
+            self._paths[name] = locate(name, *self._folders, Path.cwd())
+        return self._paths[name]
+
+    def get(self, read: Callable[[Path], T], name: PathLike) -> T:
+        return self._get(read, os.fspath(name), self._folders)
+
+    def image(self, name: PathLike) -> Image:
+        return self._get(_read_image, os.fspath(name), self._folders)
+
+    def map(self, name: PathLike, level: str | None) -> Map:
+        if level is not None:
+            return Map.load(self.path(name), level)
+        return self.cache.get(Map.load, self.path(name))
+
+    def drawable(self, source: ImageFile | Drawable) -> Drawable:
+        """What an entity's image stands for."""
+        if isinstance(source, ImageFile):
+            # The engine's own classes have no folder of the game's, so the scene's come next.
+            own = [folder for folder in source.folders if folder not in ENGINE_CLASSES]
+            return self._get(_read_image, source.name, (*own, *self._folders))
+        return check_drawable(source) if isinstance(source, Image) else source
+
+    def _get(self, read: Callable[[Path], T], name: str, folders: tuple[Path, ...]) -> T:
+        found: T | None = self._held.get(key := (read, name, folders))
+        if found is None:
+            found = self._held[key] = self.cache.get(read, locate(name, *folders, Path.cwd()))
+        return found
+
+
 class Assets:
     """A scene's `assets`. Names are relative to the file that defines the scene.
 
@@ -91,25 +130,21 @@ class Assets:
     missing or broken file raises FileError.
     """
 
-    def __init__(self, cache: Cache, folders: tuple[Path, ...]) -> None:
-        self._cache, self._folders = cache, folders
-        self._paths: dict[PathLike, Path] = {}
-        self._held: dict[tuple[object, ...], Any] = {}
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
 
     def path(self, name: PathLike) -> Path:
         """Where a file is, for a game to read by itself."""
-        if name not in self._paths:
-            self._paths[name] = locate(name, *self._folders, Path.cwd())
-        return self._paths[name]
+        return self._loader.path(name)
 
     def image(self, name: PathLike) -> Image:
-        return self._get(_read_image, os.fspath(name), self._folders)
+        return self._loader.image(name)
 
     def sound(self, name: PathLike) -> "Sound":
-        return self._get(_read_sound, os.fspath(name), self._folders)
+        return self._loader.get(_read_sound, name)
 
     def music(self, name: PathLike) -> "Music":
-        return self._get(_read_music, os.fspath(name), self._folders)
+        return self._loader.get(_read_music, name)
 
     def preload(self, names: Iterable[PathLike], *, music: Iterable[PathLike] = ()) -> "Loading":
         """Read images, sounds and maps, told by their endings, and `music`, in the background.
@@ -121,26 +156,8 @@ class Assets:
             raise TypeError("preload takes lists of file names, not one name")
         paths = [self.path(name) for name in names]
         jobs = [(_reader_for(path), path) for path in paths]
-        return Loading(self._cache, jobs + [(_read_music, self.path(name)) for name in music])
-
-    def _map(self, name: PathLike, level: str | None) -> Map:
-        if level is not None:
-            return Map.load(self.path(name), level)
-        return self._cache.get(Map.load, self.path(name))
-
-    def _load(self, source: ImageFile | Drawable) -> Drawable:
-        """What an entity's image stands for."""
-        if isinstance(source, ImageFile):
-            # The engine's own classes have no folder of the game's, so the scene's come next.
-            own = [folder for folder in source.folders if folder not in ENGINE_CLASSES]
-            return self._get(_read_image, source.name, (*own, *self._folders))
-        return check_drawable(source) if isinstance(source, Image) else source
-
-    def _get(self, read: Callable[[Path], T], name: str, folders: tuple[Path, ...]) -> T:
-        found: T | None = self._held.get(key := (read, name, folders))
-        if found is None:
-            found = self._held[key] = self._cache.get(read, locate(name, *folders, Path.cwd()))
-        return found
+        jobs += [(_read_music, self.path(name)) for name in music]
+        return Loading(self._loader.cache, jobs)
 
 
 def _reader_for(path: Path) -> Callable[[Path], object]:

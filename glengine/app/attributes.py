@@ -45,7 +45,7 @@ class Setting(property, Generic[T]):
 
     def __set__(self, app: Any, value: T) -> None:
         name, own = self._name, vars(app)
-        is_early = "_window_state" not in own  # a subclass has yet to call App.__init__
+        is_early = "_parts" not in own  # a subclass has yet to call App.__init__
         if is_early:
             own.setdefault("_games_own", set()).add(name)
         if name in own.get("_games_own", ()) or name in _declared(app.__class__):

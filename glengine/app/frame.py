@@ -5,13 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from glengine._ext.core.profiler import enter
+from glengine.app.input.touch import draw_controls
+from glengine.app.scene_runner import SceneRunner
 from glengine.assets.shader import check_shader
-from glengine.graphics.camera import Pose
+from glengine.graphics.camera import Pose, pose_of
 from glengine.graphics.canvas import Canvas
 from glengine.maps.layers import Layer
 
 if TYPE_CHECKING:
-    from glengine.app.scene import Scene
     from glengine.app.transition import Transition
     from glengine.graphics.compositor import Target
     from glengine.graphics.renderer import Renderer
@@ -20,70 +21,75 @@ if TYPE_CHECKING:
 def paint(
     renderer: "Renderer",
     target: "Target",
-    scenes: Sequence["Scene"],
+    runners: Sequence[SceneRunner],
     transition: "Transition | None",
     lag: float,
 ) -> None:
     """The top scene is drawn `lag` of a tick back in time. The others stand still."""
     enter("packing")
-    top, shaders = scenes[-1], [check_shader(scene.shader, "shader") for scene in scenes]
-    layers = (layer for scene in scenes for layer in scene._layers.values())
+    top, shaders = runners[-1], [check_shader(each.scene.shader, "shader") for each in runners]
+    layers = (layer for each in runners for layer in each.layers.values())
     sheets = len(shaders) - shaders.count(None) + (transition is not None)
-    renderer.begin(target, scenes[0].background, layers, sheets)
-    for scene, shader in zip(scenes, shaders, strict=True):
-        _paint_scene(renderer, scene, lag if scene is top else 0.0)
+    renderer.begin(target, runners[0].scene.background, layers, sheets)
+    for runner, shader in zip(runners, shaders, strict=True):
+        own_lag = lag if runner is top else 0.0
+        _paint_cameras(renderer, runner, own_lag)
+        if runner.has_draw() or runner.widgets or runner.scene.touch_controls:
+            _paint_canvas(renderer, runner, own_lag, is_top=runner is top)
         if shader is not None:
-            renderer.lay_sheet(shader, time=scene.world.time)
+            renderer.lay_sheet(shader, time=runner.scene.world.time)
     if transition is not None:
-        transition.lay_over(renderer, top.world.time, lag)
+        transition.lay_over(renderer, top.scene.world.time, lag)
     renderer.end()
 
 
-def _paint_scene(renderer: "Renderer", scene: "Scene", lag: float) -> None:
+def _paint_cameras(renderer: "Renderer", runner: SceneRunner, lag: float) -> None:
+    scene = runner.scene
     for camera in scene.cameras:
-        pose = camera._blend(lag)
+        pose = pose_of(camera, lag)
         renderer.frame(pose.viewport)
         if camera is not scene.camera and not scene.overlay:
             renderer.clear(scene.background)
-        _paint_layers(renderer, scene, pose, scene._layers.values(), lag)
+        _paint_layers(renderer, runner, pose, runner.layers.values(), lag)
         if scene.show_physics:
             from glengine.graphics.debug_draw import draw_wireframe
 
             draw_wireframe(renderer, scene.world, pose, lag)
     renderer.frame()
-    if not (scene._draws or scene._ui or scene.touch_controls):
-        return
-    layers = partial(_paint_again, renderer, scene, lag)
-    canvas = Canvas(renderer, scene.camera, lag, scene.assets.image, scene.assets.path, layers)
+
+
+def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_top: bool) -> None:
+    scene, loader = runner.scene, runner.loader
+    layers = partial(_paint_again, renderer, runner, lag)
+    canvas = Canvas(renderer, scene.camera, lag, loader.image, loader.path, layers)
     try:
         enter("draw", type(scene))
         scene.draw(canvas)
         enter("widgets")
-        if scene._ui is not None:
-            scene._ui._draw(canvas, live=scene is scene.app.scene)
-        for control in scene.touch_controls if scene is scene.app.scene else ():
-            control._draw(canvas)
+        if runner.widgets is not None:
+            runner.widgets.tree.draw(canvas, live=is_top)
+        if is_top:
+            draw_controls(scene.touch_controls, canvas)
     finally:
         canvas._open = None
         enter("packing")
 
 
 def _paint_layers(
-    renderer: "Renderer", scene: "Scene", pose: Pose, layers: Iterable[Layer], lag: float
+    renderer: "Renderer", runner: SceneRunner, pose: Pose, layers: Iterable[Layer], lag: float
 ) -> None:
+    world, load = runner.scene.world, runner.loader.drawable
     for layer in layers:
         if layer.visible:
-            renderer.draw_layer(
-                layer, renderer.aim(layer, pose), scene.world, lag, scene.assets._load
-            )
+            renderer.draw_layer(layer, renderer.aim(layer, pose), world, lag, load)
 
 
 def _paint_again(
-    renderer: "Renderer", scene: "Scene", lag: float, pose: Pose, names: Sequence[str]
+    renderer: "Renderer", runner: SceneRunner, lag: float, pose: Pose, names: Sequence[str]
 ) -> None:
-    layers = [scene._layer(name) for name in names or scene._layers]
+    layers = [runner.layer(name) for name in names or runner.layers]
     if is_mixed := renderer.reads_back(layers):
         renderer.add_sheet()
-    _paint_layers(renderer, scene, pose, layers, lag)
+    _paint_layers(renderer, runner, pose, layers, lag)
     if is_mixed:
         renderer.lay_sheet()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from glengine._core.files import PathLike
-from glengine.app.app import App
+from glengine.app.app import App, parts_of
 from glengine.app.scene import Scene
 from glengine.assets.image import Image
 from glengine.errors import DesyncError, DeviceError, FileError
@@ -14,7 +14,7 @@ from glengine.errors import DesyncError, DeviceError, FileError
 if TYPE_CHECKING:
     from glengine.app.tools.hot_reload import Watcher
     from glengine.app.tools.profile import Profile
-    from glengine.app.tools.screen_recorder import Film
+    from glengine.app.tools.screen_recorder import ScreenRecorder
 
 
 class Options(TypedDict, total=False):
@@ -41,7 +41,7 @@ class Overrides:
     options: Options = field(default_factory=Options)
     frames: int | None = None
     screenshot: Path | None = None
-    film: "Film | None" = None
+    recorder: "ScreenRecorder | None" = None
     profile: "Profile | None" = None
     watcher: "Watcher | None" = None
     stops: bool = False  # raise Started in place of playing
@@ -69,9 +69,9 @@ def run(scene: Scene | type[Scene], **options: Unpack[Options]) -> None:
         raise Started(scene, options)
     asked.used = True
     with App(scene, **(options | asked.options)) as app:
-        if asked.film or asked.profile:
-            tools = app._get_tools()
-            tools.film, tools.profile = asked.film, asked.profile
+        if asked.recorder or asked.profile:
+            tools = parts_of(app).get_tools()
+            tools.recorder, tools.profile = asked.recorder, asked.profile
         try:
             if asked.watcher is None:
                 app.run(asked.frames)
@@ -79,8 +79,8 @@ def run(scene: Scene | type[Scene], **options: Unpack[Options]) -> None:
                 asked.watcher.run(app, options, asked.frames)
         except Exception as error:
             if not isinstance(error, DesyncError | DeviceError | FileError):
-                error.add_note(app._tape.keep_crash())
+                error.add_note(parts_of(app).replay.keep_crash())
             raise
-        asked.outcome = app._tape.outcome()
+        asked.outcome = parts_of(app).replay.outcome()
         if asked.screenshot is not None:
             Image(app.screenshot()).save(asked.screenshot)

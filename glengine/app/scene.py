@@ -1,6 +1,7 @@
 """One screen of a game."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
@@ -9,22 +10,20 @@ from glengine._core import file_tracking
 from glengine._core.annotations import annotations_of
 from glengine._core.callers import defining_folder
 from glengine._core.files import PathLike
-from glengine._ext.core.profiler import enter
-from glengine._ext.ecs.field import Field
-from glengine.app.assets import Assets
-from glengine.app.input.state import Input
+from glengine.app.assets import Assets, Cache, Loader
+from glengine.app.input.input import Input
+from glengine.app.input.state import InputState
 from glengine.app.input.touch import TouchControl
-from glengine.app.scene_link import MAX_CAMERAS, Link
+from glengine.app.scene_runner import MAX_CAMERAS, SceneRunner
 from glengine.assets.color import ColorLike
 from glengine.assets.shader import Shader
 from glengine.ecs.codecs import MAIN_LAYER
+from glengine.ecs.defaults import copy_of, mutable_defaults
 from glengine.ecs.entity import Entity
-from glengine.errors import FileError, suggestion
 from glengine.events.bus import Bus
 from glengine.geometry.types import RectLike
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
-from glengine.graphics.particles import ParticleLayer
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer
 from glengine.maps.map import Map
@@ -50,6 +49,7 @@ class Scene:
     `show_physics` draws shapes, contacts and joints over the layers, and a `shader` changes the
     whole picture. All four can change at any time.
     An attribute that a subclass annotates is a declared field, which its world's snapshots hold.
+    If its default is mutable, such as a list, each scene gets a copy.
     """
 
     background: ColorLike = (16, 18, 27)
@@ -70,9 +70,7 @@ class Scene:
     layers: Mapping[str, Layer]
     """By name, lowest first. Entities are on "main" unless they name another."""
 
-    _layers: dict[str, Layer]
-    _map_layers: list[Layer]
-    _ui: "Interface | None" = None
+    _scene_runner: SceneRunner
     _made_with: tuple[tuple[Any, ...], dict[str, Any]]
     _folders: ClassVar[tuple[Path, ...]] = ()
     _declared_fields: ClassVar[frozenset[str]] = frozenset()
@@ -83,6 +81,7 @@ class Scene:
             raise TypeError(f"{cls.__name__}() takes no arguments")
         if file_tracking.log is not None:  # so that it can be made again from changed code
             scene._made_with = arguments, options
+        _copy_defaults(scene)
         return scene
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -103,11 +102,7 @@ class Scene:
     @property
     def ui(self) -> "Interface":
         """Its widgets, which are drawn over `draw` and get input first."""
-        if self._ui is None:
-            from glengine.ui import Interface
-
-            self._ui = Interface(self)
-        return self._ui
+        return self._scene_runner.get_ui()
 
     def start(self) -> None:
         """Called once, when the scene comes onto the stack."""
@@ -134,32 +129,32 @@ class Scene:
         """Add a layer, and return it. Tiles and pictures go just below "main", others on top."""
         if not isinstance(layer, Layer):
             raise TypeError(f"expected a ge.Layer or ge.TileLayer, not {layer!r}")
-        if layer.name in self._layers:
+        runner = self._scene_runner
+        if layer.name in runner.layers:
             raise ValueError(f"the scene already has a layer called {layer.name!r}")
         if below is not None and above is not None:
             raise ValueError("give `below` or `above`, not both")
-        order = list(self._layers.values())
+        order = list(runner.layers.values())
         if above is not None:
-            place = order.index(self._layer(above)) + 1
+            place = order.index(runner.layer(above)) + 1
         elif below is not None or isinstance(layer, TileLayer | ImageLayer):
-            place = order.index(self._layer(MAIN_LAYER if below is None else below))
+            place = order.index(runner.layer(MAIN_LAYER if below is None else below))
         else:
             place = len(order)
         order.insert(place, layer)
-        self._layers.clear()
-        self._layers.update({each.name: each for each in order})
+        runner.layers.clear()
+        runner.layers.update({each.name: each for each in order})
         if isinstance(layer, TileLayer):
             self.world.add_tiles(layer)
-        elif isinstance(layer, ParticleLayer):
-            layer._once = self._unless_repeated
         return layer
 
     def remove_layer(self, name: str) -> None:
         """Remove a layer other than "main". Entities on it stay in the world, unseen."""
-        layer = self._layer(name)
+        runner = self._scene_runner
+        layer = runner.layer(name)
         if name == MAIN_LAYER:
             raise ValueError(f"the layer {name!r} cannot be removed: set its `visible` to False")
-        del self._layers[name]
+        del runner.layers[name]
         if isinstance(layer, TileLayer):
             self.world.remove_tiles(layer)
 
@@ -189,87 +184,25 @@ class Scene:
         """
         from glengine.world import map_objects
 
-        tile_map = path if isinstance(path, Map) else self.assets._map(path, level)
-        plans = map_objects.plan(self.world._store, tile_map, classes)
-        old = [layer for layer in self._map_layers if self._layers.get(layer.name) is layer]
+        runner, store = self._scene_runner, simulation_of(self.world).store
+        tile_map = path if isinstance(path, Map) else runner.loader.map(path, level)
+        plans = map_objects.plan(store, tile_map, classes)
+        old = [layer for layer in runner.map_layers if runner.layers.get(layer.name) is layer]
         if peopled := {layer.name for layer in old if isinstance(layer, ObjectLayer)}:
             for entity in self.world.all(Entity):
                 if entity.layer in peopled:
                     entity.destroy()
         for layer in old:
             self.remove_layer(layer.name)
-        self._map_layers = list(tile_map.layers.values())
-        for layer in self._map_layers:
-            while layer.name in self._layers:
+        runner.map_layers = list(tile_map.layers.values())
+        for layer in runner.map_layers:
+            while layer.name in runner.layers:
                 layer._name += " (map)"
             self.add_layer(layer, below=MAIN_LAYER)
         if tile_map.background is not None:
             self.background = tile_map.background
-        map_objects.place(self.world._store, plans)
+        map_objects.place(store, plans)
         return tile_map
-
-    def _enter(self, app: "App", world: World) -> None:
-        self.app, self.world, self.input = app, world, app.input
-        self.events, self.assets = app.events, Assets(app._assets, self._folders)
-        self.touch_controls, self._ui = [], None
-        self.camera = Camera(app.size)
-        self.cameras = (self.camera,)
-        self._layers = {MAIN_LAYER: Layer(MAIN_LAYER)}
-        self.layers = MappingProxyType(self._layers)
-        self._map_layers = []
-        simulation = simulation_of(world)
-        simulation.store.check_name, simulation.events = self._check_name, app.events
-        simulation.link = Link(self, frozenset(Scene.__annotations__))
-        simulation.get(Contacts).add_handlers(self)
-
-    def _check_name(self, field: Field, name: Any) -> None:
-        # So that the mistake is reported by the line that made it, and not in a later frame.
-        try:
-            if field.name == "layer":
-                self._layer(name)
-            else:
-                self.assets._load(name)
-        except (FileError, ValueError) as error:
-            raise type(error)(f"{field.label}: {error}") from None
-
-    def _layer(self, name: str) -> Layer:
-        if name not in self._layers:
-            hint = suggestion(name, self._layers) or ": add it first, with add_layer"
-            raise ValueError(f"the scene has no layer called {name!r}{hint}")
-        return self._layers[name]
-
-    @property
-    def _draws(self) -> bool:
-        return type(self).draw is not Scene.draw
-
-    def _take_input(self) -> None:
-        enter("input")
-        self.input._take(self.camera, self.touch_controls, self._ui)
-
-    def _simulate(self, send_events: Callable[[], None]) -> None:
-        enter("motion")
-        self.world._store.remember()
-        for camera in self.cameras:
-            camera._remember()
-        enter("input")
-        send_events()
-        self.world._stepper.run(1, self.update)
-        for camera in self.cameras:
-            camera._keep_up(self.world.time_scale / self.app._tick_rate)
-
-    def _advance_visuals(self) -> None:
-        """Move what is only seen. This is done once for a tick, however often that is run."""
-        for layer in self._layers.values():
-            if isinstance(layer, ParticleLayer):
-                layer._advance(self.world.time_scale / self.app._tick_rate)
-        for camera in self.cameras:
-            camera._advance(1 / self.app._tick_rate)  # it shakes while time stands still
-
-    def _unless_repeated(self, source: object, action: Callable[[], None]) -> None:
-        if (echoes := self.app._echoes) is None:
-            action()
-        else:
-            echoes.once(source, action)
 
     if not TYPE_CHECKING:
 
@@ -277,5 +210,48 @@ class Scene:
             if name in Scene.__annotations__ or (
                 name in ("audio", "ui") and "app" not in vars(self)
             ):
-                raise AttributeError(f"a scene has no {name.strip('_')} before start() is called")
+                missing = "layers" if name == "_scene_runner" else name.strip("_")
+                raise AttributeError(f"a scene has no {missing} before start() is called")
             return object.__getattribute__(self, name)
+
+
+def as_scene(scene: Scene | type[Scene]) -> Scene:
+    if isinstance(scene, type) and issubclass(scene, Scene):
+        return scene()
+    if not isinstance(scene, Scene):
+        raise TypeError(f"expected a subclass of ge.Scene or an instance of one, not {scene!r}")
+    return scene
+
+
+def attach(scene: Scene, app: "App", world: World, cache: Cache, inputs: InputState) -> SceneRunner:
+    """Give a scene all that it has from `start` on."""
+    runner = scene._scene_runner = SceneRunner(
+        scene,
+        Loader(cache, scene._folders),
+        inputs,
+        declared=scene._declared_fields,
+        reserved=frozenset(Scene.__annotations__),
+        copy_defaults=partial(_copy_defaults, scene),
+        has_draw=lambda: type(scene).draw is not Scene.draw,
+    )
+    scene.app, scene.world, scene.input, scene.events = app, world, app.input, app.events
+    scene.assets, scene.layers = Assets(runner.loader), MappingProxyType(runner.layers)
+    scene.camera, scene.touch_controls = Camera(app.size), []
+    scene.cameras = (scene.camera,)
+    simulation = simulation_of(world)
+    simulation.link, simulation.events = runner, app.events
+    simulation.store.check_name = runner.check_name
+    simulation.get(Contacts).add_handlers(scene)
+    return runner
+
+
+def remake(scene: Any, cls: type[Scene]) -> Scene:
+    """One of another class, from the arguments that it was made with while files were tracked."""
+    arguments, options = scene._made_with
+    return cls(*arguments, **options)
+
+
+def _copy_defaults(scene: Scene) -> None:
+    if missing := scene._declared_fields - vars(scene).keys():
+        for name, default in mutable_defaults(type(scene), missing).items():
+            vars(scene)[name] = copy_of(default)

@@ -1,61 +1,37 @@
 """What a game can read and change of its window."""
 
 import os
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from glengine._core.files import PathLike
 from glengine._core.validation import whole_number, whole_size
 from glengine._ext.vec2 import Vec2
 from glengine.app.attributes import Setting
-from glengine.app.input.bindings import usual_label
+from glengine.app.parts import Parts
 from glengine.app.platform.monitor import Monitor
+from glengine.app.window_state import Cursor, Picture
 from glengine.assets.image import Image
 from glengine.errors import suggestion
 
 if TYPE_CHECKING:
-    from glengine._core.side_effects import Outside
     from glengine.app.platform.window import Window
-    from glengine.app.stack import SceneStack
 
 CURSORS = ("normal", "hidden", "captured")
 MAX_CURSOR = 256  # pixels a side
 MAX_WINDOW = 16_384  # likewise
 NO_MONITOR = ("headless", (1920, 1080))
 
-Picture = PathLike | Image
-Cursor = Picture | tuple[Picture, tuple[int, int]]
-
-
-@dataclass
-class WindowState:
-    """What the game last asked for. A headless app has nothing else."""
-
-    title: str
-    size: tuple[int, int]
-    vsync: bool
-    fullscreen: bool
-    icon: Picture | None = None
-    cursor: Cursor = "normal"
-    clipboard: str = ""
-    changes: Counter[str] = field(default_factory=Counter)  # of each, that did not have to wait
-
 
 class WindowSettings:
-    _window_state: WindowState
-    _stack: "SceneStack"
-    _outside: "Outside"
-    _window: "Window | None"
-    _closed: bool
-    _seems_headless: bool
+    """The properties of App that are about its window."""
+
+    _parts: Parts
 
     @Setting
     def title(self) -> str:
         """The window's title. It can be assigned."""
-        return self._outside.observe("title", lambda: self._window_state.title, str, "")
+        return self._parts.gate.observe("title", lambda: self._parts.window.title, str, "")
 
     @title.on_set
     def _set_title(self, title: str) -> None:
@@ -65,7 +41,7 @@ class WindowSettings:
     @Setting
     def icon(self) -> Picture | None:
         """The window's icon: an image, its file's name or None. macOS and Wayland ignore it."""
-        return self._outside.steady("icon", lambda: self._window_state.icon)
+        return self._parts.gate.steady("icon", lambda: self._parts.window.icon)
 
     @icon.on_set
     def _set_icon(self, icon: Picture | None) -> None:
@@ -79,7 +55,7 @@ class WindowSettings:
         A captured pointer cannot leave the window, and only `input.pointer_delta` follows it. The
         hotspot is the pixel that points, and is (0, 0) if it is left out.
         """
-        return self._outside.steady("cursor", lambda: self._window_state.cursor)
+        return self._parts.gate.steady("cursor", lambda: self._parts.window.cursor)
 
     @cursor.on_set
     def _set_cursor(self, cursor: Cursor) -> None:
@@ -88,7 +64,7 @@ class WindowSettings:
             if cursor not in CURSORS:
                 raise ValueError(f"expected an image or {CURSORS}{suggestion(cursor, CURSORS)}")
             # Whoever watches a replay keeps their pointer.
-            mode = "normal" if cursor == "captured" and self._outside.replaying else cursor
+            mode = "normal" if cursor == "captured" and self._parts.gate.replaying else cursor
         elif isinstance(cursor, tuple) and len(cursor) == 2:
             image = self._window_picture(cursor[0])
             hotspot = _check_hotspot(cursor[1], image)
@@ -107,10 +83,10 @@ class WindowSettings:
         A size that the monitor has no room for is scaled down. In fullscreen it is the size that
         the window will return to.
         """
-        window = self._live_window()
-        return self._outside.observe(
+        window = self._parts.window.live
+        return self._parts.gate.observe(
             "window size",
-            lambda: self._window_state.size if window is None else window.placement.size,
+            lambda: self._parts.window.size if window is None else window.placement.size,
             tuple[int, int],
             (0, 0),
         )
@@ -126,7 +102,7 @@ class WindowSettings:
     @Setting
     def vsync(self) -> bool:
         """Whether frames wait for the monitor. It can be assigned."""
-        return self._outside.observe("vsync", lambda: self._window_state.vsync, bool, True)
+        return self._parts.gate.observe("vsync", lambda: self._parts.window.vsync, bool, True)
 
     @vsync.on_set
     def _set_vsync(self, wanted: bool) -> None:
@@ -137,13 +113,13 @@ class WindowSettings:
     @property
     def fullscreen(self) -> bool:
         """Whether the window fills its monitor. It can be assigned."""
-        window = self._live_window()
+        window = self._parts.window.live
         # Replays of format 1 hold no answer, and get what the game asked for.
-        usual = self._window_state.fullscreen and not self._seems_headless
-        answer = self._outside.observe(
+        usual = self._parts.window.fullscreen and not self._parts.start.headless
+        answer = self._parts.gate.observe(
             "fullscreen", lambda: window is not None and window.placement.fullscreen, bool, None
         )
-        return self._outside.steady("fullscreen", lambda: usual) if answer is None else answer
+        return self._parts.gate.steady("fullscreen", lambda: usual) if answer is None else answer
 
     @fullscreen.setter
     def fullscreen(self, wanted: bool) -> None:
@@ -154,8 +130,8 @@ class WindowSettings:
     @Setting
     def monitors(self) -> list[Monitor]:
         """Those that are plugged in, the main one first. A headless app has one of 1920 by 1080."""
-        window = self._live_window()
-        found: list[tuple[str, tuple[int, int]]] = self._outside.observe(
+        window = self._parts.window.live
+        found: list[tuple[str, tuple[int, int]]] = self._parts.gate.observe(
             "monitors",
             lambda: (window and window.placement.monitors()) or [NO_MONITOR],
             list[tuple[str, tuple[int, int]]],
@@ -169,8 +145,8 @@ class WindowSettings:
 
         An index past the end means the main one, since a saved choice may have been unplugged.
         """
-        window = self._live_window()
-        return self._outside.observe(
+        window = self._parts.window.live
+        return self._parts.gate.observe(
             "monitor", lambda: 0 if window is None else window.placement.monitor, int, 0
         )
 
@@ -182,10 +158,10 @@ class WindowSettings:
     @Setting
     def clipboard(self) -> str:
         """The text on the system's clipboard, or "". A headless app has a clipboard of its own."""
-        window = None if self._outside.replaying else self._live_window()
-        return self._outside.observe(
+        window = None if self._parts.gate.replaying else self._parts.window.live
+        return self._parts.gate.observe(
             "clipboard",
-            lambda: self._window_state.clipboard if window is None else window.paste(),
+            lambda: self._parts.window.clipboard if window is None else window.paste(),
             str,
             "",
         )
@@ -193,28 +169,9 @@ class WindowSettings:
     @clipboard.on_set
     def _set_clipboard(self, text: str) -> None:
         _check_text(text)
-        is_real = not self._outside.replaying
+        is_real = not self._parts.gate.replaying
         self._change_window(
             "clipboard", text, lambda window: window.copy(text) if is_real else None
-        )
-
-    def _check_usable(self) -> None:
-        raise NotImplementedError
-
-    def _steer(self, change: Callable[[], object]) -> None:
-        raise NotImplementedError
-
-    def _live_window(self) -> "Window | None":
-        window = self._window
-        return window if window is not None and window.can_be_asked else None
-
-    def _label_of(self, control: str) -> str:
-        window, usual = self._live_window(), usual_label(control)
-        return (
-            self._outside.observe(
-                f"label {control}", lambda: (window and window.label_of(control)) or usual, str, ""
-            )
-            or usual
         )
 
     def _window_picture(self, given: object) -> Image:
@@ -222,27 +179,12 @@ class WindowSettings:
             return given
         if not isinstance(given, str | os.PathLike):
             raise TypeError("expected a ge.Image or the name of its file")
-        self._check_usable()
-        return self._stack.scenes[-1].assets.image(given)
+        self._parts.check_usable()
+        return self._parts.stack.top.loader.image(given)
 
     def _change_window(self, name: str, value: Any, change: Callable[["Window"], object]) -> None:
-        """In an online match it waits for the tick to be certain, and gives way to a later one."""
-        self._check_usable()
-        shown, has_waited = self._window_state, False
-        changes = shown.changes[name]
-
-        def apply() -> None:
-            if has_waited and shown.changes[name] != changes:
-                return
-            shown.changes[name] += not has_waited
-            if name != "monitor":
-                setattr(shown, name, value)
-            if (window := self._live_window()) is not None:
-                change(window)
-
-        if not self._outside.again:
-            self._steer(apply)
-            has_waited = True
+        self._parts.check_usable()
+        self._parts.window.change(name, value, change)
 
 
 def _check_text(text: object) -> None:

@@ -4,38 +4,37 @@ import gc
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from typing import Any
 
-from glengine._core.side_effects import Outside
-from glengine.app.scene import Scene
+from glengine._core.side_effects import Gate
+from glengine._ext.core.rng import Random
+from glengine.app.scene_runner import GameScene, SceneRunner
 from glengine.errors import Error
-from glengine.events.bus import Bus
+from glengine.events.dispatcher import Dispatcher
 
 MAX_CHANGES = 1000  # in a row, with no tick between them
 MAX_DEPARTED = 3  # scenes that have left, before Python is asked to free them
 LONG_STAY = 300  # ticks, after which one scene is reason enough
 
-
-def as_scene(scene: Scene | type[Scene]) -> Scene:
-    if isinstance(scene, type) and issubclass(scene, Scene):
-        return scene()
-    if not isinstance(scene, Scene):
-        raise TypeError(f"expected a subclass of ge.Scene or an instance of one, not {scene!r}")
-    return scene
+Attach = Callable[[Any, int], SceneRunner]  # gives a scene a world with that seed
 
 
 class SceneStack:
     """Changes wait while a scene's code is running, so that it always finishes on its own scene."""
 
-    def __init__(self, enter: Callable[[Scene], None], events: Bus, outside: Outside) -> None:
-        self._events, self._outside = events, outside
-        self.scenes: list[Scene] = []
+    def __init__(self, attach: Attach, seed: int, dispatcher: Dispatcher, gate: Gate) -> None:
+        self.runners: list[SceneRunner] = []  # the top one last
         self.busy = 0
         self.finished = False  # the last scene was popped
-        self._enter = enter
-        self._changes: deque[tuple[bool, Scene | None, Callable[[], None] | None]] = deque()
-        self._resting: set[int] = set()  # the ids of the scenes that were told to pause
+        self.next_seed, self._seeds = seed, Random(seed)
+        self._attach, self._dispatcher, self._gate = attach, dispatcher, gate
+        self._changes: deque[tuple[bool, GameScene | None, Callable[[], None] | None]] = deque()
         self._paused = False
         self._departed = 0
+
+    @property
+    def top(self) -> SceneRunner:
+        return self.runners[-1]
 
     @property
     def paused(self) -> bool:
@@ -46,87 +45,93 @@ class SceneStack:
         self._paused = value
         self.settle()
 
+    def runner_of(self, scene: GameScene) -> SceneRunner | None:
+        return next((each for each in self.runners if each.scene is scene), None)
+
     def change(
-        self, *, remove: bool, add: Scene | None, first: Callable[[], None] | None = None
+        self, *, remove: bool, add: GameScene | None, first: Callable[[], None] | None = None
     ) -> None:
         """`first` is called just before it happens."""
-        if any(add is scene for scene in self.scenes[: -1 if remove else None]):
+        if any(add is each.scene for each in self.runners[: -1 if remove else None]):
             raise ValueError(f"this {type(add).__name__} is already on the stack")
         self._changes.append((remove, add, first))
         self.settle()
 
-    def uncover(self, scene: Scene) -> None:
+    def uncover(self, runner: SceneRunner) -> None:
         """Remove all that are over a scene."""
-        for _ in self.scenes[self.scenes.index(scene) + 1 :]:
+        for _ in self.runners[self.runners.index(runner) + 1 :]:
             self.change(remove=True, add=None)
 
-    def visible(self) -> list[Scene]:
-        first = len(self.scenes) - 1
-        while first > 0 and self.scenes[first].overlay:
+    def visible(self) -> list[SceneRunner]:
+        first = len(self.runners) - 1
+        while first > 0 and self.runners[first].scene.overlay:
             first -= 1
-        return self.scenes[first:]
+        return self.runners[first:]
 
     def __enter__(self) -> None:
         """Around calls into scenes. Changes asked for meanwhile wait for `settle`."""
         self.busy += 1
         if self.busy == 1:
-            self._outside.listen(True)
+            self._gate.set_in_scene(True)
 
     def __exit__(self, *_: object) -> None:
         self.busy -= 1
         if not self.busy:
-            self._outside.listen(False)
+            self._gate.set_in_scene(False)
 
     def settle(self) -> None:
-        if self.busy or not (self._changes or self._resting or self._paused):
+        if self.busy or not (self._changes or self._top_is_stale()):
             return
         with self:
             for _ in range(MAX_CHANGES):
                 if self._changes:
                     self._apply(*self._changes.popleft())
-                elif self._needs_telling():
-                    self._tell(self.scenes[-1], self._paused)
+                elif self._top_is_stale():
+                    self._set_paused(self.top, self._paused)
                 else:
                     return
         self._changes.clear()
         raise Error(f"scenes changed {MAX_CHANGES} times with no tick: do two start each other?")
 
+    def resize(self, size: tuple[int, int]) -> None:
+        with self:
+            for runner in self.runners:
+                runner.resize(size)
+            self._dispatcher.announce("Resized", size)
+        self.settle()
+
     def close(self) -> None:
         """Call every scene's `exit`, top first, even if one of them raises."""
         with self, ExitStack() as exits:
-            for scene in self.scenes:
-                exits.callback(self._exit, scene)
+            for runner in self.runners:
+                exits.callback(self._exit, runner.scene)
 
     def start_over(self) -> None:
         """End every scene, whatever it raises. The caller has to add another."""
         with suppress(Exception):
             self.close()
-        self.scenes.clear()
+        self.runners.clear()
         self._changes.clear()
-        self._resting.clear()
 
-    def _exit(self, scene: Scene) -> None:
+    def _exit(self, scene: GameScene) -> None:
         try:
             scene.exit()
-            self._events._dispatcher.announce("SceneExited", sender=scene)
+            self._dispatcher.announce("SceneExited", sender=scene)
         finally:
-            self._events._dispatcher.leave_scene(scene)
+            self._dispatcher.leave_scene(scene)
 
-    def _needs_telling(self) -> bool:
-        return bool(self.scenes) and (id(self.scenes[-1]) in self._resting) != self._paused
+    def _top_is_stale(self) -> bool:
+        """Whether it has yet to be told to pause or to resume."""
+        return bool(self.runners) and self.runners[-1].is_paused != self._paused
 
-    def _tell(self, scene: Scene, rest: bool) -> None:
-        if rest and id(scene) not in self._resting:
-            self._resting.add(id(scene))
-            scene.pause()
-            self._events._dispatcher.announce("ScenePaused", sender=scene)
-        elif not rest:
-            self._resting.discard(id(scene))
-            scene.resume()
-            self._events._dispatcher.announce("SceneResumed", sender=scene)
+    def _set_paused(self, runner: SceneRunner, paused: bool) -> None:
+        if runner.is_paused != paused:
+            runner.is_paused, scene = paused, runner.scene
+            (scene.pause if paused else scene.resume)()
+            self._dispatcher.announce("ScenePaused" if paused else "SceneResumed", sender=scene)
 
-    def _apply(self, remove: bool, add: Scene | None, first: Callable[[], None] | None) -> None:
-        if remove and add is None and len(self.scenes) == 1:
+    def _apply(self, remove: bool, add: GameScene | None, first: Callable[[], None] | None) -> None:
+        if remove and add is None and len(self.runners) == 1:
             self.finished = True  # it stays, to be drawn and then closed with the app
             return
         if self._departed >= MAX_DEPARTED and remove and add is not None:
@@ -135,20 +140,19 @@ class SceneStack:
             gc.collect()
         if first is not None:
             first()
-        if remove and self.scenes:
-            leaving = self.scenes[-1]
+        if remove and self.runners:
+            leaving = self.top.scene
             if not leaving.overlay:
                 self._departed += MAX_DEPARTED if leaving.world.tick >= LONG_STAY else 1
-            self._resting.discard(id(leaving))
             try:
                 self._exit(leaving)
             finally:
-                self.scenes.pop()
-        elif self.scenes:
-            self._tell(self.scenes[-1], True)
+                self.runners.pop()
+        elif self.runners:
+            self._set_paused(self.top, True)
         if add is not None:
-            self._enter(add)
-            self.scenes.append(add)
-            self._events._dispatcher.enter_scene(add, add.world)
+            self.runners.append(self._attach(add, self.next_seed))
+            self.next_seed = self._seeds.randint(0, 2**63 - 1)
+            self._dispatcher.enter_scene(add, add.world)
             add.start()
-            self._events._dispatcher.announce("SceneStarted", sender=add)
+            self._dispatcher.announce("SceneStarted", sender=add)

@@ -39,10 +39,11 @@ class Bus:
         self._paused = bool(value)
         self._send()
 
-    def _hold(self, held: bool) -> None:
-        """The app's pause, which leaves the game's own as it is."""
-        self._held = held
-        self._send()
-
     def _send(self) -> None:
         self._native.set_bus(self._number, self._volume, self._paused or self._held)
+
+
+def suspend(bus: Bus, suspended: bool) -> None:
+    """The app's pause, which leaves the game's own as it is."""
+    bus._held = suspended
+    bus._send()

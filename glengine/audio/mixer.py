@@ -13,6 +13,7 @@ from weakref import WeakSet
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._core import side_effects
 from glengine._core.validation import Checked, check_range, repeats, whole_number
 from glengine._ext.audio.mixer import MAX_BUSES, Desk
 from glengine._ext.vec2 import (
@@ -23,7 +24,6 @@ from glengine._ext.vec2 import (
 )
 from glengine.audio.bus import Bus
 from glengine.audio.device import Device
-from glengine.audio.echoes import Echoes
 from glengine.audio.playback import Placed, Playback, to_frames
 from glengine.audio.playlist import Playlist
 from glengine.audio.sources import Music, Sound, check_source
@@ -67,7 +67,6 @@ class Mixer:
         self._master = Bus(self._native, 0)
         self._buses: dict[str, tuple[int, Bus]] = {}  # with their numbers in the native mixer
         self._thread, self._closed = threading.get_ident(), False
-        self._echoes = Echoes()
         self._device = None if offline else self._open(buffer)
         if not offline:
             _with_devices.add(self)
@@ -122,7 +121,8 @@ class Mixer:
         frames = to_frames(fade, self._rate, "fade")
         if not (replace is None or isinstance(replace, Voice)):
             raise TypeError(f"replace must be a voice or None, not {replace!r}")
-        return self._echoes.once(source, partial(self._start, voice, bus, frames, replace))
+        start = partial(self._start, voice, bus, frames, replace)
+        return side_effects.once((self, source), start, undo=_fade_out)
 
     def playlist(
         self,
@@ -144,7 +144,7 @@ class Mixer:
             self._playlists.append(Playlist(self, listed, repeat, shuffle, crossfade, bus, seed))
             return self._playlists[-1]
 
-        return self._echoes.once(listed, start)
+        return side_effects.once((self, listed), start, undo=_fade_out)
 
     def stop(self, *, fade: float = 0) -> None:
         """Stop every voice and playlist."""
@@ -268,3 +268,8 @@ def _without_arguments(callback: Callable[..., object], voice: Voice) -> Callabl
     except ValueError:  # a built-in with no signature
         pass
     return callback
+
+
+def _fade_out(playing: Voice | Playlist) -> None:
+    """For one that a wrong prediction started."""
+    playing.stop(fade=0.05)

@@ -101,6 +101,7 @@ def check_sound() -> str:
 
 def check_drawing(*, headless: bool) -> str:
     from glengine import App, Canvas, Scene
+    from glengine.app.app import parts_of
 
     class Probe(Scene):
         def draw(self, canvas: Canvas) -> None:
@@ -109,7 +110,7 @@ def check_drawing(*, headless: bool) -> str:
     with App(Probe, size=(64, 64), title="glengine doctor", headless=headless) as app:
         if tuple(app.screenshot()[32, 32]) != (0, 255, 0, 255):
             raise DeviceError("a test picture came out wrong: update your graphics driver")
-        info = app._open_display().context.gl.info
+        info = parts_of(app).screen.open_display().context.gl.info
     device = info["GL_RENDERER"]
     software = any(name in device for name in ("llvmpipe", "softpipe", "Software"))
     note = " (drawn by the CPU: a GPU's driver would be much faster)" if software else ""

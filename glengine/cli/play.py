@@ -45,9 +45,9 @@ def _asked(options: argparse.Namespace) -> "Overrides":
     if options.screenshot is not None:
         asked.screenshot = output_path(options.screenshot, ".png")
     if options.capture is not None:
-        from glengine.app.tools.screen_recorder import RATES, Film
+        from glengine.app.tools.screen_recorder import RATES, ScreenRecorder
 
-        asked.film = Film(output_path(options.capture, *RATES), options.skip)
+        asked.recorder = ScreenRecorder(output_path(options.capture, *RATES), options.skip)
     if options.record is not None:
         asked.options["record"] = Path(options.record).absolute()
     if options.check:
@@ -92,10 +92,10 @@ def _report(asked: "Overrides") -> None:
         print("Every tick came out the same twice")
     if asked.screenshot is not None:
         print(f"Saved a screenshot: {asked.screenshot}")
-    if asked.film is not None:
-        if asked.film.error is not None:
-            raise asked.film.error
-        print(f"Saved a recording: {asked.film.path}")
+    if asked.recorder is not None:
+        if asked.recorder.error is not None:
+            raise asked.recorder.error
+        print(f"Saved a recording: {asked.recorder.path}")
 
 
 def _start_of(game: str) -> "Started":

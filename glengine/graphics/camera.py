@@ -1,6 +1,7 @@
 """Which part of the world is on screen."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from glengine._core.validation import Checked
@@ -72,7 +73,7 @@ class Camera:
         self._last: Pose | None = None
         self._target: Entity | None = None
         self._slack, self._lead, self._smoothing = Vec2(), Vec2(), 0.0
-        self._jolt = (0.0, 1.0, 0.0)  # its strength, its length and the time that is left of it
+        self._shake = (0.0, 1.0, 0.0)  # its strength, its length and the time that is left of it
         self._dt = 0.0
         self.zoom, self.angle, self.limits, self.viewport = 1.0, 0.0, None, WHOLE
 
@@ -123,9 +124,9 @@ class Camera:
             non_negative_number(strength, "strength"),
             positive_number(seconds, "seconds"),
         )
-        now, length, left = self._jolt
+        now, length, left = self._shake
         if strength >= now * (left / length) ** 2:  # a small one does not cut a large one short
-            self._jolt = strength, seconds, seconds
+            self._shake = strength, seconds, seconds
 
     def to_world(self, point: VecLike) -> Vec2:
         """The point of the world under a point of the screen."""
@@ -149,43 +150,59 @@ class Camera:
     def _reach(self) -> Vec2:
         return reach_of(self._half / self.zoom, self.angle)
 
-    def _remember(self) -> None:
-        self._last = Pose(self.position, self.zoom, self.angle)
 
-    def _keep_up(self, dt: float) -> None:
-        if self._target is not None and self._target.alive:
-            way = self._target.position + self._lead - self.position
-            part = dt / (dt + self._smoothing) if self._smoothing else 1
-            self._position = self.position + (way - _within(way, self._slack)) * part
+def pose_of(camera: Camera, lag: float) -> Pose:
+    """As it was `lag` of a tick ago."""
+    position, zoom, angle = camera.position, camera.zoom, camera.angle
+    if (last := camera._last) is not None and lag:
+        position += (last.position - position) * lag
+        zoom += (last.zoom - zoom) * lag
+        angle += ((last.angle - angle + 180) % 360 - 180) * lag
+    strength, length, left = camera._shake
+    if left:
+        left = min(left + lag * camera._dt, length)
+        way = Vec2(math.sin(left * 97), math.sin(left * 71 + 1))
+        position += way * (strength * (left / length) ** 2 / zoom)
+    return Pose(position, zoom, angle, camera.viewport)
 
-    def _advance(self, dt: float) -> None:
-        strength, length, left = self._jolt
-        self._jolt, self._dt = (strength, length, max(left - dt, 0)), dt
 
-    def _blend(self, lag: float) -> Pose:
-        """As it was `lag` of a tick ago."""
-        position, zoom, angle = self.position, self.zoom, self.angle
-        if (last := self._last) is not None and lag:
-            position += (last.position - position) * lag
-            zoom += (last.zoom - zoom) * lag
-            angle += ((last.angle - angle + 180) % 360 - 180) * lag
-        strength, length, left = self._jolt
-        if left:
-            left = min(left + lag * self._dt, length)
-            way = Vec2(math.sin(left * 97), math.sin(left * 71 + 1))
-            position += way * (strength * (left / length) ** 2 / zoom)
-        return Pose(position, zoom, angle, self.viewport)
+def begin_tick(cameras: Iterable[Camera]) -> None:
+    """Keep the poses that frames will blend from."""
+    for camera in cameras:
+        camera._last = Pose(camera.position, camera.zoom, camera.angle)
 
-    def _state(self) -> tuple[Any, ...]:
-        following = self._target, self._slack, self._lead, self._smoothing
-        return self._position, self.zoom, self.angle, self.limits, self.viewport, *following
 
-    def _set_state(self, state: tuple[Any, ...]) -> None:
-        """Checks it too, since it may be from a file."""
-        place, self.zoom, self.angle, self.limits, self.viewport, target, slack, lead, lag = state
-        self._slack, self._lead, self._smoothing = _check_following(target, slack, lead, lag)
-        self._position = None if place is None else finite_vector(place, "the camera's position")
-        self._target, self._last = target, None
+def follow_targets(cameras: Iterable[Camera], dt: float) -> None:
+    for camera in cameras:
+        if camera._target is not None and camera._target.alive:
+            way = camera._target.position + camera._lead - camera.position
+            part = dt / (dt + camera._smoothing) if camera._smoothing else 1
+            camera._position = camera.position + (way - _within(way, camera._slack)) * part
+
+
+def advance_shakes(cameras: Iterable[Camera], dt: float) -> None:
+    for camera in cameras:
+        strength, length, left = camera._shake
+        camera._shake, camera._dt = (strength, length, max(left - dt, 0)), dt
+
+
+def resize_screen(cameras: Iterable[Camera], size: tuple[int, int]) -> None:
+    for camera in cameras:
+        camera._screen, camera._last = Vec2(*size), None
+
+
+def save_camera(camera: Camera) -> tuple[Any, ...]:
+    following = camera._target, camera._slack, camera._lead, camera._smoothing
+    return camera._position, camera.zoom, camera.angle, camera.limits, camera.viewport, *following
+
+
+def restore_camera(camera: Camera, state: tuple[Any, ...]) -> None:
+    """Checks the state too, since it may be from a file."""
+    place, camera.zoom, camera.angle, camera.limits, camera.viewport, target, *following = state
+    slack, lead, lag = following
+    camera._slack, camera._lead, camera._smoothing = _check_following(target, slack, lead, lag)
+    camera._position = None if place is None else finite_vector(place, "the camera's position")
+    camera._target, camera._last = target, None
 
 
 def _check_following(

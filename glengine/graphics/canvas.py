@@ -24,7 +24,7 @@ from glengine.assets.render_target import RenderTarget
 from glengine.errors import Error, suggestion
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import RectLike, VecLike
-from glengine.graphics.camera import Camera, Pose
+from glengine.graphics.camera import Camera, Pose, pose_of
 
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer
@@ -255,7 +255,7 @@ class Canvas:
     def _pose_of(self, camera: Camera | None) -> Pose:
         if not (camera is None or isinstance(camera, Camera)):
             raise TypeError(f"expected a ge.Camera, not {camera!r}")
-        return (camera or self._camera)._blend(self._lag)
+        return pose_of(camera or self._camera, self._lag)
 
     def _look(self, pose: Pose) -> None:
         self._view = pose

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from glengine._core import side_effects
 from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
 from glengine._ext.render.particles import Cloud
@@ -78,7 +79,6 @@ class ParticleLayer(Layer):
         )
         self._emitters: dict[Entity | Vec2, Emitter] = {}
         self._now = self._dt = 0.0
-        self._once: Callable[[object, Callable[[], None]], None] = lambda _, action: action()
 
     @property
     def count(self) -> int:
@@ -106,7 +106,7 @@ class ParticleLayer(Layer):
             for x, y in places[-(self._cloud.capacity // max(count, 1) + 1) :].tolist():
                 self._cloud.add(count, place := Vec2(x, y), place, now, now, *aim, drift)
 
-        self._once(self, make)
+        side_effects.once(self, make)
 
     def emit(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from glengine._core import side_effects
@@ -129,16 +130,16 @@ class Connection:
         self._timeout = positive_number(timeout, "timeout")
         self._status: Status = ("opening", "", "", [])
         self._ready: dict[int, Any] = {}  # the guests that wait for the next match
-        self._kept_by: side_effects.Outside | None = None
+        self._kept_by: side_effects.Gate | None = None
         self._exchange = side_effects.act(
-            "connect", lambda: Exchange(open_port(), terms, via._now, room, self._timeout)
+            "connect", lambda: Exchange(open_port(), terms, via._now, room, self._timeout), terms
         )
         self._refresh()
         if (app := side_effects.current()) is not None:
-            app.chores.append(self._refresh)
+            app.jobs.each_tick.append(self._refresh)
             if self._exchange is not None:
-                app.upkeep.append(self._exchange.pump)
-                app.closers.append(self._exchange.close)
+                app.jobs.while_paused.append(self._exchange.pump)
+                app.jobs.closers.append(self._exchange.close)
 
     @property
     def is_host(self) -> bool:
@@ -230,13 +231,13 @@ class Connection:
             self._keep_with(side_effects.current())
         return self.state != "closed"
 
-    def _keep_with(self, app: side_effects.Outside | None) -> None:
+    def _keep_with(self, app: side_effects.Gate | None) -> None:
         """The first app that is open when it is used keeps it alive, wherever it was made."""
         if self._exchange is not None:
             if self._kept_by is not None:
-                self._kept_by.keepalives.remove(self._exchange.keep_alive)
+                self._kept_by.jobs.keepalives.remove(self._exchange.keep_alive)
             if app is not None:
-                app.keepalives.append(self._exchange.keep_alive)
+                app.jobs.keepalives.append(self._exchange.keep_alive)
             self._kept_by = app
 
     def _held_up(self) -> list[int]:
@@ -258,7 +259,8 @@ class Connection:
 
     def _send(self, lane: int, data: bytes, to: int | None, reliable: bool) -> None:
         if (exchange := self._exchange) is not None:
-            side_effects.act("send", lambda: exchange.send(lane, data, to, reliable))
+            send = partial(exchange.send, lane, data, to, reliable)
+            side_effects.act("send", send, (self, data, to))
 
     def _drop(self, peer: int, reason: str, last_words: str) -> None:
         if self._exchange is not None:

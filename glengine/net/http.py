@@ -122,7 +122,10 @@ class Request(futures.Future[Response]):
     def __init__(self, transfer: Transfer) -> None:
         super().__init__()
         self._noted = False  # the recording has its outcome
-        started = side_effects.act("fetch", lambda: (transfer, loop.start(_outcome_of(transfer))))
+        self._identity = transfer.method, transfer.url, transfer.body  # in a tick that runs again
+        started = side_effects.act(
+            "fetch", lambda: (transfer, loop.start(_outcome_of(transfer))), self._identity
+        )
         self._work: futures.Future[Outcome] | None = None if started is None else started[1]
         self._transfer = transfer if started is None else started[0]
         if self._work is not None:
@@ -160,8 +163,9 @@ class Request(futures.Future[Response]):
         app = side_effects.current()
         if app is None:
             super().add_done_callback(fn)
-        elif not app.again:
-            app.chores.append(partial(self._call_if_done, [fn]))
+        else:
+            add = partial(app.jobs.each_tick.append, partial(self._call_if_done, [fn]))
+            side_effects.once("callback", add, detail=self._identity)
 
     def _call_if_done(self, waiting: list[Callable[["Request"], object]]) -> bool:
         if waiting and self.done():
@@ -183,7 +187,7 @@ class Request(futures.Future[Response]):
         outcome = side_effects.ask("http", look, Outcome | None, None)
         if outcome is not None:
             self._end(outcome)
-            self._noted = (app := side_effects.current()) is not None and app.listening
+            self._noted = (app := side_effects.current()) is not None and app.in_scene
         return outcome is not None or self.cancelled()
 
     def _end_with(self, work: futures.Future[Outcome]) -> None:

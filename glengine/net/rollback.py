@@ -24,17 +24,18 @@ CALM = 8  # ticks between two that are skipped to let a peer catch up
 
 
 class Game(Protocol):
-    def _save(self) -> Any: ...
+    def save(self) -> Any: ...
 
-    def _load(self, tick: int, saved: Any) -> None: ...
+    def load(self, tick: int, saved: Any) -> None: ...
 
-    def _checksum(self) -> int: ...
+    def checksum(self) -> int: ...
 
-    def _read_frame(self, player: int) -> bytes: ...
+    def read_frame(self, player: int) -> bytes: ...
 
-    def _simulate(self, tick: int, frames: Sequence[bytes], fresh: bool) -> None: ...
+    def simulate(self, tick: int, frames: Sequence[bytes], fresh: bool) -> None: ...
 
-    def _finalize(self, first: int, end: int) -> None: ...
+    def confirm(self, end: int) -> None:
+        """The ticks before `end` will not change any more."""
 
 
 @dataclass
@@ -88,13 +89,13 @@ class Session:
         self._calm += 1
         self.stalled = self.stalled + 1 if self.tick >= min(self._known) + self._reach else 0
         if not self.stalled and not self._should_yield():
-            self._add(self._me, self._game._read_frame(self._me))
+            self._add(self._me, self._game.read_frame(self._me))
             self._stand_in()
             self._run(self.tick, fresh=True, save=True)
             self.tick += 1
         if self._wrong is None:
-            first, self.certain = self.certain, min(*self._known, self.tick)
-            self._game._finalize(first, self.certain)
+            self.certain = min(*self._known, self.tick)
+            self._game.confirm(self.certain)
         self._judge()
         for number in self._peers:
             self._send(number, None)
@@ -163,7 +164,7 @@ class Session:
 
     def _roll_back(self, wrong: int) -> None:
         first = max(tick for tick in self._saved if tick <= wrong)
-        self._game._load(first, self._saved[first])
+        self._game.load(first, self._saved[first])
         self._saved = {tick: saved for tick, saved in self._saved.items() if tick <= first}
         frontier = min(self._known)
         for tick in range(first, self.tick):  # a later rollback starts from the frontier's save
@@ -172,14 +173,14 @@ class Session:
 
     def _run(self, tick: int, *, fresh: bool, save: bool) -> None:
         if save and tick >= min(self._known):
-            self._saved[tick] = self._game._save()
+            self._saved[tick] = self._game.save()
         if tick % CHECK_EVERY == 0 and (fresh or tick > self.certain):
-            self._checks[tick] = self._game._checksum()
+            self._checks[tick] = self._game.checksum()
         self._used[tick] = frames = [
             known[tick] if tick < count else continued(known[count - 1])
             for known, count in zip(self._frames, self._known, strict=True)
         ]
-        self._game._simulate(tick, frames, fresh)
+        self._game.simulate(tick, frames, fresh)
 
     def _should_yield(self) -> bool:
         # Each side sees the other late by the same delay, so half the difference is the real lead.

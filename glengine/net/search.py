@@ -27,13 +27,13 @@ class Search:
     """What `find` returns. It goes on until it is closed."""
 
     def __init__(self, game: str, via: Transport) -> None:
-        self._scanner = side_effects.act("find", lambda: via._scan(game))
+        self._scanner = side_effects.act("find", lambda: via._scan(game), game)
         self._seen: Seen = ([], "")
         self._closed = False
         self._app = side_effects.current()
         if self._app is not None:
-            self._app.chores.append(self._refresh)
-            self._app.closers.append(self.close)
+            self._app.jobs.each_tick.append(self._refresh)
+            self._app.jobs.closers.append(self.close)
 
     @property
     def hosts(self) -> list[Found]:

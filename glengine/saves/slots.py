@@ -32,11 +32,13 @@ FORMAT = 1
 MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
 MAX_NAME = 100  # bytes
-ABANDONED = 3600  # seconds, after which a draft is taken to be left by a crash
+ABANDONED = 3600  # seconds, after which a temporary file is taken to be left by a crash
 # What one system or another cannot have in a file's name, or takes for a device.
 UNFIT = re.compile(
     r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I
 )
+
+Stored = tuple[bool, int, bytes]  # whether it is the backup, its version and its data
 
 
 class Stamp(msgspec.Struct):
@@ -83,7 +85,13 @@ class Saves:
 
     def slots(self) -> list[str]:
         """The names of those that have been saved, sorted."""
-        return side_effects.ask("slots", self._list, list[str], [])
+
+        def look(waiting: dict[Path, Stored | None]) -> list[str]:
+            own = {path.stem: new for path, new in waiting.items() if path.parent == self._folder}
+            stored: list[str] = side_effects.ask("slots", self._list, list[str], [])
+            return sorted(name for name in {*stored, *own} if own.get(name, True))
+
+        return side_effects.read(look)
 
     def save(self, slot: str, data: object, *, type: Any = Any) -> None:
         """Replace a slot in one step, and keep what it held as the last good copy.
@@ -93,6 +101,7 @@ class Saves:
         that the slot was last loaded as, or else a dataclass's own.
 
         Raises FileError, with the slot as it was, if the disk is full or a newer version wrote it.
+        In an online match the file is written once the tick is confirmed, and a failure warns.
         """
         path, backup = self._paths(slot)
         try:
@@ -102,7 +111,8 @@ class Saves:
         if len(body) > MAX_BYTES:
             raise ValueError(f"a save holds at most {MAX_BYTES >> 20} MB, not {len(body) >> 20}")
         envelope = Envelope(FORMAT, self._version, msgspec.Raw(body), zlib.crc32(body))
-        side_effects.act("save", lambda: self._write(envelope, path, backup))
+        action = partial(self._write, envelope, path, backup)
+        side_effects.write("save", action, path, (False, self._version, body))
         if change := first_change(data, self._types.get(slot, Any) if type is Any else type):
             warnings.warn(
                 f"in the slot {slot!r}, {change}: give `save` and `load` a `type` that describes "
@@ -121,10 +131,13 @@ class Saves:
         paths = self._paths(slot)
         if type is not Any:
             self._types[slot] = type
-        good = side_effects.ask(
-            "load", lambda: self._fetch(*paths), tuple[bool, int, bytes] | None, None
-        )
-        if good is None:
+
+        def look(waiting: dict[Path, Stored | None]) -> Stored | None:
+            if paths[0] in waiting:
+                return waiting[paths[0]]
+            return side_effects.ask("load", partial(self._fetch, *paths), Stored | None, None)
+
+        if (good := side_effects.read(look)) is None:
             return default
         path = paths[good[0]]
         try:
@@ -145,14 +158,13 @@ class Saves:
     def delete(self, slot: str) -> None:
         """Remove a slot and its last good copy, if they exist."""
         paths = self._paths(slot)
-        side_effects.act("delete", lambda: self._remove(*paths))
+        side_effects.write("delete", partial(self._remove, *paths), paths[0], None)
 
     def _list(self) -> list[str]:
         files = (*self._folder.glob("*.json"), *self._folder.glob("*.backup"))
         return sorted({file.stem for file in files if not UNFIT.search(file.stem)})
 
-    def _fetch(self, path: Path, backup: Path) -> tuple[bool, int, bytes] | None:
-        """Whether it is the backup, its version and its data."""
+    def _fetch(self, path: Path, backup: Path) -> Stored | None:
         good = self._read(path, backup)
         return good and (good[0] == backup, good[1].version, bytes(good[1].data))
 
@@ -161,7 +173,7 @@ class Saves:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise FileError(f"{self._folder} cannot be made: {error.strerror}") from None
-        self._clear_drafts()
+        self._clear_abandoned()
         if (good := self._read(path, backup)) and good[0] == path:
             write_file(backup, msgspec.json.encode(good[1]))
         write_file(path, msgspec.json.encode(envelope))
@@ -210,11 +222,11 @@ class Saves:
             )
         return envelope
 
-    def _clear_drafts(self) -> None:
-        for draft in self._folder.glob(f".{'[0-9a-f]' * 12}.part"):
+    def _clear_abandoned(self) -> None:
+        for part in self._folder.glob(f".{'[0-9a-f]' * 12}.part"):
             with suppress(OSError):
-                if draft.stat().st_mtime < time.time() - ABANDONED:
-                    draft.unlink()
+                if part.stat().st_mtime < time.time() - ABANDONED:
+                    part.unlink()
 
 
 def _check_name(name: str, label: str) -> None:

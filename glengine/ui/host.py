@@ -6,7 +6,6 @@ from typing import Protocol
 from glengine._core.files import PathLike
 from glengine._ext.vec2 import Vec2
 from glengine.assets.image import Image
-from glengine.world.world import World
 
 
 class HostApp(Protocol):
@@ -24,9 +23,6 @@ class HostInput(Protocol):
     @property
     def pointer(self) -> Vec2: ...
 
-    @property
-    def _down(self) -> set[str]: ...
-
 
 class HostScene(Protocol):
     @property
@@ -37,6 +33,3 @@ class HostScene(Protocol):
 
     @property
     def input(self) -> HostInput: ...
-
-    @property
-    def world(self) -> World: ...

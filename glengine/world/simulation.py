@@ -33,8 +33,9 @@ class SceneLink(Protocol):
     def own_attributes(self) -> dict[str, Any]:
         """Those that the game has set on the scene."""
 
-    def copy_defaults(self) -> None:
-        """Give the scene its own copy of each mutable default that it has no value for."""
+    @property
+    def copy_defaults(self) -> Callable[[], None]:
+        """Gives the scene its own copy of each mutable default that it has no value for."""
 
     def save_view(self) -> tuple[Any, ...]:
         """Cameras and the like. Only its first two items go into a snapshot's bytes."""

@@ -19,7 +19,7 @@ from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.queries import Queries
 from glengine.world.scheduling import Scheduling
 from glengine.world.simulation import Simulation
-from glengine.world.step import Stepper
+from glengine.world.step import Stepper, Update
 from glengine.world.subsystems.contacts import Contacts
 from glengine.world.subsystems.layers import Layers, reading
 from glengine.world.subsystems.physics import Physics
@@ -274,3 +274,8 @@ class World(Scheduling, Queries):
 
 def simulation_of(world: World) -> Simulation:
     return world._simulation
+
+
+def run_tick(world: World, update: Update) -> None:
+    """One tick that begins with a scene's `update`."""
+    world._stepper.run(1, update)

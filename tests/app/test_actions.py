@@ -64,7 +64,7 @@ def test_text_wheel_and_pointer_last_one_tick_and_losing_focus_lets_go(app):
     app.input.pointer = (300, 150)
     after(app, "+space")
     assert (app.input.text, app.input.wheel, app.input.world_pointer) == ("né中", (0, 3), (1050, 0))
-    app.input._add("focus", "", False)
+    app._parts.inputs.add("focus", "", False)
     assert after(app) == "r" and (app.input.text, app.input.wheel) == ("", (0, 0))
 
 
@@ -103,7 +103,7 @@ def test_gamepads_come_and_go(app):
     import glfw
 
     fake, changes = FakeGlfw(3, 7), heard(app, events.PadChanged)
-    pads = Gamepads(fake, app.input._add)
+    pads = Gamepads(fake, app._parts.inputs.add)
     fake.states[3].buttons[glfw.GAMEPAD_BUTTON_DPAD_LEFT] = 1
     fake.states[7].buttons[glfw.GAMEPAD_BUTTON_START] = 1
     fake.states[7].axes[glfw.GAMEPAD_AXIS_RIGHT_TRIGGER] = 0.6
@@ -157,9 +157,9 @@ def test_gestures(app):
 def test_a_quick_click_is_seen_where_it_was_made(app):
     log = heard(app, events.Tap)
     for place in ((10, 10), (300, 200)):
-        app.input._add("pointer", "", ge.Vec2(*place))
+        app._parts.inputs.add("pointer", "", ge.Vec2(*place))
         app.input.press("mouse_left"), app.input.release("mouse_left")
-    app.input._add("pointer", "", ge.Vec2(0, 0))
+    app._parts.inputs.add("pointer", "", ge.Vec2(0, 0))
     app.step(3)
     assert [event.position for event in log] == [(10, 10), (300, 200)]
 

@@ -45,7 +45,7 @@ def test_each_file_is_found_beside_the_game_and_read_once(app, tmp_path):
 def test_preloading_runs_beside_the_game_and_tells_its_progress(app, tmp_path, monkeypatch):
     go, read, scene = threading.Event(), assets.read_image, app.scene
     monkeypatch.setattr(assets, "read_image", lambda path: go.wait(120) and read(path))
-    app._assets.background = True
+    app._parts.assets.background = True
     loading = scene.assets.preload(["shot.wav", "art/ship.png", "level.tmx"], music=["theme.ogg"])
     while loading.progress == 0:
         app.step()

@@ -101,7 +101,7 @@ def test_a_new_size_keeps_it_where_it_is_but_on_the_screen(window):
     app, found = window()
     before = geometry(found)
     xdotool("windowmove", "--sync", found, 50, 300)
-    until(app, lambda: app._window.placement._box == geometry(found) != before)
+    until(app, lambda: app._parts.screen.window.placement._box == geometry(found) != before)
     x, y, *_ = geometry(found)
     app.window_size = (220, 140)
     assert app.window_size == (220, 140)
@@ -289,7 +289,7 @@ def test_the_clipboard_and_the_layout_are_the_players_and_a_replay_has_them(wind
     app.close()
     with copied(b"not \xff UTF-8"):
         again = replayed(tmp_path / "a", window)
-        until(None, lambda: again.app._window.paste() == "not \ufffd UTF-8")
+        until(None, lambda: again.app._parts.screen.window.paste() == "not \ufffd UTF-8")
     assert again.heard == app.scene.heard
 
 

@@ -78,7 +78,8 @@ def test_a_blocked_player_is_not_dropped_but_a_hung_one_is(duel, monkeypatch, ca
 
     def block(*_):
         for _ in range(30):  # three times the timeout
-            with duel.here._window._waits._guard._lock:  # a Link is for one thread at a time
+            # A Link is for one thread at a time.
+            with duel.here._parts.screen.window._waits._guard._lock:
                 guest_plays(duel, 0.1)
             until(lambda: exchange._pumped == duel.clock.now, seconds=60)
 
@@ -106,7 +107,7 @@ def drag(duel, monkeypatch, is_over):
             assert time.monotonic() < deadline
             for procedure in modal_timer.user32().procedures:
                 procedure(None, 0, 7, 0)
-            with duel.here._window._waits._guard._lock:
+            with duel.here._parts.screen.window._waits._guard._lock:
                 duel.there.step()
 
     monkeypatch.setattr(waits, "HELD_UP", 0)
@@ -131,7 +132,7 @@ def test_the_match_goes_on_while_the_window_is_dragged(duel, monkeypatch):
 
 def test_an_exception_during_a_drag_comes_out_of_run(duel, monkeypatch):
     duel.here.scene.fails = True
-    drag(duel, monkeypatch, lambda: duel.here._window._waits._timer._error)
+    drag(duel, monkeypatch, lambda: duel.here._parts.screen.window._waits._timer._error)
     with pytest.raises(KeyError, match="mine"):
         duel.here.run()
 
@@ -153,7 +154,7 @@ def test_ticks_run_inside_the_loop_of_a_real_window_menu():
     user32 = ctypes.WinDLL("user32")
     with ge.App(ge.Scene, size=(200, 200), vsync=False) as app:
         ge.net.host("game", via=ge.net.Link())
-        window = ctypes.c_void_p(glfw.get_win32_window(app._window._handle))
+        window = ctypes.c_void_p(glfw.get_win32_window(app._parts.screen.window._handle))
 
         def open_menu():  # GLFW swallows this message, so it goes straight to Windows
             user32.DefWindowProcW(window, system_command, key_menu, ord(" "))

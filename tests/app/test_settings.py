@@ -157,7 +157,7 @@ def test_the_pointer_delta_lasts_a_tick(app):
     app.step()
     app.input.pointer += (3, 0)
     for _ in range(2):
-        app.input._add("motion", "", ge.Vec2(0, 2))
+        app._parts.inputs.add("motion", "", ge.Vec2(0, 2))
     app.step()
     assert (app.input.pointer_delta, app.input.pointer) == ((3, 4), (13, 5))
     app.step()
@@ -195,7 +195,7 @@ def record_notes(path, **options):
             lambda: setattr(app, "clipboard", "pasted"),
             lambda: app.input.press("c"),
             lambda: (setattr(app.input, "pointer", (3, 4)), app.input.drop("图.png", Path("b"))),
-            lambda: app.input._add("motion", "", ge.Vec2(-7, 0.5)),
+            lambda: app._parts.inputs.add("motion", "", ge.Vec2(-7, 0.5)),
             lambda: setattr(app, "vsync", False),
         ):
             action()

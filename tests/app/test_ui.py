@@ -170,7 +170,7 @@ def test_a_press_does_not_carry_into_the_next_scene():
             app.input.press("space")
             app.input.release("space")
         app.step(3)
-        assert len(app._stack.scenes) == 2 and app.scene._log == []
+        assert len(app._parts.stack.runners) == 2 and app.scene._log == []
         app.pop()
         first.volume.focus()
         app.input.press("left")

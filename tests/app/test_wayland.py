@@ -82,7 +82,7 @@ with ge.App(ge.Scene, size=(2000, 1000)) as app:
     app.window_size = (300, 200)
     ge.net.host("game", via=ge.net.Link())
     app.run(2)
-    print(*app._window.pixels, app.input.label("q"))
+    print(*app._parts.screen.window.pixels, app.input.label("q"))
     glfw.iconify_window(glfw.get_current_context())
     app.run(30)
 """

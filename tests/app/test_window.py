@@ -146,7 +146,7 @@ x11.XChangeProperty(display, root, RESOURCE_MANAGER, STRING, 8, 0, text, len(tex
 x11.XSync(display, 0)
 with ge.App(ge.Scene, size=(200, 100), resize="expand") as app:
     app.draw()
-    print(app.size, app._window.pixels)
+    print(app.size, app._parts.screen.window.pixels)
 x11.XDeleteProperty(display, root, RESOURCE_MANAGER)
 x11.XSync(display, 0)
 """

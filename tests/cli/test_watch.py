@@ -63,7 +63,7 @@ class Session:
 
     @property
     def problem(self):
-        return self.app._tools.problem
+        return self.app._parts.tools.problem
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def watch(tmp_path, monkeypatch):
             app.step(5)
             app.draw()
             try:
-                body(Session(tmp_path, app, watcher := app._tools.each_frame.__self__))
+                body(Session(tmp_path, app, watcher := app._parts.tools.each_frame.__self__))
             finally:
                 watcher._forget_code(set())
 
@@ -137,7 +137,7 @@ def test_changed_code_restarts_the_scene_that_was_running(watch):
             "main.py", MAIN.replace("Play", "Game").replace("(16, 4)", "(20, 8), tick_rate=30")
         )
         assert type(game.app.scene).__name__ == "Title" and game.app.size == (20, 8)
-        assert game.app._tools._notice[0] == "Reloaded main.py. Start again for tick_rate"
+        assert game.app._parts.tools._notice[0] == "Reloaded main.py. Start again for tick_rate"
 
 
 def test_a_broken_edit_is_shown_and_the_game_goes_on(watch):

@@ -46,7 +46,7 @@ def test_shapes_and_images_share_one_draw_call_in_order(stage):
 
     app = stage(draw=draw)
     assert [tuple(p) for p in app.screenshot()[10, (10, 16, 25)]] == [BLUE, GREEN, RED]
-    assert app._display.renderer.drawer.calls == 1
+    assert app._parts.screen.display.renderer.drawer.calls == 1
 
 
 @pytest.mark.parametrize(("anchor", "side"), [("center", 0), ("top_left", 1), ("bottom_right", -1)])

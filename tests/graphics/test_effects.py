@@ -127,7 +127,7 @@ def test_a_render_target_keeps_its_picture_and_is_an_image_anywhere(stage, shade
     assert (app.screenshot()[:, :32] == expected).all()
     app.screenshot()
     expected[:4, :4] = RED
-    app._display.renderer.atlas._budget = 0
+    app._parts.screen.display.renderer.atlas._budget = 0
     assert (app.screenshot() == np.hstack([expected, expected[:, ::-1]])).all()
     code = "uniform sampler2D t; void main() { color = texture(t, uv * vec2(2, 1)); }"
     app.scene.shader = shader(code, t=target)
@@ -159,7 +159,7 @@ def test_targets_that_are_dropped_are_released(stage):
     for _ in range(20):
         assert (app.screenshot() == GREEN).all()
     gc.collect()
-    assert len(app._display.renderer.atlas.pages) == 1
+    assert len(app._parts.screen.display.renderer.atlas.pages) == 1
 
 
 @pytest.mark.parametrize("blend", ["normal", "difference"])

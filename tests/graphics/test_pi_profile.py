@@ -16,7 +16,7 @@ from glengine.cli.games import samples
 def run(app, frames):
     app.step(70 if app.size != (1280, 720) else 5)
     app.draw()
-    gl = app._display.context.gl
+    gl = app._parts.screen.display.context.gl
     report["versions"].append(gl.version_code)
     report["errors"].append(gl.error)
 

@@ -25,7 +25,7 @@ def test_the_gl_version_is_the_one_asked_for_and_frames_raise_no_gl_error(stage)
     app = stage(draw=lambda canvas: (canvas.text("a", (0, 0)), canvas.circle((9, 9), 4)))
     app.scene.world.spawn(Sprite, image=noise(300, 300))
     app.screenshot()
-    gl = app._display.context.gl
+    gl = app._parts.screen.display.context.gl
     if os.environ.get("MESA_GL_VERSION_OVERRIDE") == "3.1":
         assert gl.version_code == 310
     assert gl.error == "GL_NO_ERROR"
@@ -115,7 +115,9 @@ def test_thousands_of_sprites_in_order_with_culling(stage, varied):
     for (x, y), i in zip(corners + 40, which, strict=True):
         picture[y : y + 4, x : x + 4] = images[i].pixels
     assert np.array_equal(app.screenshot(), picture[40:240, 40:240])
-    assert app._display.renderer.drawer.calls == (3 if varied else 1)  # 4, if all were sent
+    assert app._parts.screen.display.renderer.drawer.calls == (
+        3 if varied else 1
+    )  # 4, if all were sent
 
 
 @pytest.mark.parametrize(
@@ -157,7 +159,7 @@ def test_the_atlas_grows_takes_more_pages_and_forgets_unused_images(stage):
     for _ in range(45):
         shown[:] = [(flat(1024, 1024), (0, -9999))]
         assert app.screenshot()[2:36:4, 32, 0].tolist() == expected
-    pages = app._display.renderer.atlas.pages
+    pages = app._parts.screen.display.renderer.atlas.pages
     assert 3 < len(pages) < 35
     with pytest.raises(ge.FileError, match="4097 by 1 px, and at most 4096"):
         app.scene.world.spawn(Sprite, image=flat(4097, 1))
@@ -208,7 +210,7 @@ def test_parallax(stage, parallax, left):
 
 
 def between_ticks(app, lag):
-    return lit(app._open_display().capture(app.size, lambda *frame: app._paint(lag, *frame)))
+    return lit(app._parts.screen.screenshot(lag))
 
 
 def test_frames_blend_between_ticks_but_not_across_a_teleport(stage):

@@ -31,7 +31,7 @@ def forest(stage, **values):
 
 
 def frame(app, lag=0.0):
-    return app._open_display().capture(app.size, lambda *on: app._paint(lag, *on))
+    return app._parts.screen.screenshot(lag)
 
 
 def last(app):

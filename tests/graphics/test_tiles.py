@@ -55,7 +55,7 @@ def test_only_the_tiles_in_view_are_sent(stage):
     cells = np.ones((4096, 4096), np.uint32)
     app.scene.add_layer(ge.TileLayer("t", ge.Tileset(flat(8, 8), (8, 8)), cells))
     app.scene.camera.position = (9000, 9000)
-    renderer = app._open_display().renderer
+    renderer = app._parts.screen.open_display().renderer
     renderer.batch = type(renderer.batch)(lambda quads, count, *_: sent.append(count))
     app.screenshot()
     assert 64 <= sum(sent) <= 100

@@ -20,6 +20,7 @@ import truststore
 from support import until
 
 import glengine as ge
+from glengine._core.jobs import run_jobs
 from glengine.net import fetch, http_route
 from glengine.samples.shooter import play as screens
 from glengine.samples.shooter import records
@@ -360,7 +361,7 @@ def test_the_shooter_posts_to_its_leaderboard(monkeypatch):
             app.step()
             until(lambda: board.table)
             app.step(31)
-            until(lambda: app._outside.do(app._outside.chores) or app.scene.everyones)
+            until(lambda: run_jobs(app._parts.gate.jobs.each_tick) or app.scene.everyones)
             assert app.scene.everyones == (records.Entry("ACE", 4200, 0),)
     with Board(port=0) as restarted:
         assert restarted.table == board.table

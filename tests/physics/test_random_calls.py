@@ -133,7 +133,11 @@ class Storm:
             lambda: list(world.collisions(ge.Entity, self.pick(among))),
             lambda: world.all(ge.Entity).velocity,
             lambda: debug_draw.wireframe(
-                world._store, world._simulation.environment, subsystem(world, "joints").solver, (*a, 99, 99), 0
+                world._store,
+                world._simulation.environment,
+                subsystem(world, "joints").solver,
+                (*a, 99, 99),
+                0,
             ),
             world.checksum,
         ])()  # fmt: skip

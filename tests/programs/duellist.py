@@ -49,7 +49,7 @@ with ge.App(lobby.Menu, headless=True) as app:
         app.input.type(sys.argv[2])
         app.step()
         tap("enter")
-    while not app._over():
+    while not app._main_loop.is_over:
         assert not getattr(app.scene, "notice", ""), app.scene.notice
         if isinstance(app.scene, lobby.Online):
             assert app.scene.world.time < 120, f"a stalemate at {app.scene.scores}"

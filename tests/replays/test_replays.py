@@ -56,7 +56,7 @@ def record_diary(path):
             lambda: keys.type("你好"),
             lambda: (setattr(keys, "pointer", (3, 4)), keys.press("mouse_left")),
             lambda: (keys.tilt("left_stick", (0.3, 0.9)), keys.scroll((0, 2))),
-            lambda: (keys.tilt("left_stick", (0, 0)), app._resize((120, 80))),
+            lambda: (keys.tilt("left_stick", (0, 0)), app._main_loop.resize((120, 80))),
             lambda: (app.pause(), app.step(9), app.resume()),
         ):
             action()
@@ -84,7 +84,7 @@ def test_format_1_plays_to_its_end():
     with menagerie.open_app(seed=8, replay=FIXTURE) as app:
         app.step(1000)
         assert (app.seed, app.scene.world.tick) == (1, 130)
-        assert app._tape.outcome().startswith("Replayed 130 ticks, to the checksum")
+        assert app._parts.replay.outcome().startswith("Replayed 130 ticks, to the checksum")
 
 
 def test_the_first_tick_that_differs_is_reported(tmp_path, monkeypatch):

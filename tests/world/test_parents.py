@@ -94,7 +94,7 @@ def test_a_child_is_not_drawn_on_the_way_when_its_parent_jumps(stage):
     app.step()
     app.scene.world.after(0, ship.teleport, (80, 5))
     app.step()
-    pixels = app._open_display().capture(app.size, lambda *frame: app._paint(0.5, *frame))
+    pixels = app._parts.screen.screenshot(0.5)
     assert np.flatnonzero(pixels[5, :, 0]).tolist() == [83, 84]
 
 

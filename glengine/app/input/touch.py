@@ -76,7 +76,12 @@ class TouchStick(TouchControl):
         canvas.circle(knob, self.radius * 0.4, color=KNOB if self._touch is None else LIT)
 
 
-class Finger:
+def draw_controls(controls: Iterable[TouchControl], canvas: "Canvas") -> None:
+    for control in controls:
+        control._draw(canvas)
+
+
+class TouchRouter:
     """Gives the pointer to the control that it went down on, until it comes up."""
 
     def __init__(self, set_action: Callable[[str, float], None]) -> None:

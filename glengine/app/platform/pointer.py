@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from glengine._ext.vec2 import Vec2
-from glengine.app.input.state import Input
+from glengine.app.input.state import InputState
 from glengine.app.platform.glfw_library import import_glfw
 from glengine.assets.image import Image
 
@@ -24,7 +24,7 @@ class Pointer:
     def __init__(
         self,
         handle: Any,
-        inputs: Input,
+        inputs: InputState,
         to_screen: Callable[[float, float], Vec2],
         zoom: Callable[[], float],
     ) -> None:
@@ -75,7 +75,7 @@ class Pointer:
     def _on_move(self, _: object, x: float, y: float) -> None:
         at = self._to_screen(x, y)
         if self._mode == "captured":
-            self._input._add("motion", "", at - self._to_screen(*self._last))
+            self._input.add("motion", "", at - self._to_screen(*self._last))
             self._last = x, y
         else:
-            self._input._add("pointer", "", at)
+            self._input.add("pointer", "", at)

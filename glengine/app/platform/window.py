@@ -13,7 +13,7 @@ import moderngl
 
 from glengine._ext.vec2 import Vec2
 from glengine.app.input.bindings import BUTTONS, KEYS
-from glengine.app.input.state import Input
+from glengine.app.input.state import InputState
 from glengine.app.platform.display import letterbox
 from glengine.app.platform.gamepads import Gamepads
 from glengine.app.platform.glfw_library import import_glfw, is_wayland
@@ -63,7 +63,7 @@ class Window:
         self,
         size: Callable[[], tuple[int, int]],
         title: str,
-        inputs: Input,
+        inputs: InputState,
         keepalives: list[Callable[[float], object]],
         *,
         vsync: bool,
@@ -99,10 +99,10 @@ class Window:
         self.pointer = Pointer(handle, inputs, self._to_screen, lambda: self.scale / self._density)
         glfw.set_key_callback(handle, self._on_key)
         glfw.set_mouse_button_callback(handle, self._on_button)
-        glfw.set_char_callback(handle, lambda _, code: inputs.type(chr(code)))
-        glfw.set_scroll_callback(handle, lambda _, x, y: inputs.scroll((x, y)))
-        glfw.set_drop_callback(handle, lambda _, paths: inputs.drop(*paths))
-        glfw.set_window_focus_callback(handle, lambda _, on: inputs._add("focus", "", bool(on)))
+        glfw.set_char_callback(handle, lambda _, code: inputs.add("text", chr(code), None))
+        glfw.set_scroll_callback(handle, lambda _, x, y: inputs.add("wheel", "", Vec2(x, y)))
+        glfw.set_drop_callback(handle, lambda _, paths: inputs.drop(paths))
+        glfw.set_window_focus_callback(handle, lambda _, on: inputs.add("focus", "", bool(on)))
         glfw.set_framebuffer_size_callback(handle, self._measure)
         glfw.set_window_content_scale_callback(handle, self._measure)
         glfw.set_window_iconify_callback(handle, self._on_iconify)
@@ -228,7 +228,7 @@ class Window:
                 raise
             warnings.warn(f"{error.object!r} was dropped, but its name is not UTF-8", stacklevel=1)
         if self._shown:  # looking for gamepads takes a while, so the first frame does not wait
-            self._gamepads = self._gamepads or Gamepads(glfw, self._input._add)
+            self._gamepads = self._gamepads or Gamepads(glfw, self._input.add)
             self._gamepads.poll()
 
     def present(self) -> None:
@@ -286,7 +286,7 @@ class Window:
             self._send(BUTTONS[button], action)
 
     def _send(self, name: str, action: int) -> None:
-        (self._input.press if action == glfw.PRESS else self._input.release)(name)
+        self._input.add("set", name, float(action == glfw.PRESS))
 
     def _to_screen(self, x: float, y: float) -> Vec2:
         size = self._size()

@@ -11,11 +11,13 @@ import msgspec
 from glengine._core.files import read_file
 from glengine._core.side_effects import Answer
 from glengine._ext.vec2 import finite_vector
-from glengine.app.input.state import Happening
+from glengine.app.input.state import RawInput
 from glengine.errors import FileError
 
 MAGIC = b"GLEPLAY\n"
 FORMAT = 2  # which adds the inputs "motion" and "drop" to format 1
+# Raise it whenever a correction changes how a game plays out. A header without one has 1.
+SIMULATION = 2
 START = struct.Struct("<8sI")
 CHUNK = struct.Struct("<II")  # the length and the CRC-32 of deflated MessagePack
 MAX_CHUNK = 128 << 20  # inflated
@@ -31,9 +33,10 @@ class Header(msgspec.Struct):
     tick_rate: Annotated[float, msgspec.Meta(ge=1, le=10_000)]
     size: tuple[Side, Side]
     headless: bool
+    simulation: int = 1
 
 
-class Page(msgspec.Struct, array_like=True):
+class TickRecord(msgspec.Struct, array_like=True):
     """What reached the game from the end of the last tick to the end of this one."""
 
     tick: Count
@@ -44,10 +47,10 @@ class Page(msgspec.Struct, array_like=True):
 
 
 class Chunk(msgspec.Struct, array_like=True):
-    """The pages that are not blank, of the ticks before `until`."""
+    """The records that are not blank, of the ticks before `until`."""
 
     until: Count
-    pages: list[Page]
+    records: list[TickRecord]
     last: bool
 
 
@@ -67,29 +70,29 @@ def read(path: Path) -> tuple[Header, Iterator[Chunk]]:
         raise FileError(f"{path} is not a replay{'' if data else ': it is empty'}")
     if not 1 <= (version := START.unpack_from(data)[1]) <= FORMAT:
         raise FileError(f"{path} is of format {version}, and this glengine reads 1 to {FORMAT}")
-    pieces = _split(path, memoryview(data)[START.size :])
-    if not pieces:
+    chunks = _split(path, memoryview(data)[START.size :])
+    if not chunks:
         raise FileError(f"{path} is cut short before its first tick")
-    return _unpacked(path, pieces[0], Header), _chunks(path, pieces[1:])
+    return _unpacked(path, chunks[0], Header), _chunks(path, chunks[1:])
 
 
 def _split(path: Path, data: memoryview) -> list[memoryview]:
-    pieces: list[memoryview] = []
+    chunks: list[memoryview] = []
     while len(data) >= CHUNK.size:
         length, crc = CHUNK.unpack_from(data)
-        piece, data = data[CHUNK.size : CHUNK.size + length], data[CHUNK.size + length :]
-        if len(piece) < length:
+        chunk_data, data = data[CHUNK.size : CHUNK.size + length], data[CHUNK.size + length :]
+        if len(chunk_data) < length:
             break
-        if not length or zlib.crc32(piece) != crc:
-            raise FileError(f"{path} is corrupt: the checksum of chunk {len(pieces)} is wrong")
-        pieces.append(piece)
-    return pieces
+        if not length or zlib.crc32(chunk_data) != crc:
+            raise FileError(f"{path} is corrupt: the checksum of chunk {len(chunks)} is wrong")
+        chunks.append(chunk_data)
+    return chunks
 
 
-def _unpacked(path: Path, piece: memoryview, kind: Any) -> Any:
+def _unpacked(path: Path, chunk_data: memoryview, kind: Any) -> Any:
     inflater = zlib.decompressobj()
     try:
-        data = inflater.decompress(piece, MAX_CHUNK)
+        data = inflater.decompress(chunk_data, MAX_CHUNK)
         if inflater.unconsumed_tail:
             raise FileError(f"{path} has a chunk of over the limit of {MAX_CHUNK >> 20} MB")
         return msgspec.msgpack.decode(data, type=kind)
@@ -103,18 +106,18 @@ def _unpacked(path: Path, piece: memoryview, kind: Any) -> Any:
         raise FileError(f"{path} is corrupt: {error}") from None
 
 
-def _chunks(path: Path, pieces: list[memoryview]) -> Iterator[Chunk]:
+def _chunks(path: Path, chunks: list[memoryview]) -> Iterator[Chunk]:
     tick = 0
-    for piece in pieces:
-        chunk: Chunk = _unpacked(path, piece, Chunk)
+    for chunk_data in chunks:
+        chunk: Chunk = _unpacked(path, chunk_data, Chunk)
         try:
             if not tick <= chunk.until <= tick + MAX_TICKS:
                 raise ValueError("its ticks are out of order")
-            for page in chunk.pages:
-                if not tick <= page.tick < chunk.until:
+            for record in chunk.records:
+                if not tick <= record.tick < chunk.until:
                     raise ValueError("its ticks are out of order")
-                tick, page.input = page.tick + 1, [_happening(*each) for each in page.input]
-                for change, *numbers in page.changes:
+                tick, record.input = record.tick + 1, [_raw_input(*each) for each in record.input]
+                for change, *numbers in record.changes:
                     if change != "paused" and not all(1 <= side <= 1 << 16 for side in numbers):
                         raise ValueError(f"{numbers} is no size")
         except (TypeError, ValueError) as error:
@@ -123,7 +126,7 @@ def _chunks(path: Path, pieces: list[memoryview]) -> Iterator[Chunk]:
         yield chunk
 
 
-def _happening(kind: str, name: str, value: Any) -> Happening:
+def _raw_input(kind: str, name: str, value: Any) -> RawInput:
     if kind in ("at", "pointer", "motion", "stick", "wheel"):
         return kind, name, finite_vector(value, kind)
     if kind == "drop" and type(value) is list:

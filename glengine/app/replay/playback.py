@@ -1,11 +1,12 @@
 """Gives a recorded run back, a tick at a time, and compares its checksums."""
 
+import warnings
 from collections import deque
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glengine.app.replay import file
-from glengine.app.replay.file import Chunk, Page
+from glengine.app.replay.file import Chunk, TickRecord
 from glengine.errors import DesyncError, FileError
 
 if TYPE_CHECKING:
@@ -21,27 +22,45 @@ class Playback:
                 f"{path} is of a game that starts with {self.header.scene!r:.80}, not {scene!r}"
             )
         self.checksum: int | None = None  # the latest that agreed
-        self._agreed = 0
+        self._agreed, self._has_diverged = 0, False
         self._chunk = Chunk(0, [], False)
-        self._pages: deque[Page] = deque()
-        self.page = self._next()
+        self._records: deque[TickRecord] = deque()
+        self.record = self._next()
 
     def check(self, world: "World") -> None:
         """End a tick."""
-        assert self.page is not None
+        assert self.record is not None
         self.ticks += 1
-        if self.page.checksum is not None:
-            if world.checksum() != self.page.checksum:
+        if self.record.checksum is not None and not self._has_diverged:
+            if world.checksum() == self.record.checksum:
+                self.checksum, self._agreed = self.record.checksum, self.ticks
+            else:
                 is_exact = self._agreed + 1 == self.ticks
                 when = "" if is_exact else f", and was last known to agree at tick {self._agreed}"
-                raise DesyncError(
-                    f"{self.path}: the replay first differs at tick {self.ticks}{when}. Has the "
-                    "game changed? If not, run it with --check"
+                self._diverge(
+                    f"the replay first differs at tick {self.ticks}{when}",
+                    ". Has the game changed? If not, run it with --check",
                 )
-            self.checksum, self._agreed = self.page.checksum, self.ticks
-        self.page = self._next()
+        self.record = self._next()
 
-    def _next(self) -> Page | None:
+    def stop(self) -> None:
+        """The game has paused or ended, with ticks of the replay left."""
+        self._diverge(f"the game stopped after tick {self.ticks}, but the recorded one went on")
+        self.record = None
+
+    def _diverge(self, what: str, advice: str = "") -> None:
+        if self.header.simulation >= file.SIMULATION:
+            raise DesyncError(f"{self.path}: {what}{advice}")
+        if not self._has_diverged:
+            self._has_diverged = True
+            warnings.warn(
+                f"{self.path} was recorded by an older simulation, and {what}. Either a correction "
+                "to the engine or a change to the game is the cause. The rest is not checked",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+
+    def _next(self) -> TickRecord | None:
         while self.ticks == self._chunk.until:
             if self._chunk.last:
                 return None
@@ -50,7 +69,7 @@ class Playback:
                 raise FileError(
                     f"{self.path} is cut short after tick {self.ticks}. It agreed up to there"
                 )
-            self._chunk, self._pages = chunk, deque(chunk.pages)
-        if self._pages and self._pages[0].tick == self.ticks:
-            return self._pages.popleft()
-        return Page(self.ticks, [], [], [], None)
+            self._chunk, self._records = chunk, deque(chunk.records)
+        if self._records and self._records[0].tick == self.ticks:
+            return self._records.popleft()
+        return TickRecord(self.ticks, [], [], [], None)

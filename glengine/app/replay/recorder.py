@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from glengine._core.files import write_file
 from glengine.errors import FileError
+from glengine.world.world import World, simulation_of
 
 if TYPE_CHECKING:
     from glengine._core.side_effects import Answer
-    from glengine.app.input.state import Happening
-    from glengine.world.world import World
+    from glengine.app.input.state import RawInput
 
 TO_FILE, TO_MEMORY = 60, 50_000  # ticks in a chunk, at most
-PAGES = 500  # likewise
+RECORDS = 500  # likewise
 # Bytes in memory, in all and for one tick. Beyond them, a crash leaves only the start of its run.
 MAX_KEPT, MAX_ANSWERS = 64 << 20, 1 << 20
 CRASHES = 10  # that are kept
@@ -25,19 +25,21 @@ PER_TICK = 2000  # entities that a checksum may cost, on average
 class Recorder:
     """In memory it takes no checksums, and costs next to nothing."""
 
-    def __init__(self, header: tuple[Any, ...], path: Path | None) -> None:
+    def __init__(
+        self, header: tuple[str, int, float, tuple[int, int], bool], path: Path | None
+    ) -> None:
         self.path, self.ticks = path, 0
         self.changes: list[tuple[str, int, int]] = []
         self.checksum: int | None = None  # the latest
         self._header = header
-        self._pages: list[tuple[Any, ...]] = []
+        self._records: list[tuple[Any, ...]] = []
         self._kept = bytearray()
         self._checked = self._flushed = 0
         self._is_full = False
         if path is not None:
             write_file(path, self._opening())
 
-    def add(self, taken: "list[Happening]", answers: "list[Answer]", world: "World | None") -> None:
+    def add(self, taken: "list[RawInput]", answers: "list[Answer]", world: World | None) -> None:
         """End a tick. It has no `world` if it failed."""
         checksum = None
         if self.path is None:
@@ -46,15 +48,15 @@ class Recorder:
                 self.changes = []
                 return
         self.ticks += 1
-        gap = 0 if world is None else min(len(world._store) // PER_TICK, TO_FILE - 1)
+        gap = 0 if world is None else min(len(simulation_of(world).store) // PER_TICK, TO_FILE - 1)
         if self.path is not None and world is not None and self.ticks - self._checked > gap:
             self.checksum = checksum = world.checksum()
             self._checked = self.ticks
         if self.changes or taken or answers or checksum is not None:
-            self._pages.append((self.ticks - 1, self.changes, taken, answers, checksum))
+            self._records.append((self.ticks - 1, self.changes, taken, answers, checksum))
             self.changes = []
         most = TO_MEMORY if self.path is None else TO_FILE
-        if self.ticks - self._flushed >= most or len(self._pages) >= PAGES:
+        if self.ticks - self._flushed >= most or len(self._records) >= RECORDS:
             self._flush(last=False)
 
     def close(self) -> None:
@@ -82,15 +84,15 @@ class Recorder:
         return path
 
     def _opening(self) -> bytes:
-        from glengine.app.replay.file import Header, opening
+        from glengine.app.replay.file import SIMULATION, Header, opening
 
-        return opening(Header(*self._header))
+        return opening(Header(*self._header, SIMULATION))
 
     def _flush(self, *, last: bool) -> None:
-        from glengine.app.replay.file import Chunk, Page, packed
+        from glengine.app.replay.file import Chunk, TickRecord, packed
 
-        data = packed(Chunk(self.ticks, [Page(*page) for page in self._pages], last))
-        self._pages, self._flushed = [], self.ticks
+        data = packed(Chunk(self.ticks, [TickRecord(*record) for record in self._records], last))
+        self._records, self._flushed = [], self.ticks
         if self.path is None:
             self._kept += data
             return

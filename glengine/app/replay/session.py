@@ -1,21 +1,30 @@
 """Joins an app to its recording, or to the replay that it plays."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from glengine._core.files import PathLike, locate
-from glengine._core.side_effects import Outside
+from glengine._core.side_effects import Gate
+from glengine.app.input.state import InputState
 from glengine.app.replay.recorder import Recorder
-from glengine.errors import DesyncError, FileError
+from glengine.errors import FileError
+from glengine.world.world import World
 
 if TYPE_CHECKING:
-    from glengine.app.app import App
     from glengine.app.replay.playback import Playback
 
-Start = tuple[str, int, float, tuple[int, int], bool]  # scene, seed, tick rate, size, headless
+
+class Start(NamedTuple):
+    """What a run depends on, apart from its input."""
+
+    scene: str
+    seed: int
+    tick_rate: float
+    size: tuple[int, int]
+    headless: bool
 
 
-class Tape:
+class ReplaySession:
     """`start` is the app's own, or else the replay's."""
 
     def __init__(self, start: Start, record: PathLike | None, replay: PathLike | None) -> None:
@@ -27,60 +36,61 @@ class Tape:
         if replay is not None:
             from glengine.app.replay import playback
 
-            self._playback = playback.Playback(locate(replay, Path.cwd()), start[0])
-            header = self._playback.header
-            self.start = header.scene, header.seed, header.tick_rate, header.size, header.headless
+            self._playback = playback.Playback(locate(replay, Path.cwd()), start.scene)
+            self.start = Start(*(getattr(self._playback.header, name) for name in Start._fields))
+
+    @property
+    def is_playing(self) -> bool:
+        return self._playback is not None
 
     @property
     def is_over(self) -> bool:
-        return self._playback is not None and self._playback.page is None
+        return self._playback is not None and self._playback.record is None
 
-    def open(self, outside: Outside) -> None:
+    def open(self, gate: Gate) -> None:
         """Just before the first scene starts."""
         if self._playback is None:
-            scene, seed, *rest = self.start
-            self._recorder = Recorder((scene, seed % (1 << 64), *rest), self._path)
-        elif self._playback.page is not None:
-            outside.turn_page(self._playback.page.answers)
+            header = self.start._replace(seed=self.start.seed % (1 << 64))
+            self._recorder = Recorder(header, self._path)
+        elif self._playback.record is not None:
+            gate.next_tick(self._playback.record.answers)
 
     def note(self, change: str, first: int, second: int) -> None:
         """Something that the window or the app's owner did between ticks."""
         if self._recorder is not None:
             self._recorder.changes.append((change, int(first), int(second)))
 
-    def cue(self, app: "App") -> None:
-        """Before a tick: a replay does what was done then."""
-        if self._playback is None or (page := self._playback.page) is None:
+    def take_changes(self) -> list[tuple[str, int, int]]:
+        """What was noted before the coming tick of a replay."""
+        if self._playback is None or (record := self._playback.record) is None:
+            return []
+        changes, record.changes = record.changes, []
+        return changes
+
+    def begin_tick(self, inputs: InputState, *, has_stopped: bool) -> None:
+        """Put a replay's input in place of the player's."""
+        if self._playback is None or (record := self._playback.record) is None:
             return
-        changes, page.changes = page.changes, []
-        for change, first, second in changes:
-            if change == "paused":
-                app._set_pause(bool(first), bool(second))
-            else:
-                app._resize((first, second))
-        if app.paused or app._quitting or app._stack.finished:
-            raise DesyncError(
-                f"{self._playback.path}: the game stopped after tick {self._playback.ticks}, but "
-                "the recorded one went on"
-            )
-        app.input._queue.clear()
-        app.input._queue += page.input
+        if has_stopped:
+            self._playback.stop()
+        inputs.queue.clear()
+        inputs.queue += record.input
 
-    def end_tick(self, app: "App") -> None:
-        taken, app.input._taken = app.input._taken, []
+    def end_tick(self, inputs: InputState, gate: Gate, world: World) -> None:
+        taken, inputs.taken = inputs.taken, []
         if self._recorder is not None:
-            self._recorder.add(taken, app._outside.answers, app.scene.world)
+            self._recorder.add(taken, gate.answers, world)
         elif self._playback is not None:
-            self._playback.check(app.scene.world)
-        page = self._playback and self._playback.page
-        app._outside.turn_page(page.answers if page else [])
+            self._playback.check(world)
+        record = self._playback and self._playback.record
+        gate.next_tick(record.answers if record else [])
 
-    def abandon(self, app: "App") -> None:
+    def abandon_tick(self, inputs: InputState, gate: Gate) -> None:
         """In place of `end_tick`, for one that raised. A replay has to run it too."""
         if self._recorder is not None:
-            taken, app.input._taken = app.input._taken, []
-            self._recorder.add(taken, app._outside.answers, None)
-            app._outside.turn_page([])
+            taken, inputs.taken = inputs.taken, []
+            self._recorder.add(taken, gate.answers, None)
+            gate.next_tick([])
 
     def keep_crash(self) -> str:
         """A line for the traceback."""
@@ -93,12 +103,12 @@ class Tape:
         return f"To see this run again: glengine play GAME.py --replay {path}"
 
     def outcome(self) -> str:
-        deck = self._playback or self._recorder
-        if deck is None or deck.path is None:
+        source = self._playback or self._recorder
+        if source is None or source.path is None:
             return ""
-        done = "Recorded" if deck is self._recorder else "Replayed"
-        last = "" if deck.checksum is None else f", to the checksum {deck.checksum:016x}"
-        return f"{done} {deck.ticks} ticks{last}: {deck.path}"
+        done = "Recorded" if source is self._recorder else "Replayed"
+        last = "" if source.checksum is None else f", to the checksum {source.checksum:016x}"
+        return f"{done} {source.ticks} ticks{last}: {source.path}"
 
     def close(self) -> None:
         if self._recorder is not None:

@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glengine._ext.core.profiler import enter
+from glengine.app.screen import Screen
+from glengine.app.stack import SceneStack
 from glengine.app.tools import overlay
 from glengine.app.tools.profile import Profile
 from glengine.assets.image import Image
 from glengine.errors import FileError
+from glengine.world.world import simulation_of
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from glengine.app.app import App
     from glengine.app.platform.display import Paint
-    from glengine.app.tools.screen_recorder import Film
+    from glengine.app.tools.screen_recorder import ScreenRecorder
     from glengine.graphics.compositor import Target
     from glengine.graphics.renderer import Renderer
 
@@ -27,22 +29,24 @@ NOTICE = 3.0  # seconds for which one is shown
 class Tools:
     """An app makes it when it is first wanted. `each_frame` is called between frames."""
 
-    def __init__(self, app: "App") -> None:
-        self._app = app
+    def __init__(self, screen: Screen, stack: SceneStack, tick_rate: float) -> None:
+        self._screen, self._stack, self._tick_rate = screen, stack, tick_rate
         self.profile: Profile | None = None
-        self.film: Film | None = None
+        self.recorder: ScreenRecorder | None = None
         self.each_frame: Callable[[], None] | None = None
         self.problem = ""  # shown until it is cleared
         self._panel: overlay.Panel | None = None
         self._notice, self._frames = ("", 0.0), 0
-        self._saving: list[Film] = []
+        self._saving: list[ScreenRecorder] = []
 
     def say(self, text: str) -> None:
         self._notice = text, time.perf_counter() + NOTICE
 
     def press(self, key: str) -> None:
         try:
-            {"f3": self._switch_panel, "f9": self._switch_film, "f12": self._take_picture}[key]()
+            {"f3": self._switch_panel, "f9": self._switch_recorder, "f12": self._take_picture}[
+                key
+            ]()
         except FileError as error:
             self.say(str(error))
 
@@ -55,19 +59,19 @@ class Tools:
         enter("overlay")
         text, until = self._notice
         notice = text if time.perf_counter() < until else ""
-        overlay.draw(renderer, self._panel, notice, self.problem, self.film is not None)
+        overlay.draw(renderer, self._panel, notice, self.problem, self.recorder is not None)
 
     def end_frame(self) -> None:
-        app, profile = self._app, self.profile
+        screen, profile = self._screen, self.profile
         if profile is not None:
-            profile.end_frame(len(app.scene.world._store))
+            profile.end_frame(len(simulation_of(self._stack.top.scene.world).store))
         self._frames += 1
-        if self.film is not None:
-            now = self._frames / app._tick_rate if app._window is None else time.perf_counter()
-            self.film.offer(now, app.screenshot)
-        for film in [each for each in self._saving if each.is_done]:
-            self._saving.remove(film)
-            self.say(str(film.error or f"Saved {film.path}"))
+        if self.recorder is not None:
+            now = self._frames / self._tick_rate if screen.window is None else time.perf_counter()
+            self.recorder.offer(now, screen.screenshot)
+        for recorder in [each for each in self._saving if each.is_done]:
+            self._saving.remove(recorder)
+            self.say(str(recorder.error or f"Saved {recorder.path}"))
         if self.each_frame is not None:
             self.each_frame()
         if profile is not None:
@@ -76,12 +80,12 @@ class Tools:
     def close(self) -> None:
         if self.profile is not None:
             self.profile.stop()
-        if self.film is not None:
-            self._switch_film()
-        for film in self._saving:
-            film.wait()
-            if film.error is not None and film.is_from_key:
-                print(f"glengine: {film.error}", file=sys.stderr)
+        if self.recorder is not None:
+            self._switch_recorder()
+        for recorder in self._saving:
+            recorder.wait()
+            if recorder.error is not None and recorder.is_from_key:
+                print(f"glengine: {recorder.error}", file=sys.stderr)
 
     def _switch_panel(self) -> None:
         if self._panel is None:
@@ -93,20 +97,20 @@ class Tools:
             self.profile.stop()
             self.profile = None
 
-    def _switch_film(self) -> None:
-        from glengine.app.tools.screen_recorder import Film
+    def _switch_recorder(self) -> None:
+        from glengine.app.tools.screen_recorder import ScreenRecorder
 
-        if self.film is None:
-            self.film = Film(_unused("recording", ".webp"))
-            self.film.is_from_key = True
+        if self.recorder is None:
+            self.recorder = ScreenRecorder(_unused("recording", ".webp"))
+            self.recorder.is_from_key = True
             self.say("Recording. F9 stops it")
         else:
-            self.film.save()
-            self._saving.append(self.film)
-            self.film = None
+            self.recorder.save()
+            self._saving.append(self.recorder)
+            self.recorder = None
 
     def _take_picture(self) -> None:
-        Image(self._app.screenshot()).save(path := _unused("screenshot", ".png"))
+        Image(self._screen.screenshot()).save(path := _unused("screenshot", ".png"))
         self.say(f"Saved {path}")
 
 

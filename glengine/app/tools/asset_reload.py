@@ -1,25 +1,23 @@
 """Puts what a changed file now holds into the things that were made from it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from glengine._core import file_tracking
+from glengine.app.screen import Screen
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, check_drawable
 from glengine.assets.shader import Shader
 from glengine.graphics.sheet_files import Contents
 from glengine.maps.map import Map
 from glengine.maps.objects import MapObject
 
-if TYPE_CHECKING:
-    from glengine.app.app import App
-
 KEPT = ("_name", "shader", "y_sort")  # of a layer: no map says what they are
 
 
-def refresh(app: "App", origin: file_tracking.Origin) -> bool:
+def refresh(screen: Screen, origin: file_tracking.Origin) -> bool:
     """Returns False if the scene has to start again instead. An error changes nothing."""
     old = origin.thing
     if isinstance(old, Shader):
-        _refresh_shader(app, old)
+        _refresh_shader(screen, old)
         return True
     assert origin.again is not None
     new = file_tracking.gathering(origin.files, origin.again)
@@ -27,19 +25,19 @@ def refresh(app: "App", origin: file_tracking.Origin) -> bool:
         done = _refresh_image(old, new)
     else:
         done = _refresh_map(old, new) if isinstance(old, Map) else _refresh_sheet(old, new)
-    if app._display is not None:
-        app._display.renderer.atlas.forget()
+    if screen.display is not None:
+        screen.display.renderer.atlas.forget()
     return done
 
 
-def _refresh_shader(app: "App", shader: Shader) -> None:
+def _refresh_shader(screen: Screen, shader: Shader) -> None:
     before = dict(vars(shader))
     try:
         file_tracking.gathering(set(), shader._read)
         for name in before.keys() & before["_declared"].keys():
             if shader._declared.get(name) != before["_declared"][name]:
                 del vars(shader)[name]
-        app._open_display().renderer.try_out(shader)
+        screen.open_display().renderer.try_out(shader)
     except Exception:
         vars(shader).update(before)
         raise

@@ -16,15 +16,15 @@ import glengine
 from glengine._core import file_tracking
 from glengine._core.callers import INSTALLED
 from glengine._core.validation import whole_size
+from glengine.app.app import App, parts_of
 from glengine.app.assets import Cache
-from glengine.app.scene import Scene
+from glengine.app.scene import Scene, remake
 from glengine.app.tools.asset_reload import refresh
 from glengine.assets.image import MAX_DRAWN_SIDE
 from glengine.errors import DeviceError, FileError
 from glengine.world.snapshots.code import descendants
 
 if TYPE_CHECKING:
-    from glengine.app.app import App
     from glengine.app.launch import Options, Started
     from glengine.graphics.compositor import Target
     from glengine.graphics.renderer import Renderer
@@ -47,9 +47,10 @@ class Watcher:
     def close(self) -> None:
         file_tracking.log = None
 
-    def run(self, app: "App", options: "Options", frames: int | None) -> None:
+    def run(self, app: App, options: "Options", frames: int | None) -> None:
         """A game that raises stands still, with its error shown, until a file changes."""
-        self._app, self._tools, self._options = app, app._get_tools(), options
+        self._app, self._parts, self._options = app, parts_of(app), options
+        self._tools, window = self._parts.get_tools(), self._parts.screen.window
         self._unmet: list[str] = []  # options that have changed, and cannot
         self._tools.each_frame = self.look
         while True:
@@ -59,13 +60,13 @@ class Watcher:
             except DeviceError:
                 raise
             except Exception as error:
-                if app._window is None:
+                if window is None:
                     raise
                 self._report(error)
                 self._halted = True
-            while self._halted and not app._window.closing:
-                app._window.poll(PERIOD)
-                app.input._forget()
+            while self._halted and not window.closing:
+                window.poll(PERIOD)
+                self._parts.inputs.forget()
                 self._show_halted()
                 self.look()
             if self._halted:
@@ -94,7 +95,7 @@ class Watcher:
             if (
                 self._halted
                 or not is_explained
-                or not all([refresh(self._app, o) for o in touched])
+                or not all([refresh(self._parts.screen, o) for o in touched])
             ):
                 self._restart(changed)
         except (Exception, SystemExit) as error:
@@ -107,44 +108,44 @@ class Watcher:
     def _restart(self, changed: set[Path]) -> None:
         from glengine.graphics.fonts import font_at
 
-        app, known, earlier = self._app, set(descendants(Scene)), len(self._log.origins)
+        parts, known, earlier = self._parts, set(descendants(Scene)), len(self._log.origins)
         self._forget_code(changed)
         started = self._load()
         fresh = {(c.__module__, c.__qualname__): c for c in descendants(Scene) if c not in known}
-        wanted = app._stack.scenes[: app._stack.scenes.index(app._stack.visible()[0]) + 1]
+        runners = parts.stack.runners
+        wanted = [each.scene for each in runners[: runners.index(parts.stack.visible()[0]) + 1]]
         try:  # as they were made, unless their classes have changed too much
-            scenes = [
-                fresh[type(s).__module__, type(s).__qualname__](*s._made_with[0], **s._made_with[1])
-                for s in wanted
+            scenes: list[Scene | type[Scene]] = [
+                remake(s, fresh[type(s).__module__, type(s).__qualname__]) for s in wanted
             ]
         except (KeyError, TypeError):
             scenes = [started.scene]
         self._take_options(started.options)
         del self._log.origins[:earlier]
-        app._assets = Cache(background=app._assets.background)
+        parts.assets = Cache(background=parts.assets.background)
         font_at.cache_clear()
         self._halted = True
-        app._stack.start_over()
-        if app._audio is not None:
-            for voice in app._audio.voices:
+        parts.stack.start_over()
+        if parts.audio.mixer is not None:
+            for voice in parts.audio.mixer.voices:
                 voice.stop()
         for scene in scenes:
-            app.push(scene)
+            self._app.push(scene)
         self._halted = False
 
     def _take_options(self, new: "Options") -> None:
-        app, old = self._app, self._options
+        app, screen, old = self._app, self._parts.screen, self._options
         usual: Options = dict(type(app).__init__.__kwdefaults__ or {})  # type: ignore[assignment]
         wanted = usual | new
         shown: Options = {"size": wanted["size"], "title": wanted["title"]}
         if shown["size"] != (usual | old)["size"]:
-            app._size = whole_size(shown["size"], "size", MAX_DRAWN_SIDE)
-            if app._window is not None:
-                app._window.fit()
+            screen.size = whole_size(shown["size"], "size", MAX_DRAWN_SIDE)
+            if screen.window is not None:
+                screen.window.fit()
         if shown["title"] != (usual | old)["title"]:
-            app._window_state.title = str(shown["title"])
-            if app._window is not None:
-                app._window.rename(app._window_state.title)
+            self._parts.window.title = str(shown["title"])
+            if screen.window is not None:
+                screen.window.rename(self._parts.window.title)
         self._options = old | shown
         self._unmet = sorted(n for n in {*old, *new} - {*shown} if old.get(n) != new.get(n))
 
@@ -196,11 +197,11 @@ class Watcher:
         self._tools.problem = f"{where}{type(error).__name__}: {cause!s:.600}"
 
     def _show_halted(self) -> None:
-        app = self._app
+        screen = self._parts.screen
 
         def blank(renderer: "Renderer", target: "Target") -> None:
             renderer.begin(target, "#171c2e")
 
-        for paint in (lambda *frame: app._paint(0.0, *frame), blank):
+        for paint in (partial(screen.paint, 0.0), blank):
             with suppress(Exception):  # it may be the drawing that is broken
-                return app._open_display().show(app.size, partial(self._tools.paint, paint))
+                return screen.open_display().show(screen.size, partial(self._tools.paint, paint))

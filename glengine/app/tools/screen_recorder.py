@@ -37,7 +37,7 @@ class Frames(PIL.Image.Image):
         return self._at
 
 
-class Film:
+class ScreenRecorder:
     """It lets `skip` frames go by first."""
 
     def __init__(self, path: Path, skip: int = 0) -> None:
@@ -46,7 +46,7 @@ class Film:
         self.is_from_key = False  # so that no command is there to report its error
         self._frames: deque[tuple[float, bytes]] = deque(maxlen=LONGEST * self._rate)
         self._size, self._due = (0, 0), -np.inf
-        self._saver = threading.Thread(target=self._write, name="glengine film")
+        self._saver = threading.Thread(target=self._write, name="glengine recorder")
 
     @property
     def is_done(self) -> bool:

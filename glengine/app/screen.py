@@ -1,0 +1,76 @@
+"""Shows an app's scenes. It opens nothing until the first frame."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glengine._core.side_effects import Gate
+from glengine.app import frame
+from glengine.app.stack import SceneStack
+from glengine.app.transition import Transition
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from glengine.app.platform.display import Display, Paint
+    from glengine.app.platform.window import Window
+    from glengine.graphics.compositor import Target
+    from glengine.graphics.renderer import Renderer
+
+    Overlay = Callable[[Paint, Renderer, Target], None]  # paints the scenes, and more over them
+
+
+class Screen:
+    """`size` is in the game's own pixels. A headless app has no `window`."""
+
+    def __init__(
+        self, stack: SceneStack, gate: Gate, size: tuple[int, int], *, pixel_art: bool
+    ) -> None:
+        self.size, self.resolution = size, 1.0
+        self.window: Window | None = None
+        self.display: Display | None = None
+        self._stack, self._gate, self._pixel_art = stack, gate, pixel_art
+        self._transition: Transition | None = None
+
+    def open_display(self) -> "Display":
+        if self.display is None:
+            from glengine.app.platform.display import Display
+
+            self.display = Display(self.window, pixel_art=self._pixel_art)
+        return self.display
+
+    def show(self, lag: float, overlay: "Overlay | None" = None) -> None:
+        """Draw the scenes as they were `lag` of a tick ago."""
+        scenes = partial(self.paint, lag)
+        self.open_display().show(self.size, scenes if overlay is None else partial(overlay, scenes))
+
+    def screenshot(self, lag: float = 0) -> NDArray[np.uint8]:
+        return self.open_display().capture(self.size, partial(self.paint, lag))
+
+    def paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
+        in_scene, renderer.resolution = self._gate.in_scene, self.resolution
+        with self._stack:
+            self._gate.set_in_scene(in_scene)  # a frame is no part of a recording
+            frame.paint(renderer, target, self._stack.visible(), self._transition, lag)
+        self._stack.settle()
+
+    def begin_transition(self, transition: Transition) -> None:
+        if self.display is not None:
+            self._gate.set_in_scene(False)
+            try:
+                transition.before = self.display.keep(self.size, partial(self.paint, 0.0))
+            finally:
+                self._gate.set_in_scene(True)
+        self._transition = transition
+
+    def tick(self) -> None:
+        if self._transition is not None and not self._transition.advance():
+            self._transition = None
+
+    def close(self) -> None:
+        if self.window is not None:
+            self.window.close()
+        elif self.display is not None:
+            self.display.context.close()
