@@ -5,14 +5,18 @@ import os
 import platform
 import sys
 
-from benchmarks.peers import SCRIPTS
 from benchmarks.table import HEADER
 
 GROUPS = (
     "sprites",
     "collisions",
     "bodies",
-    "goals",
+    "bare_loops",
+    "threads",
+    "queries",
+    "dungeon",
+    "strategy",
+    "learning",
     "genetic",
     "paths",
     "agents",
@@ -29,8 +33,6 @@ def main() -> None:
     chosen = sys.argv[1:] or GROUPS[:-1]
     if unknown := set(chosen) - set(GROUPS):
         sys.exit(f"no such group: {', '.join(unknown)}. There are: {', '.join(GROUPS)}")
-    if not SCRIPTS.is_dir():
-        sys.exit(f"the peers' scripts are not in {SCRIPTS}: set GLENGINE_PEERS to their folder")
     os.environ["GLENGINE_THREADS"] = "1"  # like the peers, unless a row is about the second core
     print(f"{platform.machine()}, Python {platform.python_version()}\n\n{HEADER}")
     modules = [importlib.import_module(f"benchmarks.{group}") for group in chosen]

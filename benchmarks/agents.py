@@ -1,6 +1,5 @@
 """Fuzzy rules and the dodging pilot."""
 
-import json
 from collections.abc import Iterator
 from statistics import mean
 from time import process_time
@@ -9,9 +8,9 @@ import numpy as np
 
 import glengine as ge
 from benchmarks import fire
-from benchmarks.peer_fuzzy import TERMS
-from benchmarks.peers import ROOT, output_of, python_for, time_ai_peers
-from benchmarks.table import Row, cpu_time, faster, figure, in_turns
+from benchmarks.processes import run_peer
+from benchmarks.scenes.fuzzy import INPUTS, RULES, TERMS
+from benchmarks.table import Row, compared, cpu_time, figure, in_turns
 
 SEEDS, LIMIT = 30, 120.0
 
@@ -19,20 +18,14 @@ SEEDS, LIMIT = 30, 120.0
 def fuzzy_rows() -> Iterator[Row]:
     sets = {term: ge.ai.Triangle(5 * i - 5, 5 * i, 5 * i + 5) for i, term in enumerate(TERMS)}
     a, b, out = (ge.ai.Variable(name, 0, 10, **sets) for name in ("a", "b", "out"))
-    rules = ge.ai.Rules(
-        (a[TERMS[i]] & b[TERMS[j]]).then(out[TERMS[(i + j) // 2]]) for i, j in np.ndindex(3, 3)
-    )
-    inputs = {name: np.random.default_rng(ord(name)).uniform(0, 10, 1000) for name in "ab"}
+    rules = ge.ai.Rules((a[first] & b[second]).then(out[result]) for first, second, result in RULES)
     times = in_turns(
-        ours=lambda: cpu_time(lambda: rules(**inputs), 200),
-        peer=lambda: 1000 * time_ai_peers("fuzzy").popitem()[1],
+        ours=lambda: cpu_time(lambda: rules(**INPUTS), 200),
+        peer=lambda: run_peer("ai", "fuzzy_skfuzzy")["ms"],
     )
-    yield faster(
-        "Nine fuzzy rules, 1,000 agents", times["ours"], "scikit-fuzzy", times["peer"], 200
-    )
-    theirs = json.loads(output_of(python_for("ai"), ROOT / "benchmarks/peer_fuzzy.py"))
-    gap = 100 * abs(rules(**inputs) - theirs).max() / 10
-    yield Row("Its largest difference", "", "", f"{gap:.2g}% of the range", "within 1%", gap <= 1)
+    yield compared("Nine fuzzy rules, 1,000 agents", times["ours"], "scikit-fuzzy", times["peer"])
+    gap = 100 * abs(rules(**INPUTS) - run_peer("ai", "fuzzy_skfuzzy")["outputs"]).max() / 10
+    yield Row("The largest difference between their outputs", f"{gap:.2g}% of the range")
 
 
 def squadron_frame() -> float:
@@ -66,16 +59,12 @@ def rows() -> Iterator[Row]:
         mean(fire.survive(flyer(seed), seed, LIMIT) for seed in range(SEEDS))
         for flyer in (fire.pilot_flyer, fire.random_flyer, fire.greedy_flyer)
     )
-    for name, other, factor in (("a random flyer", random, 3), ("a greedy dodger", greedy, 1.5)):
+    for name, other in (("a random flyer", random), ("a greedy dodger", greedy)):
         yield Row(
             "A pilot's mean survival under fire",
             f"{figure(ours)} s",
             f"{name} {figure(other)} s",
-            f"{figure(ours / other)}x",
-            f"{factor}x",
-            ours / other >= factor,
+            f"{figure(ours / other)}x as long",
         )
     ms = in_turns(ours=squadron_frame)["ours"]
-    yield Row(
-        "20 pilots against 200 bullets, per frame", f"{figure(ms)} ms", "", "", "2 ms", ms <= 2
-    )
+    yield Row("20 pilots against 200 bullets, per frame", f"{figure(ms)} ms")

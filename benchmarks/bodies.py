@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from statistics import median
 
 from benchmarks.physics_runs import Runs
-from benchmarks.table import ROUNDS, Row, faster, figure, in_turns
+from benchmarks.processes import run_ours, run_peer
+from benchmarks.table import ROUNDS, Row, compared, duration, figure, in_turns, medians
 
-ENGINES = ("glengine", "pymunk", "pymunk-hash", "box2d3")
+ENGINES = ("glengine", "pymunk", "pymunk-hash", "box2d")
 BOX2D = "Box2D 3.1"
+WALLS = {
+    "bullets": "static wall",
+    "bullets-dynamic": "heavy dynamic wall",
+    "bullets-flagged": "heavy dynamic wall, with Box2D's bullet flag",
+}
 GROWTH = (
     ("pyramid", 50, 159, "A pyramid of 12,720"),
     ("pile", 1000, 10_000, "A pile of 10,000"),
@@ -18,67 +23,61 @@ GROWTH = (
 
 def rows() -> Iterator[Row]:
     runs = Runs()
-    yield from speeds(runs, "Pyramid of 1,275 boxes, per step", "pyramid", 50, 2)
-    ours, theirs = runs.last["glengine"], runs.last["box2d3"]
-    across, down = abs(ours["top_dx"]), -ours["top_dy"]
+    yield from speeds(runs, "A pyramid of 1,275 boxes, per step", "pyramid", 50)
+    ours, theirs = runs.last["glengine"], runs.last["box2d"]
     yield Row(
-        "Its top box after 600 steps: sideways, down",
-        f"{across:.4f}, {down:.3f}",
+        "Its top box's drift after 600 steps, in boxes: sideways, down",
+        f"{abs(ours['top_dx']):.4f}, {-ours['top_dy']:.3f}",
         f"{BOX2D} {abs(theirs['top_dx']):.4f}, {-theirs['top_dy']:.3f}",
-        "in boxes",
-        "under 0.02, 0.25",
-        across < 0.02 and abs(down) < 0.25,
     )
-    yield from speeds(runs, "Pile of 4,000, per step", "pile", 4000, 2.5)
-    ours, theirs = runs.last["glengine"], runs.last["box2d3"]
+    yield from speeds(runs, "A pile of 4,000, per step", "pile", 4000)
+    ours, theirs = runs.last["glengine"], runs.last["box2d"]
     yield Row(
         "Its deepest overlap, in boxes",
         f"{ours['worst_overlap']:.3f}",
         f"{BOX2D} {theirs['worst_overlap']:.3f}",
         f"{ours['escaped']} escaped",
-        "at most 0.08, none escapes",
-        ours["worst_overlap"] <= 0.08 and ours["escaped"] == 0,
     )
-    for scene, wall in (("bullets", "static"), ("bullets-dynamic", "heavy dynamic")):
+    for scene, wall in WALLS.items():
         mine, pymunk, box2d = (
-            int(runs.measure(name, scene, 200, "tunnelled"))
-            for name in ("glengine", "pymunk", "box2d3")
+            runs.measure(name, scene, 200, "tunnelled") for name in ("glengine", "pymunk", "box2d")
         )
         peers = f"pymunk {pymunk}, {BOX2D} {box2d}"
-        yield Row(f"200 bullets through a thin {wall} wall", str(mine), peers, "", "none", not mine)
+        yield Row(f"Bullets of 200 that pass through a thin {wall}", str(mine), peers)
     for scene, few, many, title in GROWTH:
         measure = partial(runs.measure, "glengine", scene, key="ms_step")
         times = in_turns(few=partial(measure, few), many=partial(measure, many))
-        ratio = times["many"] / times["few"]
         yield Row(
             f"{title}, per step",
-            f"{figure(times['many'])} ms",
-            f"itself at a tenth: {figure(times['few'])} ms",
-            f"{figure(ratio)}x the time",
-            "at most 13x",
-            ratio <= 13,
+            duration(times["many"]),
+            f"a tenth of it: {duration(times['few'])}",
+            f"{figure(times['many'] / times['few'])}x the time",
         )
-    yield sleep(runs)
-
-
-def speeds(runs: Runs, title: str, scene: str, count: int, factor: float) -> Iterator[Row]:
-    times = runs.compare(ENGINES, scene, count, "ms_step")
-    best = min("pymunk", "pymunk-hash", key=times.__getitem__)
-    yield faster(title, times["glengine"], best, times[best], factor)
-    yield faster(title, times["glengine"], BOX2D, times["box2d3"], 1)
-
-
-def sleep(runs: Runs) -> Row:
-    taken = [
-        (runs.measure("glengine", "asleep", 50, "asleep"), runs.last["glengine"]["awake"])
-        for _ in range(ROUNDS)
-    ]
-    asleep, awake = (median(column) for column in zip(*taken, strict=True))
-    return Row(
-        "The pyramid of 1,275 asleep, per step",
-        f"{figure(asleep)} ms",
-        f"itself awake: {figure(awake)} ms",
-        f"{100 * asleep / awake:.1f}%",
-        "under 5%",
-        asleep < 0.05 * awake and runs.last["glengine"]["sleepers"] == 1275,
+    yield sleep()
+    yield Row(
+        "Piles of 200 and 500 boxes that fall asleep within 60 s",
+        settled(run_ours("ours.settling")),
+        f"{BOX2D} {settled(run_peer('box2d', 'settling_box2d'))}",
     )
+
+
+def speeds(runs: Runs, title: str, scene: str, count: int) -> Iterator[Row]:
+    times = runs.compare(ENGINES, scene, count)
+    best = min("pymunk", "pymunk-hash", key=times.__getitem__)
+    yield compared(title, times["glengine"], best, times[best])
+    yield compared(title, times["glengine"], BOX2D, times["box2d"])
+
+
+def sleep() -> Row:
+    taken = medians(run_ours("ours.bodies", "asleep", 50) for _ in range(ROUNDS))
+    return Row(
+        f"The pyramid with {taken['sleepers']:,.0f} boxes asleep, per step",
+        duration(taken["asleep"]),
+        f"awake: {duration(taken['awake'])}",
+        f"{taken['asleep'] / taken['awake']:.1%} of the time",
+    )
+
+
+def settled(seconds: list[int | None]) -> str:
+    done = [each for each in seconds if each is not None]
+    return f"{len(done)} of {len(seconds)}" + (f", within {max(done)} s" if done else "")

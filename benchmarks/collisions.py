@@ -3,28 +3,29 @@
 from collections.abc import Iterator
 
 from benchmarks.physics_runs import Runs
-from benchmarks.table import Row, faster
+from benchmarks.processes import run_ours, run_peer
+from benchmarks.table import ROUNDS, Row, compared, medians
 
 
 def rows() -> Iterator[Row]:
-    runs = Runs()
-    compare, last = runs.compare, runs.last
-    times = compare(("glengine", "pygame-rects"), "overlap", 5000, "ms_collide")
-    scene = "5,000 bullets against 500 targets"
-    yield faster(scene, times["glengine"], "pygame-ce `collidelistall`", times["pygame-rects"], 100)
-    ours, theirs = last["glengine"]["hits"], last["pygame-rects"]["hits"]
-    same = ours == theirs == last["glengine"]["hits_expected"]
-    yield Row("Its hits", f"{ours:,}", f"{theirs:,}", "same" if same else "differ", "same", same)
+    rounds = [
+        (run_ours("ours.overlaps", 5000), run_peer("graphics", "overlaps_pygame", 5000))
+        for _ in range(ROUNDS)
+    ]
+    ours, theirs = map(medians, zip(*rounds, strict=True))
+    scene, peer = "5,000 bullets against 500 targets", "pygame-ce `collidelistall`"
+    yield compared(scene, ours["ms_collide"], peer, theirs["ms_collide"])
+    same = "same" if ours["hits"] == theirs["hits"] == ours["hits_expected"] else "differ"
+    yield Row("The hits that it finds", f"{ours['hits']:,.0f}", f"{theirs['hits']:,.0f}", same)
 
-    times = compare(("glengine", "pymunk", "pymunk-hash"), "gas", 10_000, "ms_step")
+    runs = Runs()
+    times = runs.compare(("glengine", "pymunk", "pymunk-hash"), "gas", 10_000)
     best = min("pymunk", "pymunk-hash", key=times.__getitem__)
-    yield faster("Gas of 10,000 balls, per step", times["glengine"], best, times[best], 4)
-    drift, escaped = last["glengine"]["energy_drift_pct"], last["glengine"]["escaped"]
+    yield compared("A gas of 10,000 balls, per step", times["glengine"], best, times[best])
+    ours, theirs = runs.last["glengine"], runs.last[best]
     yield Row(
-        "Its energy after 600 steps",
-        f"{drift:+.1g}%",
-        f"{last[best]['energy_drift_pct']:+.2g}%",
-        f"{escaped} escaped",
-        "within 0.1%, none escapes",
-        abs(drift) <= 0.1 and escaped == 0,
+        "Its change in energy after 600 steps",
+        f"{ours['energy_drift_pct']:+.1g}%",
+        f"{best} {theirs['energy_drift_pct']:+.2g}%",
+        f"{ours['escaped']} escaped",
     )

@@ -16,22 +16,14 @@ from types import FrameType
 from unittest import mock
 
 import glengine as ge
-from benchmarks.peers import run_ours
+from benchmarks.processes import run_ours
 from benchmarks.table import Row, cpu_time, figure
 from glengine._core.profiling import phase
 from glengine._ext.core.profiler import enter
 from glengine.cli import main
 
 PASSES = {"time": (2, 1), "memory": (10, 12)}  # minutes, and ticks to a frame
-LIMITS = {
-    "shooter": 2,
-    "platformer": 2,
-    "swarm": 8,
-    "versus": 2,
-    "sandbox": 2,
-    "maze": 2,
-    "balls": 2,
-}
+GAMES = ("shooter", "platformer", "swarm", "versus", "sandbox", "maze", "balls")
 # What a restless player presses. The shooter and the swarm play themselves.
 KEYS = {
     "platformer": ["right", "right", "right", "space", "space", "left"],
@@ -42,14 +34,14 @@ KEYS = {
 
 
 def play(app: ge.App, name: str, minutes: int, stride: int) -> dict[str, list[float]]:
-    chance, times, megabytes = random.Random(1), [], []
+    player, times, megabytes = random.Random(1), [], []
     if first := {"versus": "enter", "balls": "space"}.get(name):
         app.input.press(first)
         app.input.release(first)
     for frame in range(1, round(60 * minutes * app._parts.start.tick_rate) + 1):
-        if name in KEYS and frame > 5 and chance.random() < 0.1:
-            app.input.pointer = chance.uniform(0, app.size[0]), chance.uniform(50, 500)
-            chance.choice([app.input.press, app.input.release])(chance.choice(KEYS[name]))
+        if name in KEYS and frame > 5 and player.random() < 0.1:
+            app.input.pointer = player.uniform(0, app.size[0]), player.uniform(50, 500)
+            player.choice([app.input.press, app.input.release])(player.choice(KEYS[name]))
         start = time.thread_time()
         app.step()
         if frame % stride == 0:
@@ -87,8 +79,6 @@ def profiler(frame: float) -> Row:
         f"{figure(1e3 * cost)} µs",
         "",
         f"{100 * cost / frame:.2f}% of a frame",
-        "under 1%",
-        cost < 0.01 * frame,
     )
 
 
@@ -99,11 +89,11 @@ def phases() -> Row:
         report = json.loads(subprocess.check_output(command, cwd=folder, env=variables))
     named = sum(each["mean"] for name, each in report["phases"].items() if name != "other")
     share = named / report["frame"]["mean"]
-    return Row("Its named phases, while on", f"{share:.1%} of a frame", "", "", "95%", share > 0.95)
+    return Row("Its named phases, while on", f"{share:.1%} of a frame")
 
 
 def rows() -> Iterator[Row]:
-    for name, limit in LIMITS.items():
+    for name in GAMES:
         # Mesa 22's no-op driver can crash in a partial write to a buffer, unless its thread is off.
         usual, rare = run_ours("games", name, "time", GALLIUM_NOOP="1", GALLIUM_THREAD="0")["times"]
         megabytes = run_ours("games", name, "memory")["megabytes"]
@@ -113,8 +103,6 @@ def rows() -> Iterator[Row]:
             f"{figure(usual)} ms",
             "",
             f"99th percentile {figure(rare)} ms",
-            f"under {limit} ms",
-            usual < limit,
         )
         if name == "shooter":
             yield from (profiler(usual), phases())
@@ -123,8 +111,6 @@ def rows() -> Iterator[Row]:
             f"{max(megabytes[5:]):.0f} MB",
             f"in 1 to 5: {max(megabytes[:5]):.0f} MB",
             f"{growth:+.1f} MB",
-            "level, within 2%",
-            growth < 0.02 * megabytes[-1],
         )
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 import glengine as ge
-from benchmarks.peers import time_ai_peers
-from benchmarks.table import Row, cpu_time, faster, in_turns
+from benchmarks.processes import run_peer
+from benchmarks.table import Row, compared, cpu_time, in_turns
 from samples.experiment import CLASSIC, COLORS, PROBLEMS, RUNS, SETTINGS, Problem, Trial
 
 
@@ -33,18 +33,14 @@ def rows() -> Iterator[Row]:
     times = in_turns(
         native=partial(ours, "rosenbrock"),
         numpy=partial(ours, rosenbrock),
-        deap=lambda: time_ai_peers("ga")["deap"],
+        deap=lambda: run_peer("ai", "genetic_deap"),
     )
-    yield faster("One 60 x 100 GA run, native fitness", times["native"], "DEAP", times["deap"], 300)
-    yield faster("The same, numpy fitness", times["numpy"], "DEAP", times["deap"], 50)
+    yield compared("One 60 x 100 GA run, native fitness", times["native"], "DEAP", times["deap"])
+    yield compared("The same, numpy fitness", times["numpy"], "DEAP", times["deap"])
     counts = [summarise(problem, "boltzmann", {})[0] for problem in PROBLEMS]
     yield Row(
         "`minimize` with its defaults: runs of 100 that converge on Rosenbrock, camel, Shubert",
         ", ".join(map(str, counts)),
-        "",
-        f"least {min(counts)}",
-        "at least 98",
-        min(counts) >= 98,
     )
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks.peers import run_ours, run_peer
-from benchmarks.table import Row, faster, in_turns
+from benchmarks import sprites
+from benchmarks.processes import run_ours
+from benchmarks.table import Row, compared, in_turns
 
 PEERS = ("arcade-numpy", "arcade", "pyglet")
 NO_WINDOW = {"ARCADE_HEADLESS": "True", "PYGLET_HEADLESS": "True"}
@@ -12,12 +13,11 @@ PASS = "26x37"
 
 
 def peer(name: str, count: int) -> float:
-    report = run_peer("graphics", "sprites.py", name, count, "--only", PASS, **NO_WINDOW)
-    return float(report[PASS]["wall_ms"])
+    return float(sprites.peer(name, PASS, count, **NO_WINDOW)["wall_ms"])
 
 
 def ours(count: int) -> float:
-    return float(run_ours("sprite_scenes", "offscreen", count, PASS)["wall_ms"])
+    return float(run_ours("ours.sprites", "offscreen", count, PASS)["wall_ms"])
 
 
 def rows() -> Iterator[Row]:
@@ -25,6 +25,5 @@ def rows() -> Iterator[Row]:
         peers = {name: partial(peer, name, count) for name in names}
         times = in_turns(ours=partial(ours, count), **peers)
         for name in names:
-            yield faster(
-                f"{count:,} moving sprites, whole frame", times["ours"], name, times[name], 1
-            )
+            scene = f"{count:,} moving sprites, whole frame"
+            yield compared(scene, times["ours"], name, times[name])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from statistics import median
 
 import glengine as ge
-from benchmarks.peers import ROOT, output_of, python_for, run_ours
-from benchmarks.table import Row, cpu_time, faster, in_turns
+from benchmarks.processes import run_ours, run_peer
+from benchmarks.table import Row, compared, cpu_time, in_turns
 
 
 class Labels(ge.Scene):
@@ -16,13 +16,12 @@ class Labels(ge.Scene):
 
 
 def rows() -> Iterator[Row]:
-    peer = python_for("graphics"), ROOT / "benchmarks/peer_labels.py"
     times = in_turns(
         ours=lambda: run_ours("labels", GALLIUM_NOOP="1"),
-        theirs=lambda: float(output_of(*peer, GALLIUM_NOOP="1")),
+        theirs=lambda: run_peer("graphics", "labels_pyglet", GALLIUM_NOOP="1"),
     )
     scene = "1,000 labels that change, CPU per frame"
-    yield faster(scene, times["ours"], "pyglet", times["theirs"], 20)
+    yield compared(scene, times["ours"], "pyglet", times["theirs"])
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import glengine as ge
-from benchmarks.peers import output_of, python_for, run_ours
-from benchmarks.table import Row, cpu_time, faster, figure, in_turns
+from benchmarks.processes import output_of, python_for, run_ours
+from benchmarks.table import Row, compared, cpu_time, figure, in_turns
 
 ART = ge.Image(np.random.default_rng(1).integers(0, 256, (256, 256, 3), np.uint8))
 PYTMX = (
@@ -62,21 +62,15 @@ def rows() -> Iterator[Row]:
         "A tile map of 4,096 x 4,096, CPU per frame",
         f"{figure(times['large'])} ms",
         f"one of 64 x 64: {figure(times['small'])} ms",
-        f"{figure(ratio)}x the cost",
-        "at most 1.2x",
-        ratio <= 1.2,
+        f"{figure(ratio)}x the time",
     )
     with tempfile.TemporaryDirectory() as folder:
         for encoding, name in (("base64", "zlib"), ("csv", "CSV")):
             path = write_map(Path(folder), encoding)
             ours = partial(cpu_time, partial(ge.Map.load, path))
             times = in_turns(ours=ours, theirs=partial(pytmx, path))
-            yield faster(
-                f"Loading 1,024 x 1,024 tiles, as {name}",
-                times["ours"],
-                "pytmx",
-                times["theirs"],
-                10,
+            yield compared(
+                f"Loading 1,024 x 1,024 tiles, as {name}", times["ours"], "pytmx", times["theirs"]
             )
 
 

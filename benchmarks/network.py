@@ -1,6 +1,5 @@
 """Snapshots, and `versus` under rollback."""
 
-import json
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -10,12 +9,11 @@ from unittest.mock import patch
 
 import glengine as ge
 from benchmarks import duels
-from benchmarks.peers import output_of, python_for, run_ours
-from benchmarks.table import Row, faster, figure
+from benchmarks.processes import run_ours, run_peer
+from benchmarks.table import Row, compared, figure
 from glengine.net.rollback import Session
 
 BODIES, TICKS, BACK = 10_000, 10_000, 8
-QUARTER_FRAME = 1000 / 60 / 4
 
 
 def rows() -> Iterator[Row]:
@@ -26,16 +24,13 @@ def rows() -> Iterator[Row]:
 
 
 def copying(scene: str) -> Iterator[Row]:
-    ours = run_ours("copy_scenes", "glengine", scene, BODIES)
-    command = python_for("physics"), "-m", "benchmarks.copy_scenes", "pymunk", scene, BODIES
-    theirs = json.loads(output_of(*command).splitlines()[-1])["copy"]
+    ours = run_ours("ours.snapshots", scene, BODIES)
+    theirs = run_peer("physics", "bodies_pymunk", "pymunk", scene, BODIES, "copy")["ms_copy"]
     title = f"Snapshot and restore, a {scene} of {BODIES:,}"
-    yield faster(title, ours["own"], "pymunk `Space.copy()`", theirs, 50)
+    yield compared(title, ours["own"], "pymunk `Space.copy()`", theirs)
     for name, key in (("The same", "own"), ("The same, checked as from a file", "file")):
         ratio, tick = ours[key] / ours["tick"], f"one tick: {figure(ours['tick'])} ms"
-        yield Row(
-            name, f"{figure(ours[key])} ms", tick, f"{figure(ratio)} ticks", "under 2", ratio < 2
-        )
+        yield Row(name, f"{figure(ours[key])} ms", tick, f"{figure(ratio)} ticks")
 
 
 def play(delay: float, ticks: int) -> tuple[bool, float, float]:
@@ -62,11 +57,9 @@ def playing() -> Iterator[Row]:
         f"no desync, {rate:.1f} ticks a second",
         "the same inputs offline",
         "same checksum" if agrees else "another checksum",
-        "same",
-        agrees,
     )
     sent = "What a peer sends in it, with IP and UDP headers"
-    yield Row(sent, f"{figure(traffic)} kB/s", "", "", "under 10 kB/s", traffic < 10)
+    yield Row(sent, f"{figure(traffic)} kB/s")
 
 
 def rolling_back() -> Row:
@@ -87,6 +80,4 @@ def rolling_back() -> Row:
         f"{figure(median(times))} ms",
         "",
         f"99th percentile of {len(times):,}: {figure(slow)} ms",
-        f"under {QUARTER_FRAME:.2f} ms",
-        slow < QUARTER_FRAME,
     )

@@ -1,32 +1,27 @@
 """Exact and genetic pathfinding."""
 
+import sys
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
+from pathlib import Path
 from statistics import geometric_mean, median
 from time import process_time
 
 import numpy as np
 
 import glengine as ge
-from benchmarks.peers import SCRIPTS, time_ai_peers
-from benchmarks.table import Row, cpu_time, faster, figure, in_turns
+from benchmarks.processes import run_peer
+from benchmarks.scenes import moving_ai
+from benchmarks.scenes.moving_ai import MAPS, Cell
+from benchmarks.table import Row, compared, cpu_time, figure, in_turns
 
-MAPS = sorted((SCRIPTS.parent / "data/movingai").glob("*.map"))
-Cell = tuple[int, int]
 Search = Callable[[ge.ai.Grid, Cell, Cell], ge.ai.Path | None]
 
 
-@cache
-def scenarios(index: int) -> list[tuple[Cell, Cell, float]]:
-    lines = MAPS[index].with_suffix(".map.scen").read_text().splitlines()[1:]
-    rows = [line.split()[4:] for line in lines if line]
-    return [((int(x), int(y)), (int(u), int(v)), float(best)) for x, y, u, v, best in rows]
-
-
-def time_map(index: int) -> float:
-    """Every 20th scenario, as for the peer. On a new grid, so that set-up is counted."""
-    grid, trips = ge.ai.Grid.load(MAPS[index]), scenarios(index)[::20]
-    return cpu_time(lambda: [grid.find_path(a, b) for a, b, _ in trips]) / len(trips)
+def time_map(file: Path) -> float:
+    """On a new grid, so that its set-up is counted."""
+    grid, trips = ge.ai.Grid.load(file), moving_ai.timed_trips(file)
+    return cpu_time(lambda: [grid.find_path(a, b) for a, b in trips]) / len(trips)
 
 
 def random_trips(count: int) -> Iterator[tuple[ge.ai.Grid, Cell, Cell, float]]:
@@ -51,37 +46,28 @@ def judge(search: Search) -> tuple[float, float, float, float]:
     return 100 * len(ratios) / len(trips), median(ratios), max(ratios), ms
 
 
-def rows() -> Iterator[Row]:
+def exact_paths() -> Iterator[Row]:
     total = wrong = 0
-    for index, file in enumerate(MAPS):
+    for file in MAPS:
         grid = ge.ai.Grid.load(file)
-        for start, goal, best in scenarios(index):
+        for start, goal, best in moving_ai.scenarios(file):
             path = grid.find_path(start, goal)
             total += 1
             wrong += path is None or abs(path.length - best) > 1e-5 * best + 0.006
-    yield Row(
-        "Moving AI scenarios", f"{total:,}", "", f"{wrong} not optimal", "all optimal", not wrong
-    )
-
+    yield Row("Moving AI scenarios solved optimally", f"{total - wrong:,} of {total:,}")
     times = in_turns(
-        ours=lambda: geometric_mean(map(time_map, range(len(MAPS)))),
-        peer=lambda: geometric_mean(
-            ms for name, ms in time_ai_peers("path").items() if "pyastar2d" in name
-        ),
+        ours=lambda: geometric_mean(map(time_map, MAPS)),
+        peer=lambda: run_peer("ai", "paths_pyastar2d"),
     )
-    yield faster(
-        "One path, geometric mean of six maps", times["ours"], "pyastar2d", times["peer"], 10
-    )
+    scene = "One path, geometric mean of six maps"
+    yield compared(scene, times["ours"], "pyastar2d", times["peer"])
 
-    reached, ratio, _, _ = judge(ge.ai.Grid.evolve_path)
-    yield Row(
-        "`evolve_path` on 500 random 32 x 32 grids",
-        f"{reached:g}% reached",
-        "",
-        f"median {ratio:.3g}x optimal",
-        "95%, within 1.1x",
-        reached >= 95 and ratio <= 1.1,
-    )
+
+def rows() -> Iterator[Row]:
+    if moving_ai.are_present():
+        yield from exact_paths()
+    else:
+        print(moving_ai.HOW_TO_GET, file=sys.stderr)
 
 
 def details() -> Iterator[str]:

@@ -1,25 +1,25 @@
-"""Runs the scenes of the peers' physics script, on glengine and on them."""
+"""Runs the rigid-body scenes on glengine and on its peers."""
 
 from functools import partial
-from typing import Any
 
-from benchmarks.peers import run_ours, run_peer
+from benchmarks.processes import run_ours, run_peer
 from benchmarks.table import in_turns
-
-ENVIRONMENT_OF = {"pygame-rects": "graphics", "box2d3": "box2d"}  # the rest are in "physics"
 
 
 class Runs:
     def __init__(self) -> None:
-        self.last: dict[str, Any] = {}  # all that each engine's latest run printed
+        self.last: dict[str, dict[str, float]] = {}  # all that each engine's latest run printed
 
     def measure(self, name: str, scene: str, count: int, key: str) -> float:
         if name == "glengine":
-            self.last[name] = run_ours("physics_scenes", scene, count)
+            self.last[name] = run_ours("ours.bodies", scene, count)
+        elif name == "box2d":
+            self.last[name] = run_peer("box2d", "bodies_box2d", scene, count)
         else:
-            environment = ENVIRONMENT_OF.get(name, "physics")
-            self.last[name] = run_peer(environment, "physics.py", name, scene, count)
-        return float(self.last[name][key])
+            self.last[name] = run_peer("physics", "bodies_pymunk", name, scene, count)
+        return self.last[name][key]
 
-    def compare(self, names: tuple[str, ...], scene: str, count: int, key: str) -> dict[str, float]:
-        return in_turns(**{name: partial(self.measure, name, scene, count, key) for name in names})
+    def compare(self, names: tuple[str, ...], scene: str, count: int) -> dict[str, float]:
+        """Each engine's milliseconds for a step."""
+        measures = {name: partial(self.measure, name, scene, count, "ms_step") for name in names}
+        return in_turns(**measures)

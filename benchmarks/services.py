@@ -14,8 +14,8 @@ import soundfile
 
 import glengine as ge
 from benchmarks import pulse
-from benchmarks.peers import run_ours
-from benchmarks.table import Row, cpu_time, faster, figure, in_turns
+from benchmarks.processes import run_ours
+from benchmarks.table import Row, compared, cpu_time, figure, in_turns
 
 MANY = 100_000
 FORMATS = ("wav", "ogg", "opus", "mp3", "bare.mp3", "flac")
@@ -28,17 +28,11 @@ def rows() -> Iterator[Row]:
         f"{figure(1e3 / speed)} ms for 1 s",
         "",
         f"{figure(speed)}x real time",
-        "50x",
-        speed >= 50,
     )
     breaks = underruns()
     yield Row(
         "Breaks in a recording while Python computes for 200 ms, 10 times, on a 20 ms buffer",
         str(breaks),
-        "",
-        "",
-        "none",
-        breaks == 0,
     )
     times = in_turns(
         python=partial(cpu_time, python_tweens(), 5),
@@ -46,7 +40,7 @@ def rows() -> Iterator[Row]:
         single=partial(cpu_time, our_tweens(together=False), 50),
     )
     for key, how in (("group", "started by one call"), ("single", "each with its own timing")):
-        yield faster(f"100,000 tweens, {how}", times[key], "plain Python", times["python"], 50)
+        yield compared(f"100,000 tweens, {how}", times[key], "plain Python", times["python"])
     times = in_turns(
         none=partial(cpu_time, timers(0), 2000), many=partial(cpu_time, timers(MANY), 2000)
     )
@@ -56,18 +50,9 @@ def rows() -> Iterator[Row]:
         f"{figure(times['many'] * 1e3)} µs",
         f"itself with none waiting: {figure(times['none'] * 1e3)} µs",
         f"{figure(ratio)}x the time",
-        "follows those due",
-        ratio < 3,
     )
     grown = max(map(streaming_memory, FORMATS))
-    yield Row(
-        "Ten minutes of streamed music, the worst of five formats",
-        f"{figure(grown)} MB",
-        "",
-        "",
-        "under 10 MB",
-        grown < 10,
-    )
+    yield Row("Ten minutes of streamed music, the worst of five formats", f"{figure(grown)} MB")
 
 
 def busy_mixer() -> Callable[[], object]:

@@ -1,9 +1,9 @@
-"""pyglet's side of the label scene. It runs in the peers' environment, and prints milliseconds."""
+"""pyglet's side of the label scene. It prints milliseconds."""
 
 import statistics
 import time
 
-import pyglet  # type: ignore[import-not-found]
+import pyglet
 
 pyglet.options["debug_gl"] = pyglet.options["shadow_window"] = False
 window, batch = pyglet.window.Window(1280, 720, vsync=False), pyglet.graphics.Batch()

@@ -1,36 +1,35 @@
-"""Runs the peers' own benchmark scripts, unchanged, each in an environment of its own."""
+"""Runs each side of a benchmark in a fresh process, and installs the peers on first use."""
 
-import importlib.util
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-SCRIPTS = Path(os.environ.get("GLENGINE_PEERS", ROOT.parent / "shared/peers"))
 
 # arcade pins an older and slower pymunk, so the two cannot share an environment.
 ENVIRONMENTS = {
     "graphics": ("pygame-ce==2.5.8", "arcade==3.3.3", "pyglet==2.1.19", "raylib==6.2.*", "numpy"),
     "ai": (
         "deap==1.4.*",
-        "pygad",
-        "tcod",
         "pyastar2d==1.1.*",
         "scikit-fuzzy==0.5.*",
         "scipy",
         "networkx",
         "packaging",
     ),
-    "physics": ("pymunk==7.4.*", "numpy"),
+    "physics": ("pymunk==7.4.*", "pygame-ce==2.5.8", "numpy"),
     "box2d": ("box2d-python==0.1.2", "numpy"),
     "maps": ("pytmx==3.32",),
+    "strategy": ("scipy", "tcod", "pyrvo==0.4.*"),
+    "learning": ("gymnasium[box2d]", "envpool==1.2.*"),
 }
+WITH_GLENGINE = {"strategy", "learning"}  # their scenes use glengine and a peer in one process
+QUIET = {"OPENBLAS_NUM_THREADS": "1", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
 
 
 def base_python(environment: str) -> str:
@@ -52,43 +51,33 @@ def python_for(environment: str) -> Path:
         print(f"Installing {', '.join(packages)}", file=sys.stderr)
         subprocess.run([base_python(environment), "-m", "venv", folder], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        if environment in WITH_GLENGINE:
+            site = sysconfig.get_path("purelib", vars={"base": str(folder)})
+            ours = sysconfig.get_path("purelib")
+            Path(site, "glengine.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
         stamp.write_text(str(packages))
     return python
 
 
 def output_of(*command: object, **variables: str) -> str:
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
+    environment = os.environ | QUIET | {"PYTHONDONTWRITEBYTECODE": ""} | variables
     words = [str(word) for word in command]
-    done = subprocess.run(
-        words, env=environment | variables, cwd=ROOT, capture_output=True, text=True
-    )
+    done = subprocess.run(words, env=environment, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(words)} failed:\n{done.stderr}")
     return done.stdout
 
 
-def run_peer(environment: str, script: str, *arguments: object, **variables: str) -> Any:
-    """The JSON line that a peers' script prints."""
-    output = output_of(python_for(environment), SCRIPTS / script, *arguments, **variables)
+def run_in(environment: str | None, module: str, *arguments: object, **variables: str) -> Any:
+    """The last line that a module of this package prints, as JSON. None is our own environment."""
+    python = python_for(environment) if environment else sys.executable
+    output = output_of(python, "-m", f"benchmarks.{module}", *arguments, **variables)
     return json.loads(output.splitlines()[-1])
 
 
-def time_ai_peers(scene: str) -> dict[str, float]:
-    """The milliseconds that ai.py prints, by their labels."""
-    output = output_of(python_for("ai"), SCRIPTS / "ai.py", scene)
-    return {name: float(ms) for name, ms in re.findall(r"^(.+): ([\d.]+) ms", output, re.MULTILINE)}
+def run_peer(environment: str, module: str, *arguments: object, **variables: str) -> Any:
+    return run_in(environment, f"peers.{module}", *arguments, **variables)
 
 
 def run_ours(module: str, *arguments: object, **variables: str) -> Any:
-    """The JSON line that one of our scenes prints, from a fresh process."""
-    output = output_of(sys.executable, "-m", f"benchmarks.{module}", *arguments, **variables)
-    return json.loads(output.splitlines()[-1])
-
-
-def load_script(name: str) -> ModuleType:
-    """A peers' script as a module, so that glengine gets the very same scene and stopwatch."""
-    spec = importlib.util.spec_from_file_location(f"peers_{name}", SCRIPTS / f"{name}.py")
-    assert spec is not None and spec.loader is not None
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return run_in(None, module, *arguments, **variables)

@@ -1,15 +1,11 @@
-"""glengine in the peers' sprite benchmark: sprite_scenes STYLE N PASS."""
+"""The sprite scene on glengine: sprites STYLE COUNT PASS."""
 
-import json
-import sys
 from itertools import chain
 
 import numpy as np
 
 import glengine as ge
-from benchmarks.peers import load_script
-
-script = load_script("sprites")
+from benchmarks.scenes.sprites import HEIGHT, WIDTH, disc, main, starts
 
 
 class Sprite(ge.Entity):
@@ -45,19 +41,19 @@ class Scripted(ge.Entity):
 class Native:
     """The engine moves and bounces the sprites."""
 
-    headless = False
+    headless, uses_opengl = False, True
 
     def __init__(self, size: tuple[int, int], raster: bool) -> None:
-        screen = (script.WIDTH, script.HEIGHT)
+        screen = (WIDTH, HEIGHT)
         self.app = ge.App(
             ge.Scene, size=screen, headless=self.headless, vsync=False, pixel_art=True
         )
         self.world = self.app.scene.world
         self.world.bounds = (0, 0, *screen)
-        self.image = ge.Image(np.frombuffer(script.disc(*size), np.uint8).reshape(*size[::-1], 4))
+        self.image = ge.Image(np.frombuffer(disc(*size), np.uint8).reshape(*size[::-1], 4))
 
     def spawn(self, count: int) -> None:
-        start = np.fromiter(chain.from_iterable(script.starts(count)), float).reshape(-1, 4)
+        start = np.fromiter(chain.from_iterable(starts(count)), float).reshape(-1, 4)
         self.add(start[:, :2], start[:, 2:])
 
     def add(self, position: np.ndarray, step: np.ndarray) -> None:
@@ -74,7 +70,7 @@ class Native:
         self.app.step()
 
     def draw(self) -> None:
-        # The script's frames would never fall between ticks. A game's do, which costs more.
+        # The scene's frames would never fall between ticks. A game's do, which costs more.
         self.app._main_loop.poll(0)
         self.app._main_loop.show(0.5)
 
@@ -128,13 +124,13 @@ class Particles(Native):
 
 
 if __name__ == "__main__":
-    style, count, which = sys.argv[1:]
-    script.PEERS.update(
-        native=Native,
-        still=Still,
-        offscreen=Offscreen,
-        update=Update,
-        python=Python,
-        particles=Particles,
+    main(
+        {
+            "native": Native,
+            "still": Still,
+            "offscreen": Offscreen,
+            "update": Update,
+            "python": Python,
+            "particles": Particles,
+        }
     )
-    print(json.dumps(script.measure(style, int(count), which, 0 if which == "startup" else 1.0)))

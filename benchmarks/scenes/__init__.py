@@ -1,0 +1,1 @@
+"""The layouts and stopwatches that glengine and its peers share. They import neither."""
