@@ -43,6 +43,16 @@ def mutable_defaults(cls: type, names: set[str] | frozenset[str]) -> dict[str, A
     return {name: value for name in wanted if _is_mutable(value := getattr(cls, name, None))}
 
 
+def copying_descriptors(cls: type, names: set[str]) -> dict[str, CopiedDefault]:
+    """For an entity class's namespace. One that it inherits needs no other."""
+    defaults = mutable_defaults(cls, names).items()
+    return {
+        name: CopiedDefault(name, default)
+        for name, default in defaults
+        if next(vars(base)[name] for base in cls.__mro__ if name in vars(base)) is default
+    }
+
+
 def copy_of(value: Any, made: dict[int, Any] | None = None) -> Any:
     """Like `copy.deepcopy`, but it shares what can be hashed, such as an image or a sound."""
     made = {} if made is None else made

@@ -6,6 +6,8 @@ from glengine._core.callers import defining_folder
 from glengine._core.kinds import Owner
 from glengine._ext.physics.body import push
 from glengine.ecs.columns import BuiltInFields
+from glengine.ecs.defaults import copying_descriptors
+from glengine.ecs.misspellings import check_class_body
 from glengine.ecs.schema import Schema
 from glengine.geometry.types import VecLike
 
@@ -22,6 +24,7 @@ class EntityType(type):
         for key, value in body.items():
             if hasattr(value, "_collides"):
                 raise TypeError(f"{name}.{key}: @on_collision belongs on a method of a Scene")
+        check_class_body(cls, body)
         schema = Schema(cls, defining_folder(cls))
         for key, value in {**schema.descriptors, "_schema": schema}.items():
             type.__setattr__(cls, key, value)
@@ -32,6 +35,9 @@ class EntityType(type):
                 f"the default of {cls.__name__}.{name} is fixed: pass {name}= to spawn, "
                 f"or set world.all({cls.__name__}).{name}"
             )
+        if "_schema" in vars(cls) and name in cls._schema.attributes:
+            super().__setattr__(name, value)
+            value = copying_descriptors(cls, {name}).get(name, value)
         super().__setattr__(name, value)
 
     def __call__(cls, *args: object, **kwargs: object) -> Any:
@@ -44,6 +50,7 @@ class Entity(BuiltInFields, metaclass=EntityType):
     Class attributes are defaults, and `spawn` overrides them. An attribute annotated `int`,
     `float`, `bool` or `Vec2` is a declared field: a native column, like the built-in ones that
     docs/entities.md lists. Using a field of a destroyed entity raises StaleEntityError.
+    Each entity gets its own copy of a default that is mutable, such as a list.
     """
 
     if TYPE_CHECKING:

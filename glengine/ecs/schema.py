@@ -19,6 +19,7 @@ from glengine.ecs.columns import (
     BuiltInFields,
     ColumnSpec,
 )
+from glengine.ecs.defaults import copying_descriptors
 from glengine.errors import suggestion
 
 # The annotations that make a column: its kind, and its default if the class gives none.
@@ -93,6 +94,7 @@ class Schema:
             if not name.startswith("_") and not hasattr(value, "__get__")
         }
         self.attributes = plain - self.fields.keys()
+        self.descriptors |= copying_descriptors(cls, self.attributes)
 
     def split(self, values: dict[str, Any]) -> dict[str, Any]:
         """Take the ordinary attributes out of `values` and return them. Refuses unknown names."""

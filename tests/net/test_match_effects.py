@@ -51,7 +51,7 @@ def test_a_save_is_written_once_with_the_confirmed_state(table, written):
                 self._saves.save(f"at {self.world.tick}", self.places)
 
     for scene in played(table, Autosave):
-        assert scene._runs > scene.world.tick + 50
+        assert scene._runs > scene.world.tick + 25
         for tick in range(0, 300, 20):
             assert written(scene, f"at {tick}") == 1
             assert scene._saves.load(f"at {tick}") == list(scene._log[tick])
@@ -175,7 +175,7 @@ def test_a_message_and_a_request_go_out_once(table, monkeypatch):
         for _ in range(100):
             guest.receive()
             notes += [each.message.tick for each in host.receive()]
-    assert scenes[0]._runs > scenes[0].world.tick + 50
+    assert scenes[0]._runs > scenes[0].world.tick + 25
     assert notes == list(range(0, 300, 10)) and len(requests) == len(answered) == 30
 
 

@@ -96,6 +96,21 @@ def test_the_first_tick_that_differs_is_reported(tmp_path, monkeypatch):
         replay(tmp_path / "a", ge.Scene)
 
 
+def test_a_replay_from_an_older_simulation_plays_on_with_one_warning(tmp_path, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("glengine.app.replay.file.SIMULATION", 1)
+        entries = record_diary(tmp_path / "a")
+    assert replay(tmp_path / "a").scene.entries == entries
+    monkeypatch.setattr(Diary, "slip_at", 77)
+    with pytest.warns(RuntimeWarning, match="older simulation.*differs at tick 77") as caught:
+        app = replay(tmp_path / "a")
+    assert len(caught) == 1 and (app.scene.world.tick, app.scene.entries) == (140, entries)
+    monkeypatch.setattr(Diary, "resize", lambda self, size: self.app.quit())
+    with pytest.warns(RuntimeWarning, match="older simulation") as caught:
+        assert replay(tmp_path / "a").scene.world.tick == 100
+    assert len(caught) == 1
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

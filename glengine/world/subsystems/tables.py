@@ -13,6 +13,7 @@ from glengine._ext.ecs.table import Table
 from glengine.ecs.character import Character
 from glengine.ecs.codecs import digest_name
 from glengine.ecs.entity import Entity, EntityType, check_entity_class, schema_of
+from glengine.ecs.misspellings import watch_assignments
 from glengine.events.bus import dispatcher_of
 from glengine.world.simulation import Simulation
 from glengine.world.subsystem import (
@@ -45,6 +46,7 @@ class Tables(Subsystem):
         return self.new_table(cls) if table is None else table
 
     def new_table(self, cls: type[Entity]) -> Table:
+        watch_assignments(cls)
         on_destroy = None if cls.on_destroy is Entity.on_destroy else cls.on_destroy
         return field.new_table(self._store, cls, schema_of(cls).columns, on_destroy)
 
