@@ -3,7 +3,7 @@
 const int STOPS = 16;
 
 uniform vec2 view[3];  // as in quad.vert
-uniform vec4 wash;    // the layer's tint and opacity
+uniform vec4 layer_tint;    // the layer's tint and opacity
 uniform vec4 frame;   // the batch's origin; the time, as whole seconds and a fraction
 uniform vec4 forces;  // gravity, drag, and a screen pixel's size
 uniform vec3 counts;  // of colours and of sizes; height over width
@@ -25,7 +25,7 @@ void main() {
     float age = (frame.z - life.x) + (frame.w - life.y);
     vec2 stage = clamp(age / life.w, 0.0, 1.0) * (counts.xy - 1.0);
     ivec2 from = ivec2(stage), to = min(from + 1, STOPS - 1);
-    vec4 color = mix(colors[from.x], colors[to.x], fract(stage.x)) * wash;
+    vec4 color = mix(colors[from.x], colors[to.x], fract(stage.x)) * layer_tint;
     float size = mix(sizes[from.y], sizes[to.y], fract(stage.y));
     tint = vec4(color.rgb * color.a, color.a);
 

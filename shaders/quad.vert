@@ -3,7 +3,7 @@
 
 uniform vec2 view[3];  // two axes and an offset, from the batch's coordinates to clip space
 uniform vec2 shift;  // whole pixels, for quads that were packed from another origin
-uniform vec4 wash;   // a layer's tint
+uniform vec4 layer_tint;   // a layer's tint
 uniform vec3 units;  // a texel's width and height in the page; a screen pixel's size
 
 #ifdef ALIKE
@@ -72,7 +72,7 @@ void main() {
         offset = vec2(offset.x * c - offset.y * s, offset.x * s + offset.y * c);
     }
 
-    vec4 color = vec4((uvec4(look.y) >> uvec4(0u, 8u, 16u, 24u)) & 0xFFu) / 255.0 * wash;
+    vec4 color = vec4((uvec4(look.y) >> uvec4(0u, 8u, 16u, 24u)) & 0xFFu) / 255.0 * layer_tint;
     tint = vec4(color.rgb * color.a, color.a);
     vec2 place = (box.xy + shift) + offset;
     gl_Position = vec4(place.x * view[0] + place.y * view[1] + view[2], 0.0, 1.0);

@@ -8,7 +8,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Terrain:
+cdef class NavGrid:
     # The cells of a grid, inside a blocked border so that no loop needs to check its edges.
     cdef readonly int width, height
     cdef int stride, size
@@ -39,20 +39,20 @@ cdef inline int y_step(int direction) noexcept nogil:
     return (0x0A19 >> 2 * direction & 3) - 1
 
 
-cdef inline bint can_step(Terrain terrain, int cell, int direction) noexcept nogil:
+cdef inline bint can_step(NavGrid grid, int cell, int direction) noexcept nogil:
     # A diagonal step needs both cells beside it, so that it cuts no corner.
-    return terrain.open[cell + terrain.steps[direction]] and (
+    return grid.open[cell + grid.steps[direction]] and (
         direction < 4
         or (
-            terrain.open[cell + terrain.steps[direction - 4]]
-            and terrain.open[cell + terrain.steps[(direction - 3) & 3]]
+            grid.open[cell + grid.steps[direction - 4]]
+            and grid.open[cell + grid.steps[(direction - 3) & 3]]
         )
     )
 
 
-cdef inline double cost_of(Terrain terrain, int cell) noexcept nogil:
+cdef inline double cost_of(NavGrid grid, int cell) noexcept nogil:
     # The cost of entering a cell.
-    return 1 if terrain.costs == NULL else terrain.costs[cell]
+    return 1 if grid.costs == NULL else grid.costs[cell]
 
 
 cdef inline double step_length(int direction) noexcept nogil:

@@ -14,7 +14,7 @@ MAX_CELLS = 1 << 24
 
 
 @cython.final
-cdef class Terrain:
+cdef class NavGrid:
     def __cinit__(self, walkable):
         """`walkable` is a contiguous bool array [y, x]."""
         cdef Borrowed given = Borrowed(walkable, 1)
@@ -68,12 +68,12 @@ cdef class Terrain:
         return self.walkable().tobytes(), costs, self.cheapest
 
     def load(self, bytes cells not None, bytes costs not None, double cheapest):
-        """Take a dump of a terrain of this size. Raises ValueError."""
+        """Take a dump of a grid of this size. Raises ValueError."""
         cdef int x, y
         if len(cells) != self.width * self.height or len(costs) not in (0, 8 * self.size):
             raise ValueError("a grid has the wrong number of cells")
-        prices = np.frombuffer(costs, np.float64)
-        if not (1e-6 <= cheapest <= 1e9 and ((prices >= 1e-6) & (prices <= 1e9)).all()):
+        values = np.frombuffer(costs, np.float64)
+        if not (1e-6 <= cheapest <= 1e9 and ((values >= 1e-6) & (values <= 1e9)).all()):
             raise ValueError("a grid has an impossible cost")
         self.cost_memory = Block(len(costs))
         self.costs = <double*>self.cost_memory.data if costs else NULL
@@ -114,8 +114,8 @@ cdef class Terrain:
             self.cheapest = min(self.cheapest, (<double*>rows.data)[i])
         self.version += 1
 
-    def sees(self, int x0, int y0, int x1, int y1):
-        return sees(self, self.cell_at(x0, y0), self.cell_at(x1, y1), 1e300)
+    def line_of_sight(self, int x0, int y0, int x1, int y1):
+        return line_of_sight(self, self.cell_at(x0, y0), self.cell_at(x1, y1), 1e300)
 
     def smooth(self, cells):
         """Which of a path's cells, int32 pairs, are needed if it runs straight between them."""
@@ -127,12 +127,12 @@ cdef class Terrain:
         for i in range(1, given.count):
             cell = self.cell_at(xy[2 * i], xy[2 * i + 1])
             max_cost = max(max_cost, cost_of(self, cell))
-            if i - 1 != kept[len(kept) - 1] and not sees(self, anchor, cell, max_cost):
+            if i - 1 != kept[len(kept) - 1] and not line_of_sight(self, anchor, cell, max_cost):
                 kept.append(i - 1)
                 anchor, max_cost = self.cell_at(xy[2 * i - 2], xy[2 * i - 1]), cost_of(self, cell)
         return kept + [given.count - 1] if given.count > 1 else kept
 
-    def price(self, cells):
+    def measure_path(self, cells):
         """The length and the cost of going straight between cells, given as int32 pairs."""
         cdef Borrowed given = Borrowed(cells, 8)
         cdef const int* xy = <const int*>given.data
@@ -146,7 +146,7 @@ cdef class Terrain:
         return length, cost
 
 
-cdef void mark_stops(Terrain self, int left, int top, int right, int bottom) noexcept nogil:
+cdef void mark_stops(NavGrid self, int left, int top, int right, int bottom) noexcept nogil:
     # A jump stops at a wall, and where a wall beside it has just ended. Bounds are inclusive.
     cdef const uint8_t* here
     cdef uint64_t* word
@@ -167,7 +167,7 @@ cdef void mark_stops(Terrain self, int left, int top, int right, int bottom) noe
                 word[0] = word[0] & ~(<uint64_t>1 << (along & 63)) | <uint64_t>stops << (along & 63)
 
 
-cdef int label_areas(Terrain self) except -1:
+cdef int label_areas(NavGrid self) except -1:
     # With no corner cutting, eight-way moves join the same cells as four-way ones.
     cdef Block memory = Block(4 * <Py_ssize_t>self.size)
     cdef int* waiting = <int*>memory.data
@@ -190,7 +190,7 @@ cdef int label_areas(Terrain self) except -1:
     return 0
 
 
-cdef bint update_areas(Terrain self, int cell) noexcept nogil:
+cdef bint update_areas(NavGrid self, int cell) noexcept nogil:
     # After one cell changed. False if that may have joined or split areas.
     cdef int direction, near, sides = 0, links = 0
     cdef uint32_t area = 0
@@ -206,7 +206,7 @@ cdef bint update_areas(Terrain self, int cell) noexcept nogil:
     return area != 0 if self.open[cell] else sides - links <= 1
 
 
-cdef bint sees(Terrain self, int cell, int goal, double max_cost) noexcept nogil:
+cdef bint line_of_sight(NavGrid self, int cell, int goal, double max_cost) noexcept nogil:
     # Walks every cell that the line between two centres touches, even at a corner.
     cdef int dx = goal % self.stride - cell % self.stride
     cdef int dy = goal // self.stride - cell // self.stride

@@ -7,7 +7,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memset
 
 from glengine._ext.ai.fitness cimport Fitness
-from glengine._ext.ai.nav_grid cimport EAST, NORTH, SOUTH, WEST, Terrain, cost_of
+from glengine._ext.ai.nav_grid cimport EAST, NORTH, SOUTH, WEST, NavGrid, cost_of
 from glengine._ext.ai.population cimport Population, genome_at, pick_parent
 from glengine._ext.core.memory cimport Block, Borrowed
 from glengine._ext.core.rng cimport next_below, next_unit
@@ -17,17 +17,17 @@ MISSED = 1e18  # the least cost of a route that does not reach the goal
 cdef double missed = MISSED
 
 
-cdef inline int manhattan(Terrain terrain, int a, int b) noexcept nogil:
-    cdef int stride = terrain.stride
+cdef inline int manhattan(NavGrid grid, int a, int b) noexcept nogil:
+    cdef int stride = grid.stride
     return abs(a % stride - b % stride) + abs(a // stride - b // stride)
 
 
-cdef Block to_pairs(Terrain terrain, const int* cells, int count):
+cdef Block to_pairs(NavGrid grid, const int* cells, int count):
     cdef Block pairs = Block(8 * <Py_ssize_t>count)
     cdef int i
     for i in range(count):
-        (<int*>pairs.data)[2 * i] = cells[i] % terrain.stride - 1
-        (<int*>pairs.data)[2 * i + 1] = cells[i] // terrain.stride - 1
+        (<int*>pairs.data)[2 * i] = cells[i] % grid.stride - 1
+        (<int*>pairs.data)[2 * i + 1] = cells[i] // grid.stride - 1
     return pairs
 
 
@@ -38,18 +38,18 @@ cdef class PlainWalk(Fitness):
     Its fitness is 1 / (the Manhattan distance from there to the goal + 1).
     """
 
-    cdef Terrain terrain
+    cdef NavGrid grid
     cdef int start, goal
 
-    def __cinit__(self, Terrain terrain not None, int x0, int y0, int x1, int y1):
-        self.terrain = terrain
-        self.start, self.goal = terrain.cell_at(x0, y0), terrain.cell_at(x1, y1)
+    def __cinit__(self, NavGrid grid not None, int x0, int y0, int x1, int y1):
+        self.grid = grid
+        self.start, self.goal = grid.cell_at(x0, y0), grid.cell_at(x1, y1)
 
     cdef int walk(self, const double* genes, int length, int* cells, int* end) noexcept nogil:
         cdef int near, count = 0, cell = self.start
         while count < length and cell != self.goal:
-            near = cell + self.terrain.steps[<int>(genes[count] + 0.5) & 3]
-            if not self.terrain.open[near]:
+            near = cell + self.grid.steps[<int>(genes[count] + 0.5) & 3]
+            if not self.grid.open[near]:
                 break
             cell, count = near, count + 1
             if cells != NULL:
@@ -62,7 +62,7 @@ cdef class PlainWalk(Fitness):
         cdef int end
         for i in range(count):
             self.walk(x + i * length, length, NULL, &end)
-            out[i] = 1.0 / (manhattan(self.terrain, end, self.goal) + 1)
+            out[i] = 1.0 / (manhattan(self.grid, end, self.goal) + 1)
         return 0
 
     def cells(self, genes):
@@ -72,7 +72,7 @@ cdef class PlainWalk(Fitness):
         cdef int* cells = <int*>memory.data
         cdef int end, count = self.walk(<double*>given.data, given.count, cells, &end)
         cells[0] = self.start
-        return to_pairs(self.terrain, cells, count) if end == self.goal else None
+        return to_pairs(self.grid, cells, count) if end == self.goal else None
 
 
 cdef struct Route:
@@ -90,10 +90,10 @@ cdef struct CellInfo:
 
 @cython.final
 cdef class Routes(Population):
-    """The strong form. `price`, if given, takes the bytes of a route's cells and gives its cost."""
+    """The strong form. Any `route_cost` takes the bytes of a route's cells and gives its cost."""
 
-    cdef Terrain terrain
-    cdef object price
+    cdef NavGrid grid
+    cdef object route_cost
     cdef Block info_memory, walk_memory
     cdef CellInfo* cell_infos
     cdef int* cells  # of the child being made
@@ -102,14 +102,14 @@ cdef class Routes(Population):
     cdef bint tighten
 
     def __cinit__(
-        self, Terrain terrain not None, int x0, int y0, int x1, int y1, *, price, int genes,
+        self, NavGrid grid not None, int x0, int y0, int x1, int y1, *, route_cost, int genes,
         int size, int generations, scheme, seed,
     ):
-        self.terrain, self.price, self.most = terrain, price, max(genes, 1)
-        self.start, self.goal = terrain.cell_at(x0, y0), terrain.cell_at(x1, y1)
-        self.tighten = price is None and terrain.costs == NULL
+        self.grid, self.route_cost, self.most = grid, route_cost, max(genes, 1)
+        self.start, self.goal = grid.cell_at(x0, y0), grid.cell_at(x1, y1)
+        self.tighten = route_cost is None and grid.costs == NULL
         self.set_up(sizeof(Route) + self.most, size, max(size // 4, 1), generations, scheme, seed)
-        self.info_memory = Block(terrain.size * sizeof(CellInfo))
+        self.info_memory = Block(grid.size * sizeof(CellInfo))
         self.walk_memory = Block(4 * (<Py_ssize_t>self.most + 1))
         self.cell_infos, self.cells = <CellInfo*>self.info_memory.data, <int*>self.walk_memory.data
 
@@ -128,14 +128,14 @@ cdef class Routes(Population):
         cdef int side, near, cell = self.cells[self.count]
         if cell == self.goal:
             return False
-        cell += self.terrain.steps[direction]
-        if not self.terrain.open[cell]:
+        cell += self.grid.steps[direction]
+        if not self.grid.open[cell]:
             return True
         if self.on_walk(cell):
             self.count = self.cell_infos[cell].place
             return True
         for side in range(4 if self.tighten else 0):  # passing beside the walk is a loop too
-            near = cell + self.terrain.steps[side]
+            near = cell + self.grid.steps[side]
             if self.on_walk(near):
                 self.count = self.cell_infos[near].place
         if self.count < self.most:
@@ -152,7 +152,7 @@ cdef class Routes(Population):
 
     cdef int fresh_gene(self, double greed) noexcept nogil:
         # Towards the goal, straight on, or anywhere; and rarely into a wall or straight back.
-        cdef int cell = self.cells[self.count], stride = self.terrain.stride, direction = 0, near
+        cdef int cell = self.cells[self.count], stride = self.grid.stride, direction = 0, near
         cdef int dx = self.goal % stride - cell % stride, dy = self.goal // stride - cell // stride
         cdef double roll
         for _ in range(4):
@@ -163,8 +163,8 @@ cdef class Routes(Population):
                 direction = EAST if dx > 0 else WEST
             else:
                 direction = SOUTH if dy > 0 else NORTH
-            near = cell + self.terrain.steps[direction]
-            if self.terrain.open[near] and self.cell_infos[near].walked != self.stamp:
+            near = cell + self.grid.steps[direction]
+            if self.grid.open[near] and self.cell_infos[near].walked != self.stamp:
                 break
         self.heading = direction
         return direction
@@ -178,7 +178,7 @@ cdef class Routes(Population):
         if mate != NULL:
             genes = &mate.genes[0]
             for i in range(mate.count):
-                cell += self.terrain.steps[genes[i]]
+                cell += self.grid.steps[genes[i]]
                 if i > after:
                     self.cell_infos[cell].joins, self.cell_infos[cell].mate_place = (
                         self.stamp, i + 1
@@ -193,7 +193,7 @@ cdef class Routes(Population):
                 return
 
     cdef void breed(self) noexcept nogil:
-        cdef int i, cut, span = 2 * manhattan(self.terrain, self.start, self.goal) + 32
+        cdef int i, cut, span = 2 * manhattan(self.grid, self.start, self.goal) + 32
         cdef const Route* first
         cdef const Route* second
         for i in range(self.size):
@@ -228,15 +228,15 @@ cdef class Routes(Population):
         cdef int i
         self.cells[0] = self.start
         for i in range(route.count):
-            self.cells[i + 1] = self.cells[i] + self.terrain.steps[genes[i]]
-            cost += cost_of(self.terrain, self.cells[i + 1])
+            self.cells[i + 1] = self.cells[i] + self.grid.steps[genes[i]]
+            cost += cost_of(self.grid, self.cells[i + 1])
         return cost
 
     cdef double miss_cost(self, const Route* route) noexcept nogil:
         # What a route that misses the goal costs: more than any that reaches it, and less for
         # being near, short and somewhere new. A dead end costs more with each visit.
         return missed * (
-            1 + manhattan(self.terrain, route.end, self.goal) + 0.05 * route.count
+            1 + manhattan(self.grid, route.end, self.goal) + 0.05 * route.count
             + 3.0 * self.cell_infos[route.end].crowding
         )
 
@@ -251,8 +251,8 @@ cdef class Routes(Population):
                 self.cell_infos[route.end].crowding += 1
                 continue
             cost = self.unroll(route)
-            if self.price is not None:
-                cost = self.price(to_pairs(self.terrain, self.cells, route.count + 1))
+            if self.route_cost is not None:
+                cost = self.route_cost(to_pairs(self.grid, self.cells, route.count + 1))
                 if isnan(cost):
                     raise ValueError("the cost of a route was NaN")
             self.costs[i] = INFINITY if cost == INFINITY else min(cost, missed / 2)
@@ -269,4 +269,4 @@ cdef class Routes(Population):
         if self.busy or not self.best < missed:
             return None
         self.unroll(route)
-        return to_pairs(self.terrain, self.cells, route.count + 1)
+        return to_pairs(self.grid, self.cells, route.count + 1)

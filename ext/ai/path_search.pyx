@@ -10,7 +10,7 @@ from glengine._ext.ai.nav_grid cimport (
     NORTH,
     SOUTH,
     WEST,
-    Terrain,
+    NavGrid,
     can_step,
     step_length,
     x_step,
@@ -36,7 +36,7 @@ cdef struct Node:
 
 @cython.final
 cdef class PathSearch:
-    cdef Terrain terrain
+    cdef NavGrid grid
     cdef Block node_memory
     cdef Scratch heap_memory
     cdef Node* nodes
@@ -45,15 +45,15 @@ cdef class PathSearch:
     cdef int goal, goal_x, goal_y, origin
     cdef bint diagonal
 
-    def __cinit__(self, Terrain terrain not None):
-        self.terrain, self.heap_memory = terrain, Scratch()
-        self.node_memory = Block(terrain.size * sizeof(Node))
+    def __cinit__(self, NavGrid grid not None):
+        self.grid, self.heap_memory = grid, Scratch()
+        self.node_memory = Block(grid.size * sizeof(Node))
         self.nodes = <Node*>self.node_memory.data
 
     def find(self, int x0, int y0, int x1, int y1, bint diagonal):
         """The bytes of every cell on a cheapest path, as int32 pairs, or None."""
-        cdef int start = self.terrain.cell_at(x0, y0), goal = self.terrain.cell_at(x1, y1)
-        if not self.terrain.connects(start, goal):
+        cdef int start = self.grid.cell_at(x0, y0), goal = self.grid.cell_at(x1, y1)
+        if not self.grid.connects(start, goal):
             return None
         self.goal, self.goal_x, self.goal_y, self.diagonal = goal, x1 + 1, y1 + 1, diagonal
         self.stamp += 16
@@ -72,7 +72,7 @@ cdef class PathSearch:
             if direction == CLOSED:
                 continue
             self.nodes[cell].mark = self.stamp | CLOSED
-            if self.terrain.costs != NULL:
+            if self.grid.costs != NULL:
                 self.step_around(cell)
             else:
                 self.jump_around(cell, -1 if cell == start else direction)
@@ -90,12 +90,12 @@ cdef class PathSearch:
         return (dx + dy) * STRAIGHT - min(dx, dy) * (2 * STRAIGHT - DIAGONAL) * self.diagonal
 
     cdef int step_around(self, int cell) except -1 nogil:
-        cdef int direction, near, x = cell % self.terrain.stride, y = cell // self.terrain.stride
-        cdef double cost, scale = self.terrain.cheapest * (0.999999999 / STRAIGHT)
+        cdef int direction, near, x = cell % self.grid.stride, y = cell // self.grid.stride
+        cdef double cost, scale = self.grid.cheapest * (0.999999999 / STRAIGHT)
         for direction in range(8 if self.diagonal else 4):
-            if can_step(self.terrain, cell, direction):
-                near = cell + self.terrain.steps[direction]
-                cost = self.nodes[cell].cost + step_length(direction) * self.terrain.costs[near]
+            if can_step(self.grid, cell, direction):
+                near = cell + self.grid.steps[direction]
+                cost = self.nodes[cell].cost + step_length(direction) * self.grid.costs[near]
                 if self.improves(near, cost, 0):
                     cost += scale * self.estimate(x + x_step(direction), y + y_step(direction))
                     push(&self.heap, self.heap_memory, key_of(cost), near)
@@ -105,9 +105,9 @@ cdef class PathSearch:
     # diagonal jump points from 2014. In a four-way search, up and down act as the diagonals do.
 
     cdef int jump_around(self, int cell, int heading) except -1 nogil:
-        cdef int x = cell % self.terrain.stride, y = cell // self.terrain.stride, turn, side
+        cdef int x = cell % self.grid.stride, y = cell // self.grid.stride, turn, side
         cdef int64_t cost = <int64_t>self.nodes[cell].cost
-        cdef const uint8_t* here = self.terrain.open + cell
+        cdef const uint8_t* here = self.grid.open + cell
         if heading < 0:
             for side in range(8 if self.diagonal else 4):
                 if side >= 4 or (side & 1 and not self.diagonal):
@@ -118,8 +118,8 @@ cdef class PathSearch:
         self.jump(x, y, heading, cost)
         for turn in range(1, 4, 2):
             side = (heading + turn) & 3
-            if here[self.terrain.steps[side]] > here[
-                self.terrain.steps[side] - self.terrain.steps[heading]
+            if here[self.grid.steps[side]] > here[
+                self.grid.steps[side] - self.grid.steps[heading]
             ]:
                 if self.diagonal:
                     self.jump(x, y, side, cost)
@@ -130,11 +130,11 @@ cdef class PathSearch:
 
     cdef int sweep(self, int x, int y, int direction, int64_t cost) except -1 nogil:
         # Steps along, and jumps sideways from every cell.
-        cdef int cell = y * self.terrain.stride + x, dx = x_step(direction), dy = y_step(direction)
+        cdef int cell = y * self.grid.stride + x, dx = x_step(direction), dy = y_step(direction)
         cdef int one = WEST if dx < 0 else EAST
         cdef int other = WEST if dx == 0 else SOUTH if dy > 0 else NORTH
-        while can_step(self.terrain, cell, direction):
-            cell, x, y = cell + self.terrain.steps[direction], x + dx, y + dy
+        while can_step(self.grid, cell, direction):
+            cell, x, y = cell + self.grid.steps[direction], x + dx, y + dy
             cost += DIAGONAL if dx else STRAIGHT
             if cell == self.goal:
                 return self.open_node(x, y, 0, cost)
@@ -147,7 +147,7 @@ cdef class PathSearch:
         cdef int line = x if upright else y, start = y if upright else x, end
         cdef int goal = self.goal_y if upright else self.goal_x
         cdef const uint64_t* stops = (
-            self.terrain.stops[direction] + line * self.terrain.words[upright]
+            self.grid.stops[direction] + line * self.grid.words[upright]
         )
         cdef int word = start >> 6
         cdef uint64_t bits
@@ -168,12 +168,12 @@ cdef class PathSearch:
         ):
             end = goal
         x, y = (x, end) if upright else (end, y)
-        if self.terrain.open[y * self.terrain.stride + x]:
+        if self.grid.open[y * self.grid.stride + x]:
             self.open_node(x, y, direction, cost + <int64_t>abs(end - start) * STRAIGHT)
         return 0
 
     cdef int open_node(self, int x, int y, int direction, int64_t cost) except -1 nogil:
-        cdef int cell = y * self.terrain.stride + x
+        cdef int cell = y * self.grid.stride + x
         cdef int64_t ahead
         if self.improves(cell, cost, direction):
             ahead = self.estimate(x, y)  # of equals, the nearest to the goal goes first
@@ -185,7 +185,7 @@ cdef class PathSearch:
 
     cdef Block trace(self, int start):
         # Backwards, so each leg is its straight part and then the part that was swept.
-        cdef int stride = self.terrain.stride, cell = self.goal, parent, dx, dy, count = 1
+        cdef int stride = self.grid.stride, cell = self.goal, parent, dx, dy, count = 1
         while cell != start:
             parent = self.nodes[cell].parent
             dx, dy = abs(parent % stride - cell % stride), abs(parent // stride - cell // stride)

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint32_t, uint64_t
 
-from glengine._ext.ai.flow_field cimport NO_DIRECTION, Flow
+from glengine._ext.ai.flow_field cimport NO_DIRECTION, NativeFlowField
 from glengine._ext.ai.nav_grid cimport step_length, x_step, y_step
 from glengine._ext.ai.separation cimport SeparationGrid
 from glengine._ext.collision.broad_phase cimport BroadPhase, CandidatePair, FloatAABB
@@ -35,7 +35,7 @@ cdef class Rule:
     cdef public tuple tables
     cdef public double speed, acceleration, separation, flee_within
     cdef public object seek, flee, arrive
-    cdef Flow flow
+    cdef NativeFlowField flow
     cdef Borrowed route
     cdef Pair corner, cell  # of the grid that it follows, in the world
     # The targets' places in this tick.
@@ -45,7 +45,7 @@ cdef class Rule:
     def __cinit__(self):
         self.tables = ()
 
-    def follow(self, Flow flow, route, Vec2 corner not None, Vec2 cell not None):
+    def follow(self, NativeFlowField flow, route, Vec2 corner not None, Vec2 cell not None):
         """Follow a flow field, or else the corners of a route, which are float64 pairs."""
         self.flow, self.route = flow, None if route is None else Borrowed(route, 16)
         self.corner, self.cell = Pair(corner.x, corner.y), Pair(cell.x, cell.y)
@@ -135,19 +135,19 @@ cdef void follow_route(Agent* agent, Rule rule, double dt) noexcept nogil:
 
 cdef inline int column_under(Rule rule, double x) noexcept nogil:
     # Anywhere outside the grid is in its blocked border.
-    return clamp_floor((x - rule.corner.x) / rule.cell.x, -1, rule.flow.terrain.width) + 1
+    return clamp_floor((x - rule.corner.x) / rule.cell.x, -1, rule.flow.grid.width) + 1
 
 
 cdef inline int row_under(Rule rule, double y) noexcept nogil:
     # The row's first cell.
-    cdef int row = clamp_floor((y - rule.corner.y) / rule.cell.y, -1, rule.flow.terrain.height)
-    return (row + 1) * rule.flow.terrain.stride
+    cdef int row = clamp_floor((y - rule.corner.y) / rule.cell.y, -1, rule.flow.grid.height)
+    return (row + 1) * rule.flow.grid.stride
 
 
 cdef inline Pair centre_of(Rule rule, int cell) noexcept nogil:
     return Pair(
-        rule.corner.x + (cell % rule.flow.terrain.stride - 0.5) * rule.cell.x,
-        rule.corner.y + (cell // rule.flow.terrain.stride - 0.5) * rule.cell.y,
+        rule.corner.x + (cell % rule.flow.grid.stride - 0.5) * rule.cell.x,
+        rule.corner.y + (cell // rule.flow.grid.stride - 0.5) * rule.cell.y,
     )
 
 
@@ -160,10 +160,10 @@ cdef void follow_flow(Agent* agent, Rule rule, double dt) noexcept nogil:
         agent.desired.x += DIRECTIONS[way].x
         agent.desired.y += DIRECTIONS[way].y
         return
-    if not rule.flow.terrain.open[cell]:  # in a wall or off the grid: out by the best neighbour
+    if not rule.flow.grid.open[cell]:  # in a wall or off the grid: out by the best neighbour
         for way in range(8):
-            near = cell + rule.flow.terrain.steps[way]
-            if 0 <= near < rule.flow.terrain.size and (
+            near = cell + rule.flow.grid.steps[way]
+            if 0 <= near < rule.flow.grid.size and (
                 rule.flow.distance[near] < rule.flow.distance[best]
             ):
                 best = near
@@ -202,12 +202,12 @@ cdef void apply_acceleration(Agent* agent, Rule rule, double dt) noexcept nogil:
 cdef void slide(const Agent* agent, Rule rule, double dt) noexcept nogil:
     # Along walls, or the crowd behind would push it through them.
     cdef double* velocity = agent.velocity
-    if rule.flow is None or not rule.flow.terrain.open[agent.cell]:
+    if rule.flow is None or not rule.flow.grid.open[agent.cell]:
         return
     cdef int column = column_under(rule, agent.at.x + velocity[0] * dt)
-    if not rule.flow.terrain.open[agent.row + column]:
+    if not rule.flow.grid.open[agent.row + column]:
         velocity[0], column = 0, agent.cell - agent.row
-    if not rule.flow.terrain.open[row_under(rule, agent.at.y + velocity[1] * dt) + column]:
+    if not rule.flow.grid.open[row_under(rule, agent.at.y + velocity[1] * dt) + column]:
         velocity[1] = 0
 
 

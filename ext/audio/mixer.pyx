@@ -154,7 +154,7 @@ cdef void on_device(char* device, void* out, const void* unused, uint32_t frames
 
 
 @cython.final
-cdef class Desk:
+cdef class NativeMixer:
     """Voices are named by their slots. Times are in frames, and gains are factors."""
 
     cdef MixerState mixer
@@ -239,7 +239,7 @@ cdef class Desk:
             voice.after, voice.lead = after, lead
         self.unlock()
 
-    def shape(self, int slot, double left, double right, double speed):
+    def set_gains_and_speed(self, int slot, double left, double right, double speed):
         """Set the gain of each side, and the frames of it that pass for each mixed one."""
         cdef Voice* voice = self.lock_voice(slot)
         cdef int declick_frames = self.declick_frames if voice.state == PLAYING else 0

@@ -165,7 +165,7 @@ cdef class Overlaps:
     def entities(self, tuple firsts not None, tuple seconds not None, bint sweep):
         """Find the touching pairs from two groups of tables. Two entities are one pair at most."""
         cdef int before = enter_phase(BROAD_PHASE)
-        self.store.tidy(firsts + seconds)
+        self.store.compact_tables(firsts + seconds)
         cdef dict first_starts = starts_of(firsts), second_starts = starts_of(seconds)
         cdef Table table
         # Boxes are laid out as [only in the first group | in both | only in the second].
@@ -254,7 +254,7 @@ cdef class Overlaps:
                 self.found.count += 1
         return 0
 
-    def scenery(self, tuple tables not None, bint tiles, bint sweep):
+    def tiles_or_walls(self, tuple tables not None, bint tiles, bint sweep):
         """Find where the entities of these tables touch solid tiles, or else the walls."""
         cdef EnvState env
         cdef Table table
@@ -263,7 +263,7 @@ cdef class Overlaps:
         cdef Hit hit
         cdef Pair move
         cdef int layer, before = enter_phase(NARROW_PHASE)
-        self.store.tidy(tables)
+        self.store.compact_tables(tables)
         pinned = self.environment.pin(&env)
         self.found.count = 0
         for table in tables:

@@ -42,7 +42,7 @@ from glengine._ext.ecs.environment cimport (
 from glengine._ext.ecs.store cimport Handle, Store
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.aabb_tree cimport Node, build_tree
-from glengine._ext.geometry.compound cimport Mould
+from glengine._ext.geometry.compound cimport CompoundShape
 from glengine._ext.geometry.convex cimport (
     AABB,
     Convex,
@@ -129,7 +129,7 @@ cdef class Query:
     cdef list pinned
     cdef uint64_t ignored
     cdef int64_t mask
-    cdef Mould owner
+    cdef CompoundShape owner
 
     def __cinit__(self, Store store not None, Environment environment not None):
         self.store = store
@@ -164,7 +164,7 @@ cdef class Query:
         cdef Collider shape = point_at(x, y)
         shape.half_width, shape.half_height, shape.radius, compound = outline
         if compound is not None:
-            self.owner = <Mould?>compound._mould
+            self.owner = <CompoundShape?>compound._compound
             shape.compound = &self.owner.compound
         sincos_degrees(angle, &shape.sine, &shape.cosine)
         return shape

@@ -5,7 +5,7 @@ from libc.math cimport fabs
 from libc.stdint cimport uint32_t, uint8_t
 
 from glengine._ext.core.memory cimport Block, Borrowed
-from glengine._ext.geometry.compound cimport Mould
+from glengine._ext.geometry.compound cimport CompoundShape
 from glengine._ext.geometry.convex cimport (
     AABB,
     Convex,
@@ -39,7 +39,7 @@ cdef class TileGrid:
         self.tiles.shape_count = max(shapes, default=-1) + 1
         self.shapes, self.owners = Block(self.tiles.shape_count * sizeof(TileShape)), []
         self.tiles.shapes = <TileShape*>self.shapes.data
-        cdef Mould owner
+        cdef CompoundShape owner
         cdef uint32_t tile
         for tile, (owner, (width, height), (x, y)) in shapes.items():
             self.owners.append(owner)

@@ -21,7 +21,7 @@ from glengine._ext.ecs.table cimport Table
 
 def animate(Store store not None, double dt):
     """Returns the ids of the entities whose animations have now come to an end."""
-    cdef ClipArray clips = store.reels.array
+    cdef ClipArray clips = store.clips.array
     cdef list ended = []
     cdef const Clip* clip
     cdef Column* columns

@@ -251,7 +251,7 @@ cdef object intern(Store store, Field field, name):
         store.names.append(name)
         number = store.codes.setdefault(name, len(store.names) - 1)
         if reel is not None:
-            store.reels.add(number, frames, reel.ends, reel.seconds)
+            store.clips.add(number, frames, reel.ends, reel.seconds)
     return number
 
 

@@ -29,7 +29,7 @@ cdef class Store:
     cdef dict tables_by_class        # what `tables_of` gave, until the tables change
     cdef readonly list names         # what NAME columns stand for; the first is None
     cdef dict codes                  # each name's index
-    cdef readonly ClipLibrary reels  # those of the names that are animations
+    cdef readonly ClipLibrary clips  # those of the names that are animations
     cdef readonly Library library
     cdef public object check_name  # called with (field, name) before a name is first used
     cdef Scratch memory
@@ -42,7 +42,7 @@ cdef class Store:
     cdef size_t holder      # the thread that is stepping or drawing the world, or 0
     cdef bint interpolates  # the world is drawn, so the LAST_ columns are kept
     cdef readonly ChangeTracker changes
-    # The versions that `remember`, `clear_forces` and `check_columns` last saw.
+    # The versions that `record_transforms`, `clear_forces` and `check_columns` last saw.
     cdef uint64_t recorded_at, cleared_at, checked_at
 
     # Raises the error for a use from the wrong thread.

@@ -52,7 +52,7 @@ cdef class Store:
         self.tables_by_class = {}
         self.names = [None]
         self.codes = {None: 0}
-        self.reels = ClipLibrary()
+        self.clips = ClipLibrary()
         self.library = Library()
         self.changes = ChangeTracker()
         self.handles = []
@@ -175,7 +175,7 @@ cdef class Store:
         """The number that NAME columns hold for `name`, or None if it was never used."""
         return self.codes.get(name)
 
-    def tidy(self, tables):
+    def compact_tables(self, tables):
         """Remove the dead rows of these tables."""
         check_thread(self)
         for table in tables:
@@ -206,7 +206,7 @@ cdef class Store:
         self.newest = <void*>handle
         return handle
 
-    def attributed(self):
+    def with_attributes(self):
         """The live entities that have ordinary attributes, by slot."""
         return [
             handle for handle in self.handles
@@ -284,7 +284,7 @@ cdef class Store:
                 return True
         return False
 
-    def forget_figures(self):
+    def prune_shapes(self):
         """Drop the shapes that nothing has any more, once there may be many."""
         if not self.library.needs_pruning():
             return
@@ -301,7 +301,7 @@ cdef class Store:
                 mark_compound(column, reals(column, row), used)
         self.library.keep_only(used.data)
 
-    def remember(self):
+    def record_transforms(self):
         """Note where everything is, so that drawing can blend from there to the next tick."""
         cdef Table table
         check_thread(self)

@@ -263,7 +263,7 @@ cdef class StoreLoader:
             self.handles[slot] = self.store.new_handle(table, identity)
         return self.handles[slot]
 
-    def departed(self, Table table not None):
+    def dead_handle(self, Table table not None):
         """A handle to an entity of the table's class that was destroyed."""
         return self.store.new_handle(table, 0)
 

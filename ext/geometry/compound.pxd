@@ -20,7 +20,7 @@ cdef struct Compound:
 
 
 @cython.final
-cdef class Mould:
+cdef class CompoundShape:
     # Owns a compound, which never changes.
     cdef Compound compound
     cdef Block memory

@@ -110,7 +110,7 @@ cdef void compute_mass(Compound* compound) noexcept nogil:
 
 
 @cython.final
-cdef class Mould:
+cdef class CompoundShape:
     """Made from convex parts, each (corners, radius, seams). Two corners are a segment."""
 
     def __cinit__(self, tuple parts not None):
@@ -157,7 +157,7 @@ cdef class Library:
         known = self.numbers.get(shape)
         if known is not None:
             return known
-        cdef Mould owner = <Mould?>shape._mould
+        cdef CompoundShape owner = <CompoundShape?>shape._compound
         if not self.free:
             self.compounds.items = <const Compound**>self.memory.reserve(
                 (self.compounds.count + 1) * sizeof(void*)

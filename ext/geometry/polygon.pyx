@@ -153,7 +153,7 @@ cdef list sides_of(list ring):
 
 
 def split(points):
-    """The convex parts of an outline, a sequence of (x, y) floats, as `Mould` takes them."""
+    """The convex parts of an outline, a list of (x, y) floats, as `CompoundShape` takes them."""
     cdef list outline = clean_outline(points)
     cdef int count = len(outline)
     cdef Block memory = read_corners(outline)

@@ -63,7 +63,7 @@ cdef int sleep_islands(
     for i in range(joints.count):
         joint = joints.active[i]
         unite(nodes, awake, joint.a, joint.b, True)
-        if joint.terms.motor_speed != 0 and joint.terms.most_force > 0:
+        if joint.terms.motor_speed != 0 and joint.terms.max_force > 0:
             nodes[root_of(nodes, min(joint.a, joint.b))].status |= MOVING
     for i in range(awake):
         root = root_of(nodes, i)

@@ -68,7 +68,7 @@ cdef class JointHandle:
         joint.terms, joint.edited = terms, True
         if not terms.hertz:
             joint.impulses[SPRING] = 0
-        if not terms.most_force:
+        if not terms.max_force:
             joint.impulses[MOTOR] = 0
         if not isfinite(terms.low):
             joint.impulses[LOWER] = joint.impulses[UPPER] = 0

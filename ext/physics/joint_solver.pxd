@@ -21,7 +21,7 @@ cdef struct JointDef:
     double angle                  # of `b` against `a`, that counts as 0
     double rest                   # where a spring pulls to
     double low, high              # infinite for no limit
-    double motor_speed, most_force
+    double motor_speed, max_force
     double hertz, damping_ratio
     bint collide
 

@@ -111,7 +111,7 @@ cdef void measure_joint(Joint* joint) noexcept nogil:
         x, y = (dx / length, dy / length) if length > 1e-9 else (0.0, 1.0)
         joint.free_axis = make_row(x, y, arms, length)
         joint.rows[0] = make_row(x, y, arms, length - terms.rest)
-        joint.row_count = not (terms.hertz or terms.most_force or isfinite(terms.low))
+        joint.row_count = not (terms.hertz or terms.max_force or isfinite(terms.low))
     elif terms.kind == PRISMATIC or terms.kind == WHEEL:
         x = terms.axis[0] * cosine - terms.axis[1] * sine
         y = terms.axis[0] * sine + terms.axis[1] * cosine
@@ -210,7 +210,7 @@ cdef inline void solve_block(Joint* joint, Softness soft, double max_impulse) no
 cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
     cdef const JointDef* terms = &joint.terms
     cdef Softness stiff = joint.stiff if use_bias else Softness(0, 1)
-    cdef double max_impulse = terms.most_force * joint.step
+    cdef double max_impulse = terms.max_force * joint.step
     if terms.kind == MOUSE:  # with a little drag on turning, or what hangs from it would spin on
         solve_row(joint, &joint.free_axis, SPRING, 0, 4 * joint.step, -INFINITY, INFINITY)
         solve_block(joint, joint.spring, max_impulse)

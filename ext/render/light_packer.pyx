@@ -58,7 +58,7 @@ def pack_lights(
     The shapes in the tables `casters` stop light, or only the `solid` ones, and so may `tiles`.
     """
     cdef SpriteJob job = SpriteJob(
-        layer, lag * store.interpolates, opacity, NULL, 0, store.reels.array
+        layer, lag * store.interpolates, opacity, NULL, 0, store.clips.array
     )
     cdef Scratch lights = Scratch()
     cdef Block memory = Block(SHADOW_LIMIT * sizeof(Source))

@@ -32,7 +32,7 @@ cdef inline bint is_alive(const Particle* particle, double now) noexcept nogil:
 
 
 @cython.final
-cdef class Cloud:
+cdef class ParticleRing:
     """A ring in `memory`. When it is full, a new particle takes the place of the oldest.
 
     It holds the last `count` of the `total` that were ever made.

@@ -28,7 +28,7 @@ from glengine._ext.ecs.columns cimport (
 )
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.geometry.compound cimport Mould
+from glengine._ext.geometry.compound cimport CompoundShape
 from glengine._ext.render.batch cimport IS_SHAPE, Area, Batch, Quad, Region, Regions, fade
 from glengine._ext.render.compound_packer cimport DrawParams, pack_compound
 
@@ -47,7 +47,7 @@ cdef struct SpriteJob:
     double opacity
     const Region* regions
     uint32_t region_count
-    ClipArray reels
+    ClipArray clips
 
 
 cdef inline int prepare_table(Store store, Table table, Regions regions, SpriteJob* job) except -1:
@@ -56,7 +56,7 @@ cdef inline int prepare_table(Store store, Table table, Regions regions, SpriteJ
     store.compact(table)
     if job.lag and table.recorded < table.count:
         table.record(table.recorded)
-    job.regions, job.region_count, job.reels = regions.items, regions.count, store.reels.array
+    job.regions, job.region_count, job.clips = regions.items, regions.count, store.clips.array
     return 0
 
 
@@ -65,7 +65,7 @@ cdef inline uint32_t image_of(
 ) noexcept nogil:
     # The name of its image, or of its animation's current frame.
     cdef uint32_t image = code(&columns[IMAGE], row)
-    cdef const Clip* clip = clip_at(&job.reels, image)
+    cdef const Clip* clip = clip_at(&job.clips, image)
     return image if clip == NULL else frame_at(clip, real(&columns[ANIMATION_TIME], row))
 
 
@@ -130,7 +130,7 @@ cdef inline int pack_compound_row(
     cdef const double* now = reals(&columns[POSITION], row)
     cdef const double* last = reals(&columns[LAST_POSITION if job.lag else POSITION], row)
     cdef const double* scale = reals(&columns[SCALE], row)
-    cdef Mould owner = table.library.owners[<Py_ssize_t>reals(&columns[SHAPE], row)[3]]
+    cdef CompoundShape owner = table.library.owners[<Py_ssize_t>reals(&columns[SHAPE], row)[3]]
     return pack_compound(batch, &owner.compound, DrawParams(
         now[0] - batch.view.x + (last[0] - now[0]) * job.lag,
         now[1] - batch.view.y + (last[1] - now[1]) * job.lag,

@@ -76,7 +76,7 @@ cdef inline int differences(const Column* columns, const SpriteJob* job) noexcep
     cdef bint varies_quad = (
         columns[IMAGE].step | columns[SCALE].step | columns[FLIP_X].step | columns[FLIP_Y].step
         | (columns[SHAPE].step if code(&columns[IMAGE], 0) == 0 else 0)
-        | (columns[ANIMATION_TIME].step if clip_at(&job.reels, code(&columns[IMAGE], 0)) else 0)
+        | (columns[ANIMATION_TIME].step if clip_at(&job.clips, code(&columns[IMAGE], 0)) else 0)
     ) != 0
     return (
         VARIES_SHOWN * ((columns[LAYER].step | columns[VISIBLE].step) != 0)
@@ -89,7 +89,7 @@ cdef inline int differences(const Column* columns, const SpriteJob* job) noexcep
 cdef double max_cull_radius(const Column* columns, const SpriteJob* job) noexcept nogil:
     # Of any row, where that is quick to tell. It lets a row be culled before `fill_quad`.
     cdef uint32_t i, image = code(&columns[IMAGE], 0)
-    cdef const Clip* clip = clip_at(&job.reels, image)
+    cdef const Clip* clip = clip_at(&job.clips, image)
     cdef const double* scale = reals(&columns[SCALE], 0)
     cdef double most = 0
     if columns[IMAGE].step or columns[SCALE].step or image == 0:
@@ -182,7 +182,7 @@ cpdef pack_table(
     if batch is None or store is None or regions is None or table is None:
         raise TypeError("pack_table takes no None")
     cdef SpriteJob job = SpriteJob(
-        layer, lag * store.interpolates, opacity, NULL, 0, store.reels.array
+        layer, lag * store.interpolates, opacity, NULL, 0, store.clips.array
     )
     cdef Py_ssize_t row = 0
     cdef int needs
@@ -208,12 +208,12 @@ cpdef pack_table(
 
 def pack_sprites(
     Batch batch not None, Store store not None, uint32_t layer, Regions regions not None, locate,
-    double lag, double opacity, draw_still,
+    double lag, double opacity, draw_static,
 ):
     """Add the entities of one layer, `lag` of a tick back in time. The caller holds the store.
 
-    A large table that does not change is not packed, but given to `draw_still`, with the version of
-    its last change.
+    A large table that does not change is not packed, but given to `draw_static`, with the version
+    of its last change.
     """
     cdef Table table
     check_thread(store)
@@ -225,6 +225,6 @@ def pack_sprites(
             table.count >= MIN_BULK_SPRITES and table.idle_ticks >= STATIC_AFTER_TICKS
             and not changed_since(table, DRAWN, store.recorded_at)
         ):
-            draw_still(table, table.last_change(DRAWN))
+            draw_static(table, table.last_change(DRAWN))
         else:
             pack_table(batch, store, layer, regions, locate, lag, opacity, table)

@@ -60,7 +60,7 @@ cdef inline double blended_position(RowRef ref, int axis, double lag) noexcept n
 
 
 @cython.final
-cdef class Sorter:
+cdef class SpriteSorter:
     cdef Scratch entries, keys
     cdef Py_ssize_t count
 
@@ -116,7 +116,7 @@ cdef class Sorter:
     ):
         """As `pack_sprites`."""
         cdef SpriteJob job = SpriteJob(
-            layer, lag * store.interpolates, opacity, NULL, 0, store.reels.array
+            layer, lag * store.interpolates, opacity, NULL, 0, store.clips.array
         )
         cdef set unknown = set()
         cdef Table table

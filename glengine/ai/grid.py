@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from glengine._core.files import PathLike, find_file
 from glengine._core.kinds import Kind, Source, kind_for
 from glengine._core.profiling import phase
-from glengine._ext.ai.nav_grid import MAX_CELLS, Terrain
+from glengine._ext.ai.nav_grid import MAX_CELLS, NavGrid
 from glengine._ext.ai.path_search import PathSearch
 from glengine._ext.vec2 import Vec2, finite_factors, finite_vector
 from glengine.ai.grid_file import read_grid
@@ -43,7 +43,7 @@ class Grid:
         cells = _as_table(walkable, "walkable")
         if cells.dtype.kind not in "biu":
             raise TypeError(f"walkable must hold True and False, not {cells.dtype}")
-        self._terrain = Terrain(np.ascontiguousarray(cells, bool))
+        self._terrain = NavGrid(np.ascontiguousarray(cells, bool))
         self._cell_size = finite_factors(cell_size, "cell_size")
         if min(self._cell_size) < 1e-6:
             raise ValueError(f"cell_size must be greater than 0, not {cell_size!r}")
@@ -161,7 +161,7 @@ class Grid:
 
     def line_of_sight(self, start: Cell, end: Cell) -> bool:
         """Whether every cell that the line between two cells' middles touches is walkable."""
-        return self._terrain.sees(*self._check(start, "start"), *self._check(end, "end"))
+        return self._terrain.line_of_sight(*self._check(start, "start"), *self._check(end, "end"))
 
     @cached_property
     def _search(self) -> PathSearch:

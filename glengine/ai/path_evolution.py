@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from glengine._core.validation import whole_number
 from glengine._ext.ai.genomes import Bits
-from glengine._ext.ai.nav_grid import Terrain
+from glengine._ext.ai.nav_grid import NavGrid
 from glengine._ext.ai.path_genomes import MISSED, PlainWalk, Routes
 from glengine.ai.genetic import MAX_GENES, TEMPERATURE, check_budget, check_scheme
 
 
 def evolve_cells(
-    terrain: Terrain,
+    terrain: NavGrid,
     ends: tuple[int, int, int, int],
     *,
     cost: Callable[[NDArray[np.int32]], float] | None,
@@ -49,7 +49,9 @@ def evolve_cells(
         assert cost is not None
         return cost(np.frombuffer(cells, np.int32).reshape(-1, 2))
 
-    routes = Routes(terrain, *ends, price=None if cost is None else price, genes=genes, **common)
+    routes = Routes(
+        terrain, *ends, route_cost=None if cost is None else price, genes=genes, **common
+    )
     routes.step(1)
     patience = max(generations // 3, 1)
     while routes.generation < generations:

@@ -14,7 +14,7 @@ from glengine._core.kinds import (
     expect_number,
     kind_for,
 )
-from glengine._ext.ai.flow_field import Flow
+from glengine._ext.ai.flow_field import NativeFlowField
 from glengine._ext.vec2 import Vec2
 from glengine.geometry.cells import Cell
 
@@ -36,7 +36,7 @@ class Path:
     def __init__(self, grid: "Grid", cells: NDArray[np.int32]) -> None:
         self._grid = grid
         self._cells = cells
-        self.length, self.cost = grid._terrain.price(cells)
+        self.length, self.cost = grid._terrain.measure_path(cells)
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -74,7 +74,7 @@ class FlowField:
 
     def __init__(self, grid: "Grid", goal: Cell | Sequence[Cell], diagonal: bool) -> None:
         self._grid, self._diagonal = grid, bool(diagonal)
-        self._flow = Flow(grid._terrain, diagonal)
+        self._flow = NativeFlowField(grid._terrain, diagonal)
         self.goal = goal
 
     @property
@@ -86,7 +86,7 @@ class FlowField:
     def goal(self, value: Cell | Sequence[Cell]) -> None:
         several = np.ndim(value) == 2 or np.size(value) == 0
         cells = [self._grid._check(cell, "goal") for cell in (value if several else [value])]
-        self._flow.aim(cells)
+        self._flow.set_goals(cells)
         self._goal = tuple(cells) if several else cells[0]
 
     @property
@@ -101,7 +101,9 @@ class FlowField:
         return directions
 
 
-def course_of(way: Path | FlowField) -> tuple[Flow | None, NDArray[np.float64] | None, Vec2, Vec2]:
+def course_of(
+    way: Path | FlowField,
+) -> tuple[NativeFlowField | None, NDArray[np.float64] | None, Vec2, Vec2]:
     """What steering follows: a flow or a path's corners, then the grid's position and cell size."""
     grid = way._grid
     if isinstance(way, FlowField):

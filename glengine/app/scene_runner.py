@@ -106,7 +106,7 @@ class SceneRunner:
         scene = self.scene
         simulation = simulation_of(scene.world)
         enter("motion")
-        simulation.store.remember()
+        simulation.store.record_transforms()
         cameras.begin_tick(scene.cameras)
         enter("input")
         send_events()

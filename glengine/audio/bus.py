@@ -1,7 +1,7 @@
 """Groups of voices that are turned up, down or paused together."""
 
 from glengine._core.validation import check_range
-from glengine._ext.audio.mixer import Desk
+from glengine._ext.audio.mixer import NativeMixer
 
 MAX_VOLUME = 16
 
@@ -17,7 +17,7 @@ class Bus:
     `volume` is a factor, so 1 leaves its voices as they are.
     """
 
-    def __init__(self, native: Desk, number: int) -> None:
+    def __init__(self, native: NativeMixer, number: int) -> None:
         self._native, self._number = native, number
         self._volume, self._paused, self._held = 1.0, False, False
 

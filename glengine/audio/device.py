@@ -7,7 +7,7 @@ from typing import Any
 
 from miniaudio import ffi, lib
 
-from glengine._ext.audio.mixer import Desk
+from glengine._ext.audio.mixer import NativeMixer
 from glengine.errors import DeviceError
 
 PERIODS = 2
@@ -16,7 +16,9 @@ PERIODS = 2
 class Device:
     """With `silent`, one that takes frames at the right pace and plays nothing."""
 
-    def __init__(self, native: Desk, rate: int, buffer: float, *, silent: bool = False) -> None:
+    def __init__(
+        self, native: NativeMixer, rate: int, buffer: float, *, silent: bool = False
+    ) -> None:
         callback, user_data = native.hook(ffi.offsetof("ma_device", "pUserData"))
         config = lib.ma_device_config_init(lib.ma_device_type_playback)
         config.sampleRate, config.periods = rate, PERIODS
@@ -54,7 +56,7 @@ def _open(backend: int, config: Any) -> tuple[Any, Any] | None:
     return None
 
 
-def _close(context: Any, device: Any, _native: Desk, process: int) -> None:
+def _close(context: Any, device: Any, _native: NativeMixer, process: int) -> None:
     if process == os.getpid():  # a forked child has no thread to wait for
         lib.ma_device_uninit(device)
         lib.ma_context_uninit(context)

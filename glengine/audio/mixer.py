@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from glengine._core import side_effects
 from glengine._core.validation import Checked, check_range, repeats, whole_number
-from glengine._ext.audio.mixer import MAX_BUSES, Desk
+from glengine._ext.audio.mixer import MAX_BUSES, NativeMixer
 from glengine._ext.vec2 import (
     Vec2,
     finite_number,
@@ -60,7 +60,7 @@ class Mixer:
         self._rate = whole_number(rate, "rate", 8000, 192_000)
         voices = whole_number(voices, "voices", 1, 1024)
         buffer = check_range(buffer, "buffer", 0.002, 1)
-        self._native = Desk(voices + SPARE_SLOTS, self._rate)
+        self._native = NativeMixer(voices + SPARE_SLOTS, self._rate)
         self._pool = VoicePool(self._native, voices)
         self._streamer = Streamer(threaded=not offline)
         self._playlists: list[Playlist] = []

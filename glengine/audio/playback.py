@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Protocol
 
-from glengine._ext.audio.mixer import Desk
+from glengine._ext.audio.mixer import NativeMixer
 from glengine._ext.ecs.store import Handle
 from glengine._ext.vec2 import Vec2, non_negative_number
 from glengine.audio.sources import Music, Sound
@@ -49,7 +49,7 @@ class Playback:
     def __init__(
         self,
         mixer: MixerSettings,
-        native: Desk,
+        native: NativeMixer,
         streamer: Streamer,
         source: Sound | Music,
         times: float,
@@ -164,7 +164,7 @@ class Playback:
     def send_pan_and_pitch(self) -> None:
         if self.slot is not None:
             speed = self.pitch * self.timeline.rate / self.mixer.rate
-            self._native.shape(self.slot, *self._stereo_gains(), speed)
+            self._native.set_gains_and_speed(self.slot, *self._stereo_gains(), speed)
 
     def _stereo_gains(self) -> tuple[float, float]:
         """Left and right. In the middle both are 1, and panning lowers the far one."""

@@ -7,7 +7,7 @@ import weakref
 
 import numpy as np
 
-from glengine._ext.audio.mixer import Desk
+from glengine._ext.audio.mixer import NativeMixer
 from glengine.audio.decoder import Decoder, Samples
 from glengine.audio.sources import PreparedSource
 from glengine.errors import FileError
@@ -22,7 +22,7 @@ REFILL_INTERVAL = 0.1  # seconds
 class Stream:
     """Frames are numbered as in its `Timeline`. `fill` may run on any thread."""
 
-    def __init__(self, source: PreparedSource, native: Desk, slot: int) -> None:
+    def __init__(self, source: PreparedSource, native: NativeMixer, slot: int) -> None:
         assert source.open_decoder is not None
         timeline = source.timeline
         self._name, self._timeline, self._native, self._slot = source.name, timeline, native, slot

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
-from glengine._ext.audio.mixer import Desk
+from glengine._ext.audio.mixer import NativeMixer
 from glengine.audio.playback import Playback
 from glengine.audio.voice import Voice
 
@@ -13,7 +13,7 @@ SPARE_SLOTS = 16  # for voices that are fading out
 class VoicePool:
     """The native mixer must have `limit + SPARE_SLOTS` slots."""
 
-    def __init__(self, native: Desk, limit: int) -> None:
+    def __init__(self, native: NativeMixer, limit: int) -> None:
         self.loaded: dict[Playback, Voice] = {}  # those that have a slot, oldest first
         self._native, self._limit = native, limit
         self._free_slots = list(range(limit + SPARE_SLOTS))[::-1]

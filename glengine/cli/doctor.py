@@ -87,11 +87,11 @@ def check_fonts() -> str:
 
 
 def check_sound() -> str:
-    from glengine._ext.audio.mixer import Desk
+    from glengine._ext.audio.mixer import NativeMixer
     from glengine.audio.device import Device
 
     try:
-        device = Device(Desk(1, 48000), 48000, 0.02)
+        device = Device(NativeMixer(1, 48000), 48000, 0.02)
     except DeviceError as error:
         fix = SOUND_ADVICE.get(sys.platform, "choose an output in the system's sound settings")
         raise DeviceError(f"{error}, so games will be silent: {fix}") from None

@@ -75,7 +75,7 @@ class Group(Generic[E]):
         # Join the column of all related classes first, or a base's array would move this one.
         bases = [base for base in self._class.__mro__ if _has_field(base, field)]
         related = self._store.tables_of(bases[-1] if bases else self._class)
-        self._store.tidy(related)
+        self._store.compact_tables(related)
         join(_parts(related, field))
         self._views[name] = made = view(_parts(tables, field), field.label)
         return cast("NDArray[Any]", made.lend())

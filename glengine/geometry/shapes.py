@@ -12,7 +12,7 @@ from glengine._core.kinds import (
     kind_for,
     pairs,
 )
-from glengine._ext.geometry.compound import Mould
+from glengine._ext.geometry.compound import CompoundShape
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, positive_number
 from glengine.geometry.types import VecLike
 
@@ -55,15 +55,15 @@ class Shape:
         return tuple(value for name, value in vars(self).items() if name[0] != "_")
 
     @cached_property
-    def _mould(self) -> Mould:
-        return Mould(self._pieces)
+    def _compound(self) -> CompoundShape:
+        return CompoundShape(self._pieces)
 
     @property
     def _sizes(self) -> Sizes:
-        return *self._mould.half_size, 0, self
+        return *self._compound.half_size, 0, self
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_mould"}
+        return {name: value for name, value in vars(self).items() if name != "_compound"}
 
 
 def check_shape(value: object, label: str) -> Shape:

@@ -27,7 +27,7 @@ class LightDrawer:
             fragment_shader=load_shader(gl, "light.frag"),
         )
         self._buffer = gl.buffer(reserve=STRIDE, dynamic=True)
-        layout = (self._buffer, "4f 3f 4f1/i", "place", "beam", "hue")
+        layout = (self._buffer, "4f 3f 4f1/i", "place", "beam", "color")
         self._vertices = gl.vertex_array(self._program, [layout])
         # In turns: V3D waits for the GPU before it writes to a texture that is still to be read.
         self._rays = deque(self._new_rays(1) for _ in range(3))
@@ -62,7 +62,7 @@ class LightDrawer:
         self._buffer.orphan(len(lights))
         self._buffer.write(lights)
         self._program["view"].write(PACK_VIEW(*self._quads.view))
-        self._program["wash"].value = self._quads.wash
+        self._program["layer_tint"].value = self._quads.wash
         self._gl.blend_func = moderngl.ONE, moderngl.ONE
         self._vertices.render(moderngl.TRIANGLE_STRIP, 4, instances=len(lights) // STRIDE)
         self._gl.blend_func = OVER

@@ -76,7 +76,7 @@ class ParticleDrawer:
             across, down = texture.size
             program["area"].value = x / across, y / down, width / across, height / down
         program["view"].write(PACK_VIEW(*quads.view))
-        program["wash"].value = *quads.wash[:3], quads.wash[3] * min(max(layer.opacity, 0), 1)
+        program["layer_tint"].value = *quads.wash[:3], quads.wash[3] * min(max(layer.opacity, 0), 1)
         program["frame"].value = *origin, *divmod(layer._now - lag * layer._dt, 1)
         program["forces"].value = *layer._forces, quads.pixel
         program["counts"].value = *layer._counts, aspect

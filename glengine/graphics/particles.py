@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from glengine._core import side_effects
 from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
-from glengine._ext.render.particles import Cloud
+from glengine._ext.render.particles import ParticleRing
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
 from glengine.assets.color import ColorLike, as_color
 from glengine.assets.image import Image, as_image, check_drawable
@@ -69,7 +69,7 @@ class ParticleLayer(Layer):
         self._sizes = _stops(sizes, "sizes", non_negative_number)
         self._counts = len(colors), len(sizes)
         self._forces = *finite_vector(gravity, "gravity"), non_negative_number(drag, "drag")
-        self._cloud = Cloud(
+        self._cloud = ParticleRing(
             whole_number(capacity, "capacity", 1, MAX_PARTICLES),
             zlib.crc32(name.encode(errors="replace")),
             life,

@@ -101,7 +101,7 @@ class QuadDrawer:
             program.extra = settings
             uniforms: Any = program
             uniforms["view"].write(PACK_VIEW(*self.view))
-            uniforms["wash"].write(PACK_WASH(*self.wash))
+            uniforms["layer_tint"].write(PACK_WASH(*self.wash))
             uniforms["shift"].write(PACK_SHIFT(*shift))
             down = (-1 if isinstance(source, Surface) else 1) / texture.height
             uniforms["units"].write(PACK_UNITS(1 / texture.width, down, self.pixel))

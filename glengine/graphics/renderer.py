@@ -32,7 +32,7 @@ from glengine.maps.tileset import Tileset
 from glengine.world.world import World, simulation_of
 
 if TYPE_CHECKING:
-    from glengine._ext.render.sprite_sorter import Sorter
+    from glengine._ext.render.sprite_sorter import SpriteSorter
     from glengine.graphics.light_drawer import LightDrawer
     from glengine.graphics.text_drawer import Writer
 
@@ -122,10 +122,10 @@ class Renderer(Easel):
             self.lay_sheet(layer.shader, blend, time=world.time)
 
     @cached_property
-    def _sorter(self) -> "Sorter":
-        from glengine._ext.render.sprite_sorter import Sorter
+    def _sorter(self) -> "SpriteSorter":
+        from glengine._ext.render.sprite_sorter import SpriteSorter
 
-        return Sorter()
+        return SpriteSorter()
 
     @cached_property
     def _lights(self) -> "LightDrawer":

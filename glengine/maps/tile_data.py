@@ -21,7 +21,7 @@ class TileData:
     def __init__(self, tileset: Tileset, cells: ArrayLike) -> None:
         self.tileset = tileset
         self.cells = _check_cells(cells, tileset)
-        self.grid = TileGrid(self.cells, *tileset.tile_size, tileset._moulds)
+        self.grid = TileGrid(self.cells, *tileset.tile_size, tileset._compounds)
         self.lattice = Lattice(tileset.tile_size)
         self.extras = np.zeros((0, 4))  # only drawn: (x, y of the bottom, cell, opacity)
         self.from_file = False

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from glengine._core.files import PathLike
 from glengine._core.validation import whole_number, whole_size
-from glengine._ext.geometry.compound import Mould
+from glengine._ext.geometry.compound import CompoundShape
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.geometry.shapes import Shape, check_shape
 
@@ -131,13 +131,13 @@ class Tileset:
         self._overhang = max((self._overhang_of(run) for run in runs), default=0)
 
     def _set_shapes(self, shapes: Mapping[int, Shape]) -> None:
-        self._moulds: dict[int, tuple[Mould, tuple[int, int], tuple[int, int]]] = {}
+        self._compounds: dict[int, tuple[CompoundShape, tuple[int, int], tuple[int, int]]] = {}
         for tile, shape in shapes.items():
             if tile not in self._ids:
                 raise ValueError(f"shapes: {self._unknown(tile)}")
             run = self._run_of(tile)
-            mould = check_shape(shape, f"the shape of tile {tile}")._mould
-            self._moulds[int(tile)] = (mould, run.size_of(tile - run.first_id), run.offset)
+            compound = check_shape(shape, f"the shape of tile {tile}")._compound
+            self._compounds[int(tile)] = (compound, run.size_of(tile - run.first_id), run.offset)
 
     def _overhang_of(self, run: Run) -> int:
         sizes = [run.sheet.tile_size] if run.sheet else [im.size for im in run.images.values()]

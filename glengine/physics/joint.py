@@ -157,7 +157,7 @@ class Joint(JointHandle):
             "low": low * unit,
             "high": high * unit,
             "motor_speed": given.get("motor_speed", 0) * (RADIANS if "max_torque" in given else 1),
-            "most_force": given.get("max_torque", given.get("max_force", 0.0)),
+            "max_force": given.get("max_torque", given.get("max_force", 0.0)),
             "hertz": given.get("frequency", 0.0),
             "damping_ratio": given.get("damping_ratio", 0.0),
             "collide": given.get("collide", False),

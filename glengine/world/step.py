@@ -78,7 +78,7 @@ class Stepper:
             enter("AI")
             steering.apply(dt)
         enter("motion")
-        store.forget_figures()
+        store.prune_shapes()
         contacts.struck.clear()
         struck = contacts.struck if contacts.handlers else None
         if physics.solver is not None or store.may_have_bodies():

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.ai.flow_field import Flow
+from glengine._ext.ai.flow_field import NativeFlowField
 from glengine._ext.ecs.store import Handle, Store
 from glengine._ext.ecs.table import Table
 from glengine._ext.vec2 import Vec2
@@ -19,7 +19,11 @@ class Rule:
     flee: Handle | Vec2 | None
     arrive: Handle | Vec2 | None
     def follow(
-        self, flow: Flow | None, route: NDArray[np.float64] | None, corner: Vec2, cell: Vec2
+        self,
+        flow: NativeFlowField | None,
+        route: NDArray[np.float64] | None,
+        corner: Vec2,
+        cell: Vec2,
     ) -> None: ...
 
 class Steering:

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._ext.geometry.compound import Mould
+from glengine._ext.geometry.compound import CompoundShape
 
 class TileGrid:
     def __new__(
@@ -9,7 +9,7 @@ class TileGrid:
         cells: NDArray[np.uint32],
         tile_width: int,
         tile_height: int,
-        shapes: dict[int, tuple[Mould, tuple[int, int], tuple[int, int]]],
+        shapes: dict[int, tuple[CompoundShape, tuple[int, int], tuple[int, int]]],
     ) -> TileGrid: ...
     def move_to(self, x: float, y: float) -> None: ...
     def set_solid(self, solid: bytes) -> None: ...

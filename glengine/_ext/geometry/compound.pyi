@@ -1,7 +1,7 @@
 from glengine.geometry.shapes import Convex
 
-class Mould:
-    def __new__(cls, parts: tuple[Convex, ...]) -> Mould: ...
+class CompoundShape:
+    def __new__(cls, parts: tuple[Convex, ...]) -> CompoundShape: ...
     @property
     def half_size(self) -> tuple[float, float]: ...
 

@@ -3,7 +3,7 @@ from typing import Any, final
 from glengine._ext.vec2 import Vec2
 
 @final
-class Cloud:
+class ParticleRing:
     def __init__(
         self,
         capacity: int,

@@ -22,5 +22,5 @@ def pack_sprites(
     locate: Callable[[int], tuple[float, ...]],
     lag: float,
     opacity: float,
-    draw_still: Callable[[Table, int], None],
+    draw_static: Callable[[Table, int], None],
 ) -> None: ...

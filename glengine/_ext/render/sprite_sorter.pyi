@@ -3,7 +3,7 @@ from collections.abc import Callable
 from glengine._ext.ecs.store import Store
 from glengine._ext.render.batch import Batch, Regions
 
-class Sorter:
+class SpriteSorter:
     def pack(
         self,
         batch: Batch,

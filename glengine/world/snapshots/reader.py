@@ -201,7 +201,7 @@ class Reader:
             case "destroyed", [EntityType() as cls]:
                 if cls not in self._departed:
                     self._departed[cls] = self.owner.get(Tables).new_table(expect(type, cls))
-                return self._entities.departed(self._departed[cls])
+                return self._entities.dead_handle(self._departed[cls])
             case "group", [EntityType() as cls, None]:
                 return self.owner.store.world.all(cls)
             case "group", [EntityType() as cls, bytes(ids)]:

@@ -67,10 +67,10 @@ class EntityAttributes(Subsystem):
     name = "entities"
 
     def save(self) -> Values:
-        return self._split(self.simulation.store.attributed())[0]
+        return self._split(self.simulation.store.with_attributes())[0]
 
     def checkpoint(self) -> Saved:
-        entities = self.simulation.store.attributed()
+        entities = self.simulation.store.with_attributes()
         values, unchanged = self._split(entities)
         return Saved(values, [(each, dict(vars(each))) for each in entities], unchanged)
 
@@ -123,7 +123,9 @@ class EntityAttributes(Subsystem):
     def _go_back(self, saved: Saved) -> None:
         formers = {id(entity): former for entity, former in saved.kept}
         since: list[tuple[Entity, Attributes]] = [
-            (each, {}) for each in self.simulation.store.attributed() if id(each) not in formers
+            (each, {})
+            for each in self.simulation.store.with_attributes()
+            if id(each) not in formers
         ]
         for entity, former in saved.kept + since:
             declared, attributes = schema_of(type(entity)).attributes, vars(entity)
@@ -136,7 +138,7 @@ class EntityAttributes(Subsystem):
             _replace(attributes, declared, values, former)
 
     def _take(self, found: list[tuple[Entity, Attributes]]) -> None:
-        for entity in self.simulation.store.attributed():
+        for entity in self.simulation.store.with_attributes():
             vars(entity).pop(COPIES, None)
             _replace(vars(entity), schema_of(type(entity)).attributes, {}, {})
         for entity, values in found:

@@ -58,7 +58,7 @@ class Contacts(Subsystem):
     def find_pairs(self, first: type[Entity], second: type[Any], *, sweep: bool) -> PairList:
         tables_of = self.simulation.store.tables_of
         if second is Wall or second is Tile:
-            self.overlaps.scenery(tables_of(first), second is Tile, sweep)
+            self.overlaps.tiles_or_walls(tables_of(first), second is Tile, sweep)
         else:
             self.overlaps.entities(tables_of(first), tables_of(second), sweep)
         return self.overlaps.found
