@@ -75,7 +75,10 @@ def online(
 ) -> list[ge.Match]:
     """Plays until each machine is certain of that many ticks."""
     pairs = zip(apps, connections, strict=True)
-    matches = [app.play_online(Logged, line, players=PLAYERS, delay=DELAY) for app, line in pairs]
+    matches = [
+        app.play_online(Logged, connection, players=PLAYERS, delay=DELAY)
+        for app, connection in pairs
+    ]
     end = time.monotonic() + 30 + ticks / 50
     while not all(ticks in getattr(app.scene, "_log", ()) for app in apps):
         problems = [match.problem for match in matches]

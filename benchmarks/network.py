@@ -41,11 +41,13 @@ def play(delay: float, ticks: int) -> tuple[bool, float, float]:
     with ExitStack() as owned:
         host = owned.enter_context(ge.net.host("versus", via=link))
         guest = owned.enter_context(ge.net.join("versus", host.address, via=link))
-        lines: list[Any] = [host, guest]
-        apps = [owned.enter_context(ge.App(ge.Scene, headless=True)) for _ in lines]
-        matches = duels.online(apps, lines, scripts, ticks, clock.advance)
+        connections: list[Any] = [host, guest]
+        apps = [owned.enter_context(ge.App(ge.Scene, headless=True)) for _ in connections]
+        matches = duels.online(apps, connections, scripts, ticks, clock.advance)
         finals = [vars(app.scene)["_log"][ticks] for app in apps]
-        traffic = max(line._exchange.port.sent for line in lines) / clock.now / 1000
+        traffic = (
+            max(connection._endpoint.socket.sent for connection in connections) / clock.now / 1000
+        )
     expected = duels.offline(scripts, ticks, matches[0])[ticks]
     return finals == [expected] * 2, ticks / clock.now, traffic
 
@@ -63,7 +65,7 @@ def playing() -> Iterator[Row]:
 
 
 def rolling_back() -> Row:
-    """Those of just that length, in a match on a line that is slow enough to have many."""
+    """Those of just that length, in a match on a link that is slow enough to have many."""
     times, roll_back = [], Session._roll_back
 
     def timed(session: Session, wrong: int) -> None:

@@ -17,10 +17,12 @@ class Table:
     def __init__(self, owned, count, via=None, timeout=10, check=False, **quality):
         self.clock = Clock()
         self.link = via or Link(clock=self.clock, **quality)
-        self.lines = [owned.enter_context(ge.net.host("game", via=self.link, timeout=timeout))]
+        self.connections = [
+            owned.enter_context(ge.net.host("game", via=self.link, timeout=timeout))
+        ]
         for _ in range(count - 1):
-            guest = ge.net.join("game", self.lines[0].address, via=self.link, timeout=timeout)
-            self.lines.append(owned.enter_context(guest))
+            guest = ge.net.join("game", self.connections[0].address, via=self.link, timeout=timeout)
+            self.connections.append(owned.enter_context(guest))
         self.apps = [
             owned.enter_context(ge.App(ge.Scene, headless=True, seed=10 + n, check=check))
             for n in range(count)
@@ -31,7 +33,7 @@ class Table:
 
     def play(self, scene, **options):
         players = [f"p{n + 1}" for n in range(len(self.apps))]
-        pairs = zip(self.apps, self.lines, strict=True)
+        pairs = zip(self.apps, self.connections, strict=True)
         self.matches = [app.play_online(scene, c, players=players, **options) for app, c in pairs]
         while not all(match._online.session for match in self.matches):
             self.run(1)

@@ -9,7 +9,7 @@ from glengine.app.input.shared import SharedActions
 from glengine.app.scene_runner import GameScene, SceneRunner
 from glengine.app.tick import SharedInput, TickDriver
 from glengine.net.connection import Connection
-from glengine.net.match_setup import Muster
+from glengine.net.match_setup import MatchSetup
 from glengine.net.rollback import Session
 from glengine.world.snapshots.checkpoint import Checkpoint
 from glengine.world.world import simulation_of
@@ -65,7 +65,7 @@ class OnlineMatch:
         terms = f"{type(scene).__name__} for {', '.join(names)} at {tick_rate:g} Hz"
         delay = whole_number(delay, "delay", 0, 30)
         self.players = tuple(names)
-        self.setup = Muster(connection, terms, len(names), delay, driver.stack.next_seed)
+        self.setup = MatchSetup(connection, terms, len(names), delay, driver.stack.next_seed)
         self.session: Session | None = None
         self.runner: SceneRunner | None = None
         self.is_over = False

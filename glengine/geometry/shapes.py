@@ -18,10 +18,10 @@ from glengine.geometry.types import VecLike
 
 MIN_SIZE = 1e-6
 MAX_POINTS = 4096  # of one polygon
-MAX_PIECES = 16_384  # convex ones, in one shape
+MAX_CONVEX_PARTS = 16_384  # convex ones, in one shape
 
 Point = tuple[float, float]
-Piece = tuple[tuple[Point, ...], float, int]  # corners, radius and seams, as in convex.pxd
+Convex = tuple[tuple[Point, ...], float, int]  # corners, radius and seams, as in convex.pxd
 Sizes = tuple[float, float, float, "Shape | None"]  # as in an OUTLINE column of ext/ecs/table.pxd
 
 
@@ -47,7 +47,7 @@ class Shape:
         return Compound(self, offset=offset, angle=angle)
 
     @property
-    def _pieces(self) -> tuple[Piece, ...]:
+    def _pieces(self) -> tuple[Convex, ...]:
         raise TypeError("ge.Shape is only what shapes have in common: use one such as ge.Box")
 
     @property
@@ -96,7 +96,7 @@ class Circle(Shape):
         _set_sizes(self, radius=radius)
 
     @property
-    def _pieces(self) -> tuple[Piece, ...]:
+    def _pieces(self) -> tuple[Convex, ...]:
         return ((((0.0, 0.0),), self.radius, 0),)
 
     @property
@@ -114,7 +114,7 @@ class Box(Shape):
         _set_sizes(self, width=width, height=height)
 
     @property
-    def _pieces(self) -> tuple[Piece, ...]:
+    def _pieces(self) -> tuple[Convex, ...]:
         x, y = self.width / 2, self.height / 2
         return ((((-x, -y), (x, -y), (x, y), (-x, y)), 0.0, 0),)
 
@@ -133,7 +133,7 @@ class Capsule(Shape):
         _set_sizes(self, width=width, height=height)
 
     @property
-    def _pieces(self) -> tuple[Piece, ...]:
+    def _pieces(self) -> tuple[Convex, ...]:
         radius = min(self.width, self.height) / 2
         x, y = self.width / 2 - radius, self.height / 2 - radius
         return ((((-x, -y), (x, y)) if x + y > MIN_SIZE else ((0.0, 0.0),), radius, 0),)
@@ -155,7 +155,7 @@ class Segment(Shape):
         _set(self, start=start, end=end)
 
     @property
-    def _pieces(self) -> tuple[Piece, ...]:
+    def _pieces(self) -> tuple[Convex, ...]:
         return ((((self.start.x, self.start.y), (self.end.x, self.end.y)), 0.0, 0),)
 
 
@@ -176,8 +176,8 @@ class Polygon(Shape):
         _set(self, points=tuple(listed), _split=split([(p.x, p.y) for p in listed]))
 
     @property
-    def _pieces(self) -> tuple[Piece, ...]:
-        pieces: tuple[Piece, ...] = vars(self)["_split"]
+    def _pieces(self) -> tuple[Convex, ...]:
+        pieces: tuple[Convex, ...] = vars(self)["_split"]
         return pieces
 
 
@@ -194,8 +194,10 @@ class Compound(Shape):
     def __init__(self, *parts: Shape, offset: VecLike = (0, 0), angle: float = 0) -> None:
         offset, angle = finite_vector(offset, "offset"), finite_number(angle, "angle")
         count = sum(len(check_shape(part, "a Compound's part")._pieces) for part in parts)
-        if not 0 < count <= MAX_PIECES:
-            raise ValueError(f"a Compound needs 1 to {MAX_PIECES:,} convex pieces, not {count:,}")
+        if not 0 < count <= MAX_CONVEX_PARTS:
+            raise ValueError(
+                f"a Compound needs 1 to {MAX_CONVEX_PARTS:,} convex pieces, not {count:,}"
+            )
         placed = tuple(
             (
                 tuple(tuple(Vec2(*corner).rotate(angle) + offset) for corner in corners),
@@ -212,8 +214,8 @@ class Compound(Shape):
         return self._pieces
 
     @property
-    def _pieces(self) -> tuple[Piece, ...]:
-        pieces: tuple[Piece, ...] = vars(self)["_placed"]
+    def _pieces(self) -> tuple[Convex, ...]:
+        pieces: tuple[Convex, ...] = vars(self)["_placed"]
         return pieces
 
 

@@ -1,4 +1,4 @@
-"""Connections between games, over a LAN, Bluetooth or a made-up link, and HTTP."""
+"""Connections between games, over a LAN, Bluetooth or a simulated link, and HTTP."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

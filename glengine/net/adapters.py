@@ -28,7 +28,7 @@ GET_FLAGS = {"linux": 0x8913, "darwin": 0xC0206911}  # SIOCGIFFLAGS
 RUNNING = 0x41  # IFF_UP and IFF_RUNNING, on both
 
 
-class Reach(IntEnum):
+class Scope(IntEnum):
     """The best first."""
 
     LAN = 0
@@ -37,12 +37,12 @@ class Reach(IntEnum):
     VIRTUAL = 3
 
 
-class Own(NamedTuple):
+class LocalAddress(NamedTuple):
     address: IPv4Interface
-    reach: Reach
+    scope: Scope
 
 
-def live_addresses(interface: str) -> list[Own]:
+def live_addresses(interface: str) -> list[LocalAddress]:
     """The best first. Loopback counts only if it is asked for, or is all that there is."""
     found = [
         (IPv4Interface((each.ip, each.network_prefix)), adapter)
@@ -52,49 +52,49 @@ def live_addresses(interface: str) -> list[Own]:
     ]
     if not IPv4Address(interface).is_unspecified:
         asked = [address for address, _ in found if str(address.ip) == interface]
-        return [Own(address, Reach.LAN) for address in asked or [IPv4Interface(interface)]]
-    usual = _usual_address()
+        return [LocalAddress(address, Scope.LAN) for address in asked or [IPv4Interface(interface)]]
+    default = _default_route_address()
     live = [
-        Own(address, _reach(address, adapter.nice_name, address.ip == usual))
+        LocalAddress(address, _scope(address, adapter.nice_name, address.ip == default))
         for address, adapter in found
         if not address.is_loopback and _is_live(address, adapter.name)
     ]
-    live.sort(key=lambda each: (each.reach, each.address.ip != usual))
-    return live or [Own(IPv4Interface("127.0.0.1"), Reach.LAN)]
+    live.sort(key=lambda each: (each.scope, each.address.ip != default))
+    return live or [LocalAddress(IPv4Interface("127.0.0.1"), Scope.LAN)]
 
 
 def own_addresses(interface: str) -> list[IPv4Interface]:
     """Those for a host to offer, the best first. Virtual ones only if there are no others."""
     live = live_addresses(interface)
-    return [each.address for each in [o for o in live if o.reach < Reach.VIRTUAL] or live]
+    return [each.address for each in [o for o in live if o.scope < Scope.VIRTUAL] or live]
 
 
-def worth_dialling(offered: Iterable[IPv4Address], own: list[Own]) -> list[IPv4Address]:
+def worth_trying(offered: Iterable[IPv4Address], own: list[LocalAddress]) -> list[IPv4Address]:
     """Of a host's addresses, the likeliest first, without those that lead somewhere else."""
     mine, offered = {each.address.ip for each in own}, list(dict.fromkeys(offered))
     # Both machines may have Docker's 172.17.0.1. A host on this one shares all of its addresses.
     theirs = [address for address in offered if address not in mine] or offered
-    networks: dict[IPv4Network, Reach] = {each.address.network: each.reach for each in own[::-1]}
+    networks: dict[IPv4Network, Scope] = {each.address.network: each.scope for each in own[::-1]}
 
     def rank(address: IPv4Address) -> tuple[bool, int]:
-        near = min((reach for net, reach in networks.items() if address in net), default=None)
+        near = min((scope for net, scope in networks.items() if address in net), default=None)
         if near is None:  # behind a router, which a link-local address cannot be
-            return address.is_link_local, Reach.VIRTUAL + address.is_link_local
-        return near == Reach.VIRTUAL, near
+            return address.is_link_local, Scope.VIRTUAL + address.is_link_local
+        return near == Scope.VIRTUAL, near
 
     ranked = sorted(theirs, key=rank)
     return [address for address in ranked if not rank(address)[0]] or ranked
 
 
-def _reach(address: IPv4Interface, name: str, is_usual: bool) -> Reach:
+def _scope(address: IPv4Interface, name: str, is_default: bool) -> Scope:
     if TUNNEL.search(name):
-        return Reach.TUNNEL
-    if VIRTUAL.search(name) and not is_usual:  # Hyper-V can take the real adapter's place
-        return Reach.VIRTUAL
-    return Reach.LINK_LOCAL if address.is_link_local else Reach.LAN
+        return Scope.TUNNEL
+    if VIRTUAL.search(name) and not is_default:  # Hyper-V can take the real adapter's place
+        return Scope.VIRTUAL
+    return Scope.LINK_LOCAL if address.is_link_local else Scope.LAN
 
 
-def _usual_address() -> IPv4Address | None:
+def _default_route_address() -> IPv4Address | None:
     """The one on the default route. Connecting a UDP socket sends nothing."""
     with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.connect(MDNS)

@@ -10,21 +10,20 @@ from types import ModuleType
 
 from glengine._core.validation import whole_number
 from glengine.errors import DeviceError, NetError
-from glengine.net.sockets import Dialling, Listening, cause_of
-from glengine.net.transport import Notice, Port, Scanner, Transport, printable
+from glengine.net.sockets import BLUETOOTH_TIMEOUT, Connector, Listener, cause_of
+from glengine.net.transport import Advertisement, Scanner, Socket, Transport, printable
 
 ADDRESS = r"(?:[0-9A-F]{2}:){5}[0-9A-F]{2}"
 ANY = "00:00:00:00:00:00"
 CHANNEL = 23
-PATIENCE = 20  # seconds for a host to pick up
-ROUND = 6  # seconds of a scan
+SCAN_SECONDS = 6
 
 
 class Bluetooth(Transport):
-    """Both ends need the same RFCOMM `channel`. All messages are reliable on it.
+    """Connects over RFCOMM. Both ends need the same `channel`. All messages are reliable.
 
-    By default it goes through the system. With an `adapter`, such as "usb:0" or "hci-socket:0",
-    bumble drives that one itself, which needs `pip install glengine[bluetooth]`.
+    By default it uses the system's Bluetooth stack. With an `adapter`, such as "usb:0" or
+    "hci-socket:0", it drives that adapter through bumble: `pip install glengine[bluetooth]`.
     """
 
     def __init__(self, adapter: str | None = None, *, channel: int = CHANNEL) -> None:
@@ -32,42 +31,42 @@ class Bluetooth(Transport):
             raise TypeError(f'adapter must be a name such as "usb:0", not {adapter!r}')
         self._adapter, self._channel = adapter, whole_number(channel, "channel", 1, 30)
 
-    def _listen(self, notice: Notice) -> Port:
+    def _listen(self, advertisement: Advertisement) -> Socket:
         if self._adapter is not None:
-            port: Port = _hci().Host(self._adapter, self._channel, notice)
-            return port
+            opened: Socket = _hci().HostSocket(self._adapter, self._channel, advertisement)
+            return opened
         with ExitStack() as owned:
             listener = owned.enter_context(_socket())
             try:
                 listener.bind((ANY, self._channel))
-                port = Listening(listener)
+                opened = Listener(listener)
             except OSError as error:
                 raise DeviceError(
                     f"cannot listen on Bluetooth's channel {self._channel}: {cause_of(error)}"
                 ) from None
             owned.pop_all()
         threading.Thread(
-            target=_be_seen, args=(port, listener.getsockname()[0]), daemon=True
+            target=_make_discoverable, args=(opened, listener.getsockname()[0]), daemon=True
         ).start()
-        return port
+        return opened
 
-    def _dial(self, address: str) -> Port:
+    def _connect(self, address: str) -> Socket:
         wanted = address.strip().upper().replace("-", ":")
         if not re.fullmatch(ADDRESS, wanted):
             raise NetError(f'{address!r} is no address: expected one such as "B8:27:EB:12:34:56"')
         if self._adapter is not None:
-            port: Port = _hci().Guest(self._adapter, self._channel, wanted)
-            return port
+            opened: Socket = _hci().GuestSocket(self._adapter, self._channel, wanted)
+            return opened
         handle = _socket()
 
         def connect() -> socket.socket:
             with ExitStack() as owned:
-                owned.enter_context(handle).settimeout(PATIENCE)
+                owned.enter_context(handle).settimeout(BLUETOOTH_TIMEOUT)
                 handle.connect((wanted, self._channel))
                 owned.pop_all()
             return handle
 
-        return Dialling(wanted, connect)
+        return Connector(wanted, connect)
 
     def _scan(self, game: str) -> Scanner:
         scanner: Scanner = SystemScan() if self._adapter is None else _hci().Inquiry(self._adapter)
@@ -101,7 +100,10 @@ def _bluez(*arguments: str) -> str:
         raise DeviceError("scanning needs BlueZ's bluetoothctl, or an adapter: give the address")
     try:
         done = subprocess.run(
-            [tool, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=ROUND + 5
+            [tool, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=SCAN_SECONDS + 5,
         )
     except (OSError, subprocess.TimeoutExpired):
         raise DeviceError(
@@ -115,14 +117,14 @@ def _bluez(*arguments: str) -> str:
     return text
 
 
-def _be_seen(port: Port, bound: str) -> None:
+def _make_discoverable(opened: Socket, bound: str) -> None:
     try:
         found = re.search(f"Controller ({ADDRESS})", _bluez("show"))
         bound = found[1] if found else bound
         _bluez("discoverable", "on")  # which BlueZ ends by itself, by default after three minutes
     except DeviceError:
         pass  # a guest that is paired, or has the address, can join all the same
-    port.address = bound
+    opened.address = bound
 
 
 class SystemScan(Scanner):
@@ -138,6 +140,6 @@ class SystemScan(Scanner):
             while not self._closing.wait(0.1):
                 found = re.findall(f"^Device ({ADDRESS}) (.*)$", _bluez("devices"), re.M)[:64]
                 self.hosts = tuple((at, printable(name.strip()), False) for at, name in found)
-                _bluez("--timeout", str(ROUND), "scan", "on")
+                _bluez("--timeout", str(SCAN_SECONDS), "scan", "on")
         except DeviceError as error:
             self.problem = str(error)

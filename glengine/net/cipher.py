@@ -12,16 +12,16 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 NONCE = struct.Struct("<IQ")  # 0 for the stream and 1 for datagrams, and a count of each
 HEADER = struct.Struct("<4sI")  # of a datagram: whose it is, and its count
-MEMORY = 64  # datagrams behind the newest that can still come
+REPLAY_WINDOW = 64  # datagrams behind the newest that are still accepted
 
 
-class Secret:
+class KeyPair:
     def __init__(self) -> None:
         self._key = X25519PrivateKey.generate()
         self.public = self._key.public_key().public_bytes_raw()
 
     def agree(self, theirs: bytes, transcript: bytes, *, is_host: bool) -> "Cipher":
-        """Raises ValueError for a key that is none."""
+        """Raises ValueError for an invalid key."""
         shared = self._key.exchange(X25519PublicKey.from_public_bytes(theirs))
         return Cipher(HKDF(SHA256(), 100, None, transcript).derive(shared), is_host)
 
@@ -31,41 +31,44 @@ class Cipher:
         guest, host = ChaCha20Poly1305(keys[:32]), ChaCha20Poly1305(keys[32:64])
         self._out, self._in = (host, guest) if is_host else (guest, host)
         self._proof_key, self.token = keys[64:96], keys[96:]
-        self._sent = self._received = self._thrown = 0
+        self._sent = self._received = self._datagrams_sent = 0
         self._newest, self._seen = 0, 1  # a bit for each count, going back from the newest
 
     def proof(self, role: bytes, code: str) -> bytes:
-        """Of knowing a join code. It is worth nothing to an eavesdropper, or on another line."""
+        """Shows that it knows the join code, in a form that is useless on any other connection."""
         return hmac.digest(
             self._proof_key, role + unicodedata.normalize("NFKC", code).encode(), "sha256"
         )
 
-    def seal(self, data: bytes) -> bytes:
+    def encrypt(self, data: bytes) -> bytes:
         self._sent += 1
         return self._out.encrypt(NONCE.pack(0, self._sent), data, None)
 
-    def open(self, data: bytes) -> bytes | None:
+    def decrypt(self, data: bytes) -> bytes | None:
         self._received += 1
         return self._decrypt(NONCE.pack(0, self._received), data)
 
-    def seal_datagram(self, data: bytes) -> bytes:
-        self._thrown += 1
-        sealed = self._out.encrypt(NONCE.pack(1, self._thrown), data, None)
-        return HEADER.pack(self.token, self._thrown) + sealed
+    def encrypt_datagram(self, data: bytes) -> bytes:
+        self._datagrams_sent += 1
+        encrypted = self._out.encrypt(NONCE.pack(1, self._datagrams_sent), data, None)
+        return HEADER.pack(self.token, self._datagrams_sent) + encrypted
 
-    def open_datagram(self, packet: bytes) -> tuple[bytes, bool] | None:
+    def decrypt_datagram(self, packet: bytes) -> tuple[bytes, bool] | None:
         """Its data and whether it is the newest, or None if it is forged, stale or a repeat."""
         if len(packet) <= HEADER.size:
             return None
         count = HEADER.unpack_from(packet)[1]
         age = self._newest - count
-        if age >= MEMORY or (age >= 0 and self._seen >> age & 1):
+        if age >= REPLAY_WINDOW or (age >= 0 and self._seen >> age & 1):
             return None
         data = self._decrypt(NONCE.pack(1, count), packet[HEADER.size :])
         if data is None:
             return None
         if age < 0:
-            self._newest, self._seen = count, (self._seen << min(-age, MEMORY)) % (1 << MEMORY)
+            self._newest, self._seen = (
+                count,
+                (self._seen << min(-age, REPLAY_WINDOW)) % (1 << REPLAY_WINDOW),
+            )
         self._seen |= 1 << max(age, 0)
         return data, age < 0
 

@@ -8,18 +8,19 @@ from typing import Any, Self
 from glengine._core import side_effects
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import positive_number
-from glengine.net.endpoint import JOINED, LEFT, Exchange, News, Status
-from glengine.net.handshake import Terms
+from glengine.net.endpoint import JOINED, LEFT, Endpoint, Event, Status
+from glengine.net.handshake import GameInfo
+from glengine.net.lan import choose_transport
 from glengine.net.messages import Messages
-from glengine.net.peer import GAME, MAX_MESSAGE, MAX_UNRELIABLE
-from glengine.net.transport import Notice, Port, Transport, check_text, choose, printable
+from glengine.net.peer import GAME, MATCH, MAX_MESSAGE, MAX_UNRELIABLE
+from glengine.net.transport import Advertisement, Socket, Transport, check_text, printable
 
 MAX_GUESTS = 64
 
 
 @dataclass(frozen=True)
 class Joined:
-    """A peer is there, and can be sent to."""
+    """A peer has connected, and you can send to it."""
 
     peer: int
     name: str
@@ -27,7 +28,7 @@ class Joined:
 
 @dataclass(frozen=True)
 class Left:
-    """A guest that could not join gets this too, with no Joined before it."""
+    """A peer has disconnected. A guest that could not join gets this with no Joined before it."""
 
     peer: int
     reason: str
@@ -35,7 +36,7 @@ class Left:
 
 @dataclass(frozen=True)
 class Received:
-    """A message, of one of the connection's classes."""
+    """A message from a peer. It is of one of the connection's `messages` classes."""
 
     peer: int
     message: Any
@@ -52,17 +53,17 @@ def host(
     guests: int = 3,
     timeout: float = 10,
 ) -> "Connection":
-    """Listen for up to that many `guests`, by default on the LAN. Raises NetError or DeviceError.
+    """Host a game for some `guests`, by default on the LAN. Raises NetError or DeviceError.
 
     A guest needs the same `game`, `version`, classes of `messages` and join `code`. `name` is
     shown to others. A peer that is silent for `timeout` seconds is dropped.
     """
-    transport, room = choose(via), whole_number(guests, "guests", 1, MAX_GUESTS)
-    notice = Notice(game, name, bool(code))
+    transport, max_guests = choose_transport(via), whole_number(guests, "guests", 1, MAX_GUESTS)
+    advertisement = Advertisement(game, name, bool(code))
     return Connection(
         transport,
-        lambda: transport._listen(notice),
-        room,
+        lambda: transport._listen(advertisement),
+        max_guests,
         game,
         version,
         code,
@@ -83,13 +84,13 @@ def join(
     messages: Iterable[type] = (),
     timeout: float = 10,
 ) -> "Connection":
-    """Start to join the host at an `address` that it or `find` gave. The rest is as for `host`."""
-    transport = choose(via)
+    """Start connecting to a host's `address`, which `find` can give. Options are as for `host`."""
+    transport = choose_transport(via)
     if not isinstance(address, str):
         raise TypeError(f"address must be a string, not {address!r}")
     return Connection(
         transport,
-        lambda: transport._dial(address),
+        lambda: transport._connect(address),
         None,
         game,
         version,
@@ -101,17 +102,17 @@ def join(
 
 
 class Connection:
-    """What `host` and `join` return. Nothing that it does waits, and it is for one thread.
+    """A connection, as `host` and `join` return. It never blocks. Use it on one thread.
 
-    A host's peers are its guests, numbered from 1, and a guest's only peer is 0, the host. It
-    does its work in `receive`, and in each frame of the app that it was made in.
+    A host's peers are its guests, numbered from 1. A guest's only peer is 0, the host. It sends and
+    receives when you call `receive`, and in each frame of the app that it was created in.
     """
 
     def __init__(
         self,
         via: Transport,
-        open_port: Callable[[], Port],
-        room: int | None,
+        open_socket: Callable[[], Socket],
+        max_guests: int | None,
         game: str,
         version: str,
         code: str,
@@ -119,8 +120,8 @@ class Connection:
         messages: Iterable[type],
         timeout: float,
     ) -> None:
-        self._messages, self._is_host = Messages(messages), room is not None
-        terms = Terms(
+        self._messages, self._is_host = Messages(messages), max_guests is not None
+        terms = GameInfo(
             check_text(game, "game", 1),
             check_text(version, "version"),
             self._messages.digest,
@@ -129,17 +130,19 @@ class Connection:
         )
         self._timeout = positive_number(timeout, "timeout")
         self._status: Status = ("opening", "", "", [])
-        self._ready: dict[int, Any] = {}  # the guests that wait for the next match
+        self._ready: dict[int, str | None] = {}  # see MatchChannel
         self._kept_by: side_effects.Gate | None = None
-        self._exchange = side_effects.act(
-            "connect", lambda: Exchange(open_port(), terms, via._now, room, self._timeout), terms
+        self._endpoint = side_effects.act(
+            "connect",
+            lambda: Endpoint(open_socket(), terms, via._now, max_guests, self._timeout),
+            terms,
         )
         self._refresh()
         if (app := side_effects.current()) is not None:
             app.jobs.each_tick.append(self._refresh)
-            if self._exchange is not None:
-                app.jobs.while_paused.append(self._exchange.pump)
-                app.jobs.closers.append(self._exchange.close)
+            if self._endpoint is not None:
+                app.jobs.while_paused.append(self._endpoint.poll)
+                app.jobs.closers.append(self._endpoint.close)
 
     @property
     def is_host(self) -> bool:
@@ -152,7 +155,7 @@ class Connection:
 
     @property
     def address(self) -> str:
-        """The host's, for `join`. Over Bluetooth, a host has it only once it is open."""
+        """The host's address, for `join`. Over Bluetooth, a host has it only once it is open."""
         return self._status[1]
 
     @property
@@ -162,18 +165,18 @@ class Connection:
 
     @property
     def peers(self) -> dict[int, str]:
-        """Their names, by their numbers."""
+        """The peers' names, by peer number."""
         return {number: name for number, name, _ in self._status[3]}
 
     def round_trip(self, peer: int) -> float:
-        """The recent seconds to a peer's game and back, or 0 if that is not known."""
+        """The recent round-trip time to a peer's game, in seconds, or 0 if it is not known."""
         return next((trip for number, _, trip in self._status[3] if number == peer), 0.0)
 
     def send(self, message: object, *, to: int | None = None, reliable: bool = True) -> None:
-        """Send to one peer, or to all. To one that has left, it does nothing.
+        """Send to one peer, or to all. Sending to a peer that has left does nothing.
 
-        Reliable messages come in order, and are up to 1 MB. Others are up to 1,100 bytes, and may
-        be lost or overtaken, but never come twice.
+        Reliable messages arrive in order, and can be up to 1 MB. Unreliable ones can be up to
+        1,100 bytes. They may be lost or reordered, but never arrive twice.
         """
         data, most = self._messages.encode(message), MAX_MESSAGE if reliable else MAX_UNRELIABLE
         if len(data) > most:
@@ -181,7 +184,7 @@ class Connection:
         self._send(GAME, data, None if to is None else whole_number(to, "to"), reliable)
 
     def receive(self) -> list[Joined | Left | Received]:
-        """All that has happened since the last call, in order."""
+        """The events since the last call, in order."""
         self._refresh()
         events: list[Joined | Left | Received] = []
         garbled = set()
@@ -199,14 +202,14 @@ class Connection:
         return events
 
     def kick(self, peer: int, reason: str = "") -> None:
-        """End the line to one peer, and tell it why."""
+        """Disconnect one peer, and tell it why."""
         why = f": {printable(reason, 150)}" if reason else ""
         self._drop(whole_number(peer, "peer"), f"was sent away{why}", f"ended the connection{why}")
 
     def close(self) -> None:
-        """Say goodbye, after what has been sent. A second call does nothing."""
-        if self._exchange is not None:
-            self._exchange.close()
+        """Disconnect, after delivering what has been sent. A second call does nothing."""
+        if self._endpoint is not None:
+            self._endpoint.close()
         self._status = ("closed", self.address, self.problem, [])
         self._keep_with(None)
 
@@ -218,10 +221,10 @@ class Connection:
 
     def _refresh(self) -> bool:
         def look() -> Status:
-            if self._exchange is None:
+            if self._endpoint is None:
                 return self._status
-            self._exchange.pump()
-            return self._exchange.status()
+            self._endpoint.poll()
+            return self._endpoint.status()
 
         if self.state != "closed":
             self._status = side_effects.ask("connection", look, Status, self._status)
@@ -233,36 +236,62 @@ class Connection:
 
     def _keep_with(self, app: side_effects.Gate | None) -> None:
         """The first app that is open when it is used keeps it alive, wherever it was made."""
-        if self._exchange is not None:
+        if self._endpoint is not None:
             if self._kept_by is not None:
-                self._kept_by.jobs.keepalives.remove(self._exchange.keep_alive)
+                self._kept_by.jobs.keepalives.remove(self._endpoint.keep_alive)
             if app is not None:
-                app.jobs.keepalives.append(self._exchange.keep_alive)
+                app.jobs.keepalives.append(self._endpoint.keep_alive)
             self._kept_by = app
 
     def _held_up(self) -> list[int]:
         """The peers that are waiting for their window, or for a player who is."""
-        exchange = self._exchange
+        endpoint = self._endpoint
         return side_effects.ask(
-            "held up", lambda: exchange.held_up() if exchange else [], list[int], []
+            "held up", lambda: endpoint.held_up() if endpoint else [], list[int], []
         )
 
     def _say_held_up(self) -> None:
-        if self._exchange is not None:
-            self._exchange.say_held_up()
+        if self._endpoint is not None:
+            self._endpoint.say_held_up()
 
-    def _take(self, lane: int) -> list[News]:
-        exchange = self._exchange
+    def _take(self, channel: int) -> list[Event]:
+        endpoint = self._endpoint
         return side_effects.ask(
-            "news", lambda: exchange.take(lane) if exchange else [], list[News], []
+            "news", lambda: endpoint.take(channel) if endpoint else [], list[Event], []
         )
 
-    def _send(self, lane: int, data: bytes, to: int | None, reliable: bool) -> None:
-        if (exchange := self._exchange) is not None:
-            send = partial(exchange.send, lane, data, to, reliable)
+    def _send(self, channel: int, data: bytes, to: int | None, reliable: bool) -> None:
+        if (endpoint := self._endpoint) is not None:
+            send = partial(endpoint.send, channel, data, to, reliable)
             side_effects.act("send", send, (self, data, to))
 
-    def _drop(self, peer: int, reason: str, last_words: str) -> None:
-        if self._exchange is not None:
-            self._exchange.drop(peer, reason, last_words)
+    def _drop(self, peer: int, reason: str, goodbye: str) -> None:
+        if self._endpoint is not None:
+            self._endpoint.drop(peer, reason, goodbye)
         self._refresh()
+
+
+class MatchChannel:
+    """The part of a connection that a match uses. The game's `receive` never sees its messages."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection, self.timeout = connection, connection._timeout
+        # The settings of each guest that waits for a match. They outlast this match.
+        self.ready = connection._ready
+
+    def receive(self) -> list[tuple[int, bytes]]:
+        """Each message with the peer that sent it."""
+        self.connection._refresh()
+        return [(peer, data) for _, peer, data in self.connection._take(MATCH)]
+
+    def send(self, data: bytes, to: int, reliable: bool) -> None:
+        self.connection._send(MATCH, data, to, reliable)
+
+    def drop_for_garbage(self, peer: int) -> None:
+        self.connection._drop(peer, "sent garbage", "got garbage")
+
+    def held_up(self) -> list[int]:
+        return self.connection._held_up()
+
+    def say_held_up(self) -> None:
+        self.connection._say_held_up()

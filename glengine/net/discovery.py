@@ -6,10 +6,10 @@ import warnings
 from ipaddress import IPv4Address, IPv4Interface
 from typing import TYPE_CHECKING, Any
 
-from glengine.net import dialling
-from glengine.net.adapters import live_addresses, own_addresses, worth_dialling
+from glengine.net import happy_eyeballs
+from glengine.net.adapters import live_addresses, own_addresses, worth_trying
 from glengine.net.sockets import cause_of
-from glengine.net.transport import Notice, Scanner, printable
+from glengine.net.transport import Advertisement, Scanner, printable
 
 if TYPE_CHECKING:
     from zeroconf import Zeroconf
@@ -46,14 +46,14 @@ class Service:
 
 
 class Announcer(Service):
-    def __init__(self, interface: str, port: int, notice: Notice) -> None:
-        self._port, self._notice = port, notice
+    def __init__(self, interface: str, port: int, advertisement: Advertisement) -> None:
+        self._port, self._advertisement = port, advertisement
         super().__init__(own_addresses(interface))
 
     def _start(self, responder: "Zeroconf") -> None:
         from zeroconf import ServiceInfo
 
-        label, (game, name, locked) = os.urandom(8).hex(), self._notice
+        label, (game, name, locked) = os.urandom(8).hex(), self._advertisement
         about = {"game": game, "name": name, "code": str(int(locked))}
         info = ServiceInfo(
             SERVICE,
@@ -96,12 +96,12 @@ class Browser(Service, Scanner):
         if info is None or info.properties.get(b"game") != self._game.encode():
             return
         offered = map(IPv4Address, info.addresses_by_version(IPVersion.V4Only))
-        addresses = [str(each) for each in worth_dialling(offered, self._live)]
+        addresses = [str(each) for each in worth_trying(offered, self._live)]
         if addresses and len(self._found) < MAX_HOSTS:
             name = printable((info.properties.get(b"name") or b"").decode(errors="replace"))
             locked = info.properties.get(b"code") == b"1"
             address = f"{addresses[0]}:{info.port}"
-            dialling.remember(address, addresses[1 : dialling.MAX_ADDRESSES])
+            happy_eyeballs.remember(address, addresses[1 : happy_eyeballs.MAX_ADDRESSES])
             self._found[label] = (address, name, locked)
             self.hosts = tuple(self._found.values())
 

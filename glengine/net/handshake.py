@@ -1,6 +1,6 @@
-"""How two ends agree on keys, and that they belong together.
+"""The handshake: two ends agree on keys, and check that they play the same game.
 
-The guest says Hello and the host answers with an Offer, in clear. From then on all is encrypted:
+The guest sends Hello and the host answers with an Offer, in clear. From then on all is encrypted:
 the guest gives its Proof of the join code, and the host's Welcome holds its own. The host can
 answer either with a Refusal. Hello and Refusal are to keep their form in every protocol.
 """
@@ -11,8 +11,8 @@ from typing import Any
 
 import msgspec
 
-from glengine.net.cipher import Secret
-from glengine.net.peer import Broken, Line
+from glengine.net.cipher import KeyPair
+from glengine.net.peer import Disconnected, Peer
 from glengine.net.transport import printable
 
 PROTOCOL = 1
@@ -45,7 +45,7 @@ class Refusal(msgspec.Struct, tag=True):
 
 
 @dataclass(frozen=True)
-class Terms:
+class GameInfo:
     game: str
     version: str
     messages: int  # a digest of their classes
@@ -53,7 +53,7 @@ class Terms:
     name: str
 
 
-class Refused(Broken):
+class Refused(Disconnected):
     """The message is for the guest."""
 
 
@@ -61,82 +61,82 @@ def unpack(data: bytes, kind: Any) -> Any:
     try:
         return msgspec.msgpack.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise Broken("is no glengine game") from None
+        raise Disconnected("is no glengine game") from None
 
 
 pack = msgspec.msgpack.encode
 
 
-class Greeting:
+class Handshake:
     """`name` is the other end's, once it has given it."""
 
-    def __init__(self, line: Line, terms: Terms) -> None:
-        self.line, self._terms = line, terms
+    def __init__(self, peer: Peer, info: GameInfo) -> None:
+        self.peer, self._info = peer, info
         self.name: str | None = None
 
-    def hear(self, data: bytes) -> None:
+    def handle_frame(self, data: bytes) -> None:
         raise NotImplementedError
 
-    def _agree(self, secret: Secret, key: bytes, transcript: bytes, is_host: bool) -> None:
+    def _agree(self, keys: KeyPair, key: bytes, transcript: bytes, is_host: bool) -> None:
         try:
-            self.line.cipher = secret.agree(key, transcript, is_host=is_host)
+            self.peer.cipher = keys.agree(key, transcript, is_host=is_host)
         except ValueError:
-            raise Broken("sent garbage") from None
+            raise Disconnected("sent garbage") from None
 
     def _proof(self, role: bytes) -> bytes:
-        assert self.line.cipher is not None
-        return self.line.cipher.proof(role, self._terms.code)
+        assert self.peer.cipher is not None
+        return self.peer.cipher.proof(role, self._info.code)
 
 
-class Asking(Greeting):
+class GuestHandshake(Handshake):
     """A guest's side."""
 
-    def __init__(self, line: Line, terms: Terms) -> None:
-        super().__init__(line, terms)
-        self._secret = Secret()
+    def __init__(self, peer: Peer, info: GameInfo) -> None:
+        super().__init__(peer, info)
+        self._keys = KeyPair()
         self._hello = pack(
-            Hello(PROTOCOL, terms.game, terms.version, terms.messages, self._secret.public)
+            Hello(PROTOCOL, info.game, info.version, info.messages, self._keys.public)
         )
-        line.write(self._hello)
+        peer.write(self._hello)
 
-    def hear(self, data: bytes) -> None:
-        answer = unpack(data, (Offer if self.line.cipher is None else Welcome) | Refusal)
+    def handle_frame(self, data: bytes) -> None:
+        answer = unpack(data, (Offer if self.peer.cipher is None else Welcome) | Refusal)
         if isinstance(answer, Refusal):
-            raise Broken(f"refused: {printable(answer.reason, 300)}")
+            raise Disconnected(f"refused: {printable(answer.reason, 300)}")
         if isinstance(answer, Offer):
-            self._agree(self._secret, answer.key, self._hello + data, False)
-            self.line.write(pack(Proof(self._terms.name, self._proof(b"guest"))))
+            self._agree(self._keys, answer.key, self._hello + data, False)
+            self.peer.write(pack(Proof(self._info.name, self._proof(b"guest"))))
         elif hmac.compare_digest(answer.proof, self._proof(b"host")):
             self.name = printable(answer.name)
         else:
-            raise Broken("does not have that join code")
+            raise Disconnected("does not have that join code")
 
 
-class Answering(Greeting):
-    """A host's side. Once it has the `name`, it waits for the host to `judge` and `welcome`."""
+class HostHandshake(Handshake):
+    """A host's side. Once it has the `name`, the endpoint can check the code and `welcome` it."""
 
-    _given = b""
+    _guest_proof = b""
 
-    def hear(self, data: bytes) -> None:
-        if self.line.cipher is not None:
+    def handle_frame(self, data: bytes) -> None:
+        if self.peer.cipher is not None:
             proof = unpack(data, Proof)
-            self.name, self._given = printable(proof.name), proof.proof
+            self.name, self._guest_proof = printable(proof.name), proof.proof
             return
-        hello, terms = unpack(data, Hello), self._terms
+        hello, info = unpack(data, Hello), self._info
         if hello.protocol != PROTOCOL:
             raise Refused(f"it speaks glengine's protocol {PROTOCOL}, not {hello.protocol}")
-        if hello.game != terms.game:
-            raise Refused(f"it is playing {terms.game!r}, not {printable(hello.game)!r}")
-        if hello.version != terms.version:
-            raise Refused(f"it has version {terms.version!r}, not {printable(hello.version)!r}")
-        if hello.messages != terms.messages:
+        if hello.game != info.game:
+            raise Refused(f"it is playing {info.game!r}, not {printable(hello.game)!r}")
+        if hello.version != info.version:
+            raise Refused(f"it has version {info.version!r}, not {printable(hello.version)!r}")
+        if hello.messages != info.messages:
             raise Refused("its version of the game has other messages")
-        secret = Secret()
-        self.line.write(offer := pack(Offer(secret.public)))
-        self._agree(secret, hello.key, data + offer, True)
+        keys = KeyPair()
+        self.peer.write(offer := pack(Offer(keys.public)))
+        self._agree(keys, hello.key, data + offer, True)
 
-    def judge(self) -> bool:
-        return not self._terms.code or hmac.compare_digest(self._given, self._proof(b"guest"))
+    def has_join_code(self) -> bool:
+        return not self._info.code or hmac.compare_digest(self._guest_proof, self._proof(b"guest"))
 
     def welcome(self) -> None:
-        self.line.write(pack(Welcome(self._terms.name, self._proof(b"host"))))
+        self.peer.write(pack(Welcome(self._info.name, self._proof(b"host"))))

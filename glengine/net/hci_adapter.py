@@ -13,49 +13,52 @@ from bumble.device import Connection, Device, DeviceConfiguration
 from bumble.transport import open_transport
 
 from glengine.net import loop
-from glengine.net.bluetooth import PATIENCE
 from glengine.net.peer import MAX_BACKLOG
-from glengine.net.sockets import LINGER, cause_of
-from glengine.net.transport import Notice, Port, Scanner, printable
+from glengine.net.sockets import BLUETOOTH_TIMEOUT, LINGER, cause_of
+from glengine.net.transport import Advertisement, Scanner, Socket, printable
 
 WINDOW = 1 << 16  # bytes that wait in bumble
 
 
-class Radio:
+class Adapter:
     """An adapter, which is open for as long as anything uses it."""
 
-    _all: ClassVar[dict[str, "Radio"]] = {}
+    _all: ClassVar[dict[str, "Adapter"]] = {}
 
-    def __init__(self) -> None:
-        self._lock, self._users, self._owned = asyncio.Lock(), 0, AsyncExitStack()
+    def __init__(self, name: str) -> None:
+        self._name, self._lock, self._users = name, asyncio.Lock(), 0
+        self._owned = AsyncExitStack()
+        self._device: Device | None = None
 
     @classmethod
-    @asynccontextmanager
-    async def use(cls, adapter: str) -> AsyncIterator[Device]:
-        radio = cls._all.setdefault(adapter, cls())
-        radio._users += 1
-        try:
-            async with radio._lock, asyncio.timeout(PATIENCE):
-                if not hasattr(radio, "_device"):
-                    await radio._open(adapter)
-            yield radio._device
-        finally:
-            radio._users -= 1
-            async with radio._lock:
-                if not radio._users:
-                    vars(radio).pop("_device", None)
-                    await radio._owned.aclose()
+    def named(cls, name: str) -> "Adapter":
+        return cls._all.setdefault(name, cls(name))
 
-    async def _open(self, adapter: str) -> None:
-        source, sink = await self._owned.enter_async_context(await open_transport(adapter))
+    @asynccontextmanager
+    async def use(self) -> AsyncIterator[Device]:
+        self._users += 1
+        try:
+            async with self._lock, asyncio.timeout(BLUETOOTH_TIMEOUT):
+                if self._device is None:
+                    self._device = await self._open()
+            yield self._device
+        finally:
+            self._users -= 1
+            async with self._lock:
+                if not self._users:
+                    self._device = None
+                    await self._owned.aclose()
+
+    async def _open(self) -> Device:
+        source, sink = await self._owned.enter_async_context(await open_transport(self._name))
         options = {"classic_enabled": True, "le_enabled": False, "discoverable": False}
         settings = DeviceConfiguration(name="glengine", connectable=False, **options)  # type: ignore[arg-type]
         device = Device.from_config_with_hci(settings, source, sink)
         await device.power_on()
-        self._device = device
+        return device
 
 
-class Channel:
+class RfcommStream:
     """A stream for the game's thread, on a link of bumble's."""
 
     def __init__(self, link: rfcomm.DLC, connection: Connection) -> None:
@@ -63,7 +66,7 @@ class Channel:
         self._lock, self._incoming = threading.Lock(), bytearray()
         self._posted = 0  # bytes on their way to the other thread
         self.ended = asyncio.Event()
-        link.sink = self._arrive
+        link.sink = self._receive
         link.on("close", self.ended.set)
         connection.on("disconnection", lambda _: self.ended.set())
 
@@ -84,12 +87,12 @@ class Channel:
         return len(taken)
 
     def close(self, rest: bytes) -> None:
-        loop.start(self.hang_up(rest))
+        loop.start(self.disconnect(rest))
 
-    async def hang_up(self, rest: bytes) -> None:
+    async def disconnect(self, rest: bytes) -> None:
         with suppress(Exception):  # it is going, whatever state it is in
             self._send(rest)
-            with suppress(TimeoutError):  # the peer hangs up once it has read the last words
+            with suppress(TimeoutError):  # the peer disconnects once it has read the goodbye
                 await asyncio.wait_for(self.ended.wait(), LINGER if rest else 0.2)
             if not self.ended.is_set():
                 await asyncio.wait_for(self._connection.disconnect(), LINGER)
@@ -101,7 +104,7 @@ class Channel:
         if data and not self.ended.is_set():
             self._link.write(data)
 
-    def _arrive(self, data: bytes) -> None:
+    def _receive(self, data: bytes) -> None:
         with self._lock:  # bumble gives credit whether or not anything reads
             if len(self._incoming) > MAX_BACKLOG:
                 self.ended.set()
@@ -109,7 +112,7 @@ class Channel:
                 self._incoming += data
 
 
-class User:
+class AdapterTask:
     """Works with an adapter until it is closed."""
 
     problem = ""
@@ -124,7 +127,7 @@ class User:
     async def _run(self, adapter: str, failure: str) -> None:
         cause = f"the Bluetooth adapter {adapter!r} cannot be opened"
         try:
-            async with Radio.use(adapter) as device:
+            async with Adapter.named(adapter).use() as device:
                 cause = failure
                 await self._work(device)
         except Exception as error:  # bumble and its drivers have no common base
@@ -134,31 +137,31 @@ class User:
         raise NotImplementedError
 
 
-class End(User, Port):
+class AdapterSocket(AdapterTask, Socket):
     def __init__(self) -> None:
-        self._callers: deque[Channel] = deque()
-        self._channels: list[Channel] = []
+        self._unaccepted: deque[RfcommStream] = deque()
+        self._streams: list[RfcommStream] = []
 
-    def accept(self) -> Channel | None:
-        return self._callers.popleft() if self._callers else None
+    def accept(self) -> RfcommStream | None:
+        return self._unaccepted.popleft() if self._unaccepted else None
 
     def _add(self, link: rfcomm.DLC) -> None:
-        channel = Channel(link, link.multiplexer.l2cap_channel.connection)
-        self._channels = [each for each in self._channels if not each.ended.is_set()] + [channel]
-        self._callers.append(channel)
+        stream = RfcommStream(link, link.multiplexer.l2cap_channel.connection)
+        self._streams = [each for each in self._streams if not each.ended.is_set()] + [stream]
+        self._unaccepted.append(stream)
 
     async def _serve(self) -> None:
         await self._closing.wait()
-        while self._callers:
-            self._callers.popleft().close(b"")
-        for channel in self._channels:
-            await channel.ended.wait()
+        while self._unaccepted:
+            self._unaccepted.popleft().close(b"")
+        for stream in self._streams:
+            await stream.ended.wait()
 
 
-class Host(End):
-    def __init__(self, adapter: str, channel: int, notice: Notice) -> None:
+class HostSocket(AdapterSocket):
+    def __init__(self, adapter: str, channel: int, advertisement: Advertisement) -> None:
         super().__init__()
-        self._channel, self._name = channel, notice.name or notice.game
+        self._channel, self._name = channel, advertisement.name or advertisement.game
         self._begin(adapter, "cannot host over Bluetooth")
 
     async def _work(self, device: Device) -> None:
@@ -176,7 +179,7 @@ class Host(End):
             await device.set_connectable(False)
 
 
-class Guest(End):
+class GuestSocket(AdapterSocket):
     def __init__(self, adapter: str, channel: int, address: str) -> None:
         super().__init__()
         self._channel, self.address = channel, address
@@ -184,7 +187,7 @@ class Guest(End):
 
     async def _work(self, device: Device) -> None:
         peer = hci.Address(self.address, hci.Address.PUBLIC_DEVICE_ADDRESS)
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(BLUETOOTH_TIMEOUT):
             connection = await device.connect(peer, transport=PhysicalTransport.BR_EDR)
             try:
                 # A system's own stack wants this before RFCOMM. Our encryption does not need it.
@@ -201,21 +204,21 @@ class Guest(End):
         await self._serve()
 
 
-class Inquiry(User, Scanner):
+class Inquiry(AdapterTask, Scanner):
     def __init__(self, adapter: str) -> None:
         self._found: dict[str, str] = {}
         self._begin(adapter, "cannot scan for Bluetooth devices")
 
     async def _work(self, device: Device) -> None:
-        device.on("inquiry_result", self._note)
+        device.on("inquiry_result", self._add_result)
         try:
-            await asyncio.wait_for(device.start_discovery(), PATIENCE)
+            await asyncio.wait_for(device.start_discovery(), BLUETOOTH_TIMEOUT)
             await self._closing.wait()
             await asyncio.wait_for(device.stop_discovery(), LINGER)
         finally:
-            device.remove_listener("inquiry_result", self._note)
+            device.remove_listener("inquiry_result", self._add_result)
 
-    def _note(self, address: hci.Address, _: int, data: AdvertisingData, __: Any) -> None:
+    def _add_result(self, address: hci.Address, _: int, data: AdvertisingData, __: Any) -> None:
         kinds = (AdvertisingData.COMPLETE_LOCAL_NAME, AdvertisingData.SHORTENED_LOCAL_NAME)
         names = [value for kind, value in data.ad_structures if kind in kinds]
         at = address.to_string(False)

@@ -1,4 +1,4 @@
-"""HTTP requests that never hold a frame up."""
+"""HTTP requests that never block a frame."""
 
 import json as standard_json
 import os
@@ -30,7 +30,7 @@ NO_JSON: Any = object()
 
 @dataclass(frozen=True)
 class Response:
-    """A server's answer, whatever its `status`. `url` is the last one, after any redirects.
+    """A server's response, whatever its `status`. `url` is the last one, after any redirects.
 
     The names of `headers` are in lower case. `content` is empty if it went to a file.
     """
@@ -47,7 +47,7 @@ class Response:
 
     @property
     def text(self) -> str:
-        """Read by its BOM, its header, its own declaration, as UTF-8, or else by detection."""
+        """The body, decoded by its BOM, header or declaration, as UTF-8, or else by detection."""
         return self._decoded[0]
 
     @property

@@ -18,7 +18,7 @@ def idle(actions: int, presence: int = PRESENT) -> bytes:
     return bytes([presence]) + bytes(2 * actions)
 
 
-def continued(frame: bytes) -> bytes:
+def predict_next(frame: bytes) -> bytes:
     """The likeliest next frame: what is down stays down."""
     guess = bytearray(frame)
     guess[0] = GONE if frame[0] else PRESENT

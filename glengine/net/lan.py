@@ -10,21 +10,22 @@ from typing import Any
 
 from glengine._core.validation import whole_number
 from glengine.errors import NetError
-from glengine.net.dialling import addresses_of, connect_any
-from glengine.net.sockets import Dialling, Listening, cause_of
-from glengine.net.transport import Notice, Port, Scanner, Transport
+from glengine.net.happy_eyeballs import addresses_of, connect_any
+from glengine.net.sockets import Connector, Listener, cause_of
+from glengine.net.transport import Advertisement, Scanner, Socket, Transport
 
 PORT = 47474
-ANYWHERE = "0.0.0.0"
-PATIENCE = 10  # seconds for a host to pick up
-TRIES = 256  # at the UDP socket, in one go
+ALL_INTERFACES = "0.0.0.0"
+CONNECT_TIMEOUT = 10  # seconds
+DATAGRAMS_PER_POLL = 256
 
 
 class Lan(Transport):
-    """A host listens on `port`, where 0 is any that is free, and a guest assumes it.
+    """Connects over TCP and UDP. It is the default `via` of `host`, `join` and `find`.
 
-    `interface` is the address of the one network to use, such as "127.0.0.1"; by default it is
-    all of them. With `announce`, `find` sees the host, through zeroconf.
+    A host listens on `port`, where 0 picks a free one. A guest uses it if the address has no port.
+    `interface` is the address of the one network to use, such as "127.0.0.1". By default it uses
+    all of them. With `announce`, the host advertises itself by zeroconf, so that `find` sees it.
     """
 
     def __init__(
@@ -32,27 +33,31 @@ class Lan(Transport):
     ) -> None:
         self._port, self._announce = whole_number(port, "port", 0, 65535), announce
         try:
-            self._interface = ANYWHERE if interface is None else str(IPv4Address(str(interface)))
+            self._interface = (
+                ALL_INTERFACES if interface is None else str(IPv4Address(str(interface)))
+            )
         except ValueError:
             raise ValueError(f"interface must be an IPv4 address, not {interface!r}") from None
 
-    def _listen(self, notice: Notice) -> Port:
+    def _listen(self, advertisement: Advertisement) -> Socket:
         for attempt in range(8):  # a port that is free for TCP may be taken for UDP
             try:
-                return Host(self._interface, self._port, notice if self._announce else None)
+                return HostSocket(
+                    self._interface, self._port, advertisement if self._announce else None
+                )
             except OSError as error:
                 if self._port or error.errno != errno.EADDRINUSE or attempt == 7:
                     where = f"{self._interface}:{self._port}"
                     raise NetError(f"cannot listen on {where}: {cause_of(error)}") from None
         raise AssertionError
 
-    def _dial(self, address: str) -> Port:
+    def _connect(self, address: str) -> Socket:
         name, colon, digits = address.strip().partition(":")
         port = int(digits) if digits.isdecimal() and len(digits) < 6 else 0 if colon else self._port
         if not (name and name.isprintable() and 0 < port < 65536):
             raise NetError(f'{address!r} is no address: expected one such as "192.168.1.7:{PORT}"')
         try:
-            return Guest(self._interface, name, port)
+            return GuestSocket(self._interface, name, port)
         except OSError as error:
             raise NetError(f"cannot use {self._interface}: {cause_of(error)}") from None
 
@@ -62,7 +67,14 @@ class Lan(Transport):
         return Browser(self._interface, game)
 
 
-class Datagrams(Port):
+def choose_transport(via: Transport | None) -> Transport:
+    """The `via` that a game gave, which by default is the LAN."""
+    if not isinstance(via, Transport | None):
+        raise TypeError(f"via must be a ge.net.Lan, Bluetooth or Link, not {via!r}")
+    return Lan() if via is None else via
+
+
+class UdpSocket(Socket):
     _udp: socket.socket
 
     def _bind(self, owned: ExitStack, interface: str, port: int) -> None:
@@ -71,7 +83,7 @@ class Datagrams(Port):
         self._udp.setblocking(False)
 
     def datagrams(self) -> Iterator[tuple[bytes, Any]]:
-        for _ in range(TRIES):
+        for _ in range(DATAGRAMS_PER_POLL):
             try:
                 yield self._udp.recvfrom(2048)
             except BlockingIOError:
@@ -84,8 +96,8 @@ class Datagrams(Port):
             self._udp.sendto(data, to)
 
 
-class Host(Listening, Datagrams):
-    def __init__(self, interface: str, port: int, notice: Notice | None) -> None:
+class HostSocket(Listener, UdpSocket):
+    def __init__(self, interface: str, port: int, advertisement: Advertisement | None) -> None:
         from glengine.net.adapters import own_addresses
         from glengine.net.discovery import Announcer
 
@@ -98,22 +110,24 @@ class Host(Listening, Datagrams):
             self._bind(owned, interface, port)
             super().__init__(listener)
             self.address = f"{own_addresses(interface)[0].ip}:{port}"
-            if notice is not None:
-                owned.callback(Announcer(interface, port, notice).close)
+            if advertisement is not None:
+                owned.callback(Announcer(interface, port, advertisement).close)
             self._owned = owned.pop_all()
 
     def close(self) -> None:
         self._owned.close()
 
 
-class Guest(Dialling, Datagrams):
+class GuestSocket(Connector, UdpSocket):
     def __init__(self, interface: str, name: str, port: int) -> None:
         with ExitStack() as owned:
             self._bind(owned, interface, 0)
             owned.pop_all()
 
         def connect() -> socket.socket:
-            handle, address = connect_any(addresses_of(name, port), port, PATIENCE, interface)
+            handle, address = connect_any(
+                addresses_of(name, port), port, CONNECT_TIMEOUT, interface
+            )
             self.target = (address, port)
             return handle
 

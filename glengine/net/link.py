@@ -1,4 +1,4 @@
-"""A network inside one process, as bad as it is asked to be."""
+"""A simulated network inside one process, with delay and packet loss."""
 
 import heapq
 import time
@@ -10,19 +10,19 @@ from typing import Any
 from glengine._core.validation import check_range
 from glengine._ext.core.rng import Random
 from glengine._ext.vec2 import non_negative_number
-from glengine.net.transport import Notice, Port, Scanner, Stream, Transport
+from glengine.net.transport import Advertisement, Scanner, Socket, Stream, Transport
 
 WINDOW = 1 << 18  # bytes of a stream that can be on their way
-RESEND = 0.2  # seconds that a loss costs a stream, beyond a round trip
+RETRANSMIT_DELAY = 0.2  # seconds that a loss costs a stream, beyond a round trip
 TCP_HEADERS, UDP_HEADERS = 52, 28
 
 
 class Link(Transport):
-    """For tests, and for trying a game on a bad line. Give the same one to `host` and `join`.
+    """A simulated network, for tests. Give the same one to `host` and `join`.
 
-    Each way, a packet takes `delay` seconds, give or take up to `jitter`. `loss`, `duplication`
-    and `reordering` are chances from 0 to 1. A reliable message is only held up by them. All five
-    can be assigned. With a `clock` of the test's own, the same `seed` gives the same run.
+    Each way, a packet takes `delay` seconds, plus or minus up to `jitter`. `loss`, `duplication`
+    and `reordering` are probabilities from 0 to 1, and only delay a reliable message. You can
+    assign all five. If you supply the `clock`, the same `seed` gives the same run.
     """
 
     def __init__(
@@ -44,98 +44,98 @@ class Link(Transport):
         )
         self.reordering = check_range(reordering, "reordering", 0, 1)
         self._random, self._clock, self._serials = Random(seed), clock, count(1)
-        self._hosts: dict[str, End] = {}
+        self._hosts: dict[str, LinkSocket] = {}
 
     def _now(self) -> float:
         return self._clock()
 
-    def _listen(self, notice: Notice) -> Port:
-        end = End(self, f"link:{next(self._serials)}", notice)
-        self._hosts[end.address] = end
-        return end
+    def _listen(self, advertisement: Advertisement) -> Socket:
+        socket = LinkSocket(self, f"link:{next(self._serials)}", advertisement)
+        self._hosts[socket.address] = socket
+        return socket
 
-    def _dial(self, address: str) -> Port:
-        end = End(self, address, None)
-        end.target = host = self._hosts.get(address)
+    def _connect(self, address: str) -> Socket:
+        socket = LinkSocket(self, address, None)
+        socket.target = host = self._hosts.get(address)
         if host is None:
-            end.problem = f"{address} cannot be reached: nobody is hosting there"
+            socket.problem = f"{address} cannot be reached: nobody is hosting there"
         else:
-            there, back = Pipe(self, end), Pipe(self, host)
-            end.callers.append(Duct(back, there))
-            host.callers.append(Duct(there, back))
-        return end
+            there, back = Pipe(self, socket), Pipe(self, host)
+            socket.unaccepted.append(LinkStream(back, there))
+            host.unaccepted.append(LinkStream(there, back))
+        return socket
 
     def _scan(self, game: str) -> Scanner:
-        return Directory(self, game)
+        return LinkScanner(self, game)
 
     def _happens(self, chance: float) -> bool:
         return self._random.random() < chance
 
-    def _flight(self) -> float:
+    def _latency(self) -> float:
         return max(self.delay + self._random.uniform(-self.jitter, self.jitter), 0)
 
 
-class End(Port):
-    def __init__(self, link: Link, address: str, notice: Notice | None) -> None:
-        self.address, self.notice, self._link = address, notice, link
-        self.callers: deque[Duct] = deque()
+class LinkSocket(Socket):
+    def __init__(self, link: Link, address: str, advertisement: Advertisement | None) -> None:
+        self.address, self.advertisement, self._link = address, advertisement, link
+        self.unaccepted: deque[LinkStream] = deque()
         self.sent = 0  # bytes, with the headers that a LAN would add
-        self._coming: list[tuple[float, int, bytes, End]] = []
+        self._in_flight: list[tuple[float, int, bytes, LinkSocket]] = []
 
     def accept(self) -> Stream | None:
-        return self.callers.popleft() if self.callers else None
+        return self.unaccepted.popleft() if self.unaccepted else None
 
     def close(self) -> None:
-        if self.notice is not None:
+        if self.advertisement is not None:
             self._link._hosts.pop(self.address, None)
-        while self.callers:
-            self.callers.popleft().close(b"")
+        while self.unaccepted:
+            self.unaccepted.popleft().close(b"")
 
     def datagrams(self) -> Iterator[tuple[bytes, Any]]:
-        while self._coming and self._coming[0][0] <= self._link._now():
-            yield heapq.heappop(self._coming)[2:]
+        while self._in_flight and self._in_flight[0][0] <= self._link._now():
+            yield heapq.heappop(self._in_flight)[2:]
 
-    def send_datagram(self, data: bytes, to: "End") -> None:
+    def send_datagram(self, data: bytes, to: "LinkSocket") -> None:
         link = self._link
         self.sent += len(data) + UDP_HEADERS
         for _ in range(1 + link._happens(link.duplication)):
             late = link._happens(link.reordering) * link._random.uniform(0.02, 0.06)
-            if not link._happens(link.loss) and len(to._coming) < 4096:
-                arrival = link._now() + link._flight() + late
-                heapq.heappush(to._coming, (arrival, next(link._serials), data, self))
+            if not link._happens(link.loss) and len(to._in_flight) < 4096:
+                arrival = link._now() + link._latency() + late
+                heapq.heappush(to._in_flight, (arrival, next(link._serials), data, self))
 
 
 class Pipe:
-    """One way of a stream. An empty piece is its end."""
+    """One direction of a stream. An empty segment is its end."""
 
-    def __init__(self, link: Link, sender: End) -> None:
+    def __init__(self, link: Link, sender: LinkSocket) -> None:
         self.link, self.size, self._sender = link, 0, sender
-        self.pieces: deque[tuple[float, bytes]] = deque()
+        self.segments: deque[tuple[float, bytes]] = deque()
 
     def put(self, data: bytes) -> None:
         link = self.link
-        arrival = link._now() + link._flight()
+        arrival = link._now() + link._latency()
         for _ in range(100):
             self._sender.sent += len(data) + TCP_HEADERS
             if not link._happens(link.loss):
                 break
-            arrival += RESEND + 2 * link.delay
-        self.pieces.append((arrival, data))
+            arrival += RETRANSMIT_DELAY + 2 * link.delay
+        self.segments.append((arrival, data))
         self.size += len(data)
 
 
-class Duct:
+class LinkStream:
     def __init__(self, incoming: Pipe, outgoing: Pipe) -> None:
         self._in, self._out = incoming, outgoing
 
     def read(self, most: int) -> bytes:
-        data, pieces = bytearray(), self._in.pieces
-        while pieces and pieces[0][0] <= self._in.link._now() and len(data) < most:
-            if not pieces[0][1]:
+        data, segments = bytearray(), self._in.segments
+        while segments and segments[0][0] <= self._in.link._now() and len(data) < most:
+            if not segments[0][1]:
                 if data:
                     break
                 raise ConnectionResetError
-            data += pieces.popleft()[1]
+            data += segments.popleft()[1]
         self._in.size -= len(data)
         return bytes(data)
 
@@ -150,13 +150,13 @@ class Duct:
         self._out.put(b"")
 
 
-class Directory(Scanner):
+class LinkScanner(Scanner):
     def __init__(self, link: Link, game: str) -> None:
         self._link, self._game = link, game
 
     @property
     def hosts(self) -> tuple[tuple[str, str, bool], ...]:  # type: ignore[override]
-        notices = ((address, end.notice) for address, end in self._link._hosts.items())
+        notices = ((address, socket.advertisement) for address, socket in self._link._hosts.items())
         return tuple((at, n.name, n.locked) for at, n in notices if n and n.game == self._game)
 
     def close(self) -> None:

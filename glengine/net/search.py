@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from typing import Self
 
 from glengine._core import side_effects
-from glengine.net.transport import Transport, check_text, choose
+from glengine.net.lan import choose_transport
+from glengine.net.transport import Transport, check_text
 
 Seen = tuple[list[tuple[str, str, bool]], str]
 
 
 @dataclass(frozen=True)
 class Found:
-    """A host, as it describes itself. If it is `locked`, it wants a join code."""
+    """A host that a search found. If it is `locked`, it needs a join code."""
 
     address: str
     name: str
@@ -19,12 +20,12 @@ class Found:
 
 
 def find(game: str, *, via: Transport | None = None) -> "Search":
-    """Start to look for the hosts of a game, by default on the LAN."""
-    return Search(check_text(game, "game", 1), choose(via))
+    """Start looking for the hosts of a game, by default on the LAN."""
+    return Search(check_text(game, "game", 1), choose_transport(via))
 
 
 class Search:
-    """What `find` returns. It goes on until it is closed."""
+    """A search for hosts, as `find` returns. It runs until you close it."""
 
     def __init__(self, game: str, via: Transport) -> None:
         self._scanner = side_effects.act("find", lambda: via._scan(game), game)
@@ -37,12 +38,12 @@ class Search:
 
     @property
     def hosts(self) -> list[Found]:
-        """Those that are there now, oldest first."""
+        """The hosts that are available now, oldest first."""
         return [Found(*each) for each in self._latest()[0]]
 
     @property
     def problem(self) -> str:
-        """Why it cannot search, if it cannot."""
+        """Why the search failed, or an empty string."""
         return self._latest()[1]
 
     def close(self) -> None:

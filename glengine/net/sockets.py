@@ -1,4 +1,4 @@
-"""Ports and streams on the system's sockets, for TCP and RFCOMM alike."""
+"""Listening, connecting and streams on the system's sockets, for TCP and RFCOMM alike."""
 
 import socket
 import threading
@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from glengine.net.transport import Port
+from glengine.net.transport import Socket
 
 LINGER = 2  # seconds
+BLUETOOTH_TIMEOUT = 20  # seconds to connect
 
 
 def cause_of(error: BaseException) -> str:
@@ -55,7 +56,7 @@ class SocketStream:
                 pass
 
 
-class Listening(Port):
+class Listener(Socket):
     def __init__(self, listener: socket.socket) -> None:
         self._listener = listener
         listener.listen(64)
@@ -71,7 +72,7 @@ class Listening(Port):
         self._listener.close()
 
 
-class Dialling(Port):
+class Connector(Socket):
     """Runs `connect` on a thread, since even looking up a name can take seconds."""
 
     def __init__(self, address: str, connect: Callable[[], socket.socket]) -> None:
@@ -79,7 +80,7 @@ class Dialling(Port):
         self._lock, self._closed = threading.Lock(), False
         self._socket: socket.socket | None = None
         threading.Thread(
-            target=self._dial, args=(connect,), name="glengine dial", daemon=True
+            target=self._connect, args=(connect,), name="glengine connect", daemon=True
         ).start()
 
     def accept(self) -> SocketStream | None:
@@ -92,7 +93,7 @@ class Dialling(Port):
         if (stream := self.accept()) is not None:
             stream.close(b"")
 
-    def _dial(self, connect: Callable[[], socket.socket]) -> None:
+    def _connect(self, connect: Callable[[], socket.socket]) -> None:
         try:
             handle = connect()
         except (OSError, UnicodeError) as error:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import httpx
 
 MAX_REDIRECTS = 10
-PIECE = 1 << 20
+CHUNK = 1 << 20
 # By class, since on Windows their numbers all stand for "Invalid argument".
 CAUSES: dict[type, str] = {
     ConnectionRefusedError: "Connection refused",
@@ -93,22 +93,22 @@ class Transfer:
         self._check_size(self.expected)
         if self.save_to is not None and response.is_success:
             with writing(self.save_to) as file:
-                async for piece in self._pieces(response):
-                    file.write(piece)
+                async for chunk in self._chunks(response):
+                    file.write(chunk)
         else:
-            async for piece in self._pieces(response):
-                body += piece
+            async for chunk in self._chunks(response):
+                body += chunk
         return response.status_code, str(response.url), [*response.headers.items()], bytes(body)
 
-    async def _pieces(self, response: "httpx.Response") -> AsyncIterator[bytes]:
+    async def _chunks(self, response: "httpx.Response") -> AsyncIterator[bytes]:
         inflater, size = Inflater(response.headers.get("content-encoding", "")), 0
         async for raw in response.aiter_raw():
             self.received += len(raw)
             self._check_size(self.received)
-            for piece in inflater.feed(raw):
-                size += len(piece)
+            for chunk in inflater.feed(raw):
+                size += len(chunk)
                 self._check_size(size)
-                yield piece
+                yield chunk
                 await asyncio.sleep(0)  # so that a cancel or a time-out gets its turn
         inflater.finish()
 
@@ -118,11 +118,11 @@ class Transfer:
 
 
 class Inflater:
-    """A piece at a time, where httpx would inflate all that one packet holds."""
+    """Decompresses a chunk at a time, where httpx would inflate all that one packet holds."""
 
     def __init__(self, coding: str) -> None:
         self._coding, self._start = coding.strip().lower(), b""
-        self._engine: zlib._Decompress | None = None
+        self._decompressor: zlib._Decompress | None = None
 
     def feed(self, data: bytes) -> Iterator[bytes]:
         if self._coding in ("", "identity", "utf-8", "none"):
@@ -130,22 +130,28 @@ class Inflater:
             return
         if self._coding not in ("gzip", "x-gzip", "deflate"):
             raise NetError(f"its body is packed as {self._coding!r:.40}, which was not asked for")
-        piece = b""
-        while data or len(piece) == PIECE:
-            if self._engine is None or self._engine.eof:  # gzip can have several members
+        chunk = b""
+        while data or len(chunk) == CHUNK:
+            if (
+                self._decompressor is None or self._decompressor.eof
+            ):  # gzip can have several members
                 data, self._start = self._start + data, b""
                 if len(data) < 2:
                     self._start = data
                     return
                 has_header = data[0] & 15 == 8 and int.from_bytes(data[:2]) % 31 == 0
                 is_bare = self._coding == "deflate" and not has_header
-                self._engine = zlib.decompressobj(-15 if is_bare else 47)
-            piece = self._engine.decompress(data, PIECE)
-            data = self._engine.unused_data if self._engine.eof else self._engine.unconsumed_tail
-            yield piece
+                self._decompressor = zlib.decompressobj(-15 if is_bare else 47)
+            chunk = self._decompressor.decompress(data, CHUNK)
+            data = (
+                self._decompressor.unused_data
+                if self._decompressor.eof
+                else self._decompressor.unconsumed_tail
+            )
+            yield chunk
 
     def finish(self) -> None:
-        if self._start or (self._engine is not None and not self._engine.eof):
+        if self._start or (self._decompressor is not None and not self._decompressor.eof):
             raise NetError("its body is cut short")
 
 

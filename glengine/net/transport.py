@@ -1,4 +1,4 @@
-"""What a way of connecting has to offer. Nothing here may block."""
+"""The interface that each way of connecting implements. Nothing here may block."""
 
 import time
 from abc import ABC, abstractmethod
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
 
-class Notice(NamedTuple):
+class Advertisement(NamedTuple):
     """What a host tells those who are looking for one."""
 
     game: str
@@ -27,8 +27,11 @@ class Stream(Protocol):
         """It still tries, for a moment, to deliver what was written and then `rest`."""
 
 
-class Port(ABC):
-    """One end's opening. A `problem`, which any thread may set, closes the connection."""
+class Socket(ABC):
+    """A host's listening socket, or a guest's connecting one.
+
+    A `problem`, which any thread may set, closes the connection.
+    """
 
     address = ""
     problem = ""
@@ -36,7 +39,7 @@ class Port(ABC):
 
     @abstractmethod
     def accept(self) -> Stream | None:
-        """A host's next caller, or, once, a guest's stream to its host."""
+        """A host's next incoming stream, or, once, a guest's stream to its host."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -66,23 +69,13 @@ class Transport(ABC):
         return time.monotonic()
 
     @abstractmethod
-    def _listen(self, notice: Notice) -> Port: ...
+    def _listen(self, advertisement: Advertisement) -> Socket: ...
 
     @abstractmethod
-    def _dial(self, address: str) -> Port: ...
+    def _connect(self, address: str) -> Socket: ...
 
     @abstractmethod
     def _scan(self, game: str) -> Scanner: ...
-
-
-def choose(via: Transport | None) -> Transport:
-    if via is None:
-        from glengine.net.lan import Lan
-
-        return Lan()
-    if not isinstance(via, Transport):
-        raise TypeError(f"via must be a ge.net.Lan, Bluetooth or Link, not {via!r}")
-    return via
 
 
 def check_text(text: str, name: str, least: int = 0) -> str:
@@ -94,5 +87,5 @@ def check_text(text: str, name: str, least: int = 0) -> str:
 
 
 def printable(text: str, most: int = 60) -> str:
-    """A stranger's words, fit for a screen or a terminal."""
+    """Text from another machine, made safe for a screen or a terminal."""
     return "".join(letter if letter.isprintable() else "?" for letter in text[:most])

@@ -74,14 +74,14 @@ def guest_plays(duel, seconds):
 
 @pytest.mark.parametrize("call", ["poll_events", "swap_buffers"])
 def test_a_blocked_player_is_not_dropped_but_a_hung_one_is(duel, monkeypatch, call):
-    exchange = duel.host._exchange
+    endpoint = duel.host._endpoint
 
     def block(*_):
         for _ in range(30):  # three times the timeout
             # A Link is for one thread at a time.
             with duel.here._parts.screen.window._waits._guard._lock:
                 guest_plays(duel, 0.1)
-            until(lambda: exchange._pumped == duel.clock.now, seconds=60)
+            until(lambda: endpoint._last_poll == duel.clock.now, seconds=60)
 
     with monkeypatch.context() as patch:
         patch.setattr(duel.glfw, call, block)

@@ -1,4 +1,4 @@
-"""Which addresses a host offers and a guest dials. No packet leaves loopback."""
+"""Which addresses a host offers and a guest tries. No packet leaves loopback."""
 
 import socket
 import threading
@@ -9,7 +9,7 @@ import pytest
 from support import until
 
 import glengine as ge
-from glengine.net import adapters, dialling
+from glengine.net import adapters, happy_eyeballs
 
 LOOPBACK = ge.net.Lan(interface="127.0.0.1", port=0, announce=False)
 WINDOWS = {
@@ -32,7 +32,9 @@ def machine(monkeypatch):
         ]
         monkeypatch.setattr(ifaddr, "get_adapters", lambda: made)
         monkeypatch.setattr(adapters, "_is_live", lambda _, name: "unplugged" not in name)
-        monkeypatch.setattr(adapters, "_usual_address", lambda: usual and IPv4Address(usual))
+        monkeypatch.setattr(
+            adapters, "_default_route_address", lambda: usual and IPv4Address(usual)
+        )
 
     return become
 
@@ -57,7 +59,7 @@ def test_what_a_host_offers(machine, listed, usual, offered):
 
 
 @pytest.mark.parametrize(
-    ("listed", "offered", "dialled"),
+    ("listed", "offered", "tried"),
     [
         (LINUX, "169.254.9.9 172.17.0.1 10.0.0.5 192.168.1.7", "192.168.1.7 10.0.0.5"),
         (WINDOWS, "192.168.56.1 192.168.56.3 169.254.1.1 192.168.1.8", "192.168.1.8"),
@@ -66,11 +68,11 @@ def test_what_a_host_offers(machine, listed, usual, offered):
         (LINUX, "172.17.0.1 192.168.1.8", "192.168.1.8"),  # itself
     ],
 )
-def test_what_a_guest_dials(machine, listed, offered, dialled):
+def test_which_addresses_a_guest_tries(machine, listed, offered, tried):
     machine(listed)
     own = adapters.live_addresses("0.0.0.0")
-    chosen = adapters.worth_dialling(map(IPv4Address, offered.split()), own)
-    assert list(map(str, chosen)) == dialled.split()
+    chosen = adapters.worth_trying(map(IPv4Address, offered.split()), own)
+    assert list(map(str, chosen)) == tried.split()
 
 
 @pytest.mark.parametrize("is_silent", [False, True])
@@ -84,16 +86,16 @@ def test_a_guest_tries_the_next_address_and_its_datagrams_follow(monkeypatch, is
         raise ConnectionRefusedError(0, f"nobody at {where[0]}")
 
     monkeypatch.setattr(socket, "create_connection", stand_in)
-    monkeypatch.setattr(dialling, "STAGGER", 0.01)
-    monkeypatch.setattr(dialling, "_others", {})
+    monkeypatch.setattr(happy_eyeballs, "ATTEMPT_DELAY", 0.01)
+    monkeypatch.setattr(happy_eyeballs, "_others", {})
     with ge.net.host("game", via=LOOPBACK) as host:
         port = int(host.address.split(":")[1])
-        dialling.remember(found := f"127.0.0.2:{port}", ["127.0.0.3", "127.0.0.1"])
+        happy_eyeballs.remember(found := f"127.0.0.2:{port}", ["127.0.0.3", "127.0.0.1"])
         with ge.net.join("game", found, via=LOOPBACK) as guest:
             until(lambda *_: guest.peers, host, guest, seconds=60)
-            assert guest._exchange.port.target == ("127.0.0.1", port)
+            assert guest._endpoint.socket.target == ("127.0.0.1", port)
         over.set()
-        dialling.remember(found, ["127.0.0.3"])
+        happy_eyeballs.remember(found, ["127.0.0.3"])
         with ge.net.join("game", found, via=LOOPBACK) as lost:
             until(bool, lost, seconds=60)
         assert lost.problem == f"{found} cannot be reached: nobody at 127.0.0.2"

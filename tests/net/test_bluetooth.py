@@ -62,7 +62,7 @@ def adapters():
         return made
 
     async def power_down():
-        while any(each._users for each in hci_adapter.Radio._all.values()):
+        while any(each._users for each in hci_adapter.Adapter._all.values()):
             await asyncio.sleep(0.02)
         for _, transport in made:
             await transport.close()

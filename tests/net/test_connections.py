@@ -14,7 +14,7 @@ from tampering import ROUNDS, damaged_bytes
 import glengine as ge
 from benchmarks.duels import Clock
 from glengine.net import Joined, Lan, Left, Link, Received, handshake, peer
-from glengine.net.link import Duct, End
+from glengine.net.link import LinkSocket, LinkStream
 
 LOOPBACK = Lan(interface="127.0.0.1", port=0, announce=False)
 
@@ -31,7 +31,7 @@ class Place(msgspec.Struct):
 
 def is_trusted(guest):
     """Whether a datagram has been answered. A round trip can be too short for the clock."""
-    return guest._exchange._lines[0]._answered > 0
+    return guest._endpoint._peers[0]._last_datagram_pong > 0
 
 
 class Net:
@@ -123,7 +123,9 @@ def test_a_later_protocol_is_told_so_and_a_host_must_know_the_code(net, monkeypa
     host = net.host()
     guest = net.join(host, code="7")
     assert "does not have that join code" in until(lambda _, g: g, host, guest)[1][0].reason
-    monkeypatch.setattr(handshake.Asking, "__init__", later(handshake.Asking.__init__, monkeypatch))
+    monkeypatch.setattr(
+        handshake.GuestHandshake, "__init__", later(handshake.GuestHandshake.__init__, monkeypatch)
+    )
     guest = net.join(host)
     assert "protocol 1, not 2" in until(lambda _, g: g, host, guest)[1][0].reason
 
@@ -138,8 +140,10 @@ def later(start, monkeypatch):
 
 
 def test_neither_the_code_nor_a_message_is_sent_in_clear(monkeypatch):
-    wire, write = bytearray(), Duct.write
-    monkeypatch.setattr(Duct, "write", lambda self, data: wire.extend(data) or write(self, data))
+    wire, write = bytearray(), LinkStream.write
+    monkeypatch.setattr(
+        LinkStream, "write", lambda self, data: wire.extend(data) or write(self, data)
+    )
     with ExitStack() as owned:
         host, guest = Net(owned, Link()).pair(code="open sesame")
         guest.send(Say(0, "a secret"))
@@ -184,7 +188,7 @@ def test_a_bad_link_spares_only_reliable_messages_and_repeats_by_its_seed():
 
 
 def test_unreliable_messages_take_the_stream_where_udp_is_blocked(monkeypatch):
-    monkeypatch.setattr(End, "send_datagram", lambda *_: None)
+    monkeypatch.setattr(LinkSocket, "send_datagram", lambda *_: None)
     with ExitStack() as owned:
         host, guest = Net(owned, Link()).pair()
         guest.send(Say(1), reliable=False)
@@ -227,9 +231,11 @@ def still_works(host, guest):
 def test_garbage_and_forged_or_stale_datagrams_are_ignored(lan):
     host, guest = lan.pair()
     where, random = ("127.0.0.1", int(host.address.split(":")[1])), Random(1)
-    cipher = guest._exchange._lines[0].cipher
-    stale = cipher.seal_datagram(b"\3" + guest._messages.encode(Say(1)))
-    genuine = [cipher.seal_datagram(b"\3" + guest._messages.encode(Say(2))) for _ in range(70)][-1]
+    cipher = guest._endpoint._peers[0].cipher
+    stale = cipher.encrypt_datagram(b"\3" + guest._messages.encode(Say(1)))
+    genuine = [cipher.encrypt_datagram(b"\3" + guest._messages.encode(Say(2))) for _ in range(70)][
+        -1
+    ]
     with ExitStack() as owned:
         udp, heard = owned.enter_context(socket.socket(type=socket.SOCK_DGRAM)), []
         for count in range(600):
@@ -242,13 +248,13 @@ def test_garbage_and_forged_or_stale_datagrams_are_ignored(lan):
         for packet in (genuine, genuine, stale):
             udp.sendto(packet, where)
         for count in range(100):  # more callers than it keeps
-            caller = owned.enter_context(socket.create_connection(where))
-            caller.sendall(
+            client = owned.enter_context(socket.create_connection(where))
+            client.sendall(
                 [b"", b"GET / HTTP/1.1\r\n\r\n", b"\4\0\0\0junk", b"\x09\0\0\0"][count % 4]
             )
             heard += host.receive()
         assert heard + still_works(host, guest) == [Received(1, Say(2)), Received(1, Say(-1))]
-        assert len(host._exchange._callers) <= 32
+        assert len(host._endpoint._handshakes) <= 32
         newcomer = lan.join(host)
         assert until(lambda _, events: events, host, newcomer)[1] == [Joined(0, "")]
 
@@ -272,7 +278,7 @@ def test_an_offender_is_dropped_while_the_others_play_on(net, offend, reason, mo
     until(lambda _, events: events, host, bad)
     heard, end = [], time.monotonic() + 120
     while 2 in host.peers and time.monotonic() < end:
-        if len(getattr(bad._exchange._lines.get(0), "_outgoing", "")) < 1 << 20:
+        if len(getattr(bad._endpoint._peers.get(0), "_outgoing", "")) < 1 << 20:
             offend(bad)
         bad.receive()
         guest.receive()
@@ -295,10 +301,12 @@ def test_a_peer_that_stops_reading_costs_bounded_memory_and_no_waiting(net):
 
 
 def test_damage_anywhere_in_a_conversation_only_ends_it(monkeypatch):
-    random, write, send = Random(4), Duct.write, peer.Line._queue
+    random, write, send = Random(4), LinkStream.write, peer.Peer._queue
     spoilt = lambda data: damaged_bytes(data, random) if random.random() < 0.12 else data  # noqa: E731
-    monkeypatch.setattr(peer.Line, "_queue", lambda self, data: send(self, spoilt(data)))
-    monkeypatch.setattr(Duct, "write", lambda self, data: write(self, spoilt(data)) * 0 + len(data))
+    monkeypatch.setattr(peer.Peer, "_queue", lambda self, data: send(self, spoilt(data)))
+    monkeypatch.setattr(
+        LinkStream, "write", lambda self, data: write(self, spoilt(data)) * 0 + len(data)
+    )
     outcomes = set()
     for _ in range(300 * ROUNDS):
         clock = Clock()

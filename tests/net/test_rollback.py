@@ -9,7 +9,7 @@ from tampering import ROUNDS, damage_tree
 import glengine as ge
 from benchmarks.duels import Clock, Logged, hold, offline, online, script
 from glengine.net import Lan, Link
-from glengine.net.match_setup import Inputs, Muster
+from glengine.net.match_setup import Inputs, MatchSetup
 from glengine.net.rollback import Session
 
 
@@ -24,17 +24,20 @@ def agree(*scenes):
 
 def test_versus_on_a_bad_line_is_the_game_that_it_would_be_on_one_keyboard(table):
     room, scripts = table(2, **BAD), [script(player, 900) for player in ("p1", "p2")]
-    matches = online(room.apps, room.lines, scripts, 800, room.advance)
+    matches = online(room.apps, room.connections, scripts, 800, room.advance)
     expected = offline(scripts, 800, matches[0])
     assert [app.scene._log for app in room.apps] == [expected] * 2
     assert room.clock.now < 800 / 60 * 1.05 + 2 and len(set(expected.values())) == 17
-    assert all(line._exchange.port.sent / room.clock.now < 10_000 for line in room.lines)
+    assert all(
+        connection._endpoint.socket.sent / room.clock.now < 10_000
+        for connection in room.connections
+    )
 
 
 def test_a_match_over_loopback(table):
     room = table(2, via=Lan(interface="127.0.0.1", port=0, announce=False), timeout=300)
     scripts = [script(player, 350) for player in ("p1", "p2")]
-    matches = online(room.apps, room.lines, scripts, 250, lambda: time.sleep(0.0005))
+    matches = online(room.apps, room.connections, scripts, 250, lambda: time.sleep(0.0005))
     expected = offline(scripts, 250, matches[0])
     assert [app.scene._log for app in room.apps] == [expected] * 2
     assert [match.player for match in matches] == ["p1", "p2"]
@@ -166,26 +169,26 @@ def test_the_faster_clock_gives_way(table):
 
 def test_a_guest_that_asks_for_another_scene_is_told(table):
     room = table(2)
-    room.apps[0].play_online(Race, room.lines[0])
-    match = room.apps[1].play_online(Logged, room.lines[1])
+    room.apps[0].play_online(Race, room.connections[0])
+    match = room.apps[1].play_online(Logged, room.connections[1])
     room.run(20)
     assert match.problem.startswith("the host plays Race for p1, p2 at 60 Hz, not Logged")
     with pytest.raises(ValueError, match="two to four"):
-        room.apps[1].play_online(Race, room.lines[1], players=["p1"])
+        room.apps[1].play_online(Race, room.connections[1], players=["p1"])
 
 
 @pytest.mark.parametrize("forger", [0, 2])
 def test_forged_inputs_never_stop_the_others(table, monkeypatch, forger):
-    random, send, rooms = Random(forger), Muster.send, []
+    random, send, rooms = Random(forger), MatchSetup.send, []
 
     def forge(self, message, to, reliable):
-        if isinstance(message, Inputs) and self.connection is rooms[-1].lines[forger]:
+        if isinstance(message, Inputs) and self.connection is rooms[-1].connections[forger]:
             message = msgspec.msgpack.decode(msgspec.msgpack.encode(message))
             if random.random() < 0.3:
                 damage_tree(message, random)
         send(self, message, to, reliable)
 
-    monkeypatch.setattr(Muster, "send", forge)
+    monkeypatch.setattr(MatchSetup, "send", forge)
     for _ in range(12 * ROUNDS):
         rooms.append(room := table(3, timeout=0.3))
         room.play(Race)
@@ -200,12 +203,12 @@ def test_a_networked_run_replays_with_no_network(tmp_path):
 
     class Lobby(ge.Scene):
         def start(self):
-            self._line = ge.net.host("game", via=link)
-            self.app.play_online(Logged, self._line)
+            self._connection = ge.net.host("game", via=link)
+            self.app.play_online(Logged, self._connection)
 
     scripts = [script(player, 600) for player in ("p1", "p2")]
     with ge.App(Lobby, headless=True, record=tmp_path / "a") as host:
-        address = host.scene._line.address
+        address = host.scene._connection.address
         with ge.App(ge.Scene, headless=True) as guest:
             guest.play_online(Logged, ge.net.join("game", address, via=link))
             for turn in range(600):
@@ -224,7 +227,7 @@ def held_up(room, number, seconds):
     for turn in range(round(seconds * 60)):
         room.run(1, only=[n for n in range(len(room.apps)) if n != number])
         if turn % 6 == 5:
-            room.lines[number]._exchange.keep_alive(turn / 60)
+            room.connections[number]._endpoint.keep_alive(turn / 60)
 
 
 @pytest.mark.parametrize("number", [0, 2])
@@ -244,7 +247,7 @@ def test_but_not_for_ever(table):
     room.play(Race)
     held_up(room, 1, 4)
     assert [player for player, _ in room.apps[0].scene._left] == ["p2"]
-    assert not room.lines[0].peers
+    assert not room.connections[0].peers
 
 
 def test_a_peer_cannot_make_excuses_for_ever(table):
@@ -252,7 +255,7 @@ def test_a_peer_cannot_make_excuses_for_ever(table):
     room.play(Race)
     for _ in range(4 * 60):
         room.run(1, only=[0])
-        room.lines[1]._exchange.keep_alive(0)
+        room.connections[1]._endpoint.keep_alive(0)
     assert room.matches[0].problem == "a guest stopped playing"
 
 

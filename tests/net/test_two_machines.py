@@ -64,15 +64,15 @@ MEETING = """
 import sys, time, glengine as ge
 
 if sys.argv[1] == "host":
-    line = ge.net.host("meeting")
+    connection = ge.net.host("meeting")
 else:
     search = ge.net.find("meeting")
     while not search.hosts:
         time.sleep(0.01)
-    line = ge.net.join("meeting", search.hosts[0].address)
-while not (events := line.receive()):
+    connection = ge.net.join("meeting", search.hosts[0].address)
+while not (events := connection.receive()):
     time.sleep(0.01)
-print(line.address, type(events[0]).__name__, flush=True)
+print(connection.address, type(events[0]).__name__, flush=True)
 sys.stdin.read()
 """
 

@@ -1,11 +1,11 @@
-"""Calls a host at each of its addresses, and keeps the first that answers."""
+"""Tries a host's addresses in parallel, and keeps the first that connects (RFC 8305)."""
 
 import queue
 import socket
 import threading
 from collections.abc import Sequence
 
-STAGGER = 0.25  # seconds before the next address is tried too, as in RFC 8305
+ATTEMPT_DELAY = 0.25  # seconds before the next address is tried too
 MAX_ADDRESSES = 8  # of a host
 MAX_KNOWN = 256  # hosts
 
@@ -27,19 +27,19 @@ def addresses_of(name: str, port: int) -> list[str]:
 
 
 def connect_any(
-    addresses: Sequence[str], port: int, patience: float, interface: str
+    addresses: Sequence[str], port: int, timeout: float, interface: str
 ) -> tuple[socket.socket, str]:
     """The connection and its address. If none answers, it raises the first one's error."""
     outcomes: queue.SimpleQueue[tuple[str, socket.socket | OSError]] = queue.SimpleQueue()
-    prize = threading.Lock()
+    winner = threading.Lock()
 
     def attempt(address: str) -> None:
         try:
-            handle = socket.create_connection((address, port), patience, (interface, 0))
+            handle = socket.create_connection((address, port), timeout, (interface, 0))
         except OSError as error:
             outcomes.put((address, error))
             return
-        if prize.acquire(blocking=False):
+        if winner.acquire(blocking=False):
             outcomes.put((address, handle))
         else:
             handle.close()
@@ -49,10 +49,10 @@ def connect_any(
         if waiting:
             arguments = (waiting.pop(0),)
             threading.Thread(
-                target=attempt, args=arguments, name="glengine dial", daemon=True
+                target=attempt, args=arguments, name="glengine connect", daemon=True
             ).start()
         try:
-            address, outcome = outcomes.get(timeout=STAGGER if waiting else None)
+            address, outcome = outcomes.get(timeout=ATTEMPT_DELAY if waiting else None)
         except queue.Empty:
             continue
         if not isinstance(outcome, OSError):
