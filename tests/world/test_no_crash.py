@@ -71,6 +71,8 @@ def test_an_exception_in_a_callback_keeps_its_traceback_and_the_world():
 def test_a_second_thread_is_refused_during_a_step_and_welcome_after():
     world = ge.World()
     ball = world.spawn(Ball)
+    timer, tween = world.after(9, print), world.tween(ball, 9, alpha=0)
+    tiles = ge.TileLayer("t", ge.Tileset(flat(8, 8), (8, 8)), [[0]])
     calls = [
         world.step,
         world.checksum,
@@ -79,6 +81,26 @@ def test_a_second_thread_is_refused_during_a_step_and_welcome_after():
         lambda: world.collisions(Ball, Ball),
         lambda: world.all(Ball).angle,
         lambda: setattr(ball, "x", 1),
+        lambda: setattr(world, "gravity", (0, 1)),
+        lambda: setattr(world, "bounds", (0, 0, 99, 99)),
+        lambda: setattr(world, "sleep", False),
+        lambda: setattr(world, "substeps", 2),
+        lambda: setattr(world, "time_scale", 2),
+        world.random.random,
+        lambda: world.random.uniform(0, 1, 3),
+        lambda: world.after(1, print),
+        lambda: world.every(1, print),
+        timer.cancel,
+        lambda: world.tween(ball, 1, angle=1),
+        tween.cancel,
+        lambda: world.steer(Ball, speed=1, seek=(0, 0)),
+        lambda: world.stop_steering(Ball),
+        lambda: world.add_tiles(tiles),
+        lambda: world.remove_tiles(tiles),
+        lambda: world.events.subscribe(ge.Event, print, owner=ball),
+        lambda: world.events.post(ge.Event()),
+        lambda: ge.physics.DistanceJoint(ball, None, None, (9, 9)),
+        world.snapshot,
         ball.destroy,
     ]
     with ThreadPoolExecutor(1) as pool:
