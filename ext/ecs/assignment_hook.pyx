@@ -1,10 +1,10 @@
 # cython: binding=True
-"""A `__setattr__` that reports each new name, at a few nanoseconds for each assignment."""
+"""A `__setattr__` that reports each new name, and how busy it is."""
 
 from cpython.object cimport PyObject_GenericSetAttr
 
 cdef enum:
-    WINDOW = 256  # assignments between two calls of `on_window`
+    WINDOW = 64  # assignments between two calls of `on_window`
 
 
 def make_hook(owner, on_new_name, on_window):

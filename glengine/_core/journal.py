@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-Action = Callable[[], object]
-Undo = Callable[[Any], object]  # is given the effect's result
+from glengine._core.side_effects import Action, Undo
 
 SLACK = 6  # ticks by which an effect can move in a rollback and still be the same one
 MEMORY = 256  # ticks, which is more than a rollback goes back

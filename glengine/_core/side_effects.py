@@ -10,13 +10,17 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from glengine._core.jobs import Jobs
-from glengine._core.journal import Action, Journal, Undo
 from glengine.errors import DeviceError, FileError, NetError
 
+if TYPE_CHECKING:
+    from glengine._core.journal import Journal
+
 T = TypeVar("T")
+Action = Callable[[], object]
+Undo = Callable[[Any], object]  # is given the effect's result
 Answer = tuple[str, int, str, Any]  # the topic, its turn in the tick, any error's class, the value
 ERRORS = {cls.__name__: cls for cls in (FileError, DeviceError, NetError)}
 

@@ -1,16 +1,18 @@
 """The tick driver. Plain, checked and online ticks all run through its `simulate`."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from glengine._core.jobs import run_jobs
-from glengine._core.journal import Journal
 from glengine._core.side_effects import Gate
 from glengine._ext.core.profiler import enter
 from glengine.app.input.state import InputState
 from glengine.app.scene_runner import SceneRunner
 from glengine.app.stack import SceneStack
 from glengine.events.dispatcher import Dispatcher
+
+if TYPE_CHECKING:
+    from glengine._core.journal import Journal
 
 
 class SharedInput(NamedTuple):
@@ -61,7 +63,10 @@ class TickDriver:
         self.inputs.take(runner.scene.camera, runner.scene.touch_controls, runner.widgets)
 
     def simulate(
-        self, runner: SceneRunner, journal: Journal | None = None, shared: SharedInput | None = None
+        self,
+        runner: SceneRunner,
+        journal: "Journal | None" = None,
+        shared: SharedInput | None = None,
     ) -> None:
         """Run a scene's tick once. One that may run again needs a `journal`."""
         gate, inputs, dispatcher = self.gate, self.inputs, self.dispatcher
@@ -98,6 +103,7 @@ class TickDriver:
         return match.runner
 
     def _simulate_twice(self, runner: SceneRunner) -> None:
+        from glengine._core.journal import Journal
         from glengine.app.check import Check
 
         journal, held, check = Journal(predicts=False), self.inputs.save(), Check(runner.scene)

@@ -11,7 +11,7 @@ from glengine.ecs.columns import BUILT_IN
 
 # Any `__setattr__` slows assignments down. So a class loses its hook after this many of the hook's
 # windows have each begun and ended within one tick.
-BUSY_WINDOWS = 64
+BUSY_WINDOWS = 256
 
 
 def check_class_body(cls: type, body: dict[str, Any]) -> None:

@@ -61,8 +61,8 @@ def test_a_class_with_few_assignments_is_watched_for_ever():
             self.x += 1
 
     world = ge.World()
-    drifters = world.spawn_many(Drifter, 200)
-    world.step(200)
+    drifters = world.spawn_many(Drifter, 50)
+    world.step(800)
     with pytest.warns(UserWarning, match="velocity"):
         drifters[0].velocty = 1
 

@@ -10,7 +10,7 @@ from glengine._ext.ecs.store_loader import StoreLoader
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots.registry import FIRST_VALUES, anchors_of, subsystems_of
 from glengine.world.snapshots.writer import Writer
-from glengine.world.subsystem import Commit, Loading
+from glengine.world.subsystem import Commit, Loading, Values
 
 
 class Checkpoint:
@@ -23,19 +23,26 @@ class Checkpoint:
         self.encoded: dict[str, Any] = {}
         self.natives: dict[str, Any] = {}
         self.has_twin = False  # another world has given the same bytes
-        self._held = Writer(simulation, {})
+        held: list[Values] = []
         for name, saved in self.saved.items():
             if saved.values or name in FIRST_VALUES:
                 self.encoded[name] = self.writer.track(saved.values)
             if saved.held:
-                self._held.track(saved.held)
+                held.append(saved.held)
             if saved.natives:
                 self.natives |= saved.natives
+        self._states = self.writer.states
+        if held:
+            unstored = Writer(simulation, {})
+            unstored.track(tuple(held))
+            self._states = unstored.states + self._states
 
     def drop_natives(self) -> None:
         """To save memory, once a snapshot's bytes have them. `restore` must then be given them."""
         self.natives = {}
-        self.saved = {name: saved._replace(natives=None) for name, saved in self.saved.items()}
+        for saved in self.saved.values():
+            if saved.natives:
+                saved.natives.clear()
 
     def restore(self, natives: dict[str, Any] | None = None, *, trusted: bool = True) -> None:
         simulation = self.simulation
@@ -45,7 +52,7 @@ class Checkpoint:
         commit(simulation, loading, [self._write_back, *commits])
 
     def _write_back(self) -> None:
-        for kind, thing, state in self._held.states + self.writer.states:
+        for kind, thing, state in self._states:
             kind.write(thing, state)
 
 

@@ -21,8 +21,8 @@ def describe(checkpoint: Checkpoint) -> Contents:
     simulation, writer, parts = checkpoint.simulation, checkpoint.writer, dict(checkpoint.encoded)
     attributes = {} if simulation.link is None else simulation.link.own_attributes()
     for name, saved in checkpoint.saved.items():
-        described = simulation.subsystems[name].describe(saved)
-        parts |= {key: writer.mention(part) for key, part in described.items()}
+        for key, part in simulation.subsystems[name].describe(saved).items():
+            parts[key] = writer.mention(part)
     writer.describe_rest(attributes)
     entities = simulation.get(EntityAttributes)
     undeclared = entities.describe_undeclared(checkpoint.saved[entities.name], writer)

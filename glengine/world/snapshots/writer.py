@@ -94,13 +94,15 @@ class Writer:
             return value if value.isascii() else ["str", value.encode(errors="surrogatepass")]
         if cls is Vec2:
             return ["vec2", value.x, value.y]
+        if cls is tuple and depth < MAX_DEPTH:
+            return ["tuple", *[self._encode(part, tracked, depth + 1) for part in value]]
         if cls is Untracked:
             return self._encode(value.value, False, depth)
         if isinstance(value, Entity) and value.alive and value.world is self._store.world:
             return ["entity", self._store.id_of(value)]
         if id(value) in self._anchors:
             return ["anchor", self._anchors[id(value)]]
-        parts = ("tuple", *value) if cls is tuple else self._take_apart(value)
+        parts = value if cls is tuple else self._take_apart(value)
         if parts is None:
             return self._refer(value, tracked)
         if depth == MAX_DEPTH:

@@ -76,10 +76,11 @@ class EntityAttributes(Subsystem):
 
     def describe_undeclared(self, saved: Saved, writer: Writer) -> Values:
         """Nothing runs `on_spawn` again, so an entity that is made anew needs these too."""
-        stored = {id(entity): values[::2] for entity, *values in saved.values}
+        stored = {id(each[0]): each[1::2] for each in saved.values}
         described = []
         for entity, attributes in saved.kept:
-            own = stored.get(id(entity), ())
+            if len(own := stored.get(id(entity), ())) == len(attributes):
+                continue
             rest = {name: value for name, value in attributes.items() if name not in own}
             if copies := copies_in(attributes):
                 # An unchanged copy is made again when it is read, unless something else holds it.
@@ -129,11 +130,14 @@ class EntityAttributes(Subsystem):
         ]
         for entity, former in saved.kept + since:
             declared, attributes = schema_of(type(entity)).attributes, vars(entity)
+            if former.keys() <= declared and attributes.keys() == former.keys():
+                attributes.update(former)
+                continue
             attributes.pop(COPIES, None)
             values = {
                 name: value
                 for name, value in former.items()
-                if name in declared or type(value) in ALWAYS_SAVED or name == COPIES
+                if is_saved(declared, name, value) or name == COPIES
             }
             _replace(attributes, declared, values, former)
 
@@ -146,7 +150,11 @@ class EntityAttributes(Subsystem):
 
 
 def _saved(declared: Collection[str], values: Mapping[str, Any]) -> Attributes:
-    return {name: values[name] for name in sorted(values) if is_saved(declared, name, values[name])}
+    return {
+        name: values[name]
+        for name in sorted(values)
+        if name in declared or type(values[name]) in ALWAYS_SAVED  # `is_saved`, without the call
+    }
 
 
 def _replace(

@@ -25,7 +25,7 @@ IDLE_SOLVER = (b"", b"", b"", 0.0, 0, False)
 
 
 class Physics(Subsystem):
-    name = "joints"
+    name = "joints"  # format 1 knows it by its only Python values
 
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
