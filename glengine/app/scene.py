@@ -188,9 +188,9 @@ class Scene:
         tile_map = path if isinstance(path, Map) else runner.loader.map(path, level)
         plans = map_objects.plan(store, tile_map, classes)
         old = [layer for layer in runner.map_layers if runner.layers.get(layer.name) is layer]
-        if peopled := {layer.name for layer in old if isinstance(layer, ObjectLayer)}:
+        if object_layers := {layer.name for layer in old if isinstance(layer, ObjectLayer)}:
             for entity in self.world.all(Entity):
-                if entity.layer in peopled:
+                if entity.layer in object_layers:
                     entity.destroy()
         for layer in old:
             self.remove_layer(layer.name)

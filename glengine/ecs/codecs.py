@@ -80,9 +80,9 @@ class Outline:
         return (0, 0, 0, None) if value is None else check_shape(value, label)._sizes
 
     def decode(self, raw: Sizes) -> Shape | None:
-        half_width, half_height, radius, figure = raw
-        if figure is not None:
-            return figure
+        half_width, half_height, radius, compound = raw
+        if compound is not None:
+            return compound
         if radius:
             return Circle(radius)
         return Box(2 * half_width, 2 * half_height) if half_width else None

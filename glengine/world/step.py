@@ -79,13 +79,13 @@ class Stepper:
             steering.apply(dt)
         enter("motion")
         store.prune_shapes()
-        contacts.struck.clear()
-        struck = contacts.struck if contacts.handlers else None
+        contacts.solved.clear()
+        solved = contacts.solved if contacts.handlers else None
         if physics.solver is not None or store.may_have_bodies():
-            physics.get_solver().solve(substeps, settings.sleep, struck)
+            physics.get_solver().solve(substeps, settings.sleep, solved)
         motion.move(store, environment)
         if self._tables.has_characters:
-            physics.move_characters(struck)
+            physics.move_characters(solved)
         self._follow_parents()
         for identity in animator.animate(store, dt):
             if (entity := store.entity(identity)) is not None:

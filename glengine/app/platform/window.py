@@ -27,7 +27,7 @@ from glengine.graphics.context import VERSIONS, Context, no_gl
 
 glfw = import_glfw()
 
-ROOMY = (960, 720)  # a small screen of pixel art opens at the largest multiple within this
+LARGEST_START = (960, 720)  # a small screen of pixel art opens at the largest multiple within this
 HOTKEYS = ("f3", "f9", "f12")
 KEY_CODES = {name: getattr(glfw, f"KEY_{name.upper()}") for name in KEYS}
 KEY_NAMES = {code: name for name, code in KEY_CODES.items()}
@@ -259,7 +259,9 @@ class Window:
 
     def _natural_size(self) -> tuple[int, int]:
         width, height = self._size()
-        times = max(min(ROOMY[0] // width, ROOMY[1] // height), 1) if self.whole else 1
+        times = (
+            max(min(LARGEST_START[0] // width, LARGEST_START[1] // height), 1) if self.whole else 1
+        )
         return width * times, height * times
 
     def _destroy(self) -> None:

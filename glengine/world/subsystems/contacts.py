@@ -43,7 +43,7 @@ class Contacts(Subsystem):
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
         self.overlaps = Overlaps(simulation.store, simulation.environment)
-        self.struck = PairList()  # what the solver found in this tick
+        self.solved = PairList()  # the contacts that the solver has found in this tick
         self.handlers: tuple[Handler, ...] = ()
 
     def add_handlers(self, source: Any) -> bool:
@@ -71,7 +71,7 @@ class Contacts(Subsystem):
             found = self.find_pairs(handler.first, handler.second, sweep=True)
             firsts = store.tables_of(handler.first)
             seconds = store.tables_of(handler.second) if KINDS[handler.kind] is Entity else ()
-            if handler.tracker.update(store, found, self.struck, firsts, seconds):
+            if handler.tracker.update(store, found, self.solved, firsts, seconds):
                 hits = found.take()
                 rows = zip(*(hits[name].tolist() for name in COLUMNS), strict=True)
                 events += [(handler, *row) for row in rows]

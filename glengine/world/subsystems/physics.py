@@ -42,13 +42,13 @@ class Physics(Subsystem):
     def is_asleep(self, entity: Handle) -> bool:
         return self.solver is not None and self.solver.is_asleep(entity)
 
-    def move_characters(self, struck: PairList | None) -> None:
+    def move_characters(self, solved: PairList | None) -> None:
         store = self.simulation.store
         if self._characters is None:
             from glengine._ext.physics import characters
 
             self._characters = characters.Characters(store, self.simulation.environment)
-        self._characters.move(store.tables_of(Character), struck)
+        self._characters.move(store.tables_of(Character), solved)
 
     def save(self) -> Values:
         return () if self.solver is None else tuple(self.solver.joints.listed())
