@@ -3,6 +3,7 @@
 import ast
 import pickle
 
+import numpy as np
 import pytest
 
 import glengine as ge
@@ -61,3 +62,11 @@ def test_a_pickle_that_names_a_released_module_opens(value):
         released = released.replace(f"c{new}\n".encode(), f"c{old}\n".encode())
     assert released != data
     assert pickle.loads(released) == value
+
+
+def test_an_animation_that_was_pickled_with_its_released_names_plays():
+    animation = ge.Animation([ge.Image(np.zeros((1, 1, 3), np.uint8))], fps=2, times=3)
+    data = pickle.dumps(animation, 0)
+    released = data.replace(b"\nClip\n", b"\nReel\n").replace(b"V_clip\n", b"V_reel\n")
+    assert b"\nReel\n" in released and b"V_reel\n" in released
+    assert pickle.loads(released).duration == 1.5

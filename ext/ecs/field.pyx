@@ -245,13 +245,13 @@ cdef object intern(Store store, Field field, name):
     if number is None:
         if store.check_name is not None:
             store.check_name(field, name)
-        reel = getattr(name, "_reel", None)
-        frames = [] if reel is None else [intern(store, field, each) for each in reel.frames]
+        clip = getattr(name, "_clip", None)
+        frames = [] if clip is None else [intern(store, field, each) for each in clip.frames]
         check_thread(store)
         store.names.append(name)
         number = store.codes.setdefault(name, len(store.names) - 1)
-        if reel is not None:
-            store.clips.add(number, frames, reel.ends, reel.seconds)
+        if clip is not None:
+            store.clips.add(number, frames, clip.ends, clip.seconds)
     return number
 
 

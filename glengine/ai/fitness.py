@@ -27,7 +27,9 @@ def as_fitness(f: Any, length: int, executor: Executor | None) -> Fitness:
         return CFitness(address, f)
     if not callable(f):
         raise TypeError(f"the fitness must be a function, a name or a C function, not {f!r}")
-    return ArrayFitness(partial(_serial, f) if executor is None else partial(_spread, executor, f))
+    return ArrayFitness(
+        partial(_serial, f) if executor is None else partial(_parallel, executor, f)
+    )
 
 
 def _address_of(f: Any, length: int) -> int | None:
@@ -68,7 +70,7 @@ def _serial(f: Function, rows: Array) -> Array:
     return _checked(f(rows), len(rows))
 
 
-def _spread(executor: Executor, f: Function, rows: Array) -> Array:
+def _parallel(executor: Executor, f: Function, rows: Array) -> Array:
     futures = [executor.submit(f, rows[i : i + 1].copy()) for i in range(len(rows))]
     try:
         return np.concatenate([_checked(future.result(), 1) for future in futures])

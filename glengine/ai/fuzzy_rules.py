@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from glengine._core.profiling import phase
 from glengine._ext.ai.fuzzy import Inference, Program
 from glengine._ext.vec2 import finite_number
-from glengine.ai.fuzzy_sets import FuzzySet, Step, join_steps, operation, refuse_truth
+from glengine.ai.fuzzy_sets import FuzzySet, Step, join_steps, operation, refuse_bool
 from glengine.errors import suggestion
 
 SAMPLES = 128  # across the output's range
-SAMPLES_BETWEEN_BENDS = 16  # at least, so that a narrow term is not missed
+SAMPLES_PER_SEGMENT = 16  # at least, so that a narrow term is not missed
 
 
 class Variable:
@@ -59,7 +59,7 @@ class Condition:
         return Condition(self._steps + operation("not"), self._reads + self._reads[:1])
 
     def __bool__(self) -> bool:
-        refuse_truth()
+        refuse_bool()
 
     def then(self, outcome: "Term") -> "Rule":
         """The rule: as far as this holds, the output is `outcome`."""
@@ -148,10 +148,10 @@ class Rules:
 def _sample(output: Variable, terms: list[str]) -> NDArray[np.float64]:
     """The midpoint rule, on strips that end wherever a term bends, so upright sides are exact."""
     low, high = output._range
-    marks = {mark for term in terms for mark in output._terms[term]._landmarks()}
+    breakpoints = {point for term in terms for point in output._terms[term]._breakpoints()}
     places, widths = [], []
-    for start, end in pairwise(sorted({low, high, *(m for m in marks if low < m < high)})):
-        count = max(round(SAMPLES * (end - start) / (high - low) / 4) * 4, SAMPLES_BETWEEN_BENDS)
+    for start, end in pairwise(sorted({low, high, *(m for m in breakpoints if low < m < high)})):
+        count = max(round(SAMPLES * (end - start) / (high - low) / 4) * 4, SAMPLES_PER_SEGMENT)
         width = (end - start) / count
         places += [start + (i + 0.5) * width for i in range(count)]
         widths += [width] * count

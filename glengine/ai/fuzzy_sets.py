@@ -25,7 +25,7 @@ def join_steps(first: tuple[Step, ...], second: tuple[Step, ...], name: str) -> 
     return first + second + operation(name)
 
 
-def refuse_truth() -> NoReturn:
+def refuse_bool() -> NoReturn:
     raise TypeError("a fuzzy expression is not true or false: use & | ~ in place of and, or, not")
 
 
@@ -64,21 +64,21 @@ class FuzzySet:
         return FuzzySet(self._steps + operation("not"))
 
     def __bool__(self) -> bool:
-        refuse_truth()
+        refuse_bool()
 
     @cached_property
     def _program(self) -> Program:
         return Program(self._steps)
 
-    def _landmarks(self) -> list[float]:
-        """The places where its outline bends."""
-        marks = []
+    def _breakpoints(self) -> list[float]:
+        """The inputs at which its membership function bends."""
+        breakpoints = []
         for name, _, a, b, c, d in self._steps:
             if name == "trapezoid":
-                marks += [a, b, c, d]
+                breakpoints += [a, b, c, d]
             elif name == "gaussian":
-                marks += [a + b * k for k in (-4, -2, 0, 2, 4)]
-        return marks
+                breakpoints += [a + b * k for k in (-4, -2, 0, 2, 4)]
+        return breakpoints
 
 
 def _rising(kind: str, *points: float) -> list[float]:

@@ -1,4 +1,4 @@
-"""A grid of cells to find ways across."""
+"""A grid of cells for pathfinding."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -25,9 +25,9 @@ MIN_COST, MAX_COST = 1e-6, 1e9
 
 
 class Grid:
-    """Cells that can be walked on or not, from a 2D bool array [y, x], which is copied.
+    """A pathfinding grid of walkable and blocked cells, from a 2D bool array [y, x]. It is copied.
 
-    `costs` gives the price of entering each cell. `cell_size` and `position` place the grid in
+    `costs` gives the cost of entering each cell. `cell_size` and `position` place the grid in
     the world. Cells are (x, y), and `grid[x, y]` reads or changes one. A diagonal step never
     cuts a corner.
     """
@@ -43,21 +43,25 @@ class Grid:
         cells = _as_table(walkable, "walkable")
         if cells.dtype.kind not in "biu":
             raise TypeError(f"walkable must hold True and False, not {cells.dtype}")
-        self._terrain = NavGrid(np.ascontiguousarray(cells, bool))
+        self._nav_grid = NavGrid(np.ascontiguousarray(cells, bool))
         self._cell_size = finite_factors(cell_size, "cell_size")
         if min(self._cell_size) < 1e-6:
             raise ValueError(f"cell_size must be greater than 0, not {cell_size!r}")
         self._position = finite_vector(position, "position")
         self._dumped: tuple[int, tuple[bytes, bytes, float]] | None = None  # with its version
         if costs is not None:
-            prices = _as_table(costs, "costs").astype(np.float64, order="C")
-            if prices.shape != cells.shape:
-                raise ValueError(f"costs has shape {prices.shape}, but walkable has {cells.shape}")
-            bad = ~((prices >= MIN_COST) & (prices <= MAX_COST))
+            cost_table = _as_table(costs, "costs").astype(np.float64, order="C")
+            if cost_table.shape != cells.shape:
+                raise ValueError(
+                    f"costs has shape {cost_table.shape}, but walkable has {cells.shape}"
+                )
+            bad = ~((cost_table >= MIN_COST) & (cost_table <= MAX_COST))
             for y, x in np.argwhere(bad & (cells != 0))[:1]:
-                raise _bad_cost((int(x), int(y)), prices[y, x])
-            prices[bad] = prices[~bad].max(initial=1)  # a wall may have any cost, such as infinity
-            self._terrain.set_costs(0, 0, cells.shape[1], prices)
+                raise _bad_cost((int(x), int(y)), cost_table[y, x])
+            cost_table[bad] = cost_table[~bad].max(
+                initial=1
+            )  # a wall may have any cost, such as infinity
+            self._nav_grid.set_costs(0, 0, cells.shape[1], cost_table)
 
     @staticmethod
     def load(path: PathLike, **options: Any) -> "Grid":
@@ -70,18 +74,18 @@ class Grid:
     @staticmethod
     def from_layer(layer: TileLayer, *, costs: dict[int, float] | None = None) -> "Grid":
         """A tile layer as it is now, with its solid tiles blocked. `costs` goes by tile id."""
-        ids, prices = data_of(layer).ids(), None
+        ids, cost_table = data_of(layer).ids(), None
         if costs:
-            prices = np.ones(ids.shape)
+            cost_table = np.ones(ids.shape)
             for tile, cost in costs.items():
-                prices[ids == tile] = cost
+                cost_table[ids == tile] = cost
         walkable = ~np.isin(ids, list(layer.solid))
-        return Grid(walkable, costs=prices, cell_size=layer.tile_size, position=layer.position)
+        return Grid(walkable, costs=cost_table, cell_size=layer.tile_size, position=layer.position)
 
     @property
     def size(self) -> tuple[int, int]:
         """(width, height), in cells."""
-        return self._terrain.width, self._terrain.height
+        return self._nav_grid.width, self._nav_grid.height
 
     @property
     def cell_size(self) -> Vec2:
@@ -94,31 +98,31 @@ class Grid:
     @property
     def walkable(self) -> NDArray[np.bool_]:
         """A read-only copy of the cells [y, x]."""
-        return self._terrain.walkable()
+        return self._nav_grid.walkable()
 
     def __getitem__(self, cell: Cell) -> bool:
-        return self._terrain.is_open(*self._check(cell, "cell"))
+        return self._nav_grid.is_open(*self._check(cell, "cell"))
 
     def __setitem__(self, cell: Cell, walkable: bool) -> None:
-        self._terrain.set_open(*self._check(cell, "cell"), walkable)
+        self._nav_grid.set_open(*self._check(cell, "cell"), walkable)
 
     def set_cost(self, cell: Cell, cost: float) -> None:
-        """Change the price of entering a cell. From then on the grid is searched with A*."""
+        """Change the cost of entering a cell. From then on the grid is searched with A*."""
         if not MIN_COST <= cost <= MAX_COST:
             raise _bad_cost(cell, cost)
-        self._terrain.set_costs(*self._check(cell, "cell"), 1, np.array([cost], np.float64))
+        self._nav_grid.set_costs(*self._check(cell, "cell"), 1, np.array([cost], np.float64))
 
     def cell_at(self, point: VecLike) -> Cell | None:
         """The cell at a point in the world, or None outside the grid."""
         return cell_at(point, self._position, self._cell_size, self.size)
 
     def center_of(self, cell: Cell) -> Vec2:
-        """The middle of a cell, in the world."""
+        """The centre of a cell, in the world."""
         return center_of(cell, self._position, self._cell_size)
 
     @phase("AI")
     def find_path(self, start: Cell, goal: Cell, *, diagonal: bool = True) -> Path | None:
-        """A cheapest path, or None at once if there is no way or either end is blocked."""
+        """A cheapest path, or None at once if there is none, or either end is blocked."""
         ends = *self._check(start, "start"), *self._check(goal, "goal")
         return self._to_path(self._search.find(*ends, diagonal))
 
@@ -143,7 +147,7 @@ class Grid:
         """
         ends = *self._check(start, "start"), *self._check(goal, "goal")
         cells = evolve_cells(
-            self._terrain,
+            self._nav_grid,
             ends,
             cost=cost,
             plain=plain,
@@ -156,25 +160,25 @@ class Grid:
 
     @phase("AI")
     def flow_field(self, goal: Cell | Sequence[Cell], *, diagonal: bool = True) -> FlowField:
-        """The way to a cell, or to the nearest of several, from everywhere."""
+        """A flow field that leads from every cell to a goal, or to the nearest of several."""
         return FlowField(self, goal, diagonal)
 
     def line_of_sight(self, start: Cell, end: Cell) -> bool:
-        """Whether every cell that the line between two cells' middles touches is walkable."""
-        return self._terrain.line_of_sight(*self._check(start, "start"), *self._check(end, "end"))
+        """Whether every cell that the line between two cells' centres touches is walkable."""
+        return self._nav_grid.line_of_sight(*self._check(start, "start"), *self._check(end, "end"))
 
     @cached_property
     def _search(self) -> PathSearch:
-        return PathSearch(self._terrain)
+        return PathSearch(self._nav_grid)
 
     def _dump(self) -> tuple[bytes, bytes, float]:
-        if self._dumped is None or self._dumped[0] != self._terrain.version:
-            self._dumped = self._terrain.version, self._terrain.dump()
+        if self._dumped is None or self._dumped[0] != self._nav_grid.version:
+            self._dumped = self._nav_grid.version, self._nav_grid.dump()
         return self._dumped[1]
 
     def _load(self, dump: tuple[bytes, bytes, float]) -> None:
         if dump != self._dump():
-            self._terrain.load(*dump)
+            self._nav_grid.load(*dump)
 
     def _to_path(self, cells: Any) -> Path | None:
         return None if cells is None else Path(self, np.frombuffer(cells, np.int32).reshape(-1, 2))
@@ -187,7 +191,7 @@ class Grid:
                 f"{name} must be a cell, two whole numbers (x, y), not {cell!r}: "
                 "cell_at gives the cell at a point"
             ) from None
-        width, height = self._terrain.width, self._terrain.height
+        width, height = self._nav_grid.width, self._nav_grid.height
         if not (0 <= x < width and 0 <= y < height):
             raise ValueError(f"{name} ({x}, {y}) is outside the grid, which is {width} by {height}")
         return x, y

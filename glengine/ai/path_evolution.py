@@ -14,7 +14,7 @@ from glengine.ai.genetic import MAX_GENES, TEMPERATURE, check_budget, check_sche
 
 
 def evolve_cells(
-    terrain: NavGrid,
+    nav_grid: NavGrid,
     ends: tuple[int, int, int, int],
     *,
     cost: Callable[[NDArray[np.int32]], float] | None,
@@ -31,10 +31,10 @@ def evolve_cells(
         raise ValueError("the plain form's fitness is fixed, so it cannot take a `cost`")
     if genes is None:
         apart = abs(ends[2] - ends[0]) + abs(ends[3] - ends[1])
-        genes = 2 * apart + 16 if plain else 16 * (terrain.width + terrain.height)
-        genes = min(genes, MAX_GENES if plain else terrain.width * terrain.height)
+        genes = 2 * apart + 16 if plain else 16 * (nav_grid.width + nav_grid.height)
+        genes = min(genes, MAX_GENES if plain else nav_grid.width * nav_grid.height)
     genes = whole_number(genes, "genes", 1, MAX_GENES)
-    if not terrain.reaches(*ends):
+    if not nav_grid.reaches(*ends):
         return None
     common: dict[str, Any] = {
         "size": size,
@@ -43,14 +43,14 @@ def evolve_cells(
         "seed": seed,
     }
     if plain:
-        return _evolve_plainly(PlainWalk(terrain, *ends), genes, common)
+        return _evolve_plainly(PlainWalk(nav_grid, *ends), genes, common)
 
-    def price(cells: Any) -> float:
+    def route_cost(cells: Any) -> float:
         assert cost is not None
         return cost(np.frombuffer(cells, np.int32).reshape(-1, 2))
 
     routes = Routes(
-        terrain, *ends, route_cost=None if cost is None else price, genes=genes, **common
+        nav_grid, *ends, route_cost=None if cost is None else route_cost, genes=genes, **common
     )
     routes.step(1)
     patience = max(generations // 3, 1)

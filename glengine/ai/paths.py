@@ -1,4 +1,4 @@
-"""What a grid's searches give."""
+"""The results of pathfinding: paths and flow fields."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -27,7 +27,7 @@ _DIRECTIONS = _STEPS / np.sqrt((_STEPS**2).sum(axis=1, keepdims=True).clip(1))
 
 
 class Path:
-    """A way across a grid, from its start to its goal.
+    """A path across a grid, from its start to its goal.
 
     `length` is in cells, and a diagonal step counts the root of 2. `cost` weighs each step by the
     cell that it enters.
@@ -36,7 +36,7 @@ class Path:
     def __init__(self, grid: "Grid", cells: NDArray[np.int32]) -> None:
         self._grid = grid
         self._cells = cells
-        self.length, self.cost = grid._terrain.measure_path(cells)
+        self.length, self.cost = grid._nav_grid.measure_path(cells)
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -45,17 +45,17 @@ class Path:
 
     @cached_property
     def points(self) -> NDArray[np.float64]:
-        """The middle of each of those cells in the world, as a read-only (n, 2) array."""
+        """The centre of each of those cells in the world, as a read-only (n, 2) array."""
         points = (self._cells + 0.5) * tuple(self._grid.cell_size) + tuple(self._grid.position)
         points.setflags(write=False)
         return points
 
     def smooth(self) -> "Path":
-        """The same way, straight wherever there is a line of sight. It is never longer.
+        """The same path, straightened wherever there is a line of sight. It is never longer.
 
         Its `cost` prices each stretch at the corner where it ends.
         """
-        return Path(self._grid, self._cells[self._grid._terrain.smooth(self._cells)])
+        return Path(self._grid, self._cells[self._grid._nav_grid.smooth(self._cells)])
 
     def _corners(self) -> NDArray[np.float64]:
         keep = np.ones(len(self._cells), bool)
@@ -67,14 +67,14 @@ class Path:
 
 
 class FlowField:
-    """For every cell, the cheapest way to the nearest goal: one search for any number of walkers.
+    """The cheapest path from every cell to the nearest goal: one search for any number of agents.
 
-    It is worked out again, when next used, after its `goal` or the grid changes.
+    It is recomputed when it is next used after its `goal` or the grid changes.
     """
 
     def __init__(self, grid: "Grid", goal: Cell | Sequence[Cell], diagonal: bool) -> None:
         self._grid, self._diagonal = grid, bool(diagonal)
-        self._flow = NativeFlowField(grid._terrain, diagonal)
+        self._flow = NativeFlowField(grid._nav_grid, diagonal)
         self.goal = goal
 
     @property
@@ -91,12 +91,12 @@ class FlowField:
 
     @property
     def distance(self) -> NDArray[np.float64]:
-        """A read-only array [y, x] of the cost of getting to a goal; infinity with no way."""
+        """A read-only array [y, x] of the cost of getting to a goal; `inf` if unreachable."""
         return self._flow.arrays()[0]
 
     @property
     def direction(self) -> NDArray[np.float64]:
-        """A new array [y, x, 2] of unit vectors to the next cell; zero at a goal or with no way."""
+        """A new array [y, x, 2] of unit vectors to the next cell, or zero where there is none."""
         directions: NDArray[np.float64] = _DIRECTIONS[self._flow.arrays()[1]]
         return directions
 

@@ -52,7 +52,7 @@ class Pilot:
             raise ValueError(f"speed x frame must be from 0.001 to 1e6 px, not {speed * frame:g}")
         genes = whole_number(genes, "genes", 1, MAX_GENES)
         radius = max(positive_number(radius, "radius"), 1e-3)
-        self._build = (float(speed), radius, genes)
+        self._settings = (float(speed), radius, genes)
         self._planner = Planner(speed, radius, self._frame, genes, seed)
 
     @phase("AI")
@@ -103,7 +103,7 @@ class PilotKind(Kind):
     name = "pilot"
 
     def read(self, thing: Pilot) -> Any:
-        return thing._build, thing._frame, thing.bounds, thing.budget, thing._planner.dump()
+        return thing._settings, thing._frame, thing.bounds, thing.budget, thing._planner.dump()
 
     def write(self, thing: Pilot, state: Any) -> None:
         thing.bounds, thing.budget = state[2:4]

@@ -24,7 +24,7 @@ MAX_EVENTS = 1000  # sent by actions, in answer to one call
 
 @dataclass(frozen=True)
 class Transition:
-    """A way to the state named `to`. Everything that is given must hold.
+    """A transition to the state named `to`. It is taken when all its given conditions hold.
 
     `on` is an event's name; without one, it is tried at each update. `when` is a guard, called
     with the machine's owner. `after` is a time-out: seconds since its own state was entered.
@@ -86,11 +86,11 @@ class StateMachine:
         if not states or not all(isinstance(state, State) for state in states):
             raise TypeError("states must be a list of one or more State")
         self._owner, self._states = owner, tuple(states)
-        self._lineages: dict[str, tuple[State, ...]] = {}
-        self._learn(states, ())
-        for *_, state in self._lineages.values():
+        self._ancestries: dict[str, tuple[State, ...]] = {}
+        self._index_states(states, ())
+        for *_, state in self._ancestries.values():
             for transition in state.transitions:
-                self._lineage(transition.to, f"a transition of {state.name!r} goes to")
+                self._ancestry(transition.to, f"a transition of {state.name!r} goes to")
         self._active: list[State] = []  # outermost first
         self._times: list[float] = []
         self._events: deque[str] = deque()
@@ -108,7 +108,7 @@ class StateMachine:
 
     def is_in(self, name: str) -> bool:
         """Whether that state is the current one, or is around it."""
-        return self._lineage(name, "is_in asks about")[-1] in self._active
+        return self._ancestry(name, "is_in asks about")[-1] in self._active
 
     def update(self, dt: float) -> None:
         """Call once a tick: takes at most one transition, then runs updates from the outside in."""
@@ -124,22 +124,22 @@ class StateMachine:
         if self._busy:
             self._events.append(event)
         else:
-            self._run(self._react, event)
+            self._run(self._try_transitions, event)
 
-    def _learn(self, states: Sequence[State], around: tuple[State, ...]) -> None:
+    def _index_states(self, states: Sequence[State], around: tuple[State, ...]) -> None:
         for state in states:
-            if state.name in self._lineages:
+            if state.name in self._ancestries:
                 raise ValueError(f"there are two states called {state.name!r}")
             if len(around) == MAX_DEPTH:
                 raise ValueError(f"state {state.name!r} is nested more than {MAX_DEPTH} deep")
-            self._lineages[state.name] = lineage = (*around, state)
-            self._learn(state.states, lineage)
+            self._ancestries[state.name] = ancestry = (*around, state)
+            self._index_states(state.states, ancestry)
 
-    def _lineage(self, name: str, context: str = "") -> tuple[State, ...]:
-        if name not in self._lineages:
-            hint = suggestion(name, self._lineages)
+    def _ancestry(self, name: str, context: str = "") -> tuple[State, ...]:
+        if name not in self._ancestries:
+            hint = suggestion(name, self._ancestries)
             raise ValueError(f"{context} the unknown state {name!r}{hint}")
-        return self._lineages[name]
+        return self._ancestries[name]
 
     def _run(self, work: Callable[[Any], None], argument: object) -> None:
         self._busy = True
@@ -148,7 +148,7 @@ class StateMachine:
             for _ in range(MAX_EVENTS):
                 if not self._events:
                     return
-                self._react(self._events.popleft())
+                self._try_transitions(self._events.popleft())
             raise Error(
                 f"actions sent {MAX_EVENTS} events in a row: do two states trigger each other?"
             )
@@ -163,25 +163,29 @@ class StateMachine:
 
     def _update(self, dt: float) -> None:
         self._times = [time + dt for time in self._times]
-        self._react(None)
+        self._try_transitions(None)
         for state in self._active:
             self._call(state.update, dt)
 
-    def _react(self, event: str | None) -> None:
+    def _try_transitions(self, event: str | None) -> None:
         for state, time in zip(reversed(self._active), reversed(self._times), strict=True):
-            for way in state.transitions:
-                due = time >= way.after * (1 - 1e-9)  # so that rounding never adds a tick
-                if way.on == event and due and (way.when is None or self._call(way.when)):
-                    self._enter(self._lineages[way.to])
+            for transition in state.transitions:
+                due = time >= transition.after * (1 - 1e-9)  # so that rounding never adds a tick
+                if (
+                    transition.on == event
+                    and due
+                    and (transition.when is None or self._call(transition.when))
+                ):
+                    self._enter(self._ancestries[transition.to])
                     return
 
-    def _enter(self, lineage: tuple[State, ...]) -> None:
+    def _enter(self, ancestry: tuple[State, ...]) -> None:
         # The target itself is always left and entered again; the states around it need not be.
-        kept = sum(a is b for a, b in zip(self._active, lineage[:-1], strict=False))
+        kept = sum(a is b for a, b in zip(self._active, ancestry[:-1], strict=False))
         while len(self._active) > kept:
             self._call(self._active[-1].exit)
             del self._active[-1], self._times[-1]
-        entering = list(lineage[kept:])
+        entering = list(ancestry[kept:])
         while entering[-1].states:
             entering.append(entering[-1].states[0])
         for state in entering:
@@ -215,7 +219,7 @@ class StateMachineKind(Kind):
     def fill(self, thing: StateMachine, values: list[Any], source: Source) -> None:
         owner, states, innermost, times = map(source.value, values)
         thing._set_up(owner, states)
-        active = () if innermost is None else thing._lineage(innermost, "a machine is in")
+        active = () if innermost is None else thing._ancestry(innermost, "a machine is in")
         if len(times) != len(active):
             raise ValueError("a state machine has lost a time")
         self.write(thing, (thing, active, map(expect_number, times)))

@@ -29,15 +29,15 @@ def paint(
     enter("packing")
     top, shaders = runners[-1], [check_shader(each.scene.shader, "shader") for each in runners]
     layers = (layer for each in runners for layer in each.layers.values())
-    sheets = len(shaders) - shaders.count(None) + (transition is not None)
-    renderer.begin(target, runners[0].scene.background, layers, sheets)
+    offscreen_count = len(shaders) - shaders.count(None) + (transition is not None)
+    renderer.begin(target, runners[0].scene.background, layers, offscreen_count)
     for runner, shader in zip(runners, shaders, strict=True):
         own_lag = lag if runner is top else 0.0
         _paint_cameras(renderer, runner, own_lag)
         if runner.has_draw() or runner.widgets or runner.scene.touch_controls:
             _paint_canvas(renderer, runner, own_lag, is_top=runner is top)
         if shader is not None:
-            renderer.lay_sheet(shader, time=runner.scene.world.time)
+            renderer.pop_offscreen(shader, time=runner.scene.world.time)
     if transition is not None:
         transition.lay_over(renderer, top.scene.world.time, lag)
     renderer.end()
@@ -47,7 +47,7 @@ def _paint_cameras(renderer: "Renderer", runner: SceneRunner, lag: float) -> Non
     scene = runner.scene
     for camera in scene.cameras:
         pose = pose_of(camera, lag)
-        renderer.frame(pose.viewport)
+        renderer.set_viewport(pose.viewport)
         if camera is not scene.camera and not scene.overlay:
             renderer.clear(scene.background)
         _paint_layers(renderer, runner, pose, runner.layers.values(), lag)
@@ -55,7 +55,7 @@ def _paint_cameras(renderer: "Renderer", runner: SceneRunner, lag: float) -> Non
             from glengine.graphics.debug_draw import draw_wireframe
 
             draw_wireframe(renderer, scene.world, pose, lag)
-    renderer.frame()
+    renderer.set_viewport()
 
 
 def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_top: bool) -> None:
@@ -81,7 +81,7 @@ def _paint_layers(
     world, load = runner.scene.world, runner.loader.drawable
     for layer in layers:
         if layer.visible:
-            renderer.draw_layer(layer, renderer.aim(layer, pose), world, lag, load)
+            renderer.draw_layer(layer, renderer.pose_for(layer, pose), world, lag, load)
 
 
 def _paint_again(
@@ -89,7 +89,7 @@ def _paint_again(
 ) -> None:
     layers = [runner.layer(name) for name in names or runner.layers]
     if is_mixed := renderer.reads_back(layers):
-        renderer.add_sheet()
+        renderer.push_offscreen()
     _paint_layers(renderer, runner, pose, layers, lag)
     if is_mixed:
-        renderer.lay_sheet()
+        renderer.pop_offscreen()

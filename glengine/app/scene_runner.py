@@ -15,7 +15,7 @@ from glengine.errors import FileError, suggestion
 from glengine.graphics import camera as cameras
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
-from glengine.graphics.particles import ParticleLayer
+from glengine.graphics.particles import ParticleLayer, system_of
 from glengine.maps.layers import Layer
 from glengine.world.world import World, run_tick, simulation_of
 
@@ -119,7 +119,7 @@ class SceneRunner:
         clock = simulation_of(self.scene.world).clock
         for layer in self.layers.values():
             if isinstance(layer, ParticleLayer):
-                layer._advance(clock.time_scale / clock.tick_rate)
+                system_of(layer).advance(clock.time_scale / clock.tick_rate)
         cameras.advance_shakes(self.scene.cameras, 1 / clock.tick_rate)  # even if time stands still
 
     def resize(self, size: tuple[int, int]) -> None:

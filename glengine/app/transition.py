@@ -8,7 +8,7 @@ from glengine.assets.shader import Shader
 from glengine.errors import suggestion
 
 if TYPE_CHECKING:
-    from glengine.graphics.compositor import Easel
+    from glengine.graphics.compositor import Compositor
 
 KINDS = ("fade", "crossfade", "iris", "slide_left", "slide_right", "slide_up", "slide_down")
 
@@ -27,8 +27,8 @@ class Transition:
         self._passed += 1
         return self._passed < self._ticks
 
-    def lay_over(self, easel: "Easel", time: float, lag: float) -> None:
-        """In place of `lay_sheet`, for a sheet with the new scene."""
+    def lay_over(self, compositor: "Compositor", time: float, lag: float) -> None:
+        """In place of `pop_offscreen`, for a target with the new scene."""
         from glengine.graphics.passes import built_in
 
         if self.before is None:  # a headless app that had never drawn
@@ -36,6 +36,6 @@ class Transition:
         kind, progress = self._kind, max(self._passed - lag, 0) / self._ticks
         shader = kind if isinstance(kind, Shader) else built_in("transition.frag")
         number = {} if isinstance(kind, Shader) else {"kind": KINDS.index(kind)}
-        easel.lay_sheet(
+        compositor.pop_offscreen(
             shader, "normal", before=self.before, progress=progress, time=time, **number
         )

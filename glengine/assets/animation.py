@@ -1,4 +1,4 @@
-"""Pictures that follow each other."""
+"""Frame-by-frame animation."""
 
 import math
 import zlib
@@ -19,14 +19,14 @@ from glengine._core.kinds import (
 )
 from glengine._core.validation import repeats
 from glengine._ext.vec2 import finite_number, positive_number
-from glengine.assets.image import Image, as_image
+from glengine.assets.image import Image, as_image, name_of
 
 MAX_FRAMES = 1 << 16
-SHORTEST = 1e-4  # seconds that a frame can last
-SLACK = 1e-6  # as in ext/ecs/clips.pxd
+MIN_FRAME_SECONDS = 1e-4  # seconds that a frame can last
+TIME_EPSILON = 1e-6  # as in ext/ecs/clips.pxd
 
 
-class Reel(NamedTuple):
+class Clip(NamedTuple):
     """One cycle, when each of its frames ends, and how long it all plays."""
 
     frames: tuple[Image, ...]
@@ -34,8 +34,11 @@ class Reel(NamedTuple):
     seconds: float
 
 
+Reel = Clip  # its name in pickles from earlier releases
+
+
 class Animation:
-    """Frames to give an entity as its `image`. It never changes, so any number can share one.
+    """Frames to give an entity as its `image`. It is immutable, so entities can share one.
 
     `frames` are images, or file names relative to the calling file. They last 1 / `fps` each, or
     else `seconds` has a time for each. After playing `times` it stays on its last frame. With
@@ -61,13 +64,13 @@ class Animation:
             raise TypeError("seconds is a list, with a time for each frame: for one pace, use fps")
         given = [1 / positive_number(fps, "fps")] * count if seconds is None else seconds
         self._seconds = tuple(
-            max(positive_number(each, "a frame's time"), SHORTEST)
+            max(positive_number(each, "a frame's time"), MIN_FRAME_SECONDS)
             for each in islice(given, count + 1)
         )
         if len(self._seconds) != count:
             raise ValueError(f"seconds needs a time for each of the {count} frames")
         self._times, self._yoyo = repeats(times), bool(yoyo)
-        self._reel = self._wind()
+        self._clip = self._make_clip()
         self._key = tuple(each._digest for each in self._frames), self._seconds, self._times
         self._digest = zlib.crc32(repr((self._key, self._yoyo)).encode())
 
@@ -77,25 +80,25 @@ class Animation:
 
     @property
     def duration(self) -> float:
-        """The seconds until it ends, which are infinite for a loop."""
-        return self._reel.seconds
+        """How long it plays, in seconds. It is `math.inf` if it loops for ever."""
+        return self._clip.seconds
 
     def frame_at(self, time: float) -> Image:
-        """What it shows that many seconds after its start."""
-        frames, ends, seconds = self._reel
-        time = finite_number(time, "time") + SLACK
+        """The frame that it shows `time` seconds after its start."""
+        frames, ends, seconds = self._clip
+        time = finite_number(time, "time") + TIME_EPSILON
         if seconds < math.inf:
-            time = min(max(time, 0), seconds - SLACK)
+            time = min(max(time, 0), seconds - TIME_EPSILON)
         return frames[min(bisect_right(ends, time % ends[-1]), len(frames) - 1)]
 
-    def _wind(self) -> Reel:
+    def _make_clip(self) -> Clip:
         frames, seconds, once = self._frames, self._seconds, math.fsum(self._seconds)
         total = once * self._times
         if self._yoyo and len(frames) > 1:
             if self._times < math.inf:
                 total -= self._times // 2 * seconds[-1] + (self._times - 1) // 2 * seconds[0]
             frames, seconds = frames + frames[-2:0:-1], seconds + seconds[-2:0:-1]
-        return Reel(frames, tuple(accumulate(seconds)), total)
+        return Clip(frames, tuple(accumulate(seconds)), total)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -110,8 +113,13 @@ class Animation:
     def __hash__(self) -> int:
         return self._digest
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_reel" in state:  # pickled by an earlier release
+            self._clip = vars(self).pop("_reel")
+
     def __repr__(self) -> str:
-        return f"<Animation of {len(self._frames)} frames: {self._frames[0]._name}>"
+        return f"<Animation of {len(self._frames)} frames: {name_of(self._frames[0])}>"
 
 
 @kind_for(Animation)

@@ -33,10 +33,10 @@ if TYPE_CHECKING:
 
 MAX_PIXELS = 1 << 26
 MAX_DRAWN_SIDE = 4096  # the largest texture on a Raspberry Pi
-FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "TIFF", "FLI", "TGA")  # TGA has no mark
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "TIFF", "FLI", "TGA")  # TGA has no magic
 ORIENTATION = 0x0112  # EXIF's tag
 # What Pillow's readers raise for a damaged file.
-DAMAGE = (
+DECODE_ERRORS = (
     OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, RuntimeError,
     ArithmeticError, struct.error,
 )  # fmt: skip
@@ -47,10 +47,10 @@ class TooLarge(FileError):
 
 
 class Image:
-    """A picture that never changes, from a (height, width, 3 or 4) uint8 array.
+    """An immutable image, made from a (height, width, 3 or 4) uint8 array.
 
-    A file name will do wherever an image is expected. Use this for a part of a sprite sheet or
-    for pixels that a program makes.
+    You can give a file name wherever an image is expected. Use this class for a part of a sprite
+    sheet, or for pixels that your program generates.
     """
 
     def __init__(self, pixels: ArrayLike) -> None:
@@ -67,7 +67,7 @@ class Image:
 
     @staticmethod
     def load(path: PathLike) -> "Image":
-        """Read a picture of up to 67 million pixels, turned as its EXIF orientation says.
+        """Read an image of up to 67 million pixels, and apply its EXIF orientation.
 
         It can be PNG, JPEG, BMP, GIF, WebP, AVIF, TIFF, FLIC, TGA or an Aseprite file.
 
@@ -121,6 +121,22 @@ class Image:
 _in_use: WeakValueDictionary[tuple[Path, int, int, bool], Image] = WeakValueDictionary()
 
 
+def name_of(image: Image) -> str:
+    """What messages call it."""
+    return image._name
+
+
+def named_image(pixels: ArrayLike, name: str) -> Image:
+    image = Image(pixels)
+    image._name = name
+    return image
+
+
+def has_crop(image: Image, area: tuple[int, int, int, int]) -> bool:
+    """Whether `crop` would return an image that exists, and so take no memory."""
+    return area in image._parts
+
+
 def check_drawable(image: Image) -> Image:
     if max(image.size) > MAX_DRAWN_SIDE:
         raise FileError(
@@ -147,10 +163,7 @@ def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image]
         sprite = aseprite.read(data, MAX_PIXELS, most)
     except ValueError as error:
         raise FileError(f"{path} is an Aseprite file that cannot be read: {error}") from None
-    images = [Image(frame) for frame in sprite.frames]
-    for image in images:
-        image._name = str(path)
-    return images, sprite
+    return [named_image(frame, str(path)) for frame in sprite.frames], sprite
 
 
 def decode_image(data: bytes, path: Path | str, *, upright: bool = True) -> Image:
@@ -185,13 +198,13 @@ def open_picture(data: bytes, path: Path | str) -> Iterator["PIL.Image.Image"]:
     except PIL.UnidentifiedImageError:
         cause = f"not an image in a known format ({', '.join(FORMATS)})" if data else "empty"
         raise FileError(f"{path} is {cause}") from None
-    except DAMAGE as error:
+    except DECODE_ERRORS as error:
         raise FileError(f"{path} is a broken image: {error}") from None
 
 
 def orientation_of(file: "PIL.Image.Image") -> int:
     """From 1 to 8, of a picture that has been loaded. By then Pillow has turned a TIFF itself."""
-    with suppress(*DAMAGE, Warning):  # a damaged tag is no reason to refuse a picture
+    with suppress(*DECODE_ERRORS, Warning):  # a damaged tag is no reason to refuse a picture
         if (orientation := file.getexif().get(ORIENTATION, 1)) in range(1, 9):
             return int(orientation)
     return 1
@@ -202,13 +215,12 @@ def from_picture(picture: "PIL.Image.Image", path: Path | str, orientation: int 
         pixels = np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
     else:
         pixels = np.asarray(picture.convert("RGBA"))
+    # Not ImageOps.exif_transpose: that rewrites the EXIF data, and raises if it is damaged.
     if orientation > 4:
         pixels = pixels.swapaxes(0, 1)
     down = -1 if orientation in (3, 4, 7, 8) else 1
     across = -1 if orientation in (2, 3, 6, 7) else 1
-    image = Image(pixels[::down, ::across])
-    image._name = str(path)
-    return image
+    return named_image(pixels[::down, ::across], str(path))
 
 
 def as_image(image: PathLike | Image) -> Image:

@@ -5,10 +5,10 @@ from glengine.assets.image import MAX_DRAWN_SIDE
 
 
 class RenderTarget:
-    """A picture of `size` pixels that is kept on the GPU, and starts transparent.
+    """An offscreen image of `size` pixels that is kept on the GPU, and starts transparent.
 
-    Draw on it under `canvas.onto(target)`. It will do as an entity's `image`, for `canvas.image`
-    and as a shader's texture. What is on it is no part of a snapshot.
+    Draw on it under `canvas.onto(target)`. You can use it as an entity's `image`, for
+    `canvas.image` and as a shader's texture. Snapshots do not include its pixels.
     """
 
     def __init__(self, size: tuple[int, int]) -> None:

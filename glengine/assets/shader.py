@@ -1,6 +1,7 @@
 """A game's own fragment shaders: their text and their values. Nothing here needs OpenGL."""
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -60,14 +61,6 @@ class Shader:
             raise FileError(f"{self._path} has more than the limit of {MAX_TEXTURES} textures")
         return self
 
-    def _values(self) -> dict[str, Any]:
-        """Those that have been set, as a texture or as an array for OpenGL."""
-        return {
-            name: _for_gl(value, self._declared[name][0])
-            for name, value in vars(self).items()
-            if name in self._declared
-        }
-
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
             if name not in self._declared:
@@ -82,6 +75,20 @@ class Shader:
 
     def __repr__(self) -> str:
         return f"<Shader {self._path}>"
+
+
+def source_of(shader: Shader) -> tuple[Path, str]:
+    """Its file, and its GLSL without comments or a version."""
+    return shader._path, shader._code
+
+
+def uniforms_of(shader: Shader) -> dict[str, Any]:
+    """Those that have been set, each as a texture or as an array for OpenGL."""
+    return {
+        name: _for_gl(value, shader._declared[name][0])
+        for name, value in vars(shader).items()
+        if name in shader._declared
+    }
 
 
 def check_shader(value: Shader | None, name: str) -> Shader | None:

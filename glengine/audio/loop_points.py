@@ -1,4 +1,4 @@
-"""Reads the part of a file that is meant to repeat."""
+"""Reads a file's loop points, which neither soundfile nor miniaudio gives."""
 
 import re
 import struct

@@ -1,4 +1,4 @@
-"""The shapes that entities collide with. Each is about the entity's position and turns with it."""
+"""The shapes that entities collide with. Each is centred on the entity, and turns with it."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -18,7 +18,7 @@ from glengine.geometry.types import VecLike
 
 MIN_SIZE = 1e-6
 MAX_POINTS = 4096  # of one polygon
-MAX_CONVEX_PARTS = 16_384  # convex ones, in one shape
+MAX_CONVEX_PARTS = 16_384  # in one shape
 
 Point = tuple[float, float]
 Convex = tuple[tuple[Point, ...], float, int]  # corners, radius and seams, as in convex.pxd
@@ -26,7 +26,7 @@ Sizes = tuple[float, float, float, "Shape | None"]  # as in an OUTLINE column of
 
 
 class Shape:
-    """What Circle, Box, Capsule, Segment, Polygon and Compound have in common. None changes."""
+    """The base class of Circle, Box, Capsule, Segment, Polygon and Compound. All are immutable."""
 
     # By hand, since making six dataclasses would add a tenth to the time that importing takes.
     def __setattr__(self, name: str, value: object) -> None:
@@ -43,11 +43,11 @@ class Shape:
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def at(self, offset: VecLike, *, angle: float = 0) -> "Compound":
-        """The same shape turned by `angle`, then moved to `offset` from the entity's position."""
+        """A copy that is rotated by `angle`, then moved to `offset` from the entity's position."""
         return Compound(self, offset=offset, angle=angle)
 
     @property
-    def _pieces(self) -> tuple[Convex, ...]:
+    def _convex_parts(self) -> tuple[Convex, ...]:
         raise TypeError("ge.Shape is only what shapes have in common: use one such as ge.Box")
 
     @property
@@ -56,7 +56,7 @@ class Shape:
 
     @cached_property
     def _compound(self) -> CompoundShape:
-        return CompoundShape(self._pieces)
+        return CompoundShape(self._convex_parts)
 
     @property
     def _sizes(self) -> Sizes:
@@ -72,6 +72,14 @@ def check_shape(value: object, label: str) -> Shape:
             f"{label} must be a shape such as ge.Circle(r) or ge.Box(w, h), not {value!r}"
         )
     return value
+
+
+def convex_parts(shape: Shape) -> tuple[Convex, ...]:
+    return shape._convex_parts
+
+
+def native_shape(shape: Shape) -> CompoundShape:
+    return shape._compound
 
 
 def _set(shape: Shape, **values: object) -> None:
@@ -96,7 +104,7 @@ class Circle(Shape):
         _set_sizes(self, radius=radius)
 
     @property
-    def _pieces(self) -> tuple[Convex, ...]:
+    def _convex_parts(self) -> tuple[Convex, ...]:
         return ((((0.0, 0.0),), self.radius, 0),)
 
     @property
@@ -114,7 +122,7 @@ class Box(Shape):
         _set_sizes(self, width=width, height=height)
 
     @property
-    def _pieces(self) -> tuple[Convex, ...]:
+    def _convex_parts(self) -> tuple[Convex, ...]:
         x, y = self.width / 2, self.height / 2
         return ((((-x, -y), (x, -y), (x, y), (-x, y)), 0.0, 0),)
 
@@ -133,7 +141,7 @@ class Capsule(Shape):
         _set_sizes(self, width=width, height=height)
 
     @property
-    def _pieces(self) -> tuple[Convex, ...]:
+    def _convex_parts(self) -> tuple[Convex, ...]:
         radius = min(self.width, self.height) / 2
         x, y = self.width / 2 - radius, self.height / 2 - radius
         return ((((-x, -y), (x, y)) if x + y > MIN_SIZE else ((0.0, 0.0),), radius, 0),)
@@ -155,7 +163,7 @@ class Segment(Shape):
         _set(self, start=start, end=end)
 
     @property
-    def _pieces(self) -> tuple[Convex, ...]:
+    def _convex_parts(self) -> tuple[Convex, ...]:
         return ((((self.start.x, self.start.y), (self.end.x, self.end.y)), 0.0, 0),)
 
 
@@ -176,15 +184,15 @@ class Polygon(Shape):
         _set(self, points=tuple(listed), _split=split([(p.x, p.y) for p in listed]))
 
     @property
-    def _pieces(self) -> tuple[Convex, ...]:
-        pieces: tuple[Convex, ...] = vars(self)["_split"]
-        return pieces
+    def _convex_parts(self) -> tuple[Convex, ...]:
+        parts: tuple[Convex, ...] = vars(self)["_split"]
+        return parts
 
 
 class Compound(Shape):
     """Several shapes as one. Place each with `at`. Where they overlap, their masses add up.
 
-    The whole is turned by `angle`, then moved by `offset`.
+    The whole is rotated by `angle`, then moved by `offset`.
     """
 
     parts: tuple[Shape, ...]
@@ -193,7 +201,7 @@ class Compound(Shape):
 
     def __init__(self, *parts: Shape, offset: VecLike = (0, 0), angle: float = 0) -> None:
         offset, angle = finite_vector(offset, "offset"), finite_number(angle, "angle")
-        count = sum(len(check_shape(part, "a Compound's part")._pieces) for part in parts)
+        count = sum(len(check_shape(part, "a Compound's part")._convex_parts) for part in parts)
         if not 0 < count <= MAX_CONVEX_PARTS:
             raise ValueError(
                 f"a Compound needs 1 to {MAX_CONVEX_PARTS:,} convex pieces, not {count:,}"
@@ -205,18 +213,18 @@ class Compound(Shape):
                 seams,
             )
             for part in parts
-            for corners, radius, seams in part._pieces
+            for corners, radius, seams in part._convex_parts
         )
         _set(self, parts=parts, offset=offset, angle=angle, _placed=placed)
 
     @property
     def _key(self) -> tuple[object, ...]:
-        return self._pieces
+        return self._convex_parts
 
     @property
-    def _pieces(self) -> tuple[Convex, ...]:
-        pieces: tuple[Convex, ...] = vars(self)["_placed"]
-        return pieces
+    def _convex_parts(self) -> tuple[Convex, ...]:
+        parts: tuple[Convex, ...] = vars(self)["_placed"]
+        return parts
 
 
 SHAPES = {cls.__name__: cls for cls in (Box, Capsule, Circle, Compound, Polygon, Segment)}

@@ -92,10 +92,10 @@ class Atlas:
         surface = self._surfaces.get(ref(target))
         if surface is None:
             surface = self._surfaces[ref(target)] = Surface(self._gl, target.size, self._smooth)
-            surface.wipe()
+            surface.clear()
         return surface
 
-    def sweep(self) -> bool:
+    def release_unused(self) -> bool:
         """Between frames: start afresh, and say so, if unused images may have piled up."""
         for gone in [target for target in self._surfaces if target() is None]:
             (surface := self._surfaces.pop(gone)).release()

@@ -16,7 +16,7 @@ from glengine._ext.vec2 import (
 from glengine.ecs.entity import Entity
 from glengine.geometry.types import RectLike, VecLike
 
-WHOLE = Rect(0, 0, 1, 1)
+FULL_VIEWPORT = Rect(0, 0, 1, 1)
 
 
 class Pose(NamedTuple):
@@ -25,10 +25,10 @@ class Pose(NamedTuple):
     position: Vec2
     zoom: float = 1.0
     angle: float = 0.0
-    viewport: Rect = WHOLE
+    viewport: Rect = FULL_VIEWPORT
 
 
-def reach_of(half: Vec2, angle: float) -> Vec2:
+def rotated_half_size(half: Vec2, angle: float) -> Vec2:
     """Half the size of the upright box around a turned one."""
     if not angle:
         return half
@@ -51,7 +51,7 @@ def _viewport(value: RectLike, name: str) -> Rect:
     is_inside = min(area.x, area.y) >= 0 and max(area.right, area.bottom) <= 1 + 1e-9
     if not is_inside or min(area.width, area.height) < 1e-3:
         raise ValueError(f"{name} must be a part of (0, 0, 1, 1), the whole screen, not {value!r}")
-    return WHOLE if area == WHOLE else area
+    return FULL_VIEWPORT if area == FULL_VIEWPORT else area
 
 
 class Camera:
@@ -72,10 +72,10 @@ class Camera:
         self._position: Vec2 | None = None
         self._last: Pose | None = None
         self._target: Entity | None = None
-        self._slack, self._lead, self._smoothing = Vec2(), Vec2(), 0.0
+        self._half_dead_zone, self._follow_offset, self._smoothing = Vec2(), Vec2(), 0.0
         self._shake = (0.0, 1.0, 0.0)  # its strength, its length and the time that is left of it
         self._dt = 0.0
-        self.zoom, self.angle, self.limits, self.viewport = 1.0, 0.0, None, WHOLE
+        self.zoom, self.angle, self.limits, self.viewport = 1.0, 0.0, None, FULL_VIEWPORT
 
     @property
     def position(self) -> Vec2:
@@ -83,8 +83,8 @@ class Camera:
         place = self._half if self._position is None else self._position
         if (limits := self.limits) is None:
             return place
-        room = Vec2(limits.width, limits.height) / 2 - self._reach
-        return limits.center + _within(place - limits.center, room)
+        room = Vec2(limits.width, limits.height) / 2 - self._half_view
+        return limits.center + _clamp(place - limits.center, room)
 
     @position.setter
     def position(self, value: VecLike) -> None:
@@ -93,10 +93,10 @@ class Camera:
     @property
     def view(self) -> Rect:
         """The part of the world that it shows or, if it is turned, the box around that."""
-        return Rect.from_center(self.position, self._reach * 2)
+        return Rect.from_center(self.position, self._half_view * 2)
 
     def teleport(self, position: VecLike) -> None:
-        """Cut to a position, without panning there in the frames between ticks."""
+        """Jump to a position, without panning there in the frames between ticks."""
         self.position = position
         self._last = None
 
@@ -108,18 +108,23 @@ class Camera:
         offset: VecLike = (0, 0),
         smoothing: float = 0,
     ) -> None:
-        """Cut to an entity, and then keep up with it after each tick. None stops that.
+        """Jump to an entity, and then follow it after each tick. None stops following.
 
-        It can roam a box of the size `dead_zone` before the camera moves. With `smoothing`, the
+        It can move within a box of size `dead_zone` before the camera does. With `smoothing`, the
         camera trails by that many seconds.
         """
-        zone, lead, smoothing = _check_following(target, dead_zone, offset, smoothing)
+        zone, offset, smoothing = _check_following(target, dead_zone, offset, smoothing)
         if target is not None and target is not self._target:
-            self.teleport(target.position + lead)
-        self._target, self._slack, self._lead, self._smoothing = target, zone / 2, lead, smoothing
+            self.teleport(target.position + offset)
+        self._target, self._half_dead_zone, self._follow_offset, self._smoothing = (
+            target,
+            zone / 2,
+            offset,
+            smoothing,
+        )
 
     def shake(self, strength: float, seconds: float = 0.4) -> None:
-        """Shake the picture by up to that many screen pixels, dying away. Only frames show it."""
+        """Shake the screen by up to `strength` pixels, fading out. `position` does not change."""
         strength, seconds = (
             non_negative_number(strength, "strength"),
             positive_number(seconds, "seconds"),
@@ -147,8 +152,8 @@ class Camera:
         return self._half + Vec2(self._screen.x * self.viewport.x, self._screen.y * self.viewport.y)
 
     @property
-    def _reach(self) -> Vec2:
-        return reach_of(self._half / self.zoom, self.angle)
+    def _half_view(self) -> Vec2:
+        return rotated_half_size(self._half / self.zoom, self.angle)
 
 
 def pose_of(camera: Camera, lag: float) -> Pose:
@@ -175,9 +180,9 @@ def begin_tick(cameras: Iterable[Camera]) -> None:
 def follow_targets(cameras: Iterable[Camera], dt: float) -> None:
     for camera in cameras:
         if camera._target is not None and camera._target.alive:
-            way = camera._target.position + camera._lead - camera.position
+            way = camera._target.position + camera._follow_offset - camera.position
             part = dt / (dt + camera._smoothing) if camera._smoothing else 1
-            camera._position = camera.position + (way - _within(way, camera._slack)) * part
+            camera._position = camera.position + (way - _clamp(way, camera._half_dead_zone)) * part
 
 
 def advance_shakes(cameras: Iterable[Camera], dt: float) -> None:
@@ -192,15 +197,17 @@ def resize_screen(cameras: Iterable[Camera], size: tuple[int, int]) -> None:
 
 
 def save_camera(camera: Camera) -> tuple[Any, ...]:
-    following = camera._target, camera._slack, camera._lead, camera._smoothing
+    following = camera._target, camera._half_dead_zone, camera._follow_offset, camera._smoothing
     return camera._position, camera.zoom, camera.angle, camera.limits, camera.viewport, *following
 
 
 def restore_camera(camera: Camera, state: tuple[Any, ...]) -> None:
     """Checks the state too, since it may be from a file."""
     place, camera.zoom, camera.angle, camera.limits, camera.viewport, target, *following = state
-    slack, lead, lag = following
-    camera._slack, camera._lead, camera._smoothing = _check_following(target, slack, lead, lag)
+    half_zone, offset, lag = following
+    camera._half_dead_zone, camera._follow_offset, camera._smoothing = _check_following(
+        target, half_zone, offset, lag
+    )
     camera._position = None if place is None else finite_vector(place, "the camera's position")
     camera._target, camera._last = target, None
 
@@ -210,10 +217,10 @@ def _check_following(
 ) -> tuple[Vec2, Vec2, float]:
     if target is not None and not isinstance(target, Entity):
         raise TypeError(f"a camera follows an entity or None, not {target!r}")
-    zone, lead = finite_vector(dead_zone, "dead_zone"), finite_vector(offset, "offset")
-    return zone, lead, non_negative_number(smoothing, "smoothing")
+    zone, offset = finite_vector(dead_zone, "dead_zone"), finite_vector(offset, "offset")
+    return zone, offset, non_negative_number(smoothing, "smoothing")
 
 
-def _within(way: Vec2, room: Vec2) -> Vec2:
+def _clamp(way: Vec2, room: Vec2) -> Vec2:
     x, y = max(room.x, 0), max(room.y, 0)
     return Vec2(min(max(way.x, -x), x), min(max(way.y, -y), y))

@@ -70,17 +70,17 @@ class Canvas:
         self._open: Renderer | None = renderer
         self._camera, self._lag = camera, lag
         self._load_image, self._find_file, self._draw_layers = load_image, find_file, draw_layers
-        self._look(Pose(Vec2(*renderer.target.size) / 2))
+        self._set_view(Pose(Vec2(*renderer.target.size) / 2))
 
     @contextmanager
     def in_world(self, camera: Camera | None = None) -> Iterator[None]:
         """Inside this `with`, coordinates are the world's, as a camera or the scene's sees it."""
         before = self._view
-        self._look(self._pose_of(camera))
+        self._set_view(self._pose_of(camera))
         try:
             yield
         finally:
-            self._look(before)
+            self._set_view(before)
 
     @contextmanager
     def onto(self, target: RenderTarget, *, clear: ColorLike | None = None) -> Iterator[None]:
@@ -92,19 +92,19 @@ class Canvas:
             with self._renderer.onto(target):
                 if clear is not None:
                     self._renderer.clear(clear)
-                self._look(Pose(Vec2(*target.size) / 2))
+                self._set_view(Pose(Vec2(*target.size) / 2))
                 yield
         finally:
-            self._look(before)
+            self._set_view(before)
 
     def layers(self, camera: Camera | None = None, *names: str) -> None:
         """The scene's layers once more, or just the named ones: for a minimap or a mirror."""
         before = self._view
         try:
-            self._look(self._pose_of(camera))
+            self._set_view(self._pose_of(camera))
             self._draw_layers(self._view, names)
         finally:
-            self._look(before)
+            self._set_view(before)
 
     def circle(
         self,
@@ -235,10 +235,10 @@ class Canvas:
         as the anchor does. The `outline` is outside the letters.
         """
         point, renderer = check_anchor(anchor), self._renderer
-        path, writer = None if font is None else self._find_file(font), renderer.writer
-        writer.write(
+        path, text_drawer = None if font is None else self._find_file(font), renderer.text_drawer
+        text_drawer.draw(
             text,
-            writer.style(path, size, outline, renderer.drawer.pixel),
+            text_drawer.scaled_font(path, size, outline, renderer.drawer.pixel),
             finite_vector(position, "position"),
             point,
             point[0] if align is None else check_align(align),
@@ -257,10 +257,10 @@ class Canvas:
             raise TypeError(f"expected a ge.Camera, not {camera!r}")
         return pose_of(camera or self._camera, self._lag)
 
-    def _look(self, pose: Pose) -> None:
+    def _set_view(self, pose: Pose) -> None:
         self._view = pose
-        self._renderer.frame(pose.viewport)
-        self._renderer.look(pose)
+        self._renderer.set_viewport(pose.viewport)
+        self._renderer.set_view(pose)
 
     @property
     def _renderer(self) -> "Renderer":

@@ -1,4 +1,4 @@
-"""Where drawing goes, and from where it is seen."""
+"""Render targets, the view, and compositing."""
 
 import math
 from collections.abc import Iterator
@@ -17,9 +17,9 @@ from glengine.assets.render_target import RenderTarget
 from glengine.assets.shader import Shader
 from glengine.errors import Error
 from glengine.graphics.atlas import Atlas
-from glengine.graphics.camera import WHOLE, Pose, reach_of
-from glengine.graphics.offscreen_targets import Stock, Surface
-from glengine.graphics.quads import OVER, PLAIN, QuadDrawer
+from glengine.graphics.camera import FULL_VIEWPORT, Pose, rotated_half_size
+from glengine.graphics.offscreen_targets import Surface, SurfacePool
+from glengine.graphics.quads import NO_TINT, OVER, QuadDrawer
 from glengine.maps.layers import BLENDS
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 Area = tuple[int, int, int, int]  # x, y, width, height in a framebuffer, with y up
 
-# The blends that the GPU does by itself. Any other has to read what is beneath from a sheet.
-DIRECT: dict[str, Any] = {
+# The blends that the GPU does by itself. Any other has to read what is beneath from a texture.
+GPU_BLENDS: dict[str, Any] = {
     "normal": OVER,
     "add": (moderngl.ONE, moderngl.ONE),
     "screen": (moderngl.ONE, moderngl.ONE_MINUS_SRC_COLOR),
@@ -57,7 +57,7 @@ class Target(NamedTuple):
 
     def part(self, viewport: Rect) -> "Target":
         """Neighbouring parts share their edges."""
-        if viewport is WHOLE:
+        if viewport is FULL_VIEWPORT:
             return self
         x, y, width, height = self.area
         left, right = round(viewport.x * width), round(viewport.right * width)
@@ -67,21 +67,21 @@ class Target(NamedTuple):
         return self._replace(area=area, size=size)
 
 
-class Easel:
-    """Holds the screen, and over it any sheets that are being drawn to be laid on it later."""
+class Compositor:
+    """A stack of targets: the screen, then offscreen ones that are composited onto it later."""
 
     def __init__(self, gl: moderngl.Context, *, pixel_art: bool) -> None:
         self._gl, self._pixel_art = gl, pixel_art
         self.atlas = Atlas(gl, smooth=not pixel_art)
         self.drawer = QuadDrawer(gl, self.atlas)
         self.batch = Batch(self.drawer.draw)
-        self._stock = Stock(gl)
-        self._pile: list[Target] = []  # the last is drawn on
+        self._pool = SurfacePool(gl)
+        self._targets: list[Target] = []  # the last is drawn on
         self._timers: list[moderngl.Query] = []
         self._origin = (0, 0)
         self._view: Pose | None = None
-        self._viewport = WHOLE
-        self.reach = Vec2()  # from the middle of the view to its sides
+        self._viewport = FULL_VIEWPORT
+        self.half_view = Vec2()  # from the middle of the view to its sides
         self.grid = (0.0, 0.0)  # a corner of a screen pixel, in what is drawn
         self._bound: Target | None = None  # what GL is set up for
         gl.enable_only(moderngl.BLEND)
@@ -90,10 +90,10 @@ class Easel:
     def start(self, screen: Target) -> None:
         """Begin a frame. Whatever lies outside the screen's area is black."""
         self.batch.discard()  # a frame that raised may have left some
-        self._stock.sweep()
+        self._pool.release_unused()
         if "_passes" in vars(self):
-            self._passes.sweep()
-        self._pile, self._viewport, self.drawer.wash = [screen], WHOLE, PLAIN
+            self._passes.release_unused()
+        self._targets, self._viewport, self.drawer.tint = [screen], FULL_VIEWPORT, NO_TINT
         self._enter(screen)
         if screen.area[2:] != screen.whole:
             screen.framebuffer.clear(0, 0, 0, 1, viewport=(0, 0, *screen.whole))
@@ -103,7 +103,7 @@ class Easel:
         shade = _premultiplied(pack_color(color, "background"))
         self.target.framebuffer.clear(color=shade, viewport=self._clip)
 
-    def frame(self, viewport: Rect = WHOLE) -> None:
+    def set_viewport(self, viewport: Rect = FULL_VIEWPORT) -> None:
         """Draw in that part of the screen from now on."""
         if viewport is not self._viewport:
             self._viewport = viewport
@@ -114,7 +114,7 @@ class Easel:
         self.target.framebuffer.scissor = self._clip = area
         self._bound = None
 
-    def look(self, pose: Pose) -> None:
+    def set_view(self, pose: Pose) -> None:
         """Put a point of what is drawn next in the middle of the target."""
         if self._view == pose:
             return
@@ -132,12 +132,12 @@ class Easel:
             *(cosine / half.x, -sine / half.y, -sine / half.x, -cosine / half.y),
             *(-middle.x / half.x, middle.y / half.y),
         )
-        self.reach = across, down = reach_of(half, angle) + Vec2(pixel, pixel)
+        self.half_view = across, down = rotated_half_size(half, angle) + Vec2(pixel, pixel)
         self.batch.set_view(origin_x, origin_y, x - across, y - down, x + across, y + down)
 
-    def measure_in(self, size: Vec2) -> None:
+    def set_logical_size(self, size: Vec2) -> None:
         """Take the screen to be of that size from now on."""
-        self._pile[-1] = self._pile[-1]._replace(size=(size.x, size.y))
+        self._targets[-1] = self._targets[-1]._replace(size=(size.x, size.y))
         self._resume()
 
     def timers(self, count: int) -> list[moderngl.Query]:
@@ -148,49 +148,51 @@ class Easel:
             self._timers = [self._gl.query(time=True) for _ in range(count)]
         return self._timers
 
-    def try_out(self, shader: Shader) -> None:
+    def check_shader(self, shader: Shader) -> None:
         """Raises FileError unless it compiles."""
         self._passes.check(shader)
 
-    def add_sheet(self, resolution: float = 1) -> None:
-        """Draw on a clear sheet until `lay_sheet`, with that part of the pixels beneath a side."""
-        self._pile.append(self._new_sheet(self._pile[-1], resolution))
+    def push_offscreen(self, resolution: float = 1) -> None:
+        """Draw on a transparent offscreen target until `pop_offscreen`. `resolution` scales it."""
+        self._targets.append(self._new_offscreen(self._targets[-1], resolution))
         self._resume()
         assert self.target.surface is not None
-        self.target.surface.wipe()
+        self.target.surface.clear()
 
-    def lay_sheet(self, shader: Shader | None = None, blend: str = "normal", **given: Any) -> None:
-        """Put the top sheet on what is beneath, through a shader, which is `given` more."""
+    def pop_offscreen(
+        self, shader: Shader | None = None, blend: str = "normal", **uniforms: Any
+    ) -> None:
+        """Composite the top target onto the one beneath, through a shader with more `uniforms`."""
         from glengine.graphics.passes import built_in
 
         self.batch.flush()
-        sheet, below = self._pile.pop(), self._pile[-1]
-        if blend in DIRECT:
-            self._pass(sheet, below, shader or built_in("copy.frag"), DIRECT[blend], given)
+        source, below = self._targets.pop(), self._targets[-1]
+        if blend in GPU_BLENDS:
+            self._pass(source, below, shader or built_in("copy.frag"), GPU_BLENDS[blend], uniforms)
         else:
             if shader is not None:
-                sheet = self._pass(sheet, self._new_sheet(sheet), shader, REPLACE, given)
+                source = self._pass(source, self._new_offscreen(source), shader, REPLACE, uniforms)
             assert below.surface is not None
-            given = {"before": below.surface.texture, "mode": BLENDS.index(blend)}
+            uniforms = {"before": below.surface.texture, "mode": BLENDS.index(blend)}
             mixed = Target.on(
-                self._stock.take(below.surface.size, smooth=below.surface.smooth), below.size
+                self._pool.acquire(below.surface.size, smooth=below.surface.smooth), below.size
             )
-            self._pile[-1] = self._pass(sheet, mixed, built_in("blend.frag"), REPLACE, given)
-            self._stock.give_back(below.surface)
+            self._targets[-1] = self._pass(source, mixed, built_in("blend.frag"), REPLACE, uniforms)
+            self._pool.recycle(below.surface)
         self._resume()
 
     @contextmanager
     def onto(self, picture: RenderTarget) -> Iterator[None]:
         surface = self.atlas.surface_of(picture)
-        if any(each.surface is surface for each in self._pile):
+        if any(each.surface is surface for each in self._targets):
             raise Error(f"{picture!r} is being drawn on already")
-        viewport, self._viewport, depth = self._viewport, WHOLE, len(self._pile)
-        self._pile.append(Target.on(surface, picture.size))
+        viewport, self._viewport, depth = self._viewport, FULL_VIEWPORT, len(self._targets)
+        self._targets.append(Target.on(surface, picture.size))
         self._resume()
         try:
             yield
         finally:
-            self._pile, self._viewport = self._pile[:depth], viewport
+            self._targets, self._viewport = self._targets[:depth], viewport
             self._resume()
 
     @cached_property
@@ -199,34 +201,36 @@ class Easel:
 
         return Passes(self._gl, self.atlas, not self._pixel_art)
 
-    def _new_sheet(self, like: Target, resolution: float = 1) -> Target:
+    def _new_offscreen(self, like: Target, resolution: float = 1) -> Target:
         width, height = (max(round(side * resolution), 1) for side in like.area[2:])
         smooth = resolution == 1 or not self._pixel_art
-        return Target.on(self._stock.take((width, height), smooth=smooth), like.size)
+        return Target.on(self._pool.acquire((width, height), smooth=smooth), like.size)
 
     @phase("upload")
     def _pass(
-        self, sheet: Target, onto: Target, shader: Shader, blend: Any, given: dict[str, Any]
+        self, source: Target, onto: Target, shader: Shader, blend: Any, uniforms: dict[str, Any]
     ) -> Target:
-        """Uses the sheet up, and returns what it was drawn on."""
-        assert sheet.surface is not None
+        """Recycles the source, and returns what it was drawn on."""
+        assert source.surface is not None
         self._bound = None
         self._enter(onto)
         if blend is not REPLACE:
             self.clip(onto.part(self._viewport).area)
         self._gl.blend_func = blend
         try:
-            self._passes.run(shader, {"source": sheet.surface.texture, "size": onto.size, **given})
+            self._passes.run(
+                shader, {"source": source.surface.texture, "size": onto.size, **uniforms}
+            )
         finally:
             self._gl.blend_func = OVER
-        self._stock.give_back(sheet.surface)
+        self._pool.recycle(source.surface)
         self.drawer.calls += 1
         return onto
 
     def _resume(self) -> None:
         self.batch.flush()
         self._bound = None
-        self._enter(self._pile[-1].part(self._viewport))
+        self._enter(self._targets[-1].part(self._viewport))
 
     def _enter(self, target: Target) -> None:
         self.target, framebuffer = target, target.framebuffer

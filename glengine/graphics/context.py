@@ -43,7 +43,7 @@ class Context:
         return self._generation != forking.generation
 
     @staticmethod
-    def let_go() -> None:
+    def release_current() -> None:
         """Make way for another context on this thread. EGL and GLX cannot both have one."""
         current = Context._current.get(threading.get_ident())
         if current is None:
@@ -59,7 +59,7 @@ class Context:
     @staticmethod
     def headless() -> "Context":
         with forking.starting_driver():
-            Context.let_go()
+            Context.release_current()
             for major, minor in VERSIONS:
                 try:
                     gl = moderngl.create_context(
@@ -74,7 +74,7 @@ class Context:
     def activate(self) -> None:
         self.check_process()
         if Context._current.get(self._thread) is not self:
-            Context.let_go()
+            Context.release_current()
             self.gl.__enter__()  # type: ignore[no-untyped-call]
             Context._current[self._thread] = self
 
@@ -83,7 +83,7 @@ class Context:
             return
         other = Context._current.get(self._thread)
         if other is self:
-            Context.let_go()
+            Context.release_current()
         self.gl.release()
         if other is not None and other is not self:  # WGL, CGL and GLX have just unbound it
             other.gl.__enter__()  # type: ignore[no-untyped-call]

@@ -25,8 +25,8 @@ NORMAL = 7  # screen pixels long
 
 
 def draw_wireframe(renderer: Renderer, world: World, pose: Pose, lag: float) -> None:
-    renderer.look(pose)
-    batch, pixel, centre, half = renderer.batch, 1 / pose.zoom, pose.position, renderer.reach
+    renderer.set_view(pose)
+    batch, pixel, centre, half = renderer.batch, 1 / pose.zoom, pose.position, renderer.half_view
     simulation = simulation_of(world)
     with reading(simulation):
         view = (*(centre - half), *(centre + half))

@@ -18,8 +18,8 @@ from glengine._ext.render.text_layout import Typesetter
 from glengine.errors import FileError
 from glengine.graphics import system_fonts
 
-ONE_FOR_ONE = dict.fromkeys(("liga", "clig", "calt", "rlig", "ccmp"), False)
-LARGEST = 2040  # texels along a glyph's side
+NO_LIGATURES = dict.fromkeys(("liga", "clig", "calt", "rlig", "ccmp"), False)
+MAX_GLYPH_SIDE = 2040  # texels along a glyph's side
 
 _library = threading.RLock()  # FreeType's, which apps on several threads share
 
@@ -47,7 +47,7 @@ class Face:
         buffer = uharfbuzz.Buffer()
         buffer.add_codepoints([ord(first), ord(second)])
         buffer.guess_segment_properties()
-        uharfbuzz.shape(self._shaper, buffer, ONE_FOR_ONE)
+        uharfbuzz.shape(self._shaper, buffer, NO_LIGATURES)
         shaped = [each.codepoint for each in buffer.glyph_infos]
         if shaped != [self.glyph_of(first), self.glyph_of(second)] or not self.advance(second):
             return 0.0
@@ -66,23 +66,25 @@ class Face:
             face.set_transform(unit, freetype.Vector(round(shift * 64), 0))
             face.load_glyph(self.glyph_of(character), hinting | freetype.FT_LOAD_NO_BITMAP)
             box = face.glyph.outline.get_cbox()
-            if max(box.xMax - box.xMin, box.yMax - box.yMin) / 64 + 2 * outline > LARGEST:
-                raise FileError(f"{self._name}: its {character!r} is over {LARGEST} px across")
+            if max(box.xMax - box.xMin, box.yMax - box.yMin) / 64 + 2 * outline > MAX_GLYPH_SIDE:
+                raise FileError(
+                    f"{self._name}: its {character!r} is over {MAX_GLYPH_SIDE} px across"
+                )
             shapes = [face.glyph.get_glyph() for _ in range(1 + (outline > 0))]
             if outline > 0:
                 pen = freetype.Stroker()
                 rounded = freetype.FT_STROKER_LINECAP_ROUND, freetype.FT_STROKER_LINEJOIN_ROUND
                 pen.set(round(outline * 64), *rounded, 0)
                 shapes[1].stroke(pen, True)
-            *inner, (cover, left, top) = [_render(shape) for shape in shapes]
+            *inner, (coverage, left, top) = [_render(shape) for shape in shapes]
         except freetype.FT_Exception as error:
             raise FileError(f"{self._name}: its {character!r} is broken: {_cause(error)}") from None
         finally:
             _library.release()
         for fill, x, y in inner:  # a stroke is hollow
-            part = cover[max(y - top, 0) :, max(x - left, 0) :][: fill.shape[0], : fill.shape[1]]
+            part = coverage[max(y - top, 0) :, max(x - left, 0) :][: fill.shape[0], : fill.shape[1]]
             np.maximum(part, fill[: part.shape[0], : part.shape[1]], out=part)
-        return cover, left, top
+        return coverage, left, top
 
 
 class Font:

@@ -62,7 +62,7 @@ class LightDrawer:
         self._buffer.orphan(len(lights))
         self._buffer.write(lights)
         self._program["view"].write(PACK_VIEW(*self._quads.view))
-        self._program["layer_tint"].value = self._quads.wash
+        self._program["layer_tint"].value = self._quads.tint
         self._gl.blend_func = moderngl.ONE, moderngl.ONE
         self._vertices.render(moderngl.TRIANGLE_STRIP, 4, instances=len(lights) // STRIDE)
         self._gl.blend_func = OVER

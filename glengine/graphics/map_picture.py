@@ -14,19 +14,20 @@ from glengine.graphics.context import Context
 from glengine.graphics.offscreen import offscreen_target
 from glengine.graphics.renderer import Renderer
 from glengine.maps.image_layer import ImageLayer
+from glengine.maps.layers import file_offset_of
 from glengine.maps.map import Map
 from glengine.maps.objects import ObjectLayer
 from glengine.world import map_objects
 from glengine.world.world import World, simulation_of
 
-PIECE = 1024  # a map is drawn in squares of this size, so that it can exceed the texture limit
+CHUNK = 1024  # a map is drawn in squares of this size, so that it can exceed the texture limit
 
 
-def frame_of(tile_map: Map) -> tuple[int, int, int, int]:
+def picture_bounds(tile_map: Map) -> tuple[int, int, int, int]:
     """As Tiled's tmxrasterizer frames it: (x, y, width, height) in the world."""
     area, layers = tile_map.bounds, tile_map.layers.values()
     # The frame grows to take in the layers' offsets, but not tiles that overhang it.
-    offsets = np.array([(0, 0), *(tuple(layer._offset) for layer in layers)])
+    offsets = np.array([(0, 0), *(tuple(file_offset_of(layer)) for layer in layers)])
     low = np.floor(offsets.min(axis=0)) + np.floor((area.x, area.y))
     high = np.ceil(offsets.max(axis=0)) + np.ceil((area.right, area.bottom))
     for layer in layers:
@@ -37,8 +38,8 @@ def frame_of(tile_map: Map) -> tuple[int, int, int, int]:
 
 def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
     """A map's visible layers on a transparent ground. Raises ValueError if that is too large."""
-    left, top, width, height = frame_of(tile_map)
-    if width * height > 4 * MAX_PIXELS or math.ceil(max(width, height) / PIECE) > 4096:
+    left, top, width, height = picture_bounds(tile_map)
+    if width * height > 4 * MAX_PIXELS or math.ceil(max(width, height) / CHUNK) > 4096:
         raise ValueError(
             f"its picture would be {width:,} by {height:,} px, past the limit of "
             f"{4 * MAX_PIXELS:,} pixels"
@@ -52,17 +53,17 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
     try:
         renderer = Renderer(context.gl, pixel_art=True)
         # Half floats, since undoing premultiplication from 8 bits would spoil faint pixels.
-        target = offscreen_target(context.gl, (PIECE, PIECE), "f2")
-        for y, x in product(range(0, height, PIECE), range(0, width, PIECE)):
+        target = offscreen_target(context.gl, (CHUNK, CHUNK), "f2")
+        for y, x in product(range(0, height, CHUNK), range(0, width, CHUNK)):
             renderer.begin(target, (0, 0, 0, 0), layers)
-            middle = Vec2(left + x + PIECE / 2, top + y + PIECE / 2)
+            middle = Vec2(left + x + CHUNK / 2, top + y + CHUNK / 2)
             for layer in layers:
                 if objects or not isinstance(layer, ObjectLayer):
                     pose = Pose(middle - layer.position)
                     renderer.draw_layer(layer, pose, world, 0, check_drawable)
             renderer.end()
-            piece = picture[y : y + PIECE, x : x + PIECE]
-            piece[:] = _read_straight(target, piece.shape[1], piece.shape[0])
+            chunk = picture[y : y + CHUNK, x : x + CHUNK]
+            chunk[:] = _read_straight(target, chunk.shape[1], chunk.shape[0])
     finally:
         context.close()
     return picture
@@ -70,7 +71,7 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
 
 def _read_straight(target: Target, width: int, height: int) -> NDArray[np.float32]:
     """The top left of a target, from 0 to 255 and no longer premultiplied."""
-    data = target.framebuffer.read((0, PIECE - height, width, height), components=4, dtype="f4")
+    data = target.framebuffer.read((0, CHUNK - height, width, height), components=4, dtype="f4")
     pixels = np.frombuffer(data, np.float32).reshape(height, width, 4)[::-1].copy()
     pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-6)
     np.rint(pixels.clip(0, 1) * 255, out=pixels)

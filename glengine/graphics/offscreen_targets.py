@@ -1,4 +1,4 @@
-"""Textures that can be drawn on, and a stock of those that a frame needs for a moment."""
+"""Textures that can be drawn on, and a pool of those that a frame needs for a moment."""
 
 import moderngl
 
@@ -12,7 +12,7 @@ class Surface:
         self.size, self.smooth, self.texture = size, smooth, new_texture(gl, size, smooth)
         self.framebuffer = gl.framebuffer([self.texture])
 
-    def wipe(self) -> None:
+    def clear(self) -> None:
         self.framebuffer.clear(viewport=(0, 0, *self.size))
 
     def release(self) -> None:
@@ -20,31 +20,31 @@ class Surface:
         self.texture.release()
 
 
-class Stock:
+class SurfacePool:
     def __init__(self, gl: moderngl.Context) -> None:
         self._gl = gl
         self._all: list[Surface] = []
-        self._lent: set[Surface] = set()
+        self._in_use: set[Surface] = set()
         self._used: set[Surface] = set()
 
-    def take(self, size: Size, *, smooth: bool = True) -> Surface:
+    def acquire(self, size: Size, *, smooth: bool = True) -> Surface:
         alike = (each for each in self._all if (each.size, each.smooth) == (size, smooth))
-        free = (each for each in alike if each not in self._lent)
+        free = (each for each in alike if each not in self._in_use)
         if (surface := next(free, None)) is None:
             self._all.append(surface := Surface(self._gl, size, smooth))
-        self._lent.add(surface)
+        self._in_use.add(surface)
         self._used.add(surface)
         return surface
 
-    def give_back(self, surface: Surface) -> None:
-        self._lent.discard(surface)
+    def recycle(self, surface: Surface) -> None:
+        self._in_use.discard(surface)
 
-    def sweep(self) -> None:
+    def release_unused(self) -> None:
         """Between frames: release what the last one did not use."""
         if self._all:
             for surface in set(self._all) - self._used:
                 surface.release()
-            self._all, self._lent, self._used = list(self._used), set(), set()
+            self._all, self._in_use, self._used = list(self._used), set(), set()
 
 
 def new_texture(gl: moderngl.Context, size: Size, smooth: bool) -> moderngl.Texture:

@@ -1,8 +1,7 @@
-"""Sparks, smoke and rain: things that are only seen."""
+"""Particles, such as sparks, smoke and rain. They are only visual."""
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -19,6 +18,7 @@ from glengine.assets.image import Image, as_image, check_drawable
 from glengine.ecs.entity import Entity
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
+from glengine.graphics.particle_system import Emitter, ParticleStyle, ParticleSystem
 from glengine.maps.layers import Layer
 
 MAX_PARTICLES = 4_000_000
@@ -26,22 +26,13 @@ MAX_STOPS = 16  # as in shaders/particle.vert
 Span = float | tuple[float, float]
 
 
-@dataclass
-class Emitter:
-    rate: float
-    direction: float
-    radius: float
-    offset: Vec2
-    owed: float = 0.0  # the part of a particle that is left from the last tick
-
-
 class ParticleLayer(Layer):
-    """A layer with one kind of particle: circles, or an `image`. They are no part of the world.
+    """A layer with one kind of particle: circles, or an `image`. They are only visual.
 
-    `lifetime`, `speed` and `spin` are numbers, or (least, most) to choose between. Particles leave
-    in a fan of `spread` degrees, and with `drag` they get no further than `speed / drag`. Each goes
-    evenly through `colors` and `sizes` in its life. Past `capacity`, the oldest are dropped. Other
-    keywords are those of Layer.
+    `lifetime`, `speed` and `spin` are each a number, or a (min, max) range to pick from at random.
+    Particles leave in a cone of `spread` degrees. With `drag`, they travel at most `speed / drag`.
+    Each fades evenly through `colors` and `sizes` over its lifetime. Beyond `capacity`, the oldest
+    are removed. Other keywords are those of Layer.
     """
 
     def __init__(
@@ -61,15 +52,17 @@ class ParticleLayer(Layer):
         **options: Any,
     ) -> None:
         super().__init__(name, **options)
-        image = None if image is None else as_image(image)
-        self._image = None if image is None else check_drawable(image)
+        image = None if image is None else check_drawable(as_image(image))
         if (life := _span(lifetime, "lifetime"))[0] < 1e-3:
             raise ValueError(f"lifetime must be at least 0.001 seconds, not {lifetime!r}")
-        self._colors = _stops(colors, "colors", as_color) / np.float32(255)
-        self._sizes = _stops(sizes, "sizes", non_negative_number)
-        self._counts = len(colors), len(sizes)
-        self._forces = *finite_vector(gravity, "gravity"), non_negative_number(drag, "drag")
-        self._cloud = ParticleRing(
+        style = ParticleStyle(
+            image,
+            _stops(colors, "colors", as_color) / np.float32(255),
+            _stops(sizes, "sizes", non_negative_number),
+            (len(colors), len(sizes)),
+            (*finite_vector(gravity, "gravity"), non_negative_number(drag, "drag")),
+        )
+        ring = ParticleRing(
             whole_number(capacity, "capacity", 1, MAX_PARTICLES),
             zlib.crc32(name.encode(errors="replace")),
             life,
@@ -77,13 +70,12 @@ class ParticleLayer(Layer):
             _span(spin, "spin"),
             non_negative_number(spread, "spread"),
         )
-        self._emitters: dict[Entity | Vec2, Emitter] = {}
-        self._now = self._dt = 0.0
+        self._system = ParticleSystem(ring, style)
 
     @property
     def count(self) -> int:
-        """How many particles there are."""
-        return self._cloud.count_alive(self._now)
+        """How many particles are alive."""
+        return self._system.ring.count_alive(self._system.now)
 
     def burst(
         self,
@@ -100,11 +92,11 @@ class ParticleLayer(Layer):
         """
         places, count = finite_points(position, "position"), whole_number(count, "count", 0, 10**9)
         aim = finite_number(direction, "direction"), non_negative_number(radius, "radius")
-        drift, now = finite_vector(velocity, "velocity"), self._now
+        drift, ring, now = finite_vector(velocity, "velocity"), self._system.ring, self._system.now
 
         def make() -> None:
-            for x, y in places[-(self._cloud.capacity // max(count, 1) + 1) :].tolist():
-                self._cloud.add(count, place := Vec2(x, y), place, now, now, *aim, drift)
+            for x, y in places[-(ring.capacity // max(count, 1) + 1) :].tolist():
+                ring.add(count, place := Vec2(x, y), place, now, now, *aim, drift)
 
         side_effects.once(self, make)
 
@@ -126,32 +118,15 @@ class ParticleLayer(Layer):
             raise ValueError(f"rate must be at most a billion a second, not {rate!r}")
         key = source if isinstance(source, Entity) else finite_vector(source, "source")
         aim = finite_number(direction, "direction"), non_negative_number(radius, "radius")
-        emitter = Emitter(float(rate), *aim, finite_vector(offset, "offset"))
-        if (earlier := self._emitters.pop(key, None)) is not None:
-            emitter.owed = earlier.owed
-        if rate:
-            self._emitters[key] = emitter
+        self._system.set_emitter(key, Emitter(float(rate), *aim, finite_vector(offset, "offset")))
 
     def clear(self) -> None:
         """Remove every particle, and stop every emitter."""
-        self._cloud.expire(np.inf)
-        self._emitters.clear()
+        self._system.clear()
 
-    def _advance(self, dt: float) -> None:
-        since, self._now, self._dt = self._now, self._now + dt, dt
-        self._cloud.expire(since)
-        for source, emitter in list(self._emitters.items()):
-            if not isinstance(source, Entity):
-                last, place, angle = source, source, 0.0
-            elif source.alive:
-                last, place, angle = source._came_from(), source.position, source.angle
-            else:
-                del self._emitters[source]
-                continue
-            count, emitter.owed = divmod(emitter.owed + emitter.rate * dt, 1)
-            offset, aim = emitter.offset.rotate(angle), (emitter.direction + angle, emitter.radius)
-            path = last + offset, place + offset
-            self._cloud.add(int(count), *path, since, self._now, *aim, Vec2())
+
+def system_of(layer: ParticleLayer) -> ParticleSystem:
+    return layer._system
 
 
 def _span(value: Any, name: str) -> tuple[float, float]:

@@ -15,9 +15,9 @@ from glengine.graphics.offscreen_targets import Surface
 QUADS = ("4f 4u 4f 4u/i", "box0", "look0", "box1", "look1")
 CENTRES = ("4f/i", "centres")
 OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # the usual blend, of premultiplied colour
-PLAIN = (1.0, 1.0, 1.0, 1.0)  # the wash that changes nothing
+NO_TINT = (1.0, 1.0, 1.0, 1.0)
 PACK_VIEW = Struct("6f").pack
-PACK_WASH = Struct("4f").pack
+PACK_TINT = Struct("4f").pack
 PACK_SHIFT = Struct("2f").pack
 PACK_UNITS = Struct("3f").pack
 
@@ -63,7 +63,7 @@ class QuadDrawer:
         self._pipelines: dict[tuple[int, bool, bool], Pipeline] = {}
         self.view = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
         self.pixel = 1.0
-        self.wash = PLAIN
+        self.tint = NO_TINT
         self.surface: Surface | None = None  # what is being drawn on
         self.calls = 0
 
@@ -96,12 +96,12 @@ class QuadDrawer:
         # OpenGL cannot draw a picture on itself, so there it is transparent.
         texture = self.blank if source is None or source is self.surface else source.texture
         texture.use(0)
-        settings = (self.view, self.pixel, self.wash, texture, model, shift)
+        settings = (self.view, self.pixel, self.tint, texture, model, shift)
         if program.extra != settings:
             program.extra = settings
             uniforms: Any = program
             uniforms["view"].write(PACK_VIEW(*self.view))
-            uniforms["layer_tint"].write(PACK_WASH(*self.wash))
+            uniforms["layer_tint"].write(PACK_TINT(*self.tint))
             uniforms["shift"].write(PACK_SHIFT(*shift))
             down = (-1 if isinstance(source, Surface) else 1) / texture.height
             uniforms["units"].write(PACK_UNITS(1 / texture.width, down, self.pixel))

@@ -16,17 +16,17 @@ from glengine._ext.render.sprite_packer import pack_sprites, pack_table
 from glengine._ext.render.tile_packer import FLAGS, pack_tiles
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import ColorLike, as_color, pack_color
-from glengine.graphics.camera import Pose, reach_of
-from glengine.graphics.compositor import DIRECT, Area, Easel, Target
+from glengine.graphics.camera import Pose, rotated_half_size
+from glengine.graphics.compositor import GPU_BLENDS, Area, Compositor, Target
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.particle_drawer import ParticleDrawer
 from glengine.graphics.particles import ParticleLayer
-from glengine.graphics.quads import PLAIN
-from glengine.graphics.static_batches import Stills
-from glengine.maps.image_layer import ImageLayer
-from glengine.maps.layers import Layer
-from glengine.maps.objects import ObjectLayer
-from glengine.maps.orientation import Lattice
+from glengine.graphics.quads import NO_TINT
+from glengine.graphics.static_batches import StaticBatches
+from glengine.maps.image_layer import ImageLayer, chunks_of
+from glengine.maps.layers import Layer, view_center
+from glengine.maps.objects import ObjectLayer, texts_of
+from glengine.maps.orientation import GridLayout
 from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.maps.tileset import Tileset
 from glengine.world.world import World, simulation_of
@@ -34,62 +34,63 @@ from glengine.world.world import World, simulation_of
 if TYPE_CHECKING:
     from glengine._ext.render.sprite_sorter import SpriteSorter
     from glengine.graphics.light_drawer import LightDrawer
-    from glengine.graphics.text_drawer import Writer
+    from glengine.graphics.text_drawer import TextDrawer
 
-Located = tuple[float, ...]  # a region, and for a tile how far to shift it and its size
+PackedRegion = tuple[float, ...]  # a region, and for a tile how far to shift it and its size
 Load = Callable[[Any], Any]  # from one of a store's names to a picture
 MAX_REPEATS = 256  # of an image layer, along each side of the view
 
 
-class Renderer(Easel):
+class Renderer(Compositor):
     def __init__(self, gl: moderngl.Context, *, pixel_art: bool) -> None:
         super().__init__(gl, pixel_art=pixel_art)
         self.resolution = 1.0
         self._particles = ParticleDrawer(gl, self.atlas, self.drawer)
-        self._stills = Stills(self.drawer)
+        self._static_batches = StaticBatches(self.drawer)
         self._regions: WeakKeyDictionary[World | Tileset, Regions] = WeakKeyDictionary()
 
     def begin(
-        self, target: Target, background: ColorLike, layers: Iterable[Layer] = (), sheets: int = 0
+        self,
+        target: Target,
+        background: ColorLike,
+        layers: Iterable[Layer] = (),
+        offscreen_count: int = 0,
     ) -> None:
-        """Start a frame of those layers, under that many sheets for the caller to lay."""
-        self._particles.sweep()
-        self._stills.sweep()
-        if self.atlas.sweep():
+        """Start a frame of those layers. It pushes offscreen targets for the caller to pop."""
+        self._particles.release_unused()
+        self._static_batches.release_unused()
+        if self.atlas.release_unused():
             self._regions.clear()
-            vars(self).pop("writer", None)
+            vars(self).pop("text_drawer", None)
         self.start(target)
-        has_ground = self.resolution < 1 or self.reads_back(layers)  # a sheet that `end` lays
-        if sheets or has_ground:
+        has_base = self.resolution < 1 or self.reads_back(layers)  # a target that `end` pops
+        if offscreen_count or has_base:
             self.clear((0, 0, 0, 255 * (as_color(background, "background").a == 255)))
-        if has_ground:
-            self.add_sheet(self.resolution)
-        for _ in range(sheets):
-            self.add_sheet()
+        if has_base:
+            self.push_offscreen(self.resolution)
+        for _ in range(offscreen_count):
+            self.push_offscreen()
         self.clear(background)
 
     def end(self) -> None:
-        if len(self._pile) > 1:
-            self.lay_sheet()
+        if len(self._targets) > 1:
+            self.pop_offscreen()
         self.batch.flush()
 
     @staticmethod
     def reads_back(layers: Iterable[Layer]) -> bool:
-        """Whether they have to be drawn on a sheet."""
-        return any(layer.blend not in DIRECT and layer.visible for layer in layers)
+        """Whether they have to be drawn offscreen, since a blend reads what is beneath."""
+        return any(layer.blend not in GPU_BLENDS and layer.visible for layer in layers)
 
     @cached_property
-    def writer(self) -> "Writer":
-        from glengine.graphics.text_drawer import Writer
+    def text_drawer(self) -> "TextDrawer":
+        from glengine.graphics.text_drawer import TextDrawer
 
-        return Writer(self, pixel_art=self._pixel_art)
+        return TextDrawer(self, pixel_art=self._pixel_art)
 
-    def aim(self, layer: Layer, pose: Pose) -> Pose:
+    def pose_for(self, layer: Layer, pose: Pose) -> Pose:
         """A layer as a camera sees it."""
-        focus = Vec2(*self.target.size) / 2 if layer._focus is None else layer._focus
-        (x, y), parallax = pose.position - focus, layer.parallax
-        middle = focus + Vec2(x * parallax.x, y * parallax.y) - layer.position
-        is_fixed = not parallax and layer._focus is None
+        middle, is_fixed = view_center(layer, pose.position, self.target.size)
         return Pose(middle) if is_fixed else Pose(middle, pose.zoom, pose.angle)
 
     def draw_layer(self, layer: Layer, pose: Pose, world: World, lag: float, load: Load) -> None:
@@ -97,13 +98,13 @@ class Renderer(Easel):
         blend = "light" if isinstance(layer, LightLayer) else layer.blend
         # Particles are added one by one, so that they brighten each other.
         is_direct = blend == "normal" or (blend == "add" and isinstance(layer, ParticleLayer))
-        if is_apart := layer.shader is not None or not is_direct:
-            self.add_sheet()
+        if is_offscreen := layer.shader is not None or not is_direct:
+            self.push_offscreen()
         if layer.tint != (255, 255, 255, 255):
             self.batch.flush()
             red, green, blue, alpha = (part / 255 for part in layer.tint)
-            self.drawer.wash = (red, green, blue, alpha)
-        self.look(pose)
+            self.drawer.tint = (red, green, blue, alpha)
+        self.set_view(pose)
         if layer.size is not None:
             self.clip(self._area_of(layer.size, pose))
         store = simulation_of(world).store
@@ -115,11 +116,11 @@ class Renderer(Easel):
             store.release(held)
         if layer.size is not None:
             self.clip(self.target.area)
-        if self.drawer.wash is not PLAIN:
+        if self.drawer.tint is not NO_TINT:
             self.batch.flush()
-            self.drawer.wash = PLAIN
-        if is_apart:
-            self.lay_sheet(layer.shader, blend, time=world.time)
+            self.drawer.tint = NO_TINT
+        if is_offscreen:
+            self.pop_offscreen(layer.shader, blend, time=world.time)
 
     @cached_property
     def _sorter(self) -> "SpriteSorter":
@@ -136,7 +137,7 @@ class Renderer(Easel):
     def _area_of(self, size: Vec2, pose: Pose) -> Area:
         area, (width, height) = self.target.area, self.target.size
         x, y = (size / 2 - pose.position).rotate(-pose.angle) * pose.zoom
-        across, down = reach_of(size / 2, pose.angle) * pose.zoom
+        across, down = rotated_half_size(size / 2, pose.angle) * pose.zoom
         left, right = (_edge(at / width, area[2]) for at in (x - across, x + across))
         top, bottom = (_edge(-at / height, area[3]) for at in (y - down, y + down))
         return area[0] + left, area[1] + bottom, right - left, top - bottom
@@ -154,8 +155,8 @@ class Renderer(Easel):
             self.clear([round(255 + (each - 255) * part) for each in layer.ambient[:3]])
             self._lights.draw(self.batch, world, layer, lag)
         elif isinstance(layer, ObjectLayer):
-            for item in layer._texts:
-                self.writer.write_object(item, layer.opacity)
+            for item, style in texts_of(layer):
+                self.text_drawer.draw_object(item, style, layer.opacity)
 
     def _draw_entities(self, layer: Layer, world: World, lag: float, load: Load) -> None:
         store, opacity = simulation_of(world).store, layer.opacity
@@ -163,41 +164,42 @@ class Renderer(Easel):
             return
         regions = self._regions_of(world)
 
-        def locate(name: int) -> Located:
+        def locate(name: int) -> PackedRegion:
             return *self.atlas.locate(load(store.names[name])), 0, 0, 0, 0
 
-        def draw_still(table: Table, version: int) -> None:
+        def draw_static(table: Table, version: int) -> None:
             def pack(batch: Batch) -> None:
                 pack_table(batch, store, code, regions, locate, 0, opacity, table)
 
             assert self._view is not None
             key = table, version, code, regions, opacity
-            view = Rect.from_center(self._view.position, self.reach * 2)
-            self._stills.draw(key, pack, self.batch, self._origin, view)
+            view = Rect.from_center(self._view.position, self.half_view * 2)
+            self._static_batches.draw(key, pack, self.batch, self._origin, view)
 
         if layer.y_sort:
             self._sorter.pack(self.batch, store, code, regions, locate, lag, opacity)
         else:
-            pack_sprites(self.batch, store, code, regions, locate, lag, opacity, draw_still)
+            pack_sprites(self.batch, store, code, regions, locate, lag, opacity, draw_static)
 
     def _draw_tiles(self, layer: TileLayer, time: float) -> None:
-        tileset, tiles = layer.tileset, data_of(layer)
+        tiles = data_of(layer)
+        table = tiles.table
 
-        def locate(tile: int) -> Located:
-            if tile not in tileset:
+        def locate(tile: int) -> PackedRegion:
+            if tile not in table.ids:
                 return -1, *(0,) * 8
-            return *self.atlas.locate(tileset.image(tile)), *tileset._placing(tile)
+            return *self.atlas.locate(table.image(tile)), *table.draw_box(tile)
 
         pack_tiles(
             self.batch,
             tiles.grid,
-            self._regions_of(tileset),
+            self._regions_of(tiles.tileset),
             locate,
-            *_walk_of(tiles.lattice),
-            tileset._frames_at(time),
+            *_traversal_of(tiles.layout),
+            table.frames_at(time),
             tiles.extras,
-            tileset._last_id,
-            tileset._overhang + (tiles.lattice.orientation == "hexagonal") * max(layer.tile_size),
+            table.last_id,
+            table.overhang + (tiles.layout.orientation == "hexagonal") * max(layer.tile_size),
             layer.opacity,
         )
 
@@ -206,11 +208,11 @@ class Renderer(Easel):
             return
         (x, y), (across, down) = self._view.position, layer.scale
         width, height = layer.image.size[0] * across, layer.image.size[1] * down
-        columns = _repeats(x, self.reach.x, width) if layer.repeat_x else (0,)
-        rows = _repeats(y, self.reach.y, height) if layer.repeat_y else (0,)
+        columns = _repeats(x, self.half_view.x, width) if layer.repeat_x else (0,)
+        rows = _repeats(y, self.half_view.y, height) if layer.repeat_y else (0,)
         color = pack_color((255, 255, 255, 255 * min(max(layer.opacity, 0), 1)))
-        for left, top, piece in layer._pieces:
-            region, (wide, high) = self.atlas.locate(piece), piece.size
+        for left, top, chunk in chunks_of(layer):
+            region, (wide, high) = self.atlas.locate(chunk), chunk.size
             first_x, first_y = (left + wide / 2) * across, (top + high / 2) * down
             for column, row in product(columns, rows):
                 x, y = first_x + column * width, first_y + row * height
@@ -224,22 +226,26 @@ class Renderer(Easel):
 
 
 @lru_cache(maxsize=64)
-def _walk_of(lattice: Lattice) -> tuple[tuple[Vec2, ...], int]:
+def _traversal_of(layout: GridLayout) -> tuple[tuple[Vec2, ...], int]:
     wanted = {
-        "leftward": "left" in lattice.order,
-        "upward": "up" in lattice.order,
-        "diagonal": lattice.orientation == "isometric",
-        "along_x": lattice.staggers_x,
-        "even": lattice.staggers_even,
-        "hexagonal": lattice.orientation == "hexagonal",
+        "leftward": "left" in layout.order,
+        "upward": "up" in layout.order,
+        "diagonal": layout.orientation == "isometric",
+        "along_x": layout.staggers_x,
+        "even": layout.staggers_even,
+        "hexagonal": layout.orientation == "hexagonal",
     }
-    first, *others = lattice.steps
-    return (first + lattice.foot, *others), sum(FLAGS[name] for name in wanted if wanted[name])
+    first, *others = layout.steps
+    return (first + layout.to_bottom_left, *others), sum(
+        FLAGS[name] for name in wanted if wanted[name]
+    )
 
 
-def _repeats(middle: float, reach: float, size: float) -> range:
-    reach = min(reach, size * MAX_REPEATS / 2)
-    return range(math.floor((middle - reach) / size), math.floor((middle + reach) / size) + 1)
+def _repeats(middle: float, half_view: float, size: float) -> range:
+    half_view = min(half_view, size * MAX_REPEATS / 2)
+    return range(
+        math.floor((middle - half_view) / size), math.floor((middle + half_view) / size) + 1
+    )
 
 
 def _edge(from_middle: float, pixels: int) -> int:

@@ -8,9 +8,9 @@ from typing import Any
 from glengine._core.files import PathLike, find_file
 from glengine._core.validation import whole_number, whole_size
 from glengine.assets.animation import MAX_FRAMES, Animation
-from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image, name_of
 from glengine.errors import suggestion
-from glengine.graphics.sheet_files import Clip, Contents, read_sheet
+from glengine.graphics.sheet_files import Contents, TagFrames, read_sheet
 
 
 class SpriteSheet:
@@ -39,7 +39,7 @@ class SpriteSheet:
                 f"{height} px, and a sheet needs from 1 to {MAX_FRAMES:,}"
             )
         frames = [image.crop(x, y, width, height) for y, x in product(rows, columns)]
-        self._keep(Contents(frames, [0.1] * len(frames), {}, {}), image._name)
+        self._keep(Contents(frames, [0.1] * len(frames), {}, {}), name_of(image))
 
     @staticmethod
     def load(path: PathLike) -> "SpriteSheet":
@@ -70,18 +70,18 @@ class SpriteSheet:
             if frames not in tags:
                 hint = suggestion(frames, tags) or f": it has {', '.join(tags) or 'none'}"
                 raise ValueError(f"{self._name} has no tag {frames!r}{hint:.300}")
-            clip = tags[frames]
+            chosen = tags[frames]
         elif frames is None:
-            clip = Clip(range(len(self)), times=self._contents.times)
+            chosen = TagFrames(range(len(self)), times=self._contents.times)
         else:
-            clip = Clip(tuple(map(self._number_of, islice(frames, MAX_FRAMES + 1))))
+            chosen = TagFrames(tuple(map(self._number_of, islice(frames, MAX_FRAMES + 1))))
         timing: dict[str, Any] = {"fps": fps}
         if fps is None:
-            timing = {"seconds": [self._contents.seconds[number] for number in clip.frames]}
+            timing = {"seconds": [self._contents.seconds[number] for number in chosen.frames]}
         return Animation(
-            [self._contents.frames[number] for number in clip.frames],
-            times=(clip.times or math.inf) if times is None else times,
-            yoyo=clip.yoyo if yoyo is None else yoyo,
+            [self._contents.frames[number] for number in chosen.frames],
+            times=(chosen.times or math.inf) if times is None else times,
+            yoyo=chosen.yoyo if yoyo is None else yoyo,
             **timing,
         )
 

@@ -11,7 +11,7 @@ from glengine._core.file_tracking import traced
 from glengine._core.files import locate, read_file
 from glengine.assets import aseprite
 from glengine.assets.animation import MAX_FRAMES
-from glengine.assets.image import MAX_PIXELS, Image, read_aseprite, read_image
+from glengine.assets.image import MAX_PIXELS, Image, name_of, named_image, read_aseprite, read_image
 from glengine.errors import FileError
 from glengine.graphics.animated_picture import read_animated
 from glengine.maps.json_tree import is_json, parse_json
@@ -20,7 +20,7 @@ NUMBERED = re.compile(r"(.*?)[ _/-]?(\d{1,9})(?:\.[A-Za-z]+)?")  # "walk_01.png"
 Side = Annotated[int, msgspec.Meta(ge=1, le=1 << 16)]
 
 
-class Clip(NamedTuple):
+class TagFrames(NamedTuple):
     frames: tuple[int, ...] | range
     yoyo: bool = False
     times: int = 0  # for ever
@@ -30,7 +30,7 @@ class Contents(NamedTuple):
     frames: list[Image]
     seconds: list[float]
     names: dict[str, int]
-    tags: dict[str, Clip]
+    tags: dict[str, TagFrames]
     times: int = 0  # that all the frames play, or 0 for ever
 
 
@@ -63,7 +63,7 @@ def read_sheet(path: Path) -> Contents:
     data = read_file(path)
     if aseprite.is_aseprite(data):
         images, sprite = read_aseprite(data, path, MAX_FRAMES)
-        return Contents(images, sprite.seconds, {}, _clips(path, sprite.tags, len(images)))
+        return Contents(images, sprite.seconds, {}, _tag_frames(path, sprite.tags, len(images)))
     if is_json(data):
         return _read_json(path, parse_json(path, data))
     if (animated := read_animated(data, path)) is None:
@@ -106,12 +106,14 @@ def _read_json(path: Path, tree: dict[str, Any]) -> Contents:
         raise FileError(f"{path} has no frames")
     tags = _typed(path, "frameTags", meta.get("frameTags", []), list[Tag])
     plain = [aseprite.Tag(*msgspec.structs.astuple(tag)) for tag in tags]
-    contents.tags.update(_clips(path, plain, len(contents.frames)) or _series(contents.names))
+    contents.tags.update(
+        _tag_frames(path, plain, len(contents.frames)) or _tags_from_names(contents.names)
+    )
     animations = _typed(path, "animations", tree.get("animations", {}), dict[str, list[str]])
     for tag, names in animations.items():
         if missing := [each for each in names or ["any"] if each not in contents.names]:
             raise FileError(f"{path}: the animation {tag!r} lacks the frame {missing[0]!r}")
-        contents.tags[tag] = Clip(tuple(contents.names[each] for each in names))
+        contents.tags[tag] = TagFrames(tuple(contents.names[each] for each in names))
     return contents
 
 
@@ -120,31 +122,29 @@ def _cut(picture: Image, frame: Frame, place: str) -> Image:
     area, whole = frame.frame, frame.source_size or frame.frame
     width, height = (area.h, area.w) if frame.rotated else (area.w, area.h)
     if not (0 <= area.x <= picture.size[0] - width and 0 <= area.y <= picture.size[1] - height):
-        raise FileError(f"{place} lies outside {picture._name}")
+        raise FileError(f"{place} lies outside {name_of(picture)}")
     part = np.rot90(picture.pixels[area.y :, area.x :][:height, :width], frame.rotated)
     x, y = (at.x, at.y) if (at := frame.sprite_source_size) else (0, 0)
     pixels = np.zeros((whole.h, whole.w, 4), np.uint8)
     part = part[max(-y, 0) : max(whole.h - y, 0), max(-x, 0) : max(whole.w - x, 0)]
     pixels[max(y, 0) :, max(x, 0) :][: part.shape[0], : part.shape[1]] = part
-    image = Image(pixels)
-    image._name = place
-    return image
+    return named_image(pixels, place)
 
 
-def _clips(path: Path, tags: list[aseprite.Tag], count: int) -> dict[str, Clip]:
-    clips: dict[str, Clip] = {}
+def _tag_frames(path: Path, tags: list[aseprite.Tag], count: int) -> dict[str, TagFrames]:
+    found: dict[str, TagFrames] = {}
     for name, first, last, direction, repeat in tags:
         if not 0 <= first <= last < count:
             raise FileError(f"{path}: the tag {name!r} is frames {first} to {last}, of {count}")
         frames = range(first, last + 1)[:: -1 if "reverse" in direction else 1]
-        clips.setdefault(name, Clip(frames, "pingpong" in direction, repeat))
-    return clips
+        found.setdefault(name, TagFrames(frames, "pingpong" in direction, repeat))
+    return found
 
 
-def _series(names: dict[str, int]) -> dict[str, Clip]:
+def _tags_from_names(names: dict[str, int]) -> dict[str, TagFrames]:
     """A tag for each set of names that differ only in a last number."""
     found: dict[str, list[tuple[int, int]]] = {}
     for name, frame in names.items():
         if len(name) < 300 and (match := NUMBERED.fullmatch(name)) and match[1]:
             found.setdefault(match[1], []).append((int(match[2]), frame))
-    return {tag: Clip(tuple(frame for _, frame in sorted(found[tag]))) for tag in found}
+    return {tag: TagFrames(tuple(frame for _, frame in sorted(found[tag]))) for tag in found}

@@ -1,16 +1,15 @@
-"""Tells a map's format by what is in it, and reads Tiled's worlds."""
+"""Detects a map file's format from its content, and reads Tiled's worlds."""
 
 import os
 import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from glengine._core.file_tracking import traced
 from glengine._core.files import locate, read_file
 from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.errors import FileError, suggestion
+from glengine.errors import FileError
 from glengine.maps.json_tree import from_json, is_json, parse_json, read_tree
-from glengine.maps.map import Map, joined
+from glengine.maps.level import Level, NamedLevels, no_level
 from glengine.maps.sources import Sources
 from glengine.maps.tmx import TmxReader
 from glengine.maps.xml_tree import parse_xml
@@ -20,15 +19,8 @@ MAX_MAPS = 1024
 MAX_REPEATS, MAX_NAME = 4, 100
 
 
-@traced
-def read_map(path: Path, level: str | None = None) -> Map:
-    sources = Sources()
-    found = _read(path, level, sources)
-    sources.warn()
-    return found
-
-
-def _read(path: Path, level: str | None, sources: Sources) -> Map:
+def read_levels(path: Path, level: str | None, sources: Sources) -> Level | NamedLevels:
+    """A single Tiled map, or else the levels of a world or a project."""
     data = read_file(path)
     tree = parse_json(path, data) if is_json(data) else None
     if tree is not None and "defs" in tree:
@@ -43,13 +35,9 @@ def _read(path: Path, level: str | None, sources: Sources) -> Map:
     return TmxReader(root, sources, Vec2()).read()
 
 
-def no_level(path: Path, level: str | None, names: list[str]) -> FileError:
-    if level is None:
-        return FileError(f"{path} has no levels")
-    return FileError(f"{path} has no level {level!r}{suggestion(level, names)}")
-
-
-def _read_world(path: Path, tree: dict[str, Any], level: str | None, sources: Sources) -> Map:
+def _read_world(
+    path: Path, tree: dict[str, Any], level: str | None, sources: Sources
+) -> NamedLevels:
     try:
         places = {
             os.fspath(each["fileName"]): finite_vector((each["x"], each["y"]), "a map's place")
@@ -76,7 +64,7 @@ def _read_world(path: Path, tree: dict[str, Any], level: str | None, sources: So
         levels.append((name, reader.read()))
     if not levels:
         raise no_level(path, level, [PureWindowsPath(file).stem for file in places])
-    return joined(levels)
+    return levels
 
 
 def _matches(pattern: dict[str, Any], folder: Path) -> dict[str, Vec2]:

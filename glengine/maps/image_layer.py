@@ -19,7 +19,7 @@ def _scale(value: VecLike | float, name: str) -> Vec2:
 
 
 class ImageLayer(Layer):
-    """A picture of any size under the layer's entities, with its top left corner at `position`.
+    """An image of any size, under the layer's entities, with its top left corner at `position`.
 
     It can be scaled, and repeated for ever along either axis. Other keywords are those of Layer.
     """
@@ -46,8 +46,8 @@ class ImageLayer(Layer):
         return self._image
 
     @cached_property
-    def _pieces(self) -> list[tuple[int, int, Image]]:
-        """Each fits a texture, and has its own corner."""
+    def _chunks(self) -> list[tuple[int, int, Image]]:
+        """The image in parts that each fit a texture, with their top left corners."""
         if (image := self._image) is None or max(image.size) <= MAX_DRAWN_SIDE:
             return [] if image is None else [(0, 0, image)]
         (width, height), side = image.size, MAX_DRAWN_SIDE
@@ -56,3 +56,7 @@ class ImageLayer(Layer):
             (x, y, image.crop(x, y, min(side, width - x), min(side, height - y)))
             for x, y in corners
         ]
+
+
+def chunks_of(layer: ImageLayer) -> list[tuple[int, int, Image]]:
+    return layer._chunks

@@ -93,12 +93,12 @@ class Converter:
                 about = {"source": value, "trans": tree.get("transparentcolor")}
                 add(self._new("image", about, prefix + key, depth))
         if tag == "text":
-            element.pieces = [element.text("text", "")]
+            element.text_parts = [element.text("text", "")]
         elif tag == "chunk":
-            element.pieces = _cells(tree.get("data"))
+            element.text_parts = _cells(tree.get("data"))
         elif tag == "layer":
             data = self._new("data", {"encoding": "csv"} | element.attributes, place, depth)
-            data.pieces, data.children = _cells(tree.get("data")), list(element.all("chunk"))
+            data.text_parts, data.children = _cells(tree.get("data")), list(element.all("chunk"))
             element.children += [data] if "data" in tree or "chunks" in tree else []
         return element
 

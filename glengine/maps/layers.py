@@ -31,13 +31,13 @@ def _size(value: VecLike | None, name: str) -> Vec2 | None:
 
 
 class Layer:
-    """A sheet of a scene that entities are drawn on: those whose `layer` is its name.
+    """A drawing layer of a scene. It shows the entities whose `layer` is its name.
 
     `position` shifts what is drawn on it, and `size` clips that to a rectangle from there.
     `parallax` is how much it follows the camera: 1 is the world, 0.5 a far background, and 0 is
     fixed to the screen, without zoom. `tint` multiplies its colours, and `blend` says how it is
     mixed with what is beneath. With `y_sort`, its entities are drawn in the order of their bottom
-    edges. A `shader` changes the layer's picture. All but the name can be changed at any time.
+    edges. A `shader` post-processes the layer. All but the name can be changed at any time.
     """
 
     position: Checked[VecLike, Vec2] = Checked(finite_vector)
@@ -74,8 +74,8 @@ class Layer:
         self.parallax = parallax
         self.tint, self.blend, self.properties = tint, blend, dict(properties or {})
         self.y_sort, self.shader = y_sort, shader
-        self._focus: Vec2 | None = None  # the camera's place at which parallax shifts nothing
-        self._offset = Vec2()  # as a map's file gave it
+        self._parallax_origin: Vec2 | None = None  # where the camera sees no parallax shift
+        self._file_offset = Vec2()  # as a map's file gave it
 
     @property
     def name(self) -> str:
@@ -83,3 +83,33 @@ class Layer:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._name!r}>"
+
+
+def rename(layer: Layer, name: str) -> None:
+    """Only for a layer that is not yet in a scene or a map, since those list it by name."""
+    layer._name = name
+
+
+def add_uniquely(layers: dict[str, Layer], layer: Layer) -> None:
+    """Number it if its name is taken, since editors let layers share a name."""
+    written, copies = layer.name, 1
+    while layer.name in layers:
+        copies += 1
+        rename(layer, f"{written} {copies}")
+    layers[layer.name] = layer
+
+
+def place_in_map(layer: Layer, parallax_origin: Vec2, file_offset: Vec2) -> None:
+    layer._parallax_origin, layer._file_offset = parallax_origin, file_offset
+
+
+def file_offset_of(layer: Layer) -> Vec2:
+    return layer._file_offset
+
+
+def view_center(layer: Layer, camera: Vec2, screen: tuple[float, float]) -> tuple[Vec2, bool]:
+    """The point of a layer in the middle of the view, and whether it is fixed to the screen."""
+    origin = Vec2(*screen) / 2 if layer._parallax_origin is None else layer._parallax_origin
+    (x, y), parallax = camera - origin, layer.parallax
+    center = origin + Vec2(x * parallax.x, y * parallax.y) - layer.position
+    return center, not parallax and layer._parallax_origin is None

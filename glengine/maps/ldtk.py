@@ -15,23 +15,23 @@ from glengine.assets.color import as_color
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, check_drawable
 from glengine.errors import FileError
 from glengine.geometry.shapes import Box
-from glengine.maps.formats import no_level
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.json_tree import parse_json
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, add_uniquely, place_in_map, rename
 from glengine.maps.ldtk_tileset import LdtkTileset, cut
-from glengine.maps.map import Map, add_uniquely, joined
+from glengine.maps.level import Level, NamedLevels, no_level
 from glengine.maps.objects import MapObject, ObjectLayer, Reference
 from glengine.maps.sources import MAX_SIDE, Sources
 from glengine.maps.tile_layer import TileLayer, data_of
-from glengine.maps.tileset import Run, Tileset
+from glengine.maps.tile_table import TileRange, TileTable
+from glengine.maps.tileset import Tileset, tileset_from
 
 Json = dict[str, Any]
 FLIPS = np.array([0, TileLayer.FLIP_X, TileLayer.FLIP_Y, TileLayer.FLIP_X | TileLayer.FLIP_Y])
 LINEAR = {"LinearHorizontal": (1, 0), "LinearVertical": (0, 1)}
 
 
-def read_project(path: Path, tree: Json, level: str | None, sources: Sources) -> Map:
+def read_project(path: Path, tree: Json, level: str | None, sources: Sources) -> NamedLevels:
     reader = Project(path, sources)
     try:
         return reader.read(tree, level)
@@ -57,7 +57,7 @@ class Project:
         self._tilesets: dict[tuple[int, int], LdtkTileset] = {}
         self._unnamed = ""  # how the id of an entity that has none starts
 
-    def read(self, tree: Json, wanted: str | None) -> Map:
+    def read(self, tree: Json, wanted: str | None) -> NamedLevels:
         for part in ("layers", "entities", "tilesets"):
             self._defs[part] = {each["uid"]: each for each in tree["defs"][part]}
         placed = list(_lay_out(tree))
@@ -70,9 +70,9 @@ class Project:
             name = str(level["identifier"])
             where = (Vec2(), "") if is_alone else (corner, f"{name}/")
             levels.append((name, self._read_level(level, grid, *where)))
-        return joined(levels)
+        return levels
 
-    def _read_level(self, level: Json, grid: int, corner: Vec2, prefix: str) -> Map:
+    def _read_level(self, level: Json, grid: int, corner: Vec2, prefix: str) -> Level:
         path = self._path
         self.place = f'{path}, level "{level["identifier"]}"'
         if level.get("layerInstances") is None:
@@ -93,20 +93,23 @@ class Project:
             self._sources.count("layers", 1)
             found += self._read_layer(instance, corner)
         for layer in found:
-            layer._name, layer._focus = prefix + layer.name, corner + size / 2
+            rename(layer, prefix + layer.name)
+            place_in_map(layer, corner + size / 2, Vec2())
             if prefix:  # or a far level's background would slide over the near one
                 layer.parallax = 1
             add_uniquely(layers, layer)
         self.place = place
         fields = self._read_fields(level, corner, grid)
-        return Map(Rect(*corner, *size), (grid, grid), layers, background=color, properties=fields)
+        return Level(
+            Rect(*corner, *size), (grid, grid), layers, background=color, properties=fields
+        )
 
     def _image(self, name: str, outcome: str) -> Image | None:
         """None if it is missing, with a warning that tells the `outcome`."""
         try:
             return self._sources.image(name, self._path.parent)
         except FileError as error:
-            self._sources.remark(f"{self._path} needs {name}, but {error}", outcome)
+            self._sources.add_warning(f"{self._path} needs {name}, but {error}", outcome)
             return None
 
     def _read_backdrop(self, level: Json, corner: Vec2, size: Vec2) -> Iterator[Layer]:
@@ -162,7 +165,7 @@ class Project:
                     f"it has {values.size:,} values, but its size needs {columns * rows:,}"
                 )
             shown = options | {"visible": instance["visible"] and tileset is None}
-            colors = self._swatches(definition["intGridValues"], grid)
+            colors = self._color_tileset(definition["intGridValues"], grid)
             yield _from_file(TileLayer(name, colors, values.reshape(rows, columns), **shown))
             name += " tiles"
         if tileset is not None:
@@ -178,7 +181,7 @@ class Project:
             self._tilesets[uid, grid] = LdtkTileset(given, grid, self._path, self._sources)
         return self._tilesets[uid, grid]
 
-    def _swatches(self, values: list[Json], grid: int) -> Tileset:
+    def _color_tileset(self, values: list[Json], grid: int) -> Tileset:
         numbers = [
             whole_number(each.get("value", place), "a value", 1, 4096)
             for place, each in enumerate(values, 1)
@@ -187,10 +190,10 @@ class Project:
             np.array([[as_color(each["color"], "a value's colour")]], np.uint8) for each in values
         )
         images = dict(zip(numbers, map(Image, pixels), strict=True))
-        tileset = Tileset._from_runs((grid, grid), [Run(0, None, images, fills_cell=True)], {})
+        table = TileTable((grid, grid), [TileRange(0, None, images, fills_cell=True)])
         for number, each in zip(numbers, values, strict=True):
-            tileset._properties[number] = {"name": each.get("identifier")}
-        return tileset
+            table.properties[number] = {"name": each.get("identifier")}
+        return tileset_from(table)
 
     def _read_entity(self, entity: Json, number: int, corner: Vec2, grid: int) -> MapObject:
         self._sources.count("objects", 1)
@@ -203,7 +206,7 @@ class Project:
             if mode.startswith("FullSize"):
                 size = Vec2(*image.size)
             elif mode == "FitInside":
-                size = Vec2(*Run(0, keeps_aspect=True).fit(image.size, box))
+                size = Vec2(*TileRange(0, keeps_aspect=True).fit(image.size, box))
         middle = at + Vec2((0.5 - pivot_x) * size.x, (0.5 - pivot_y) * size.y)
         shift = at + Vec2((0.5 - pivot_x) * box.x, (0.5 - pivot_y) * box.y) - middle
         kind = str(entity["__identifier"])

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from glengine._core.validation import whole_number
-from glengine.assets.image import MAX_DRAWN_SIDE, Image
+from glengine.assets.image import MAX_DRAWN_SIDE, Image, has_crop, name_of, named_image
 from glengine.errors import FileError
 from glengine.maps.sources import UNUSED, Sources
-from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet, Tileset
+from glengine.maps.tile_table import MAX_TILE_ID, TileRange, TileSheet, TileTable
+from glengine.maps.tileset import tileset_from
 
 
 class LdtkTileset:
@@ -29,30 +30,34 @@ class LdtkTileset:
             image = sources.image(given["relPath"], project.parent)
         except FileError as error:
             self._problem = f"needs {given['relPath']}, but {error}"
-            sources.remark(f"{project} {self._problem}", UNUSED)
-            self.tileset = Tileset._from_runs((grid, grid), [], {})
+            sources.add_warning(f"{project} {self._problem}", UNUSED)
+            self.tileset = tileset_from(TileTable((grid, grid), []))
             return
-        sheet = Sheet(image, (side, side), margin, spacing)
+        sheet = TileSheet(image, (side, side), margin, spacing)
         self._whole = columns, rows = sheet.fit(0), sheet.fit(1)
         counted = [-((2 * margin - length) // self._stride) for length in image.size]
         across, down = map(max, counted, self._whole)
         sources.count("tiles in tilesets", whole_number(across * down, "its tiles", 1, MAX_TILE_ID))
-        ragged = chain(
+        partial = chain(
             product(range(rows), range(columns, across)), product(range(rows, down), range(across))
         )
-        self._ragged = {place: tile for tile, place in enumerate(ragged, len(sheet) + 1)}
+        self._partial = {place: tile for tile, place in enumerate(partial, len(sheet) + 1)}
         stride = self._stride
         parts = {
             number: cut(sources, image, margin + x * stride, margin + y * stride, side, side)
-            for number, (y, x) in enumerate(self._ragged)
+            for number, (y, x) in enumerate(self._partial)
         }
         offset = (0, side - grid)  # LDtk hangs a tile from its top left
-        runs = [Run(1, sheet, offset=offset), Run(len(sheet) + 1, None, parts, offset)]
-        self.tileset = Tileset._from_runs((grid, grid), runs, {})
+        ranges = [
+            TileRange(1, sheet, offset=offset),
+            TileRange(len(sheet) + 1, None, parts, offset),
+        ]
+        table = TileTable((grid, grid), ranges)
+        self.tileset = tileset_from(table)
         for entry in given.get("customData") or ():
             place = divmod(entry["tileId"], given.get("__cWid") or max(counted[0], 1))
             if tile := self._id_of(*place):
-                self.tileset._properties[tile] = {"data": entry["data"]}
+                table.properties[tile] = {"data": entry["data"]}
 
     def id_at(self, x: int, y: int) -> int:
         """Of the tile with that corner in the picture, or 0. Raises ValueError with no picture."""
@@ -64,12 +69,12 @@ class LdtkTileset:
         columns, rows = self._whole
         if 0 <= column < columns and 0 <= row < rows:
             return 1 + row * columns + column
-        return self._ragged.get((row, column), 0)
+        return self._partial.get((row, column), 0)
 
 
 def cut(sources: Sources, image: Image, x: int, y: int, width: int, height: int) -> Image:
     """A part of a picture, which is clear where it reaches past the right or the bottom."""
-    if (x, y, width, height) not in image._parts:
+    if not has_crop(image, (x, y, width, height)):
         sources.count("pixels of images", max(width * height, 0))
     if x + width <= image.size[0] and y + height <= image.size[1]:
         return image.crop(x, y, width, height)
@@ -77,6 +82,4 @@ def cut(sources: Sources, image: Image, x: int, y: int, width: int, height: int)
     shape = (whole_number(n, "a tile's size", 1, MAX_DRAWN_SIDE) for n in (height, width))
     pixels = np.zeros((*shape, 4), np.uint8)
     pixels[: inside.shape[0], : inside.shape[1]] = inside
-    part = Image(pixels)
-    part._name = f"a part of {image._name}"
-    return part
+    return named_image(pixels, f"a part of {name_of(image)}")

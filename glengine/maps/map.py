@@ -1,22 +1,25 @@
 """A map, whatever file it came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+from glengine._core.file_tracking import traced
 from glengine._core.files import PathLike, find_file
 from glengine._ext.rect import Rect
 from glengine.assets.color import Color
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, add_uniquely
+from glengine.maps.level import Level, NamedLevels
 from glengine.maps.objects import MapObject, ObjectLayer
 
 
 @dataclass(frozen=True)
 class Map:
-    """Layers by name, lowest first, and the part of the world that their grid covers.
+    """A tile map: its `layers` by name, lowest first, and the `bounds` of its grid in the world.
 
-    In an infinite map, `origin` is the editor's name for the cell that is (0, 0) here. `levels` are
-    where each is, if the file has several.
+    In an infinite map, `origin` is the editor's coordinates for the cell that is (0, 0) here. If
+    the file has several levels, `levels` gives the rectangle of each.
     """
 
     bounds: Rect
@@ -30,39 +33,38 @@ class Map:
 
     @staticmethod
     def load(path: PathLike, level: str | None = None) -> "Map":
-        """Read a Tiled map or world, or an LDtk project. Raises FileError, with file and place.
+        """Read a Tiled map or world, or an LDtk project. A FileError says where the fault is.
 
-        Of a world or a project it gives all the levels side by side, or else one `level` by its
-        name, at the origin. A relative path is looked for beside the calling file, then in the
+        A world or a project gives all its levels side by side, or the one that `level` names, at
+        the origin. A relative path is looked for beside the calling file, then in the
         working directory.
         """
-        from glengine.maps.formats import read_map
-
         return read_map(find_file(path), level)
 
     @property
     def size(self) -> tuple[int, int]:
-        """Of its bounds, in whole pixels."""
+        """The size of its bounds, in whole pixels."""
         return round(self.bounds.width), round(self.bounds.height)
 
     @property
     def objects(self) -> list[MapObject]:
-        """Those of all its layers."""
+        """The objects of all its layers."""
         layers = (each for each in self.layers.values() if isinstance(each, ObjectLayer))
         return [each for layer in layers for each in layer.objects]
 
 
-def add_uniquely(layers: dict[str, Layer], layer: Layer) -> None:
-    """Editors let layers share a name."""
-    written, copies = layer.name, 1
-    while layer.name in layers:
-        copies += 1
-        layer._name = f"{written} {copies}"
-    layers[layer.name] = layer
+@traced
+def read_map(path: Path, level: str | None = None) -> Map:
+    from glengine.maps.formats import read_levels
+    from glengine.maps.sources import Sources
+
+    sources = Sources()
+    found = read_levels(path, level, sources)
+    sources.warn()
+    return Map(**vars(found)) if isinstance(found, Level) else _join(found)
 
 
-def joined(levels: Sequence[tuple[str, Map]]) -> Map:
-    """Levels that are in their places already."""
+def _join(levels: NamedLevels) -> Map:
     layers: dict[str, Layer] = {}
     for _, level in levels:
         for layer in level.layers.values():
@@ -71,7 +73,7 @@ def joined(levels: Sequence[tuple[str, Map]]) -> Map:
     left, top = min(area.x for area in areas), min(area.y for area in areas)
     right, bottom = max(area.right for area in areas), max(area.bottom for area in areas)
     return replace(
-        levels[0][1],
+        Map(**vars(levels[0][1])),
         bounds=Rect(left, top, right - left, bottom - top),
         layers=layers,
         properties=levels[0][1].properties if len(levels) == 1 else {},

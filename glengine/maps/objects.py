@@ -18,21 +18,21 @@ class Reference(str):
     __slots__ = ()
 
 
-class Lettering(NamedTuple):
-    """How a text object is written. `place` is where in its box, from (0, 0) to (1, 1)."""
+class TextStyle(NamedTuple):
+    """How a text object is drawn. `align` is its place in its box, from (0, 0) to (1, 1)."""
 
     size: float
     color: Color
     wraps: bool
-    place: tuple[float, float]
+    align: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
 class MapObject:
     """An object of Tiled's or an entity of LDtk's, placed as an entity would be.
 
-    `kind` is its class, and `position` its centre in the world. `shape` is about that, before
-    `angle` turns it, and a point has none. `image` is stretched to `size`, and an animated tile
+    `kind` is its class, and `position` its centre in the world. `shape` is relative to that, before
+    rotation by `angle`; a point has none. `image` is stretched to `size`, and an animated tile
     also has an `animation`. `points` are those of a polygon or a line, in the world.
     """
 
@@ -53,7 +53,7 @@ class MapObject:
     text: str | None = None
     properties: Mapping[str, Any] = field(default_factory=dict)
     source: str = field(default="", repr=False)  # its file and its place there
-    _lettering: Lettering | None = field(default=None, repr=False)
+    _text_style: TextStyle | None = field(default=None, repr=False)
 
 
 class ObjectLayer(Layer):
@@ -62,4 +62,11 @@ class ObjectLayer(Layer):
     def __init__(self, name: str, objects: Iterable[MapObject] = (), **options: Any) -> None:
         super().__init__(name, **options)
         self.objects = tuple(objects)
-        self._texts = [each for each in self.objects if each._lettering and each.visible]
+        self._texts = [
+            (each, each._text_style) for each in self.objects if each._text_style and each.visible
+        ]
+
+
+def texts_of(layer: ObjectLayer) -> list[tuple[MapObject, TextStyle]]:
+    """Its visible text objects."""
+    return layer._texts

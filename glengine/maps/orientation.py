@@ -13,7 +13,7 @@ RENDER_ORDERS = ("right-down", "right-up", "left-down", "left-up")
 
 
 @dataclass(frozen=True)
-class Lattice:
+class GridLayout:
     """The cell (x, y) is `first + x * across + y * down`, and `shift` more if it is staggered."""
 
     size: tuple[int, int]  # of a cell's box
@@ -56,7 +56,7 @@ class Lattice:
         )
 
     @cached_property
-    def foot(self) -> Vec2:
+    def to_bottom_left(self) -> Vec2:
         """From a cell's middle to where the bottom left corner of its tile goes."""
         first, across, down, _ = self.steps
         if self.orientation == "isometric":
@@ -75,7 +75,7 @@ class Lattice:
         if not self.is_staggered:
             return x, y
         near = product(range(x - 1, x + 2), range(y - 1, y + 2))
-        return min(near, key=lambda cell: self._remoteness(point - self.center_of(*cell)))
+        return min(near, key=lambda cell: self._cell_distance(point - self.center_of(*cell)))
 
     def bounds(self, x: int, y: int, columns: int, rows: int) -> Rect:
         """Around a block of cells, as Tiled frames it."""
@@ -98,7 +98,7 @@ class Lattice:
         width = self.size[self.orientation == "isometric"]
         return first + across * (point.x / width - 0.5) + down * (point.y / self.size[1] - 0.5)
 
-    def _remoteness(self, way: Vec2) -> float:
+    def _cell_distance(self, way: Vec2) -> float:
         """1 on the outline of a hexagon or a diamond about the origin, and less inside it."""
         half = self.steps[0]
         along, aside = (abs(way.x), abs(way.y)) if self.staggers_x else (abs(way.y), abs(way.x))

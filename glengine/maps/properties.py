@@ -30,7 +30,7 @@ def read_properties(element: Element) -> dict[str, Any]:
 
 
 def _value(item: Element) -> Any:
-    kind, text = item.text("type", "string"), item.text("value", "".join(item.pieces))
+    kind, text = item.text("type", "string"), item.text("value", "".join(item.text_parts))
     if kind == "class":
         return read_properties(item)
     if kind == "list":

@@ -12,7 +12,7 @@ from glengine.maps.tile_data import MAX_CELLS
 from glengine.maps.xml_tree import Element
 
 MAX_SIDE = 1 << 16
-MAX_REMARKS = 20
+MAX_WARNINGS = 20
 UNUSED = "No cell shows it, so the map opens without it"
 LIMITS = {
     "pixels of images": 1 << 28,
@@ -34,19 +34,21 @@ class Sources:
         self._images: dict[tuple[Path, Color | None], Image] = {}
         self._trees: dict[tuple[Path, str], Element] = {}
         self._counts = dict.fromkeys(LIMITS, 0)
-        self._remarks: dict[str, None] = {}
+        self._warnings: dict[str, None] = {}
 
-    def remark(self, problem: object, outcome: str) -> None:
-        """Of something that the map opens without."""
-        self._remarks[f"{problem}. {outcome}"] = None
+    def add_warning(self, problem: object, outcome: str) -> None:
+        """For something that is missing, but that the map opens without."""
+        self._warnings[f"{problem}. {outcome}"] = None
 
     def warn(self) -> None:
         """Once the map has opened."""
-        remarks = list(self._remarks)
-        if len(remarks) > MAX_REMARKS:
-            remarks[MAX_REMARKS:] = [f"and {len(remarks) - MAX_REMARKS:,} more things are missing"]
-        for remark in remarks:
-            warnings.warn(remark, RuntimeWarning, stacklevel=1)
+        messages = list(self._warnings)
+        if len(messages) > MAX_WARNINGS:
+            messages[MAX_WARNINGS:] = [
+                f"and {len(messages) - MAX_WARNINGS:,} more things are missing"
+            ]
+        for message in messages:
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
 
     def count(self, what: str, more: int) -> None:
         """Raises ValueError past the limit."""

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from glengine._core.validation import whole_number
 from glengine._ext.collision.tile_grid import TileGrid
-from glengine.maps.orientation import Lattice
-from glengine.maps.tileset import Tileset
+from glengine.maps.orientation import GridLayout
+from glengine.maps.tile_table import TileTable
+from glengine.maps.tileset import Tileset, table_of
 
 MAX_CELLS = 1 << 26
 ID_BITS = 0x0FFFFFFF
@@ -19,10 +20,10 @@ class TileData:
     """What is behind a TileLayer. Write to `cells` only through `editable`."""
 
     def __init__(self, tileset: Tileset, cells: ArrayLike) -> None:
-        self.tileset = tileset
-        self.cells = _check_cells(cells, tileset)
-        self.grid = TileGrid(self.cells, *tileset.tile_size, tileset._compounds)
-        self.lattice = Lattice(tileset.tile_size)
+        self.tileset, self.table = tileset, table_of(tileset)
+        self.cells = _check_cells(cells, self.table)
+        self.grid = TileGrid(self.cells, *tileset.tile_size, self.table.shapes)
+        self.layout = GridLayout(tileset.tile_size)
         self.extras = np.zeros((0, 4))  # only drawn: (x, y of the bottom, cell, opacity)
         self.from_file = False
         self.solid: frozenset[int] = frozenset()
@@ -46,7 +47,7 @@ class TileData:
 
     def check_id(self, tile: int) -> None:
         if tile and tile not in self.tileset:
-            raise ValueError(self.tileset._unknown(tile))
+            raise ValueError(self.table.no_such_tile(tile))
 
     def digest(self) -> int:
         return self.original_digest() if self._original is None else zlib.crc32(self.cells.data)
@@ -75,30 +76,30 @@ class TileData:
 
     def choose(self, value: bool | Iterable[int], name: str) -> frozenset[int]:
         """Checked ids for `set_blocking`, from True for all, False for none, or a list."""
-        known = self.tileset._ids
+        known = self.table.ids
         if isinstance(value, bool | np.bool_):
             ids = known if value else frozenset()
         else:
             ids = frozenset(whole_number(tile, f"a {name} tile's id") for tile in value)
             for unknown in sorted(ids - known):
-                raise ValueError(f"{name}: {self.tileset._unknown(unknown)}")
-        if ids and self.lattice.orientation != "orthogonal":
+                raise ValueError(f"{name}: {self.table.no_such_tile(unknown)}")
+        if ids and self.layout.orientation != "orthogonal":
             raise ValueError(f"only orthogonal tiles can be {name}: draw shapes on an object layer")
         return ids
 
     def is_all(self, ids: frozenset[int]) -> bool:
         """Whether they were chosen with True."""
-        return ids is self.tileset._ids
+        return ids is self.table.ids
 
     def set_blocking(self, solid: frozenset[int], one_way: frozenset[int]) -> None:
         self.solid, self.one_way = solid, one_way
-        table = np.zeros(self.tileset._last_id + 2 if solid or one_way else 1, np.uint8)
+        marks = np.zeros(self.table.last_id + 2 if solid or one_way else 1, np.uint8)
         for mark, ids in enumerate((solid, one_way), 1):
             if self.is_all(ids):
-                table[1:][self.tileset._allowed[1:]] = mark
+                marks[1:][self.table.allowed[1:]] = mark
             else:
-                table[list(ids)] = mark
-        self.grid.set_solid(table.tobytes())
+                marks[list(ids)] = mark
+        self.grid.set_solid(marks.tobytes())
 
     def blocking_cell(self, index: int) -> tuple[int, int] | None:
         """The (x, y) of that cell of `cells.flat`, if it is there and is solid or one-way."""
@@ -109,7 +110,7 @@ class TileData:
         return (column, row) if tile in self.solid or tile in self.one_way else None
 
 
-def _check_cells(cells: ArrayLike, tileset: Tileset) -> NDArray[np.uint32]:
+def _check_cells(cells: ArrayLike, table: TileTable) -> NDArray[np.uint32]:
     try:
         given = np.asarray(cells)
     except ValueError:
@@ -123,8 +124,8 @@ def _check_cells(cells: ArrayLike, tileset: Tileset) -> NDArray[np.uint32]:
     if given.dtype != np.uint32 and (given.min() < 0 or given.max() > 0xFFFFFFFF):
         raise ValueError(f"cells must be 32-bit ids, not from {given.min()} to {given.max()}")
     checked = np.array(given, np.uint32, order="C")
-    known = tileset._allowed.take(checked & np.uint32(ID_BITS), mode="clip")
+    known = table.allowed.take(checked & np.uint32(ID_BITS), mode="clip")
     if not known.all():
         y, x = np.unravel_index(known.argmin(), known.shape)
-        raise ValueError(f"cell ({x}, {y}): {tileset._unknown(int(checked[y, x]) & ID_BITS)}")
+        raise ValueError(f"cell ({x}, {y}): {table.no_such_tile(int(checked[y, x]) & ID_BITS)}")
     return checked

@@ -59,7 +59,7 @@ class TileLayer(Layer):
 
     @property
     def solid(self) -> frozenset[int]:
-        """The ids that stop bodies and that `Tile` collisions report."""
+        """The tile ids that stop bodies, and that `Tile` collisions report."""
         return self._data.solid
 
     @solid.setter
@@ -78,12 +78,12 @@ class TileLayer(Layer):
     def cell_at(self, point: VecLike) -> tuple[int, int] | None:
         """The (x, y) of the cell at a point in the world, or None outside the layer."""
         rows, columns = self._data.cells.shape
-        x, y = self._data.lattice.cell_at(finite_vector(point, "point") - self.position)
+        x, y = self._data.layout.cell_at(finite_vector(point, "point") - self.position)
         return (x, y) if 0 <= x < columns and 0 <= y < rows else None
 
     def center_of(self, cell: tuple[int, int]) -> Vec2:
-        """The middle of a cell, in the world."""
-        return self.position + self._data.lattice.center_of(*cell)
+        """The centre of a cell, in the world."""
+        return self.position + self._data.layout.center_of(*cell)
 
     def __getitem__(self, cell: tuple[int, int]) -> int:
         """`layer[x, y]` is the id there, without its flags."""

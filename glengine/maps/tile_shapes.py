@@ -4,7 +4,16 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from glengine._ext.vec2 import Vec2, finite_vector
-from glengine.geometry.shapes import Box, Capsule, Circle, Compound, Polygon, Segment, Shape
+from glengine.geometry.shapes import (
+    Box,
+    Capsule,
+    Circle,
+    Compound,
+    Polygon,
+    Segment,
+    Shape,
+    convex_parts,
+)
 from glengine.maps.sources import Sources
 from glengine.maps.xml_tree import Element
 
@@ -59,7 +68,7 @@ def read_outline(item: Element, sources: Sources) -> Shape | None:
     if not item.first("ellipse"):
         return (Capsule if item.first("capsule") else Box)(width, height)
     sources.count("points of shapes", ELLIPSE_POINTS * (width != height))
-    return reshaped(Circle(width / 2), lambda point: Vec2(point.x, point.y * height / width))
+    return transformed(Circle(width / 2), lambda point: Vec2(point.x, point.y * height / width))
 
 
 def chain(points: list[Vec2]) -> Shape | None:
@@ -67,14 +76,14 @@ def chain(points: list[Vec2]) -> Shape | None:
     return Compound(*segments) if segments else None
 
 
-def reshaped(shape: Shape, change: Callable[[Vec2], Vec2]) -> Shape:
+def transformed(shape: Shape, change: Callable[[Vec2], Vec2]) -> Shape:
     """Through a linear map. A curve that it would squash becomes a polygon."""
     x, y = change(Vec2(1, 0)), change(Vec2(0, 1))
     if (x, y) == (Vec2(1, 0), Vec2(0, 1)):
         return shape
     is_even = abs(x.length - y.length) + abs(x.dot(y)) < 1e-9
     parts: list[Shape] = []
-    for corners, radius, _ in shape._pieces:
+    for corners, radius, _ in convex_parts(shape):
         start, end = Vec2(*corners[0]), Vec2(*corners[-1])
         if not radius:
             points = [change(Vec2(*corner)) for corner in corners]

@@ -7,18 +7,18 @@ from glengine._ext.render.text_layout import MAX_CHARACTERS
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.assets.animation import Animation
 from glengine.assets.color import Color
-from glengine.geometry.shapes import MAX_POINTS, Box, Polygon, Shape
-from glengine.maps.objects import Lettering, MapObject, Reference
-from glengine.maps.orientation import Lattice
+from glengine.geometry.shapes import MAX_POINTS, Box, Polygon, Shape, convex_parts
+from glengine.maps.objects import MapObject, Reference, TextStyle
+from glengine.maps.orientation import GridLayout
 from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import Sources
 from glengine.maps.tile_data import ID_BITS
 from glengine.maps.tile_layer import TileLayer
-from glengine.maps.tile_shapes import chain, read_outline, read_points, reshaped, size_of
-from glengine.maps.tsx import Catalogue, Details, TiledTileset
+from glengine.maps.tile_shapes import chain, read_outline, read_points, size_of, transformed
+from glengine.maps.tsx import TiledTileset, TileInfo, TilesetList
 from glengine.maps.xml_tree import Element
 
-FORMS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
+SHAPE_TAGS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
 ALIGNS = {"center": 0.5, "right": 1.0, "bottom": 1.0}
 MAX_TEMPLATES = 16  # that are made from each other
 
@@ -28,15 +28,15 @@ class ObjectReader:
 
     def __init__(
         self,
-        lattice: Lattice,
-        catalogue: Catalogue,
+        layout: GridLayout,
+        tileset_list: TilesetList,
         sources: Sources,
         tilesets: dict[int, TiledTileset],
         prefix: str,
     ) -> None:
-        self._lattice, self._catalogue, self._sources = lattice, catalogue, sources
+        self._layout, self._tileset_list, self._sources = layout, tileset_list, sources
         self._tilesets, self._prefix = tilesets, prefix
-        self._templates: dict[int, tuple[Element, Catalogue, dict[str, Any]]] = {}
+        self._templates: dict[int, tuple[Element, TilesetList, dict[str, Any]]] = {}
         self._animations: dict[tuple[int, int], Animation | None] = {}
 
     def read_layer(self, layer: Element, offset: Vec2) -> list[MapObject]:
@@ -52,11 +52,11 @@ class ObjectReader:
         return [each for _, each in placed]
 
     def _merge(
-        self, item: Element, catalogue: Catalogue, within: tuple[Element, ...] = ()
-    ) -> tuple[Element, Catalogue, dict[str, Any]]:
+        self, item: Element, tileset_list: TilesetList, within: tuple[Element, ...] = ()
+    ) -> tuple[Element, TilesetList, dict[str, Any]]:
         """With what its template gives it, and the tilesets that its tile is among."""
         if "template" not in item.attributes:
-            return item, catalogue, read_properties(item)
+            return item, tileset_list, read_properties(item)
         root = self._sources.tree(item, "template", "template")
         if root in within or len(within) == MAX_TEMPLATES:
             names = " > ".join(each.path.name for each in (*within, root))
@@ -64,23 +64,23 @@ class ObjectReader:
         if id(root) not in self._templates:
             if (model := root.first("object")) is None:
                 raise root.error("a template needs an <object>")
-            its_own = Catalogue(root, self._sources, self._tilesets)
+            its_own = TilesetList(root, self._sources, self._tilesets)
             self._templates[id(root)] = self._merge(model, its_own, (*within, root))
         model, inherited, properties = self._templates[id(root)]
         merged = Element("object", model.attributes | item.attributes, item.path, item.place)
         merged.children = [
-            each for source in (item, model) for each in source.children if each.tag in FORMS
+            each for source in (item, model) for each in source.children if each.tag in SHAPE_TAGS
         ][:1]
         return (
             merged,
-            catalogue if "gid" in item.attributes else inherited,
+            tileset_list if "gid" in item.attributes else inherited,
             properties | read_properties(item),
         )
 
     def _read(self, given: Element, offset: Vec2) -> tuple[float, MapObject]:
         """With the `y` that it is sorted by, which is along the map's own axis."""
-        item, catalogue, properties = self._merge(given, self._catalogue)
-        origin = offset + self._lattice.project(Vec2(item.number("x", 0), item.number("y", 0)))
+        item, tileset_list, properties = self._merge(given, self._tileset_list)
+        origin = offset + self._layout.project(Vec2(item.number("x", 0), item.number("y", 0)))
         text, angle = item.first("text"), item.number("rotation", 0)
         made = MapObject(
             id=self._prefix + item.text("id", "0"),
@@ -91,20 +91,20 @@ class ObjectReader:
             angle=angle,
             visible=item.number("visible", 1) != 0,
             opacity=item.number("opacity", 1),
-            text=None if text is None else "".join(text.pieces),
+            text=None if text is None else "".join(text.text_parts),
             properties=properties,
             source=given.source,
-            _lettering=None if text is None else _read_lettering(text),
+            _text_style=None if text is None else _read_text_style(text),
         )
         tile = item.whole("gid", 0, 0xFFFFFFFF, 0)
-        if tile & ID_BITS and catalogue.is_cut_off(tile & ID_BITS):
+        if tile & ID_BITS and tileset_list.is_cut_off(tile & ID_BITS):
             problem = given.error(f"tile {tile & ID_BITS} is past the edge of its picture")
-            self._sources.remark(problem, "The object has no image")
+            self._sources.add_warning(problem, "The object has no image")
             made = self._as_shape(made, item)
             made = replace(made, position=made.position - Vec2(0, made.size.y))
         else:
             made = (
-                self._as_tile(made, tile, catalogue)
+                self._as_tile(made, tile, tileset_list)
                 if tile & ID_BITS
                 else self._as_shape(made, item)
             )
@@ -116,53 +116,51 @@ class ObjectReader:
             properties=self._prefixed(made.properties) if self._prefix else made.properties,
         )
 
-    def _as_tile(self, made: MapObject, tile: int, catalogue: Catalogue) -> MapObject:
-        tileset, number = catalogue.find(tile & ID_BITS)
-        details = tileset.details.get(number) or Details()
-        image = tileset.image(details.frames[0][0] if details.frames else number)
+    def _as_tile(self, made: MapObject, tile: int, tileset_list: TilesetList) -> MapObject:
+        tileset, number = tileset_list.find(tile & ID_BITS)
+        info = tileset.info.get(number) or TileInfo()
+        image = tileset.image(info.frames[0][0] if info.frames else number)
         natural = Vec2(*image.size)
         box = made.size if min(made.size) >= 1e-3 else natural
-        size = Vec2(*tileset.run.fit(image.size, box))
-        usual = (0.5 if self._lattice.orientation == "isometric" else 0, 1)
-        (across, down), (x, y) = tileset.alignment or usual, tileset.run.offset
+        size = Vec2(*tileset.tile_range.fit(image.size, box))
+        usual = (0.5 if self._layout.orientation == "isometric" else 0, 1)
+        (across, down), (x, y) = tileset.alignment or usual, tileset.tile_range.offset
         scale_x, scale_y = size.x / natural.x, size.y / natural.y
         flip_x, flip_y = bool(tile & TileLayer.FLIP_X), bool(tile & TileLayer.FLIP_Y)
         shape: Shape = Box(*size)
-        if details.shape is not None:
-            self._sources.count("points of shapes", len(details.shape._pieces))
+        if info.shape is not None:
+            self._sources.count("points of shapes", len(convex_parts(info.shape)))
             factors = scale_x * (1 - 2 * flip_x), scale_y * (1 - 2 * flip_y)
-            shape = reshaped(details.shape, lambda at: Vec2(at.x * factors[0], at.y * factors[1]))
+            shape = transformed(info.shape, lambda at: Vec2(at.x * factors[0], at.y * factors[1]))
         return replace(
             made,
-            kind=made.kind or details.kind,
+            kind=made.kind or info.kind,
             position=Vec2((0.5 - across) * box.x + x * scale_x, (0.5 - down) * box.y + y * scale_y),
             size=size,
             shape=shape,
             image=image,
-            animation=self._animation_of(tileset, number, details),
+            animation=self._animation_of(tileset, number, info),
             flip_x=flip_x,
             flip_y=flip_y,
-            properties={**details.properties, **made.properties},
+            properties={**info.properties, **made.properties},
         )
 
-    def _animation_of(
-        self, tileset: TiledTileset, number: int, details: Details
-    ) -> Animation | None:
+    def _animation_of(self, tileset: TiledTileset, number: int, info: TileInfo) -> Animation | None:
         if (key := (id(tileset), number)) not in self._animations:
-            shown = [(tileset.image(tile), seconds) for tile, seconds in details.frames if seconds]
+            shown = [(tileset.image(tile), seconds) for tile, seconds in info.frames if seconds]
             images, times = zip(*shown, strict=True) if shown else ((), ())
             self._animations[key] = Animation(images, seconds=times) if shown else None
         return self._animations[key]
 
     def _as_shape(self, made: MapObject, item: Element) -> MapObject:
         def project(way: Vec2) -> Vec2:
-            return self._lattice.project(way) - self._lattice.project(Vec2())
+            return self._layout.project(way) - self._layout.project(Vec2())
 
         points = [project(point) for point in read_points(item, MAX_POINTS, self._sources)]
         if not points:
             outline = read_outline(item, self._sources)
             middle = made.size / 2 if made.text is not None else project(made.size / 2)
-            return replace(made, position=middle, shape=outline and reshaped(outline, project))
+            return replace(made, position=middle, shape=outline and transformed(outline, project))
         xs, ys = zip(*points, strict=True)
         size = Vec2(max(xs) - min(xs), max(ys) - min(ys))
         middle = Vec2(min(xs), min(ys)) + size / 2
@@ -181,10 +179,10 @@ class ObjectReader:
         return Reference(self._prefix + value) if isinstance(value, Reference) else value
 
 
-def _read_lettering(text: Element) -> Lettering:
-    if sum(map(len, text.pieces)) > MAX_CHARACTERS:
+def _read_text_style(text: Element) -> TextStyle:
+    if sum(map(len, text.text_parts)) > MAX_CHARACTERS:
         raise ValueError(f"its text has over {MAX_CHARACTERS:,} characters")
-    return Lettering(
+    return TextStyle(
         min(max(text.number("pixelsize", 16), 1), 4096),
         read_color(text, "color") or Color(0, 0, 0),
         text.number("wrap", 0) != 0,

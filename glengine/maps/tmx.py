@@ -10,23 +10,24 @@ from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layer_data import check_count, decode_cells
-from glengine.maps.layers import Layer
-from glengine.maps.map import Map, add_uniquely
+from glengine.maps.layers import Layer, add_uniquely, place_in_map
+from glengine.maps.level import Level
 from glengine.maps.objects import ObjectLayer
-from glengine.maps.orientation import ORIENTATIONS, RENDER_ORDERS, Lattice
+from glengine.maps.orientation import ORIENTATIONS, RENDER_ORDERS, GridLayout
 from glengine.maps.properties import read_color, read_properties
 from glengine.maps.sources import MAX_SIDE, MissingFile, Sources
 from glengine.maps.tile_data import ID_BITS
 from glengine.maps.tile_layer import TileLayer, data_of
+from glengine.maps.tile_table import MAX_TILE_ID, TileTable
 from glengine.maps.tiled_objects import ObjectReader
-from glengine.maps.tileset import MAX_TILE_ID, Tileset
-from glengine.maps.tsx import Catalogue, TiledTileset, read_picture, read_tile_size
+from glengine.maps.tileset import tileset_from
+from glengine.maps.tsx import TiledTileset, TilesetList, read_picture, read_tile_size
 from glengine.maps.xml_tree import Element
 
 NOT_LAYERS = ("properties", "tileset", "editorsettings")
 LAYERS = ("layer", "objectgroup", "imagelayer")
 CHUNK = 16  # cells, to which Tiled rounds an infinite map's edges
-FAR = 1 << 24  # cells from the origin
+MAX_COORDINATE = 1 << 24  # cells from the origin
 WHITE = Color(255, 255, 255)
 
 Block = tuple[int, int, NDArray[np.uint32]]  # the first cell's x and y, and the cells
@@ -65,31 +66,31 @@ class TmxReader:
         self._is_infinite = bool(root.number("infinite", 0))
         least = 0 if self._is_infinite else 1
         self._size = root.whole("width", least, MAX_SIDE), root.whole("height", least, MAX_SIDE)
-        self._lattice = self._read_lattice()
+        self._layout = self._read_layout()
         tilesets: dict[int, TiledTileset] = {}
-        self._catalogue = Catalogue(root, sources, tilesets)
-        self._objects = ObjectReader(self._lattice, self._catalogue, sources, tilesets, prefix)
+        self._tileset_list = TilesetList(root, sources, tilesets)
+        self._objects = ObjectReader(self._layout, self._tileset_list, sources, tilesets, prefix)
         self._join_tilesets()
         self._found: list[tuple[Element, Inherited]] = []
         self._blocks: dict[Element, list[Block]] = {}
 
-    def read(self) -> Map:
+    def read(self) -> Level:
         root, layers = self._root, dict[str, Layer]()
         self._find_layers(root, Inherited(Vec2(), Vec2(1, 1)))
         area = self._area()
-        focus = Vec2(root.number("parallaxoriginx", 0), root.number("parallaxoriginy", 0))
+        parallax_origin = Vec2(root.number("parallaxoriginx", 0), root.number("parallaxoriginy", 0))
         for element, inherited in self._found:
             try:
                 layer = self._read_layer(element, inherited, area)
             except ValueError as error:
                 raise element.error(f'layer "{element.text("name", "")}": {error}') from None
-            layer._focus, layer._offset = focus + self._place, inherited.position
+            place_in_map(layer, parallax_origin + self._place, inherited.position)
             add_uniquely(layers, layer)
-        return Map(
-            bounds=self._lattice.bounds(*area).move(self._place),
-            tile_size=self._lattice.size,
+        return Level(
+            bounds=self._layout.bounds(*area).move(self._place),
+            tile_size=self._layout.size,
             layers=layers,
-            orientation=self._lattice.orientation,
+            orientation=self._layout.orientation,
             origin=area[:2],
             background=read_color(root, "backgroundcolor"),
             properties=read_properties(root),
@@ -100,45 +101,45 @@ class TmxReader:
             raise self._root.error(f"{name} must be one of {options}, not {value!r:.40}")
         return value
 
-    def _read_lattice(self) -> Lattice:
+    def _read_layout(self) -> GridLayout:
         root, orientation = self._root, self._choice("orientation", ORIENTATIONS)
-        lattice = Lattice(read_tile_size(root), orientation)
+        layout = GridLayout(read_tile_size(root), orientation)
         if orientation == "isometric":
-            return replace(lattice, rows=self._size[1])
-        if lattice.is_staggered:
+            return replace(layout, rows=self._size[1])
+        if layout.is_staggered:
             along_x = self._choice("staggeraxis", ("y", "x")) == "x"
             side = root.whole("hexsidelength", 0, 4096, 0) if orientation == "hexagonal" else 0
             even = self._choice("staggerindex", ("odd", "even")) == "even"
-            lattice = replace(lattice, side=side, staggers_x=along_x, staggers_even=even)
+            layout = replace(layout, side=side, staggers_x=along_x, staggers_even=even)
         else:
             x, y = (
                 root.whole(f"skew{a}", -4096, 4096, 0) * (orientation == "oblique") for a in "xy"
             )
-            lattice = replace(
-                lattice, order=self._choice("renderorder", RENDER_ORDERS), skew=(x, y)
-            )
-        if not lattice.steps[1].cross(lattice.steps[2]):
+            layout = replace(layout, order=self._choice("renderorder", RENDER_ORDERS), skew=(x, y))
+        if not layout.steps[1].cross(layout.steps[2]):
             raise root.error("its cells have no area")
-        return lattice
+        return layout
 
     def _join_tilesets(self) -> None:
-        entries = self._catalogue.entries
-        runs = [replace(tileset.run, first_id=first) for first, tileset in entries]
+        entries = self._tileset_list.entries
+        ranges = [replace(tileset.tile_range, first_id=first) for first, tileset in entries]
         try:
             self._sources.count("tiles in tilesets", sum(tileset.span for _, tileset in entries))
         except ValueError as error:
             raise self._root.error(str(error)) from None
-        details = {
-            first + n: (first, each) for first, t in entries for n, each in t.details.items()
-        }
-        shapes = {tile: each.shape for tile, (_, each) in details.items() if each.shape}
-        self._tileset = tileset = Tileset._from_runs(self._lattice.size, runs, shapes)
+        info = {first + n: (first, each) for first, t in entries for n, each in t.info.items()}
+        table = TileTable(self._layout.size, ranges)
+        self._tileset = tileset_from(table)
         self._solid, self._one_way = set[int](), set[int]()
-        for tile, (first, each) in details.items():
-            if tile not in tileset:
+        for tile, (first, each) in info.items():
+            if tile not in table.ids:
                 continue
-            tileset._properties[tile] = each.properties
-            tileset._animate(tile, [(first + number, seconds) for number, seconds in each.frames])
+            if each.shape:
+                table.set_shape(tile, each.shape)
+            table.properties[tile] = each.properties
+            table.set_animation(
+                tile, [(first + number, seconds) for number, seconds in each.frames]
+            )
             if each.properties.get("solid", each.shape is not None) in (True, "true"):
                 self._solid.add(tile)
             if each.properties.get("one_way") in (True, "true"):
@@ -176,8 +177,8 @@ class TmxReader:
             if cells.any():
                 rows, columns = (np.flatnonzero(cells.any(axis=axis)) for axis in (1, 0))
                 x, y = (
-                    chunk.whole("x", -FAR, FAR) + columns[0],
-                    chunk.whole("y", -FAR, FAR) + rows[0],
+                    chunk.whole("x", -MAX_COORDINATE, MAX_COORDINATE) + columns[0],
+                    chunk.whole("y", -MAX_COORDINATE, MAX_COORDINATE) + rows[0],
                 )
                 blocks.append(
                     (int(x), int(y), cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
@@ -190,7 +191,7 @@ class TmxReader:
         self._sources.count_cells(columns, rows)
         if encoding := data.text("encoding", ""):
             cells = decode_cells(
-                "".join(part.pieces), encoding, data.text("compression", ""), columns * rows
+                "".join(part.text_parts), encoding, data.text("compression", ""), columns * rows
             )
         else:
             ids = [tile.whole("gid", 0, 0xFFFFFFFF, 0) for tile in part.all("tile")]
@@ -228,32 +229,32 @@ class TmxReader:
                 try:
                     image = read_picture(source, f'layer "{name}"', self._sources)
                 except MissingFile as error:
-                    self._sources.remark(error, "The layer is left empty")
+                    self._sources.add_warning(error, "The layer is left empty")
             if "offsetx" not in element.attributes:  # as Tiled before 0.15 placed it
                 options["position"] += (element.number("x", 0), element.number("y", 0))
             repeat_x, repeat_y = (bool(element.number(f"repeat{axis}", 0)) for axis in "xy")
             return ImageLayer(name, image, repeat_x=repeat_x, repeat_y=repeat_y, **options)
-        _, across, down, _ = self._lattice.steps
+        _, across, down, _ = self._layout.steps
         options["position"] += across * area[0] + down * area[1]
-        if self._lattice.orientation == "orthogonal":
+        if self._layout.orientation == "orthogonal":
             solid, one_way = (properties.get(each) for each in ("solid", "one_way"))
             options["solid"] = self._solid if solid is None else solid in (True, "true")
             options["one_way"] = one_way in (True, "true") or self._one_way
         cells = self._assemble(element, *area)
-        if any(tileset.has_gaps for _, tileset in self._catalogue.entries):
+        if any(tileset.has_gaps for _, tileset in self._tileset_list.entries):
             cells = self._without_gaps(element, cells)
         layer = TileLayer(name, self._tileset, cells, **options)
-        data_of(layer).lattice, data_of(layer).from_file = self._lattice, True
+        data_of(layer).layout, data_of(layer).from_file = self._layout, True
         return layer
 
     def _without_gaps(self, layer: Element, cells: NDArray[np.uint32]) -> NDArray[np.uint32]:
         """Raises FileError if a cell's picture is missing."""
         ids = cells & np.uint32(ID_BITS)
         used = np.unique(ids[(ids > 0) & (ids <= MAX_TILE_ID)]).tolist()
-        if not (cut_off := list(filter(self._catalogue.is_cut_off, used))):
+        if not (cut_off := list(filter(self._tileset_list.is_cut_off, used))):
             return cells
         problem = layer.error(f"tile {cut_off[0]} is past the edge of its picture")
-        self._sources.remark(problem, "Such cells are left empty")
+        self._sources.add_warning(problem, "Such cells are left empty")
         return np.where(np.isin(ids, cut_off), np.uint32(0), cells)
 
     def _assemble(

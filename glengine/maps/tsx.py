@@ -12,7 +12,7 @@ from glengine.geometry.shapes import Shape
 from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import UNUSED, MissingFile, Sources
 from glengine.maps.tile_shapes import read_tile_shape
-from glengine.maps.tileset import MAX_TILE_ID, Run, Sheet
+from glengine.maps.tile_table import MAX_TILE_ID, TileRange, TileSheet
 from glengine.maps.xml_tree import Element
 
 # Where on its picture a tile object's coordinates are.
@@ -24,7 +24,7 @@ ALIGNMENTS = {
 
 
 @dataclass
-class Details:
+class TileInfo:
     """What a tileset says of one of its tiles."""
 
     kind: str = ""
@@ -42,21 +42,21 @@ class TiledTileset:
     def __init__(self, element: Element, sources: Sources, lost: FileError | None = None) -> None:
         self._sources, self._owner = sources, f'tileset "{element.text("name", "")}"'
         self.alignment = ALIGNMENTS.get(element.text("objectalignment", ""))
-        self.details: dict[int, Details] = {}
+        self.info: dict[int, TileInfo] = {}
         self.cut_off = range(0)
         self._cut: dict[int, Image] = {}
         self._lost = lost  # why it has no tiles at all
         self._missing: dict[int, FileError] = {}
         try:
-            self.run = self._read_run(element)
+            self.tile_range = self._read_range(element)
             sources.count("tiles in tilesets", max(self.span, len(element.children)))
         except ValueError as error:
             raise element.error(f"{self._owner}: {error}") from None
         for problem in filter(None, (self._lost, *self._missing.values())):
-            sources.remark(problem, UNUSED)
+            sources.add_warning(problem, UNUSED)
         for tile in element.all("tile"):
             if (number := tile.whole("id", 0, MAX_TILE_ID)) in self:
-                self.details[number] = self._read_details(tile, number)
+                self.info[number] = self._read_info(tile, number)
 
     def check(self, number: int) -> None:
         """Raises FileError if that tile's picture is missing."""
@@ -69,18 +69,26 @@ class TiledTileset:
 
     @property
     def span(self) -> int:
-        run = self.run
-        return len(run.sheet) if run.sheet is not None else max(run.images, default=-1) + 1
+        tile_range = self.tile_range
+        return (
+            len(tile_range.sheet)
+            if tile_range.sheet is not None
+            else max(tile_range.images, default=-1) + 1
+        )
 
     def __contains__(self, number: int) -> bool:
-        return 0 <= number < self.span if self.run.sheet is not None else number in self.run.images
+        return (
+            0 <= number < self.span
+            if self.tile_range.sheet is not None
+            else number in self.tile_range.images
+        )
 
     def image(self, number: int) -> Image:
-        if self.run.sheet is not None and number not in self._cut:
-            self._cut[number] = self.run.sheet.cut(number)
-        return self._cut.get(number) or self.run.images[number]
+        if self.tile_range.sheet is not None and number not in self._cut:
+            self._cut[number] = self.tile_range.sheet.cut(number)
+        return self._cut.get(number) or self.tile_range.images[number]
 
-    def _read_details(self, tile: Element, number: int) -> Details:
+    def _read_info(self, tile: Element, number: int) -> TileInfo:
         frames = [
             (frame.whole("tileid", 0, MAX_TILE_ID), frame.whole("duration", 0, 10**9) / 1000)
             for animation in tile.all("animation")
@@ -92,10 +100,10 @@ class TiledTileset:
                 self._missing[number], frames = self._missing[shown], []
             elif shown not in self:
                 raise tile.error(f"tile {number} is animated with tile {shown}, which there is not")
-        shape = read_tile_shape(tile, self.run.size_of(number), self._sources)
-        return Details(read_class(tile), read_properties(tile), shape, frames)
+        shape = read_tile_shape(tile, self.tile_range.size_of(number), self._sources)
+        return TileInfo(read_class(tile), read_properties(tile), shape, frames)
 
-    def _read_run(self, element: Element) -> Run:
+    def _read_range(self, element: Element) -> TileRange:
         offset = (0, 0)
         if shift := element.first("tileoffset"):
             x, y = (shift.whole(axis, -MAX_DRAWN_SIDE, MAX_DRAWN_SIDE, 0) for axis in "xy")
@@ -109,8 +117,8 @@ class TiledTileset:
                 picture = read_picture(source, self._owner, self._sources)
             except MissingFile as error:
                 self._lost = error
-                return Run(0)
-            sheet = Sheet(
+                return TileRange(0)
+            sheet = TileSheet(
                 picture,
                 read_tile_size(element),
                 element.whole("margin", 0, MAX_DRAWN_SIDE, 0),
@@ -118,7 +126,7 @@ class TiledTileset:
             )
             if (count := element.text("tilecount", "")[:9]).isdecimal():
                 self.cut_off = range(len(sheet), int(count))
-            return Run(0, sheet, {}, offset, fills, keeps)
+            return TileRange(0, sheet, {}, offset, fills, keeps)
         images = {}
         for tile in element.all("tile"):
             if source := tile.first("image"):
@@ -127,7 +135,7 @@ class TiledTileset:
                     images[number] = self._read_tile(tile, source)
                 except MissingFile as error:
                     self._missing[number] = error
-        return Run(0, None, images, offset, fills, keeps)
+        return TileRange(0, None, images, offset, fills, keeps)
 
     def _read_tile(self, tile: Element, source: Element) -> Image:
         image = read_picture(source, self._owner, self._sources)
@@ -148,7 +156,7 @@ def read_picture(element: Element, owner: str, sources: Sources) -> Image:
     try:
         if data is None:
             return sources.image(source, element.path.parent, key)
-        embedded = base64.b64decode("".join(data.pieces))
+        embedded = base64.b64decode("".join(data.text_parts))
         return sources.keyed(decode_image(embedded, "that", upright=False), key)
     except (FileError, ValueError) as error:
         located = element.error(f"{owner} needs {source}, but {error}")
@@ -162,7 +170,7 @@ def read_tile_size(element: Element) -> tuple[int, int]:
     )
 
 
-class Catalogue:
+class TilesetList:
     """The tilesets that a map or a template lists, under its own ids."""
 
     def __init__(self, holder: Element, sources: Sources, known: dict[int, TiledTileset]) -> None:

@@ -12,7 +12,7 @@ MAX_ELEMENTS = 2_000_000
 
 
 class Element:
-    __slots__ = ("attributes", "children", "path", "pieces", "place", "tag")
+    __slots__ = ("attributes", "children", "path", "place", "tag", "text_parts")
 
     def __init__(self, tag: str, attributes: dict[str, str], path: Path, place: int | str) -> None:
         self.tag = tag
@@ -20,7 +20,7 @@ class Element:
         self.path = path
         self.place = place  # a line, or the way to it in JSON
         self.children: list[Element] = []
-        self.pieces: list[str] = []
+        self.text_parts: list[str] = []
 
     @property
     def source(self) -> str:
@@ -89,7 +89,7 @@ def parse_xml(path: Path, data: bytes, root_tag: str) -> Element:
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: stack.pop()
-    parser.CharacterDataHandler = lambda text: stack[-1].pieces.append(text)
+    parser.CharacterDataHandler = lambda text: stack[-1].text_parts.append(text)
     parser.EntityDeclHandler = parser.AttlistDeclHandler = declare
     try:
         parser.Parse(data, True)

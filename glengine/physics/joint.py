@@ -1,4 +1,4 @@
-"""What all joints have in common."""
+"""The base class of joints."""
 
 import math
 from collections.abc import Callable
@@ -24,7 +24,7 @@ from glengine.geometry.types import VecLike
 T = TypeVar("T")
 Limits = tuple[float, float] | None
 RADIANS = math.pi / 180  # in a degree
-STRONGEST = 1e36
+MAX_FORCE = 1e36
 
 
 class Setting(Generic[T]):
@@ -42,12 +42,7 @@ class Setting(Generic[T]):
 
     def __set__(self, joint: "Joint", value: Any) -> None:
         checked = self._check(value, f"{type(joint).__name__}.{self._name}")
-        if joint._made:
-            joint._check_alive()
-            simulation_of(joint._world).store.check_thread()
-        joint._settings[self._name] = checked
-        if joint._made:
-            joint._set_terms(joint._terms())
+        joint._change_setting(self._name, checked)
 
 
 def check_limits(value: Any, name: str) -> Limits:
@@ -62,11 +57,11 @@ def check_limits(value: Any, name: str) -> Limits:
 def check_strength(value: Any, name: str) -> float:
     """A force or a torque, which grows with mass and so passes the limit on coordinates."""
     if isinstance(value, int | float) and value > 1:
-        return float(min(value, STRONGEST))
+        return float(min(value, MAX_FORCE))
     return non_negative_number(value, name)
 
 
-def place_of(entity: Entity | None, local: Vec2) -> Vec2:
+def to_world(entity: Entity | None, local: Vec2) -> Vec2:
     return local if entity is None else entity.position + local.rotate(entity.angle)
 
 
@@ -74,12 +69,12 @@ def angle_of(entity: Entity | None) -> float:
     return 0.0 if entity is None else entity.angle
 
 
-def seen_by(entity: Entity | None, point: Vec2) -> Vec2:
+def to_local(entity: Entity | None, point: Vec2) -> Vec2:
     return point if entity is None else (point - entity.position).rotate(-entity.angle)
 
 
 class Joint(JointHandle):
-    """Holds `second` to `first`. Either may be None, for the world itself.
+    """A joint connects `second` to `first`. Either can be None, for the world.
 
     Making a joint adds it to its bodies' world. It lasts until `destroy`, or until one of them is
     destroyed. Points and axes are in the world, as the bodies are when it is made. Unless
@@ -131,7 +126,7 @@ class Joint(JointHandle):
     def anchors(self) -> tuple[Vec2, Vec2]:
         """Where it is fixed to `first` and to `second` now, in the world."""
         self._check_alive()
-        return place_of(self.first, self._anchors[0]), place_of(self.second, self._anchors[1])
+        return to_world(self.first, self._anchors[0]), to_world(self.second, self._anchors[1])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{'' if self.alive else ' destroyed'}>"
@@ -141,6 +136,23 @@ class Joint(JointHandle):
             raise StaleEntityError(
                 f"this {type(self).__name__} or one of its bodies was destroyed: check its .alive"
             )
+
+    def _change_setting(self, name: str, value: Any) -> None:
+        if self._made:
+            self._check_alive()
+            simulation_of(self._world).store.check_thread()
+        self._settings[name] = value
+        if self._made:
+            self._set_terms(self._terms())
+
+    def _save_state(self) -> tuple[Any, ...]:
+        frame = self._bodies, tuple(self._anchors), self._axis, self._angle
+        return *frame, flat(self._settings), self._dump()
+
+    def _restore_state(self, state: tuple[Any, ...]) -> None:
+        self._bodies, anchors, self._axis, self._angle, settings, dumped = state
+        self._anchors, self._settings, self._made = list(anchors), pairs(settings), True
+        self._load(_joints_of(self._world), self._terms(), dumped)
 
     def _terms(self) -> dict[str, Any]:
         """As in ext/physics/joint_solver.pxd."""
@@ -190,7 +202,7 @@ def _check_bodies(name: str, first: Entity | None, second: Entity | None) -> Any
 
 def _local_anchor(name: str, body: Entity | None, anchor: VecLike | None) -> Vec2:
     if anchor is not None:
-        return seen_by(body, finite_vector(anchor, f"{name}'s anchor"))
+        return to_local(body, finite_vector(anchor, f"{name}'s anchor"))
     if body is None:
         raise ValueError(f"a {name} to the world needs the point that it is fixed to")
     return Vec2()
@@ -204,13 +216,10 @@ class JointKind(Kind):
         return thing._made and thing._world is owner.store.world
 
     def read(self, thing: Joint) -> Any:
-        placing = thing._bodies, tuple(thing._anchors), thing._axis, thing._angle
-        return *placing, flat(thing._settings), thing._dump()
+        return thing._save_state()
 
     def write(self, thing: Joint, state: Any) -> None:
-        thing._bodies, anchors, thing._axis, thing._angle, settings, dumped = state
-        thing._anchors, thing._settings, thing._made = list(anchors), pairs(settings), True
-        thing._load(_joints_of(thing._world), thing._terms(), dumped)
+        thing._restore_state(state)
 
     def head(self, thing: Joint) -> object:
         return type(thing)

@@ -23,25 +23,25 @@ from glengine.physics.joint import (
     check_strength,
 )
 
-ACROSS = (1, 0)
-MOUSE_PULL = 30_000  # px/s² that a mouse joint can give its body, by default
+X_AXIS = (1, 0)
+MOUSE_ACCELERATION = 30_000  # px/s² that a mouse joint can give its body, by default
 
 
-class Sprung(Joint):
+class SpringJoint(Joint):
     __slots__ = ()
 
     frequency = Setting(non_negative_number)
     damping_ratio = Setting(non_negative_number)
 
 
-class Driven(Sprung):
+class MotorizedJoint(SpringJoint):
     __slots__ = ()
 
     limits = Setting(check_limits)
     motor_speed = Setting(finite_number)
 
 
-class DistanceJoint(Driven):
+class DistanceJoint(MotorizedJoint):
     """Keeps two points `length` apart: by default the bodies' positions, as far as they are now.
 
     It is a rod unless it is given something else. With a `frequency` it is a spring. With
@@ -71,7 +71,7 @@ class DistanceJoint(Driven):
         collide: bool = False,
     ) -> None:
         super().__init__(
-            first, second, (first_anchor, second_anchor), ACROSS,
+            first, second, (first_anchor, second_anchor), X_AXIS,
             length=0 if length is None else length, frequency=frequency,
             damping_ratio=damping_ratio, limits=limits,
             motor_speed=motor_speed, max_force=max_force, collide=collide,
@@ -86,7 +86,7 @@ class DistanceJoint(Driven):
         return (end - start).length
 
 
-class RevoluteJoint(Driven):
+class RevoluteJoint(MotorizedJoint):
     """A hinge at `anchor`. Limits, the motor and `angle` are in degrees from how it starts.
 
     A spring turns it back to there. A motor with a speed of 0 is friction in the hinge.
@@ -111,7 +111,7 @@ class RevoluteJoint(Driven):
         collide: bool = False,
     ) -> None:
         super().__init__(
-            first, second, (anchor, anchor), ACROSS, frequency=frequency,
+            first, second, (anchor, anchor), X_AXIS, frequency=frequency,
             damping_ratio=damping_ratio, limits=limits, motor_speed=motor_speed,
             max_torque=max_torque, collide=collide,
         )  # fmt: skip
@@ -123,7 +123,7 @@ class RevoluteJoint(Driven):
         return angle_of(self.second) - angle_of(self.first) - self._angle
 
 
-class Sliding(Driven):
+class SlidingJoint(MotorizedJoint):
     __slots__ = ()
 
     @property
@@ -133,7 +133,7 @@ class Sliding(Driven):
         return (end - start).dot(self._axis.rotate(angle_of(self.first)))
 
 
-class PrismaticJoint(Sliding):
+class PrismaticJoint(SlidingJoint):
     """A rail along `axis`, on which `second` slides without turning against `first`.
 
     Limits and the motor are in pixels from where it starts. A spring pulls it back to there.
@@ -165,7 +165,7 @@ class PrismaticJoint(Sliding):
         )  # fmt: skip
 
 
-class WheelJoint(Sliding):
+class WheelJoint(SlidingJoint):
     """An axle for the wheel `second` at `anchor`, on a spring along `axis`.
 
     Limits are in pixels along the axis. The motor turns the wheel, in degrees a second.
@@ -197,7 +197,7 @@ class WheelJoint(Sliding):
         )  # fmt: skip
 
 
-class WeldJoint(Sprung):
+class WeldJoint(SpringJoint):
     """Fixes two bodies together at `anchor`. With a `frequency`, it bends there like a spring.
 
     One body with a Compound shape is stiffer and cheaper, if it never has to come apart.
@@ -217,7 +217,7 @@ class WeldJoint(Sprung):
         collide: bool = False,
     ) -> None:
         super().__init__(
-            first, second, (anchor, anchor), ACROSS, frequency=frequency,
+            first, second, (anchor, anchor), X_AXIS, frequency=frequency,
             damping_ratio=damping_ratio, collide=collide,
         )  # fmt: skip
 
@@ -246,12 +246,12 @@ class MouseJoint(Joint):
         max_force: float | None = None,
     ) -> None:
         super().__init__(
-            None, body, (target, target), ACROSS, target=target, frequency=frequency,
+            None, body, (target, target), X_AXIS, target=target, frequency=frequency,
             damping_ratio=damping_ratio, max_force=0 if max_force is None else max_force,
             collide=False,
         )  # fmt: skip
         if max_force is None:
-            self.max_force = body.mass * MOUSE_PULL
+            self.max_force = body.mass * MOUSE_ACCELERATION
 
     @property
     def anchors(self) -> tuple[Vec2, Vec2]:

@@ -20,10 +20,10 @@ def area(points):
 
 
 def check_pieces(polygon):
-    pieces = [corners for corners, *_ in polygon._pieces]
-    assert sum(map(area, pieces)) == pytest.approx(abs(area(polygon.points)))
+    parts = [corners for corners, *_ in polygon._convex_parts]
+    assert sum(map(area, parts)) == pytest.approx(abs(area(polygon.points)))
     outline = np.array(polygon.points) @ (1, 1j)
-    for corners in pieces:
+    for corners in parts:
         z = np.array(corners) @ (1, 1j)
         sides = np.roll(z, -1) - z
         assert len(z) <= 8 and ((sides.conj() * np.roll(sides, -1)).imag > 0).all()
@@ -51,7 +51,7 @@ def test_any_points_on_a_small_grid_are_cut_properly_or_refused(points):
 
 def test_a_convex_outline_is_one_piece_even_with_spare_points():
     square = ge.Polygon([(0, 0), (5, 0), (5, 0), (10, 0), (10, 10), (0, 10), (0, 0)])
-    assert len(square._pieces) == 1
+    assert len(square._convex_parts) == 1
 
 
 @pytest.mark.parametrize(

@@ -54,5 +54,5 @@ def test_each_rewrite_is_orphaned_and_the_pictures_are_the_same(monkeypatch):
 
 
 def test_mesa_is_told_from_other_drivers(stage):
-    gl = stage()._open_display().context.gl
+    gl = stage()._parts.screen.open_display().context.gl
     assert quads.is_mesa(gl) == ("Mesa" in gl.info["GL_VERSION"])

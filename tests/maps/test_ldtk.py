@@ -202,7 +202,9 @@ def test_a_public_project_has_every_tile_and_entity(project):
         len(e["gridTiles"] + e["autoLayerTiles"]) for e in instances if e["__tilesetRelPath"]
     )
     art = [
-        e for e in whole.layers.values() if isinstance(e, ge.TileLayer) and e.tileset._runs[0].sheet
+        e
+        for e in whole.layers.values()
+        if isinstance(e, ge.TileLayer) and data_of(e).table.ranges[0].sheet
     ]
     assert sum(np.count_nonzero(each.cells) + len(data_of(each).extras) for each in art) == tiles
     assert len(whole.objects) == sum(len(each["entityInstances"]) for each in instances)

@@ -121,7 +121,7 @@ class Window:
         if sys.platform != "linux":  # there a window starts a driver of its own
             forking.check_driver()
         Window._generation = forking.generation
-        Context.let_go()
+        Context.release_current()
         glfw.set_error_callback(Window._note_problem)
         if is_wayland() and not Window._count:
             from glengine.app.platform.wayland import lacks_a_seat

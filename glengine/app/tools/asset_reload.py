@@ -37,7 +37,7 @@ def _refresh_shader(screen: Screen, shader: Shader) -> None:
         for name in before.keys() & before["_declared"].keys():
             if shader._declared.get(name) != before["_declared"][name]:
                 del vars(shader)[name]
-        screen.open_display().renderer.try_out(shader)
+        screen.open_display().renderer.check_shader(shader)
     except Exception:
         vars(shader).update(before)
         raise
@@ -69,7 +69,7 @@ def _refresh_map(old: Map, new: Map) -> bool:
         if before.image is not None and after.image is not None:
             _refresh_image(before.image, after.image)
     for layer, fresh in zip(old.layers.values(), new.layers.values(), strict=True):
-        vars(layer).pop("_pieces", None)  # an image layer works them out again
+        vars(layer).pop("_chunks", None)  # an image layer works them out again
         vars(layer).update({name: v for name, v in vars(fresh).items() if name not in KEPT})
     return True
 

@@ -64,7 +64,7 @@ def draw(
     from glengine.graphics.text import measure_text
 
     scale = max(round(renderer.target.area[3] / 800), 1)
-    renderer.measure_in(Vec2(*renderer.target.area[2:]) / scale)
+    renderer.set_logical_size(Vec2(*renderer.target.area[2:]) / scale)
     width, height = renderer.target.size
     canvas = Canvas(
         renderer, Camera((1, 1)), 0, lambda name: read_image(Path(name)), Path, lambda *_: None

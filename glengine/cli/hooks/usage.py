@@ -6,8 +6,9 @@ from itertools import pairwise
 from types import CodeType
 
 from glengine import net
+from glengine.net import http
 
-FETCHING = frozenset(net._HOMES["http"])
+HTTP_NAMES = frozenset(name for name in net.__all__ if hasattr(http, name))
 SOUND_WORDS = frozenset({"audio", "sound", "music", "preload"})
 
 
@@ -30,7 +31,7 @@ def _parts_in(code: CodeType) -> Iterator[str]:
             yield "peers"
         elif word == "net" and after.opname in ("LOAD_ATTR", "LOAD_METHOD"):
             if after.argval in net.__all__:  # and not a tennis net's position
-                yield "http" if after.argval in FETCHING else "peers"
+                yield "http" if after.argval in HTTP_NAMES else "peers"
         elif word.startswith("glengine.net") or (word == "net" and _passes_on(step)):
             yield from ("http", "peers")
 

@@ -6,7 +6,7 @@ import pytest
 from support import noise
 
 import glengine as ge
-from glengine.graphics.static_batches import Stills
+from glengine.graphics.static_batches import StaticBatches
 
 pytestmark = pytest.mark.gl
 
@@ -141,7 +141,7 @@ def test_nothing_is_packed_or_uploaded(stage, monkeypatch, values):
     app.scene.world.spawn_many(Tree, len(PLACES), position=PLACES, **values)
     app.step(12)
     before, write = frame(app), moderngl.Buffer.write
-    monkeypatch.setattr(Stills, "_fill", None)
+    monkeypatch.setattr(StaticBatches, "_fill", None)
     monkeypatch.setattr(moderngl.Buffer, "write", lambda *a: written.append(write(*a)))
     for x in (90, 100, 80):
         app.scene.camera.position = x, 60
