@@ -12,9 +12,11 @@ from glengine._ext.ecs.columns cimport (
     INTEGER,
     NAME,
     OUTLINE,
+    REAL,
     RGBA,
     SLOT,
     SPARSE_HASH,
+    VECTOR,
     Column,
     cell,
     code,
@@ -29,6 +31,10 @@ cdef inline uint64_t digest_cell(
 ) noexcept nogil:
     cdef uint64_t digest = 0, bits
     cdef int i
+    if column.kind == REAL:
+        return mix_real(0, (<const double*>source)[0])
+    if column.kind == VECTOR:
+        return mix_real(mix_real(0, (<const double*>source)[0]), (<const double*>source)[1])
     if column.kind == FLAG:
         return source[0] != 0
     if column.kind == CODE or column.kind == RGBA:

@@ -113,17 +113,27 @@ cdef inline void mark_changed(Column* column) noexcept nogil:
     column.changed_at = column.rewritten_at = column.log.changed_at = column.log.clock[0]
 
 
-cdef inline void log_change(ChangeLog* log, uint32_t slot, uint32_t flags) noexcept nogil:
-    # Adds an entry to the ring.
-    log.changed_at = log.clock[0]
-    log.entries[log.count % LOG_LENGTH] = Change(log.changed_at, slot, flags)
+cdef inline bint log_change(ChangeLog* log, uint32_t slot, uint32_t flags) noexcept nogil:
+    # Adds an entry to the ring. False if the ring is full of entries of this version.
+    cdef Change* oldest = &log.entries[log.count % LOG_LENGTH]
+    cdef uint64_t version = log.clock[0]
+    if oldest.version == version:
+        return False
+    oldest[0] = Change(version, slot, flags)
+    log.changed_at = version
     log.count += 1
+    return True
 
 
 cdef inline void mark_cell_changed(Column* column, uint32_t slot) noexcept nogil:
     # For a write to one entity, so that readers can skip the rest. Not from the task pool.
-    column.changed_at = column.log.clock[0]
-    log_change(column.log, slot, column.flags)
+    # After many such writes the whole column counts as changed, and the next costs one comparison.
+    if column.rewritten_at == column.log.clock[0]:
+        return
+    if log_change(column.log, slot, column.flags):
+        column.changed_at = column.log.changed_at
+    else:
+        mark_changed(column)
 
 
 cdef inline char* cell(const Column* column, Py_ssize_t row) noexcept nogil:

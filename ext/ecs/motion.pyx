@@ -2,7 +2,7 @@
 
 from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport uint32_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp
 
 from glengine._ext.collision.collider cimport Collider, is_solid, load_collider, local_aabb
 from glengine._ext.ecs.columns cimport (
@@ -28,7 +28,6 @@ from glengine._ext.ecs.columns cimport (
     Column,
     always,
     always_zero,
-    cell,
     code,
     mark_cell_changed,
     mark_changed,
@@ -128,7 +127,10 @@ cdef void keep_in_bounds(
     cdef double clearance_x = x - env.low[0] - radius - 1e-3 if uniform_circles else 0
     cdef double clearance_y = y - env.low[1] - radius - 1e-3
     cdef double unused = 0
-    cdef double[2] before, beyond, old_position, old_velocity
+    cdef double[2] before, beyond
+    cdef double low, high, old_position, old_velocity
+    cdef double* at
+    cdef double* speed
     cdef AABB local
     cdef uint32_t rule
     cdef Collider shape
@@ -146,21 +148,21 @@ cdef void keep_in_bounds(
         load_collider(columns, row, &shape)
         local = local_aabb(&shape)
         before, beyond = [local.left, local.top], [local.right, local.bottom]
-        memcpy(old_position, cell(&columns[POSITION], row), 16)
-        memcpy(old_velocity, cell(&columns[VELOCITY], row), 16)
         for axis in range(2):
+            at, speed = reals(&columns[POSITION], row) + axis, reals(&columns[VELOCITY], row) + axis
+            low, high = env.low[axis] - before[axis], env.high[axis] - beyond[axis]
+            if low < at[0] < high:
+                continue
+            old_position, old_velocity = at[0], speed[0]
             apply_bounds_rule(
-                rule,
-                reals(&columns[POSITION], row) + axis,
-                reals(&columns[VELOCITY], row) + axis,
+                rule, at, speed,
                 reals(&columns[LAST_POSITION], row) + axis if row < table.recorded else &unused,
-                beyond[axis] - before[axis], env.low[axis] - before[axis],
-                env.high[axis] - beyond[axis],
+                beyond[axis] - before[axis], low, high,
             )
-        if memcmp(old_position, cell(&columns[POSITION], row), 16):
-            mark_cell_changed(&columns[POSITION], code(&columns[SLOT], row))
-        if memcmp(old_velocity, cell(&columns[VELOCITY], row), 16):
-            mark_cell_changed(&columns[VELOCITY], code(&columns[SLOT], row))
+            if memcmp(at, &old_position, 8):
+                mark_cell_changed(&columns[POSITION], code(&columns[SLOT], row))
+            if speed[0] != old_velocity:
+                mark_cell_changed(&columns[VELOCITY], code(&columns[SLOT], row))
 
 
 def move(Store store not None, Environment environment not None):

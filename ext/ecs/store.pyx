@@ -218,7 +218,7 @@ cdef class Store:
         check_thread(self)
         if not is_live(self, identity):
             return
-        cdef Table table = self.tables[self.slots[slot].table]
+        cdef Table table = <Table>self.tables[self.slots[slot].table]
         cdef Handle handle
         if table.on_destroy is None:
             remove(self, identity)
@@ -324,7 +324,7 @@ cdef int remove(Store store, uint64_t identity) except -1:
     cdef uint32_t slot = <uint32_t>identity
     if not is_live(store, identity):
         return 0
-    cdef Table table = store.tables[store.slots[slot].table]
+    cdef Table table = <Table>store.tables[store.slots[slot].table]
     table.invalidate()
     check_thread(store)
     if not is_live(store, identity) or table.number < 0:

@@ -67,8 +67,12 @@ cdef inline bint changed_since(Table table, uint32_t flags, uint64_t version) no
 
 cdef inline void mark_row_added_or_removed(Table table, uint32_t slot) noexcept:
     # For a spawn or destroy, which counts as a change to every column.
-    log_change(table.log, slot, 0xFFFFFFFFU)
-    table.log.resized_at = table.log.changed_at
+    if table.log.refilled_at == table.log.clock[0]:
+        return
+    if log_change(table.log, slot, 0xFFFFFFFFU):
+        table.log.resized_at = table.log.changed_at
+    else:
+        mark_rows_added(table)
 
 
 cdef inline void mark_rows_added(Table table) noexcept:

@@ -244,7 +244,7 @@ cdef class Table:
             change = &self.log.entries[(self.log.count - 1 - age) % LOG_LENGTH]
             if change.version <= version:
                 return count
-            if change.flags & flags:
+            if change.flags & flags and change.slot != DEAD:  # a loop can write to a dead row
                 slots[count] = change.slot
                 count += 1
         return ALL_SLOTS

@@ -319,7 +319,8 @@ cdef bint note_writes(BodySet self, Table table) noexcept:
 cdef int classify_table(
     BodySet self, Column* columns, Py_ssize_t rows, bint all_written
 ) except -1 nogil:
-    cdef RowHasher hasher = hasher_for(columns)
+    cdef RowHasher hasher
+    cdef bint has_hasher = False  # most tables need none in most ticks
     cdef bint tiled = self.env.layer_count or self.had_tiles
     cdef int awake_before = self.awake
     cdef bint uniform = is_uniform(columns)
@@ -345,6 +346,8 @@ cdef int classify_table(
             add_awake(self, columns, row, props, record)
         else:
             if all_written or record.written or not record.passive or (tiled and record.island):
+                if not has_hasher:
+                    hasher, has_hasher = hasher_for(columns), True
                 check_passive(self, columns, row, &hasher, record)
                 record.written = False
             add_passive(self, columns, row, slot)

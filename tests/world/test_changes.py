@@ -8,7 +8,7 @@ from bodies import Block, Crate, on_ground
 from support import noise, subsystem
 
 import glengine as ge
-from glengine._ext.ecs import columns
+from glengine._ext.ecs import columns, motion
 
 WATCHED = {
     columns.DRAWN: "position angle shape image layer color alpha scale flip_x flip_y visible "
@@ -72,7 +72,7 @@ class Player:
         one = self.pick(group) if group else world.spawn(Stone, position=self.place())
         name, value = self.value()
         is_number = name not in ("image", "shape", "body", "at_bounds", "sensor", "visible")
-        match self.random.integers(24):
+        match self.random.integers(25):
             case 0 | 1 | 2:
                 setattr(one, name, value)
             case 3:
@@ -110,6 +110,10 @@ class Player:
                 self.snapshot = world.snapshot()
             case 19 if self.random.random() < 0.3:
                 world.restore(self.snapshot)
+            case 20:  # about as many writes as the log holds
+                for _ in range(self.random.integers(55, 75)):
+                    one.alpha = self.random.random()
+                setattr(self.pick([one, *group]), name, value)
             case _:
                 world.step(self.pick([1, 1, 1, 40]))
 
@@ -182,6 +186,22 @@ def test_more_writes_than_the_log_holds_report_everything():
     world = ge.World()
     things = list(world.spawn_many(Thing, 200))
     assert reported(world, lambda: [thing.teleport((1, 1)) for thing in things]) == {Thing: None}
+    assert reported(world, lambda: things[7].teleport((2, 2))) == {Thing: [7]}
+
+
+@pytest.mark.parametrize("writes", [63, 64, 65, 200])
+@pytest.mark.parametrize("remove", [False, True])
+def test_a_sleeper_notices_a_change_after_the_log_is_full(writes, remove):
+    world = on_ground()
+    pillar = world.spawn(Pillar, position=(0, -20))
+    stone = world.spawn(Stone, position=(0, -50))
+    world.step(60)
+    assert stone.asleep
+    for count in range(writes):
+        pillar.health = count
+    pillar.destroy() if remove else pillar.teleport((100, -20))
+    world.step(60)
+    assert stone.y == pytest.approx(-10, abs=0.1)
 
 
 VIEWS = {
@@ -347,3 +367,14 @@ def test_a_force_that_is_a_default_goes_on():
     rocket = world.spawn(Rocket)
     world.step(60)
     assert rocket.velocity.x == pytest.approx(60)
+
+
+def test_a_dead_row_that_moves_is_not_listed():
+    world = ge.World(bounds=(0, 0, 100, 100))
+    things = world.spawn_many(Stone, 2, position=[(50, 50), (200, 50)], at_bounds="stop")
+    things[1].destroy()  # its row stays until the table is compacted
+
+    def move():
+        motion.move(world._store, world._simulation.environment)
+
+    assert reported(world, move, columns.DRAWN) == {}
