@@ -13,7 +13,7 @@ from glengine.errors import suggestion
 class Color(NamedTuple):
     """Red, green, blue and opacity, each from 0 to 255.
 
-    Wherever one is expected, these will do: "#rgb", "#rrggbb", "#rrggbbaa", a CSS name such as
+    Wherever one is expected, you can also give: "#rgb", "#rrggbb", "#rrggbbaa", a CSS name such as
     "red", and three or four numbers.
     """
 

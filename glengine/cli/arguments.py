@@ -22,7 +22,7 @@ def count(text: str) -> int:
     return int(text)
 
 
-def part(text: str) -> float:
+def fraction(text: str) -> float:
     if not 0.1 <= float(text) <= 1:
         raise argparse.ArgumentTypeError(f"expected a number from 0.1 to 1, not {text!r}")
     return float(text)
@@ -38,33 +38,33 @@ def output_path(text: str, *endings: str) -> Path:
     return path
 
 
-def add_running(parser: argparse.ArgumentParser) -> "argparse._MutuallyExclusiveGroup":
+def add_run_options(parser: argparse.ArgumentParser) -> "argparse._MutuallyExclusiveGroup":
     """Returns the group of options that cannot go with a replay."""
     parser.add_argument("--headless", action="store_true", help="no window; a tick per frame")
     parser.add_argument(
         "--frames", type=count, metavar="N", help=f"stop after N (headless: {HEADLESS_FRAMES})"
     )
-    parser.add_argument("--seed", type=int, metavar="N", help="seed the game's chance")
+    parser.add_argument("--seed", type=int, metavar="N", help="seed the game's random numbers")
     parser.add_argument(
-        "--resolution", type=part, metavar="PART", help="draw with fewer pixels, as 0.5"
+        "--resolution", type=fraction, metavar="PART", help="draw with fewer pixels, as 0.5"
     )
-    tape = parser.add_mutually_exclusive_group()
-    tape.add_argument("--replay", metavar="F", help="play a replay, and compare its checksums")
-    return tape
+    exclusive = parser.add_mutually_exclusive_group()
+    exclusive.add_argument("--replay", metavar="F", help="play a replay, and compare its checksums")
+    return exclusive
 
 
 def overrides_from(options: argparse.Namespace) -> "Overrides":
     from glengine.app.launch import Overrides
 
-    asked = Overrides(frames=options.frames)
+    requested = Overrides(frames=options.frames)
     if options.seed is not None:
-        asked.options["seed"] = options.seed
+        requested.options["seed"] = options.seed
     if options.resolution is not None:
-        asked.options["resolution"] = options.resolution
+        requested.options["resolution"] = options.resolution
     if options.headless:
-        asked.options["headless"] = True
+        requested.options["headless"] = True
         if options.frames is None and options.replay is None:
-            asked.frames = HEADLESS_FRAMES
+            requested.frames = HEADLESS_FRAMES
     if options.replay is not None:
-        asked.options["replay"] = locate(options.replay, Path.cwd())
-    return asked
+        requested.options["replay"] = locate(options.replay, Path.cwd())
+    return requested

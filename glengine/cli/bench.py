@@ -15,8 +15,8 @@ import glengine as ge
 
 SECONDS = 2.0  # for each scene
 SCREEN = (1280, 720)
-CHECKSUM = 0x33FCB5EACAD49CE0  # of the pyramid, after SETTLING ticks
-SETTLING = 60
+CHECKSUM = 0x33FCB5EACAD49CE0  # of the pyramid, after CHECKSUM_TICKS ticks
+CHECKSUM_TICKS = 60
 
 
 class Body(ge.Entity):
@@ -27,7 +27,7 @@ def lines(*, headless: bool, window: bool) -> Iterator[str]:
     """The frames are drawn in a window if there can be one."""
     yield f"{_machine()}, {os.cpu_count()} cores"
     stack = _pyramid()
-    stack.step(SETTLING)
+    stack.step(CHECKSUM_TICKS)
     same = "as on other machines" if stack.checksum() == CHECKSUM else "DIFFERENT: please report it"
     yield f"Simulation checksum {stack.checksum():016x}, {same}"
     yield _timed("A pyramid of 820 boxes, per tick", stack.step)

@@ -49,21 +49,21 @@ def find_game(name: str) -> Path:
 
 
 @contextmanager
-def overridden(asked: "Overrides") -> Iterator[None]:
+def overridden(requested: "Overrides") -> Iterator[None]:
     from glengine.app.launch import overrides
 
-    token = overrides.set(asked)
+    token = overrides.set(requested)
     try:
         yield
     finally:
         overrides.reset(token)
 
 
-def run_game(name: str, asked: "Overrides") -> None:
+def run_game(name: str, requested: "Overrides") -> None:
     path, before = find_game(name), (sys.argv, sys.path[:])
     sys.argv = [str(path)]
     try:
-        with overridden(asked):
+        with overridden(requested):
             if name in samples():
                 runpy.run_module(f"glengine.samples.{name}", run_name="__main__")
             else:

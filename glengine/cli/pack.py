@@ -32,7 +32,7 @@ ASSETS = (
     *FONTS,
 )
 SKIPPED = ("build", "dist", "__pycache__", "node_modules")
-LEFT_BY_TOOLS = ("screenshot-2*.png", "recording-2*.webp", "*.trace.json")
+TOOL_OUTPUT = ("screenshot-2*.png", "recording-2*.webp", "*.trace.json")
 MAX_FILES = 50_000  # in the game's folder
 
 
@@ -86,7 +86,7 @@ def find_assets(root: Path, patterns: list[str], leave: Path | None = None) -> l
         for name in sorted(names):
             path = (here / name).relative_to(root)
             is_usual = name.lower().endswith(ASSETS) and not name.startswith(".")
-            is_usual &= not any(fnmatch(name, each) for each in LEFT_BY_TOOLS)
+            is_usual &= not any(fnmatch(name, each) for each in TOOL_OUTPUT)
             if (is_usual or any(map(path.match, patterns))) and (root / path).is_file():
                 found.append(path)
     if unused := [each for each in patterns if not any(path.match(each) for path in found)]:

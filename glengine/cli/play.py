@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from glengine.cli.arguments import AddParser, add_running, count, output_path, overrides_from
+from glengine.cli.arguments import AddParser, add_run_options, count, output_path, overrides_from
 from glengine.cli.games import find_game, overridden, run_game, samples, summary_of
 from glengine.errors import FileError
 
@@ -16,9 +16,9 @@ def register(add_parser: AddParser) -> None:
     parser = add_parser("play", help="run a sample or a game; with neither, a menu of the samples")
     parser.add_argument("game", nargs="?", metavar="SAMPLE|FILE.py")
     parser.add_argument("--list", action="store_true", help="list the samples")
-    tape = add_running(parser)
-    tape.add_argument("--record", metavar="F", help="write a replay")
-    tape.add_argument("--watch", action="store_true", help="take up files as they are changed")
+    exclusive = add_run_options(parser)
+    exclusive.add_argument("--record", metavar="F", help="write a replay")
+    exclusive.add_argument("--watch", action="store_true", help="reload files when you save them")
     parser.add_argument("--check", action="store_true", help="run each tick twice, and compare")
     parser.add_argument("--screenshot", metavar="F.png", help="save the last frame")
     parser.add_argument("--capture", metavar="F", help="save the last 20 s as a GIF or WebP")
@@ -40,36 +40,36 @@ def play(options: argparse.Namespace) -> int:
     return 0
 
 
-def _asked(options: argparse.Namespace) -> "Overrides":
-    asked = overrides_from(options)
+def _requested_overrides(options: argparse.Namespace) -> "Overrides":
+    requested = overrides_from(options)
     if options.screenshot is not None:
-        asked.screenshot = output_path(options.screenshot, ".png")
+        requested.screenshot = output_path(options.screenshot, ".png")
     if options.capture is not None:
         from glengine.app.tools.screen_recorder import RATES, ScreenRecorder
 
-        asked.recorder = ScreenRecorder(output_path(options.capture, *RATES), options.skip)
+        requested.recorder = ScreenRecorder(output_path(options.capture, *RATES), options.skip)
     if options.record is not None:
-        asked.options["record"] = Path(options.record).absolute()
+        requested.options["record"] = Path(options.record).absolute()
     if options.check:
-        asked.options["check"] = True
-    return asked
+        requested.options["check"] = True
+    return requested
 
 
 def _play(game: str, options: argparse.Namespace) -> None:
-    path, asked = find_game(game), _asked(options)
+    path, requested = find_game(game), _requested_overrides(options)
     if options.watch:
         from glengine.app.tools.hot_reload import Watcher
 
-        asked.watcher = Watcher(path, lambda: _start_of(game))
+        requested.watcher = Watcher(path, lambda: _start_of(game))
     try:
-        run_game(game, asked)
+        run_game(game, requested)
     finally:
-        if asked.watcher is not None:
-            asked.watcher.close()
+        if requested.watcher is not None:
+            requested.watcher.close()
     for wanted in ("screenshot", "capture", "record", "replay", "check", "watch"):
-        if getattr(options, wanted) and not asked.used:
+        if getattr(options, wanted) and not requested.used:
             raise FileError(f"{path} never called ge.run, so there is no {wanted}")
-    _report(asked)
+    _report(requested)
 
 
 def _choose_and_play(options: argparse.Namespace) -> None:
@@ -78,24 +78,24 @@ def _choose_and_play(options: argparse.Namespace) -> None:
 
     chosen = None
     while True:
-        with overridden(asked := _asked(options)):
+        with overridden(requested := _requested_overrides(options)):
             run(menu := Menu(chosen), size=SIZE, title="glengine")
         if (chosen := menu.chosen) is None:
-            return _report(asked)
+            return _report(requested)
         run_game(chosen, overrides_from(options))
 
 
-def _report(asked: "Overrides") -> None:
-    if asked.outcome:
-        print(asked.outcome)
-    if asked.options.get("check"):
+def _report(requested: "Overrides") -> None:
+    if requested.outcome:
+        print(requested.outcome)
+    if requested.options.get("check"):
         print("Every tick came out the same twice")
-    if asked.screenshot is not None:
-        print(f"Saved a screenshot: {asked.screenshot}")
-    if asked.recorder is not None:
-        if asked.recorder.error is not None:
-            raise asked.recorder.error
-        print(f"Saved a recording: {asked.recorder.path}")
+    if requested.screenshot is not None:
+        print(f"Saved a screenshot: {requested.screenshot}")
+    if requested.recorder is not None:
+        if requested.recorder.error is not None:
+            raise requested.recorder.error
+        print(f"Saved a recording: {requested.recorder.path}")
 
 
 def _start_of(game: str) -> "Started":

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from glengine._core.files import write_file
-from glengine.cli.arguments import AddParser, add_running, output_path, overrides_from
+from glengine.cli.arguments import AddParser, add_run_options, output_path, overrides_from
 from glengine.cli.games import find_game, run_game
 from glengine.errors import FileError
 
@@ -15,7 +15,7 @@ from glengine.errors import FileError
 def register(add_parser: AddParser) -> None:
     parser = add_parser("profile", help="time each phase of a game's frames")
     parser.add_argument("game", nargs="?", default="shooter", metavar="SAMPLE|FILE.py")
-    add_running(parser)
+    add_run_options(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument("--trace", metavar="F.json", help="for Perfetto (default: GAME.trace.json)")
     parser.set_defaults(run=profile)
@@ -24,20 +24,20 @@ def register(add_parser: AddParser) -> None:
 def profile(options: argparse.Namespace) -> int:
     from glengine.app.tools.profile import Profile, rows_of
 
-    game, asked = find_game(options.game), overrides_from(options)
+    game, requested = find_game(options.game), overrides_from(options)
     trace = output_path(options.trace or f"{Path(options.game).stem}.trace.json", ".json")
-    asked.profile = Profile(live=False)
+    requested.profile = Profile(live=False)
     with redirect_stdout(sys.stderr if options.json else sys.stdout):
         try:
-            run_game(options.game, asked)
+            run_game(options.game, requested)
         except (KeyboardInterrupt, SystemExit) as stop:  # which are ways to end a game
-            if not asked.profile.frames or getattr(stop, "code", None):
+            if not requested.profile.frames or getattr(stop, "code", None):
                 raise
-    if not asked.profile.frames:
-        cause = "drew fewer than two frames" if asked.used else "never called ge.run"
+    if not requested.profile.frames:
+        cause = "drew fewer than two frames" if requested.used else "never called ge.run"
         raise FileError(f"{game} {cause}, so there is no profile")
-    write_file(trace, json.dumps(asked.profile.trace()).encode())
-    summary = asked.profile.summary()
+    write_file(trace, json.dumps(requested.profile.trace()).encode())
+    summary = requested.profile.summary()
     if options.json:
         print(json.dumps(summary | {"trace": str(trace)}, indent=1))
     else:

@@ -6,10 +6,10 @@ import subprocess
 from pathlib import Path
 
 # A player's graphics driver may need newer ones than this machine has. libmvec is part of glibc.
-SYSTEMS_OWN = (
+SYSTEM_LIBRARIES = (
     "libstdc++.so*", "libgcc_s.so*", "libX*.so*", "libxcb*.so*", "libwayland-*.so*", "libmvec.so*",
 )  # fmt: skip
-WORTH_STRIPPING = 100_000  # bytes
+MIN_STRIP_BYTES = 100_000  # bytes
 SEGMENT = re.compile(
     r"(\w+) off +(\w+) vaddr (\w+) \S+ \w+ align 2\*\*(\d+)\s+filesz \w+ memsz \w+"
 )
@@ -22,7 +22,7 @@ def unused_modules(assets: list[Path]) -> list[str]:
 
 def trim_libraries(folder: Path) -> None:
     """On Linux, remove the libraries that have to be the player's own, and debugging symbols."""
-    for pattern in SYSTEMS_OWN:
+    for pattern in SYSTEM_LIBRARIES:
         for path in folder.glob(pattern):
             if "-" not in path.name.replace("libwayland-", "").replace("libxcb-", ""):
                 path.unlink()
@@ -30,7 +30,7 @@ def trim_libraries(folder: Path) -> None:
         (folder / "libfreetype.so.6").unlink(missing_ok=True)
     if shutil.which("strip"):
         for path in list(folder.rglob("*.so*")):
-            if not path.is_symlink() and path.stat().st_size > WORTH_STRIPPING:
+            if not path.is_symlink() and path.stat().st_size > MIN_STRIP_BYTES:
                 _strip(path)
 
 

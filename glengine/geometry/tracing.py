@@ -13,7 +13,7 @@ from glengine.geometry.shapes import MAX_POINTS, Compound, Polygon
 
 MAX_EDGES = 200_000  # pixel sides between the opaque and the clear
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # each is a right turn from the one before
-NICK = 0.01  # pixels cut off where two opaque pixels meet only at a corner
+CORNER_CUT = 0.01  # pixels cut off where two opaque pixels meet only at a corner
 
 Points = NDArray[np.float64]
 
@@ -35,7 +35,7 @@ def trace_shape(
         raise ValueError(f"{image!r} has no pixel with an alpha of {threshold} or more to trace")
     wide = [outline for outline in outlines if np.ptp(outline, axis=0).max() > tolerance]
     parts = [
-        _simplest(outline - np.array(image.size) / 2, tolerance) for outline in wide or outlines
+        _simplify(outline - np.array(image.size) / 2, tolerance) for outline in wide or outlines
     ]
     return parts[0] if len(parts) == 1 else Compound(*parts)
 
@@ -59,9 +59,9 @@ def _outlines(opaque: NDArray[np.bool_], name: str) -> Iterator[Points]:
         if (x, y, 0) in left:
             # The first side of a hole that has not been walked is its floor, and it is inside too.
             inside = sum(at <= x for at in crossings.get(y, ())) % 2
-            corners, uprights = _follow(x, y, edges, left)
+            corners, vertical_edges = _follow(x, y, edges, left)
             if not inside:
-                for at, row in uprights:
+                for at, row in vertical_edges:
                     crossings.setdefault(row, []).append(at)
                 yield corners
 
@@ -69,32 +69,30 @@ def _outlines(opaque: NDArray[np.bool_], name: str) -> Iterator[Points]:
 def _follow(
     x: int, y: int, edges: frozenset[tuple[int, int, int]], left: set[tuple[int, int, int]]
 ) -> tuple[Points, list[tuple[int, int]]]:
-    """Walks one edge round, with the opaque side on the right. Also gives its upright sides."""
+    """Walks one edge round, with the opaque side on the right. Also gives its vertical sides."""
     corners: list[tuple[float, float]] = []
-    uprights = []
+    vertical_edges = []
     heading = 0
     while (x, y, heading) in left:
         left.remove((x, y, heading))
         dx, dy = STEPS[heading]
         if dy:
-            uprights.append((x, min(y, y + dy)))
+            vertical_edges.append((x, min(y, y + dy)))
         x, y = x + dx, y + dy
         ways = [
             turn % 4 for turn in (heading + 1, heading, heading + 3) if (x, y, turn % 4) in edges
         ]
         if ways[0] != heading:
-            nick = NICK * (len(ways) - 1)  # or the outline would touch itself
-            corners.append(
-                (x + (STEPS[ways[0]][0] - dx) * nick, y + (STEPS[ways[0]][1] - dy) * nick)
-            )
+            cut = CORNER_CUT * (len(ways) - 1)  # or the outline would touch itself
+            corners.append((x + (STEPS[ways[0]][0] - dx) * cut, y + (STEPS[ways[0]][1] - dy) * cut))
         heading = ways[0]
-    return np.array(corners), uprights
+    return np.array(corners), vertical_edges
 
 
-def _simplest(outline: Points, tolerance: float) -> Polygon:
+def _simplify(outline: Points, tolerance: float) -> Polygon:
     """Leaving points out can make an outline cross itself, so then fewer are left out."""
     while True:
-        points = outline[_essential(outline, tolerance)]
+        points = outline[_douglas_peucker(outline, tolerance)]
         try:
             return Polygon(points.tolist())
         except ValueError:
@@ -103,7 +101,7 @@ def _simplest(outline: Points, tolerance: float) -> Polygon:
         tolerance = tolerance / 2 if tolerance > 0.2 else 0
 
 
-def _essential(outline: Points, tolerance: float) -> NDArray[np.bool_]:
+def _douglas_peucker(outline: Points, tolerance: float) -> NDArray[np.bool_]:
     """Which points to keep. Ramer 1972; Douglas and Peucker 1973."""
     first = int(outline.sum(axis=1).argmin())  # a true corner of the whole
     ring = np.roll(outline, -first, axis=0)

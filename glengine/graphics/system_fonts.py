@@ -13,8 +13,8 @@ import uharfbuzz
 from glengine.graphics.han_region import han_region
 
 MAX_FILES = 5000
-OUTLINES = {"glyf", "CFF ", "CFF2"}
-PICTURES = {"CBDT", "sbix", "COLR"}
+OUTLINE_TABLES = {"glyf", "CFF ", "CFF2"}
+COLOR_TABLES = {"CBDT", "sbix", "COLR"}
 # The starts of file names, likeliest to suit the default font first.
 PREFERRED = (
     "notosans-regular", "liberationsans-regular", "arial.", "helvetica.", "segoeui.",
@@ -37,7 +37,7 @@ REGIONAL = {
     "HK": ("notosanscjkhk", "notosanshk", "sourcehansansh", "notosanscjktc", *TRADITIONAL),
     "SC": ("notosanscjksc", "notosanssc", "sourcehansanssc", "sourcehansanscn"),
 }  # fmt: skip
-OTHERWISE = (
+CJK_FALLBACKS = (
     "notosanscjk", "sourcehansans", "msyh.", "pingfang", "hiragino sans gb", "wqy-microhei",
     "droidsansfallback", "malgun.",
 )  # fmt: skip
@@ -77,7 +77,7 @@ def _files(region: str) -> list[Path]:
         for name in names
         if name.lower().endswith((".ttf", ".otf", ".ttc", ".otc"))
     )
-    starts = (*PREFERRED, *PAN_CJK, *REGIONAL[region], *OTHERWISE)
+    starts = (*PREFERRED, *PAN_CJK, *REGIONAL[region], *CJK_FALLBACKS)
     return sorted(islice(found, MAX_FILES), key=lambda path: _rank(path, starts))
 
 
@@ -102,6 +102,6 @@ def _peek(path: Path, region: str) -> tuple[int, "uharfbuzz.Font | None"]:
         if word in (face.get_name(1) or "").split()
     ] or faces
     tables = set(suited[0].table_tags) if suited else set()
-    if not tables & OUTLINES or tables & PICTURES:
+    if not tables & OUTLINE_TABLES or tables & COLOR_TABLES:
         return 0, None
     return suited[0].index, uharfbuzz.Font(suited[0])

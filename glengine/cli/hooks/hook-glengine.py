@@ -19,7 +19,7 @@ PARTS: dict[str, dict[str, list[str]]] = {
     "peers": {"cryptography": ["cryptography.hazmat.primitives"], "zeroconf": ["zeroconf"]},
 }
 # Imports that these modules can do without. Whatever else imports the same still gets it.
-NEEDLESS = {
+OPTIONAL_IMPORTS = {
     "glfw": ["cffi"],
     "httpx": ["httpx._main"],
     "msgspec.toml": ["tomli", "setuptools._vendor.tomli"],
@@ -47,7 +47,7 @@ def hook(api: Any) -> None:
     for name in hiddenimports + needed:
         with suppress(ImportError):  # as PyInstaller does for a hidden import
             graph.import_hook(name, api.module)
-    for importer, names in NEEDLESS.items():
+    for importer, names in OPTIONAL_IMPORTS.items():
         for name in names:
             if graph.find_node(importer) and graph.find_node(name):
                 graph.removeReference(importer, name)
