@@ -50,9 +50,6 @@ cdef class TileGrid:
             reach -= min(tile_width, tile_height) / 2.0
             self.tiles.overhang = max(reach, self.tiles.overhang)
 
-    def move_to(self, double x, double y):
-        self.tiles.x, self.tiles.y = x, y
-
     def set_solid(self, bytes solid not None):
         """A byte for each tile id: 1 if it is solid, and 2 if only from above."""
         cdef Borrowed pinned = Borrowed(solid, 1)

@@ -1,6 +1,6 @@
 cdef enum:
     # The phases that native code reports.
-    OTHER, BROAD_PHASE, NARROW_PHASE, SOLVER
+    OTHER, BROAD_PHASE, NARROW_PHASE, SOLVER, QUERIES
 
 # The time from now on is that phase's. Returns the one before, to go back to.
 cdef int enter_phase(int phase) noexcept nogil

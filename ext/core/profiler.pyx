@@ -65,7 +65,7 @@ def start():
     if memory is None:
         memory = Block(MAX_MARKS * sizeof(PhaseMark))
         marks = <PhaseMark*>memory.data
-        phases.extend(["other", "broad phase", "narrow phase", "solver"])
+        phases.extend(["other", "broad phase", "narrow phase", "solver", "queries"])
         numbers.update({name: number for number, name in enumerate(phases)})
     marks[0], count, pair_count = PhaseMark(OTHER, stopwatch()), 1, 0
     thread = PyThread_get_thread_ident()

@@ -29,6 +29,7 @@ cpdef enum:
     DERIVED = 1 << 9       # a cell of 0 is worked out from other columns, so a group gives a copy
     PRIVATE = 1 << 10      # only the engine uses it
     SPARSE_HASH = 1 << 11  # a cell at `engine_default` adds nothing to a checksum or a fingerprint
+    BOUNDS = 1 << 12       # it decides where the shape is, so a change updates the spatial index
 
 cdef enum:
     # A column's kind: what each cell holds.

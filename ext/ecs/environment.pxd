@@ -30,9 +30,15 @@ cdef struct EnvState:
 cdef class Environment:
     # Owns a world's EnvState.
     cdef EnvState env
-    cdef public tuple grids
+    cdef readonly tuple tile_layers   # all that the world collides with
+    cdef readonly tuple solid_layers  # those that had solid tiles at the last `place_tiles`
+    cdef tuple grids                  # theirs
     cdef Scratch layers
 
+    # Finds out where the tile layers are now, and which of them have solid tiles. Returns those.
+    cpdef tuple place_tiles(self)
+    # A copy of the state, which holds until Python code next runs.
+    cdef int load(self, EnvState* out) except -1
     # A copy of the state for loops without the GIL, and what must stay alive meanwhile.
     cdef list pin(self, EnvState* out)
 

@@ -5,13 +5,14 @@ cimport cython
 from glengine._ext.collision.tile_grid cimport TileGrid, Tiles
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.rect cimport Rect
+from glengine._ext.vec2 cimport Vec2
 
 
 @cython.final
 cdef class Environment:
     def __cinit__(self, double dt):
         self.env.dt = dt
-        self.grids = ()
+        self.tile_layers = self.solid_layers = self.grids = ()
         self.layers = Scratch()
 
     def set_dt(self, double dt, double nominal_step):
@@ -26,16 +27,39 @@ cdef class Environment:
             self.env.low = [bounds.x, bounds.y]
             self.env.high = [bounds.x + bounds.width, bounds.y + bounds.height]
 
-    cdef list pin(self, EnvState* out):
-        cdef tuple grids = self.grids
-        cdef list pinned = [grids]
-        cdef Tiles* layers = <Tiles*>self.layers.reserve(len(grids) * sizeof(Tiles))
+    def set_tile_layers(self, tuple layers not None):
+        self.tile_layers, self.solid_layers, self.grids = layers, (), ()
+
+    cpdef tuple place_tiles(self):
+        """Find out where the tile layers are now, and return those that have solid tiles."""
+        if not self.tile_layers:
+            return ()
+        cdef list layers = [], grids = []
         cdef TileGrid grid
-        cdef int i
-        for i in range(len(grids)):
-            grid = <TileGrid?>grids[i]
-            layers[i] = grid.tiles
-            pinned.append(grid.solid)
+        cdef Vec2 position
+        for layer in self.tile_layers:
+            data = layer._data
+            if data.solid or data.one_way:
+                grid, position = <TileGrid?>data.grid, <Vec2?>layer.position
+                grid.tiles.x, grid.tiles.y = position.x, position.y
+                layers.append(layer)
+                grids.append(grid)
+        self.solid_layers, self.grids = tuple(layers), tuple(grids)
+        return self.solid_layers
+
+    cdef int load(self, EnvState* out) except -1:
+        cdef int i, count = len(self.grids)
+        cdef Tiles* layers = <Tiles*>self.layers.reserve(count * sizeof(Tiles)) if count else NULL
+        for i in range(count):
+            layers[i] = (<TileGrid>self.grids[i]).tiles
         out[0] = self.env
-        out.layers, out.layer_count = layers, len(grids)
+        out.layers, out.layer_count = layers, count
+        return 0
+
+    cdef list pin(self, EnvState* out):
+        cdef list pinned = [self.grids]
+        cdef TileGrid grid
+        for grid in self.grids:
+            pinned.append(grid.solid)
+        self.load(out)
         return pinned

@@ -50,6 +50,11 @@ from glengine._core.slips import warn_once
 from glengine.errors import StaleEntityError
 
 
+cdef struct Encoded:
+    Value value
+    int index
+
+
 @cython.final
 cdef class Field(Layout):
     """One column of one entity class, and the descriptor that reads and writes it.
@@ -330,10 +335,13 @@ def check_columns(Store store not None):
         )
 
 
-def new_table(Store store not None, entity_class, tuple fields not None, on_destroy):
+def new_table(
+    Store store not None, entity_class, tuple fields not None, dict by_name not None, on_destroy
+):
     """An empty table. It joins the store when it first gets a row."""
     cdef Table table = Table(entity_class, fields, on_destroy, store.library, store.changes)
     cdef Field field
+    table.fields = by_name
     for field in fields:
         if field.column.kind in (NAME, OUTLINE):
             encode(field, store, field.default, &table.columns[field.index].fallback)
@@ -350,21 +358,29 @@ cdef int restore_defaults(Table table, Py_ssize_t first, dict given) except -1:
     return 0
 
 
-def spawn(Store store not None, Table table not None, dict fields not None, dict values not None):
-    """Add an entity with `values`, whose keys are in `fields`. A bad value adds nothing."""
-    cdef Py_ssize_t i, count = len(values)
-    cdef Block memory = Block(count * (sizeof(Value) + sizeof(int)))
-    cdef Value* encoded = <Value*>memory.data
-    cdef int* indices = <int*>(encoded + count)
+cpdef object spawn_one(Store store, Table table, dict values):
+    """Add an entity, or nothing if a value is bad. None if a key is not that of a field."""
+    if store is None or table is None or values is None:
+        raise TypeError("expected a store, a table and a dict")
+    cdef Py_ssize_t i = 0, count = len(values)
+    cdef Encoded[8] few
+    cdef Encoded* encoded = few
+    cdef Block memory
     cdef Field field
-    for i, (name, value) in enumerate(values.items()):
-        field = own(<Field?>fields[name], table)
-        encode(field, store, value, &encoded[i])
-        indices[i] = field.index
+    if count > 8:
+        memory = Block(count * sizeof(Encoded))
+        encoded = <Encoded*>memory.data
+    for name in values:
+        if name not in table.fields:
+            return None
+    for name, value in values.items():
+        field = own(<Field?>table.fields[name], table)
+        encode(field, store, value, &encoded[i].value)
+        encoded[i].index, i = field.index, i + 1
     cdef Py_ssize_t row = store.add(table, 1)
     restore_defaults(table, row, values)
     for i in range(count):
-        table.write_from(indices[i], row, &encoded[i])
+        table.write_from(encoded[i].index, row, &encoded[i].value)
     follow_parents(store, table, row, row + 1, None)
     return store.entity(id_of(store.slots, code(&table.columns[SLOT], row)))
 

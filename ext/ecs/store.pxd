@@ -26,7 +26,10 @@ cdef class Store:
     # All the tables of a world, and the ids that lead into them.
     cdef readonly object world
     cdef readonly list tables
-    cdef dict tables_by_class        # what `tables_of` gave, until the tables change
+    cdef readonly uint64_t tables_version  # it changes whenever `tables` does
+    cdef dict own_tables             # by entity class
+    cdef dict tables_by_class        # what `tables_of` gives; None until that is first needed
+    cdef dict ranks, lineages        # of classes and of tables, which give that order
     cdef readonly list names         # what NAME columns stand for; the first is None
     cdef dict codes                  # each name's index
     cdef readonly ClipLibrary clips  # those of the names that are animations
@@ -45,6 +48,12 @@ cdef class Store:
     # The versions that `record_transforms`, `clear_forces` and `check_columns` last saw.
     cdef uint64_t recorded_at, cleared_at, checked_at
 
+    # Call it when `tables` has been replaced.
+    cdef int index_tables(self) except -1
+    # Those of a class and its subclasses.
+    cpdef tuple tables_of(self, cls)
+    # The table of that very class, or None.
+    cdef Table table_of(self, cls)
     # Raises the error for a use from the wrong thread.
     cdef int refuse(self) except -1
     # Appends rows to a table, with ids, and returns the first.

@@ -36,6 +36,8 @@ from glengine._ext.ecs.table cimport (
 from glengine._ext.geometry.compound cimport Library
 from glengine._ext.vec2 cimport Pair, new_vec2, read_finite, read_number
 
+from bisect import bisect
+
 import numpy as np
 
 from glengine.errors import Error, StaleEntityError
@@ -49,7 +51,7 @@ cdef class Store:
     def __cinit__(self, world):
         self.world = world
         self.tables = []
-        self.tables_by_class = {}
+        self.index_tables()
         self.names = [None]
         self.codes = {None: 0}
         self.clips = ClipLibrary()
@@ -83,6 +85,15 @@ cdef class Store:
         """Make a generator refuse other threads whenever the store does."""
         generator.holder, generator.guard = &self.holder, self
 
+    cdef int index_tables(self) except -1:
+        self.tables_version += 1
+        self.tables_by_class = None
+        self.own_tables = {(<Table>table).entity_class: table for table in self.tables}
+        return 0
+
+    cdef Table table_of(self, cls):
+        return <Table>self.own_tables.get(cls) if isinstance(cls, type) else None
+
     cdef int refuse(self) except -1:
         raise Error("another thread is stepping or drawing this world; use it from one at a time")
 
@@ -103,7 +114,7 @@ cdef class Store:
             self.tables.append(table)
             table.number = len(self.tables) - 1
             mark_rows_added(table)
-            self.tables_by_class.clear()
+            index_table(self, table)
 
         cdef Py_ssize_t row, first = table.count
         cdef uint32_t slot
@@ -152,21 +163,14 @@ cdef class Store:
             table.record(table.recorded)
         return 0
 
-    def tables_of(self, cls):
+    cpdef tuple tables_of(self, cls):
         """Those of a class and its subclasses. The same tuple, until there are other tables.
 
         They are in depth-first order of inheritance, so a class and its subclasses are neighbours.
         """
-        tables = self.tables_by_class.get(cls)
-        if tables is None:
-            ranks, lineages = {}, {}
-            for table in self.tables:
-                bases = table.entity_class.__mro__[::-1]
-                lineages[table] = [ranks.setdefault(base, len(ranks)) for base in bases]
-            ordered = sorted(lineages, key=lineages.__getitem__)
-            tables = tuple([table for table in ordered if issubclass(table.entity_class, cls)])
-            self.tables_by_class[cls] = tables
-        return tables
+        if self.tables_by_class is None:
+            self.tables_by_class = group_tables(self)
+        return self.tables_by_class.get(cls, ())
 
     def id_of(self, Handle entity not None):
         return <uint64_t>entity.born << 32 | entity.slot
@@ -255,6 +259,23 @@ cdef class Store:
                 (<uint64_t*>out.data)[left] = id_of(self.slots, slot)
         return result
 
+    def positions_and_ids(self, tuple tables not None):
+        """Copies, for the entities of some tables. No column counts as changed by it."""
+        cdef Py_ssize_t row, place = 0, count = sum([len(<Table?>each) for each in tables])
+        positions, ids = np.zeros((count, 2)), np.zeros(count, np.uint64)
+        cdef Borrowed places = Borrowed(positions, 16), numbers = Borrowed(ids, 8)
+        cdef uint32_t slot
+        cdef Table table
+        check_thread(self)
+        for table in tables:
+            for row in range(table.count):
+                slot = code(&table.columns[SLOT], row)
+                if slot != DEAD and place < count:
+                    memcpy(places.data + 16 * place, reals(&table.columns[POSITION], row), 16)
+                    (<uint64_t*>numbers.data)[place] = id_of(self.slots, slot)
+                    place += 1
+        return positions, ids
+
     def at(self, Table table not None, Py_ssize_t row):
         """The entity in a row, once the dead are gone."""
         check_thread(self)
@@ -313,6 +334,37 @@ cdef class Store:
                 table.idle_ticks = 0
             table.idle_ticks = min(table.idle_ticks + 1, 1000)
         self.recorded_at = now
+
+
+cdef int index_table(Store store, Table table) except -1:
+    store.tables_version += 1
+    store.own_tables[table.entity_class] = table
+    if store.tables_by_class is None:
+        return 0
+    lineage = lineage_of(store, table)
+    for base in table.entity_class.__mro__:
+        known = store.tables_by_class.get(base, ())
+        place = bisect(known, lineage, key=store.lineages.__getitem__)
+        store.tables_by_class[base] = known[:place] + (table,) + known[place:]
+    return 0
+
+
+cdef list lineage_of(Store store, Table table):
+    cdef dict ranks = store.ranks
+    lineage = [ranks.setdefault(base, len(ranks)) for base in table.entity_class.__mro__[::-1]]
+    store.lineages[table] = lineage
+    return lineage
+
+
+cdef dict group_tables(Store store):
+    cdef dict groups = {}
+    store.ranks, store.lineages = {}, {}
+    for table in store.tables:
+        lineage_of(store, table)
+    for table in sorted(store.lineages, key=store.lineages.__getitem__):
+        for base in table.entity_class.__mro__:
+            groups.setdefault(base, []).append(table)
+    return {base: tuple(tables) for base, tables in groups.items()}
 
 
 cdef inline void mark_compound(const Column* column, const double* outline, Block used) noexcept:

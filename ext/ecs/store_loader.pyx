@@ -286,7 +286,7 @@ cdef class StoreLoader:
             table.invalidate()
             table.leave_views()
         known = all_handles(store)
-        former = store.tables, store.handles, known
+        former = store.tables, store.handles, known, store.own_tables, store.lineages
         store.slots = <Slot*>store.memory.reserve(self.slot_count * sizeof(Slot))
         for handle in known:
             handle.generation = 0
@@ -303,7 +303,7 @@ cdef class StoreLoader:
                 handle.table = self.tables[self.slots[handle.slot].table]
                 handle.generation, handle.dying = handle.born, False
         store.tables, store.handles, self.handles = self.tables, self.handles, None
-        store.tables_by_class.clear()
+        store.index_tables()
         return former
 
 

@@ -15,6 +15,7 @@ cdef class Table:
     # The entities of one class, a row each, in the order of their spawning.
     cdef readonly object entity_class
     cdef readonly tuple layouts
+    cdef dict fields          # those of the layouts that a game can set, by name
     cdef Column* columns
     cdef int width
     cdef int* saved           # the columns that are not TRANSIENT, in the checksum's order

@@ -74,7 +74,7 @@ cdef class Table:
         if len(layouts) < BUILT_IN_COUNT:
             raise ValueError("a table must start with the built-in columns")
         self.entity_class = entity_class
-        self.layouts = layouts
+        self.layouts, self.fields = layouts, {}
         self.on_destroy = on_destroy
         self.library = library
         self.tracker = tracker

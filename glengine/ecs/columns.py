@@ -14,6 +14,7 @@ from glengine._core.validation import Checked
 from glengine._ext.ecs import columns as native
 from glengine._ext.ecs.columns import (
     BODY_DEF,
+    BOUNDS,
     DERIVED,
     DRAWN,
     INTEGRATED,
@@ -64,14 +65,16 @@ class BuiltInFields(Handle):
     __slots__ = ()
 
     # A `Checked` field accepts more than it gives. `| Any` lets a subclass's default be any of it.
-    position: Checked[Any, Vec2] | Any = column(0, "vector", Vec2(), MOTION | DRAWN)
+    position: Checked[Any, Vec2] | Any = column(0, "vector", Vec2(), MOTION | DRAWN | BOUNDS)
     velocity: Checked[Any, Vec2] | Any = column(1, "vector", Vec2(), MOTION)
-    angle: float = column(2, "real", 0.0, MOTION | DRAWN)
+    angle: float = column(2, "real", 0.0, MOTION | DRAWN | BOUNDS)
     angular_velocity: float = column(3, "real", 0.0, MOTION)
     lifetime: float | Any = column(4, "real", None, codec=codecs.Lifetime(), high=math.inf)
     at_bounds: str | None = column(5, "code", None, PHYSICS | OBJECTS, codecs.Choice(*EDGES))
 
-    shape: Shape | None = column(6, "outline", None, PHYSICS | DRAWN | OBJECTS, codecs.Outline())
+    shape: Shape | None = column(
+        6, "outline", None, PHYSICS | DRAWN | BOUNDS | OBJECTS, codecs.Outline()
+    )
     body: str | None = column(7, "code", None, PHYSICS | OBJECTS, codecs.Choice(*BODIES))
     density: float = column(8, "real", 1.0, PHYSICS, low=1e-12)
     mass: float = column(9, "real", None, PHYSICS | DERIVED, codecs.Mass())

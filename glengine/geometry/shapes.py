@@ -78,6 +78,11 @@ def convex_parts(shape: Shape) -> tuple[Convex, ...]:
     return shape._convex_parts
 
 
+def sizes_of(value: object, label: str) -> Sizes:
+    """A shape as a column holds it. Raises TypeError if it is no shape."""
+    return check_shape(value, label)._sizes
+
+
 def native_shape(shape: Shape) -> CompoundShape:
     return shape._compound
 

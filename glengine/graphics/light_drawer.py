@@ -13,7 +13,6 @@ from glengine.ecs.light import Light
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
 from glengine.world.collisions import Tile
-from glengine.world.subsystems.layers import Layers
 from glengine.world.world import World, simulation_of
 
 STRIDE = 32  # bytes of a light
@@ -44,7 +43,7 @@ class LightDrawer:
         classes = [each for each in casters if issubclass(each, Entity)]
         tables = tuple({table: None for each in classes for table in store.tables_of(each)})
         before = enter("lights")
-        simulation.get(Layers).place_tiles()
+        simulation.environment.place_tiles()
         lights, rays = pack_lights(
             batch, store, simulation.environment, store.tables_of(Light), code, tables,
             layer.casters is None, Tile in casters, lag, layer.opacity,

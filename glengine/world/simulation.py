@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
+from glengine._ext.collision.spatial_index import SpatialIndex
 from glengine._ext.core.rng import Random
 from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Store
@@ -51,6 +52,7 @@ class Simulation:
         self.clock = Clock(tick_rate)
         self.store = Store(world)
         self.environment = Environment(1 / self.clock.tick_rate)
+        self.spatial_index = SpatialIndex(self.store)
         self.timers = TimerQueue(self.store)
         self.random = Random(seed)
         self.store.guard(self.random)

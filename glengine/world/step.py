@@ -9,7 +9,6 @@ from glengine._ext.ecs.store import update_all
 from glengine.errors import Error
 from glengine.world.simulation import Simulation
 from glengine.world.subsystems.contacts import Contacts
-from glengine.world.subsystems.layers import Layers
 from glengine.world.subsystems.physics import Physics
 from glengine.world.subsystems.settings import Settings
 from glengine.world.subsystems.tables import Tables
@@ -21,7 +20,7 @@ class Stepper:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._store = simulation, simulation.store
         self._settings, self._tables = simulation.get(Settings), simulation.get(Tables)
-        self._layers, self._contacts = simulation.get(Layers), simulation.get(Contacts)
+        self._contacts = simulation.get(Contacts)
         self._physics = simulation.get(Physics)
 
     def run(self, ticks: int, first: Update | None = None) -> None:
@@ -72,7 +71,7 @@ class Stepper:
     def _move(self, dt: float, substeps: int) -> None:
         simulation, store, settings = self._simulation, self._store, self._settings
         environment, contacts, physics = simulation.environment, self._contacts, self._physics
-        layers = self._layers.place_tiles()
+        layers = environment.place_tiles()
         environment.set_dt(dt, 1 / (simulation.clock.tick_rate * settings.substeps))
         if (steering := simulation.subsystems.get("steering")) is not None and steering.in_use:
             enter("AI")

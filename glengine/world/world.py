@@ -9,6 +9,7 @@ from glengine._ext.ecs import field
 from glengine._ext.ecs.store import MAX_ENTITIES
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
+from glengine._ext.world.native_world import NativeWorld
 from glengine.ecs.array_values import to_cells
 from glengine.ecs.entity import Entity, check_entity_class, schema_of
 from glengine.ecs.group import Group, Spawned
@@ -16,7 +17,6 @@ from glengine.events.bus import Bus, dispatcher_of
 from glengine.geometry.types import RectLike, VecLike
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
-from glengine.world.queries import Queries
 from glengine.world.scheduling import Scheduling
 from glengine.world.simulation import Simulation
 from glengine.world.step import Stepper, Update
@@ -34,7 +34,7 @@ E = TypeVar("E", bound=Entity)
 Other = TypeVar("Other", bound=Entity | Wall | Tile)
 
 
-class World(Scheduling, Queries):
+class World(Scheduling, NativeWorld):
     """Entities, and the fixed tick that moves them. It needs no window.
 
     The same seed and the same calls give the same bits. `gravity` is in px/s² and pulls dynamic
@@ -54,6 +54,9 @@ class World(Scheduling, Queries):
         self._simulation = simulation = Simulation(self, seed, tick_rate)
         self._store, self._stepper = simulation.store, Stepper(simulation)
         self._settings, self._tables = simulation.get(Settings), simulation.get(Tables)
+        NativeWorld.__init__(
+            self, self._store, simulation.environment, simulation.spatial_index, self._tables
+        )
         self._groups: dict[type[Entity], Group[Any]] = {}
         dispatcher_of(simulation.events).top_world = self
         self.sleep = sleep
@@ -115,19 +118,6 @@ class World(Scheduling, Queries):
     def events(self) -> Bus:
         """Its event bus. The worlds of an app share one."""
         return self._simulation.events
-
-    def spawn(self, cls: type[E], /, **values: Any) -> E:
-        """Make an entity. Keywords override the class's attributes; a bad one adds nothing."""
-        tables = self._tables
-        table, schema = tables.table_for(cls), schema_of(cls)
-        ordinary = None if values.keys() <= schema.fields.keys() else schema.split(values)
-        entity: E = field.spawn(self._store, table, schema.fields, values)
-        if cls not in tables.by_class:
-            tables.adopt(cls)
-        if ordinary:
-            vars(entity).update(ordinary)
-        entity.on_spawn()
-        return entity
 
     def spawn_many(self, cls: type[E], count: int, /, **values: Any) -> Sequence[E]:
         """Make `count` entities. Each field takes one value for all, or an array or list of them.

@@ -54,25 +54,12 @@ class Kept(NamedTuple):
 class Layers(Subsystem):
     name = "layers"
 
-    def __init__(self, simulation: Simulation) -> None:
-        super().__init__(simulation)
-        self.colliding: tuple[TileLayer, ...] = ()
+    @property
+    def colliding(self) -> tuple[TileLayer, ...]:
+        return self.simulation.environment.tile_layers
 
     def set_colliding(self, layers: tuple[TileLayer, ...]) -> None:
-        self.colliding, self.simulation.environment.grids = layers, ()
-
-    def place_tiles(self) -> tuple[TileLayer, ...]:
-        """Tell native code where the layers that have solid tiles are now, and return them."""
-        if not self.colliding:
-            return ()
-        layers, grids = [], []
-        for layer in self.colliding:
-            if (tiles := data_of(layer)).solid or tiles.one_way:
-                tiles.grid.move_to(*layer.position)
-                layers.append(layer)
-                grids.append(tiles.grid)
-        self.simulation.environment.grids = tuple(grids)
-        return tuple(layers)
+        self.simulation.environment.set_tile_layers(layers)
 
     def by_name(self) -> dict[str, Layer]:
         """Its scene's and its own. A name that is taken gets a "+"."""
@@ -141,7 +128,7 @@ def reading(simulation: Simulation) -> Iterator[tuple[TileLayer, ...]]:
     held = simulation.store.hold()
     try:
         check_columns(simulation.store)
-        yield simulation.get(Layers).place_tiles()
+        yield simulation.environment.place_tiles()
     finally:
         simulation.store.release(held)
 

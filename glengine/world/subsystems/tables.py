@@ -36,7 +36,7 @@ class Tables(Subsystem):
         super().__init__(simulation)
         self._store = simulation.store
         self.by_class: dict[type[Entity], Table] = {}
-        self.updated: tuple[Table, ...] = ()  # of the classes that have an `update`
+        self.updated: list[Table] = []  # of the classes that have an `update`
         self.has_characters = False
 
     def table_for(self, cls: type[Entity]) -> Table:
@@ -46,13 +46,26 @@ class Tables(Subsystem):
         return self.new_table(cls) if table is None else table
 
     def new_table(self, cls: type[Entity]) -> Table:
-        watch_assignments(cls)
+        schema = schema_of(cls)
         on_destroy = None if cls.on_destroy is Entity.on_destroy else cls.on_destroy
-        return field.new_table(self._store, cls, schema_of(cls).columns, on_destroy)
+        return field.new_table(self._store, cls, schema.columns, schema.fields, on_destroy)
 
     def adopt(self, cls: type[Entity]) -> None:
+        watch_assignments(cls)
         self.subscribe(cls)
-        self._index()
+        for table in self._store.tables[len(self.by_class) :]:
+            self._add(table)
+
+    def spawn(self, cls: type[Entity], values: dict[str, Any]) -> Entity:
+        """For what `World.spawn` does not do natively: a class's first, and ordinary attributes."""
+        table = self.table_for(cls)
+        ordinary = schema_of(cls).split(values)
+        entity: Entity = field.spawn_one(self._store, table, values)
+        if cls not in self.by_class:
+            self.adopt(cls)
+        if ordinary:
+            vars(entity).update(ordinary)
+        return entity
 
     def subscribe(self, cls: type[Entity]) -> None:
         """The class's `@on` methods, for each of its own entities."""
@@ -94,6 +107,8 @@ class Tables(Subsystem):
         expect_distinct(classes, EntityType, "classes")
         if len(set(classes)) < len(classes):
             raise ValueError("a class is there twice")
+        for cls in classes:
+            watch_assignments(cls)
         palettes = map(pairs, document.part("palettes"))
         self._fill(loading, zip(classes, palettes, strict=True), is_decoded=True)
         loading.entities.finish([])
@@ -119,9 +134,16 @@ class Tables(Subsystem):
         return self._store.members(self.by_class[cls])
 
     def _index(self) -> None:
-        self.by_class = tables = {table.entity_class: table for table in self._store.tables}
-        self.updated = tuple(tables[cls] for cls in tables if cls.update is not Entity.update)
-        self.has_characters = any(issubclass(cls, Character) for cls in tables)
+        self.by_class, self.updated, self.has_characters = {}, [], False
+        for table in self._store.tables:
+            self._add(table)
+
+    def _add(self, table: Table) -> None:
+        cls = table.entity_class
+        self.by_class[cls] = table
+        self.has_characters |= issubclass(cls, Character)
+        if cls.update is not Entity.update:
+            self.updated.append(table)
 
 
 def _decoded(cls: type[Entity], column: str, palette: list[Any]) -> Values:

@@ -1,0 +1,153 @@
+"""The spatial index: where each class's shapes are, kept from one query to the next.
+
+Nothing tells it of a write. When a class is searched, it asks the change tracker what has happened
+to that class's BOUNDS columns, and reloads those entities' boxes, or all of them.
+"""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memset
+
+from glengine._ext.collision.bvh cimport Bvh, box_around, empty_box, set_box
+from glengine._ext.collision.collider cimport Collider, load_collider, solid_skin, world_aabb
+from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.columns cimport (
+    ANGLE,
+    BOUNDS,
+    DEAD,
+    LOG_LENGTH,
+    POSITION,
+    SHAPE,
+    SLOT,
+    Column,
+    code,
+    real,
+)
+from glengine._ext.ecs.store cimport Store
+from glengine._ext.ecs.table cimport ALL_SLOTS, Table
+from glengine._ext.geometry.convex cimport AABB, inflated, translated
+
+
+cdef inline int leaf_of(TableIndex self, uint32_t slot) noexcept nogil:
+    # Or -1. The map is shared, so it may name a leaf of another class's tree.
+    cdef uint32_t leaf = self.map.leaves[slot]
+    return <int>leaf if leaf < <uint32_t>self.tree.count and self.tree.items[leaf] == slot else -1
+
+
+cdef inline int place(TableIndex self, uint32_t slot, AABB aabb) except -1 nogil:
+    cdef int leaf = leaf_of(self, slot)
+    if leaf < 0:
+        leaf = self.map.leaves[slot] = self.tree.append(slot)
+    set_box(self.tree, leaf, box_around(aabb))
+    return leaf
+
+
+cdef int load_one(TableIndex self, uint32_t slot) except -1 nogil:
+    cdef Collider shape
+    cdef int leaf
+    self.loaded += 1
+    if <int>self.store.slots[slot].table == self.table.number and load_collider(
+        self.table.columns, self.store.slots[slot].row, &shape
+    ):
+        self.tree.refit_leaf(place(self, slot, inflated(world_aabb(&shape), solid_skin())))
+        return 0
+    leaf = leaf_of(self, slot)
+    if leaf >= 0:
+        set_box(self.tree, leaf, empty_box())
+        self.tree.refit_leaf(leaf)
+    return 0
+
+
+cdef int load_all(TableIndex self) except -1 nogil:
+    cdef const Column* columns = self.table.columns
+    cdef const double* position = <const double*>columns[POSITION].data
+    cdef Py_ssize_t row, rows = self.table.count
+    cdef bint alike = columns[SHAPE].step == 0 and (
+        columns[ANGLE].step == 0 or real(&columns[SHAPE], 0) == 0
+    )
+    cdef AABB local = AABB(0, 0, 0, 0)
+    cdef Collider shape
+    cdef uint32_t slot
+    if alike and rows and not load_collider(columns, 0, &shape):
+        rows = 0
+    if self.tree.count == 0 or self.tree.count > 2 * rows + 16:
+        self.tree.clear(rows)
+    self.tree.empty_leaves()
+    if alike and rows:
+        shape.x = shape.y = 0
+        local = inflated(world_aabb(&shape), solid_skin())
+    for row in range(rows):
+        slot = code(&columns[SLOT], row)
+        if slot == DEAD:
+            continue
+        if alike:
+            place(self, slot, translated(local, position[2 * row], position[2 * row + 1]))
+        elif load_collider(columns, row, &shape):
+            place(self, slot, inflated(world_aabb(&shape), solid_skin()))
+    self.tree.refit()
+    self.loaded += rows
+    return 0
+
+
+cdef int make_room(LeafMap map, Py_ssize_t slots) except -1:
+    if slots > map.count:
+        map.leaves = <uint32_t*>map.memory.reserve(slots * sizeof(uint32_t))
+        memset(map.leaves + map.count, 0, (slots - map.count) * sizeof(uint32_t))
+        map.count = slots
+    return 0
+
+
+@cython.final
+cdef class LeafMap:
+    def __cinit__(self):
+        self.memory = Scratch()
+
+
+@cython.final
+cdef class TableIndex:
+    def __cinit__(self, Store store not None, LeafMap map not None, Table table not None):
+        self.store, self.map, self.table, self.tree = store, map, table, Bvh()
+
+    cdef int update(self, uint64_t now) except -1:
+        cdef uint32_t[LOG_LENGTH] slots
+        cdef uint64_t before = self.version
+        cdef int i, count = ALL_SLOTS
+        if before and self.table.log.changed_at <= before:
+            return 0
+        if before:
+            count = self.table.changed_slots(BOUNDS, before, slots)
+        self.version = 0  # until it is whole, since memory can run out
+        make_room(self.map, self.store.slot_count)
+        if count == ALL_SLOTS:
+            load_all(self)
+        for i in range(count):
+            if i == 0 or slots[i] != slots[i - 1]:
+                load_one(self, slots[i])
+        if self.tree.count > 2 * self.table.count + 64:
+            self.sort()  # which drops the leaves of the dead
+        self.version = now
+        return 0
+
+    cdef int sort(self) except -1 nogil:
+        cdef int leaf
+        for leaf in range(self.tree.count):
+            if self.tree.items[leaf] >= self.store.slot_count or row_at(self, leaf) < 0:
+                set_box(self.tree, leaf, empty_box())
+        self.tree.sort()
+        for leaf in range(self.tree.count):
+            self.map.leaves[self.tree.items[leaf]] = leaf
+        return 0
+
+
+@cython.final
+cdef class SpatialIndex:
+    def __cinit__(self, Store store not None):
+        self.store, self.map, self.by_class = store, LeafMap(), {}
+
+    cdef TableIndex of(self, Table table):
+        cdef TableIndex index = self.by_class.get(table.entity_class)
+        if index is None:
+            index = self.by_class[table.entity_class] = TableIndex(self.store, self.map, table)
+        if index.table is not table:  # a restore has replaced it, but most leaves are still in order
+            index.table, index.version, index.searched_at = table, 0, 0
+        return index

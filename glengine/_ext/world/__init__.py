@@ -1,0 +1,1 @@
+"""The native half of a World: the calls that games make most, and the tick."""
