@@ -70,3 +70,11 @@ def test_an_animation_that_was_pickled_with_its_released_names_plays():
     released = data.replace(b"\nClip\n", b"\nReel\n").replace(b"V_clip\n", b"V_reel\n")
     assert b"\nReel\n" in released and b"V_reel\n" in released
     assert pickle.loads(released).duration == 1.5
+
+
+def test_a_camera_that_was_pickled_with_its_released_names_shakes():
+    data = pickle.dumps(ge.Camera((8, 8)), 0)
+    assert b"V_shake\n" in data
+    camera = pickle.loads(data.replace(b"V_shake\n", b"V_jolt\n"))
+    camera.shake(3)
+    assert vars(camera).keys() == vars(ge.Camera((8, 8))).keys()

@@ -26,7 +26,7 @@ class Write:
     place: object
     content: object
     action: Action
-    is_undone: bool = False
+    stands: bool = False  # no rollback drops it, since none would make it again
 
 
 class Journal:
@@ -68,17 +68,13 @@ class Journal:
             action()
 
     def write_later(self, place: object, content: object, action: Action) -> None:
-        """It replaces the writes to that place which were rolled back.
-
-        One that nothing replaces is still made. A game may guard it with a flag that no rollback
-        resets, and a spare write does less harm than a lost one.
-        """
-        self._writes = [w for w in self._writes if not (w.is_undone and w.place == place)]
+        """It replaces any to that place which have outlasted a rollback."""
+        self._writes = [w for w in self._writes if not (w.stands and w.place == place)]
         self._writes.append(Write(self.tick, place, content, action))
 
     def unwritten(self) -> dict[Any, Any]:
         """The content that is waiting, by its place."""
-        return {each.place: each.content for each in self._writes if not each.is_undone}
+        return {each.place: each.content for each in self._writes}
 
     def drop_writes(self, place: object) -> None:
         self._writes = [each for each in self._writes if each.place != place]
@@ -94,18 +90,32 @@ class Journal:
         self._undone += [each for each in undone if each.slack or each.tick < self._confirmed]
         self._done = [each for each in self._done if each.tick < tick]
         self._callbacks = {n: each for n, each in self._callbacks.items() if n < tick}
-        for write in self._writes:
-            write.is_undone |= write.tick >= tick
+        self._writes = [each for each in self._writes if each.stands or each.tick < tick]
+
+    def find_standing_writes(self, tick: int, rerun: Callable[[int], None]) -> None:
+        """Before a rewind to `tick`. `rerun(last)` runs from there again, on the same input.
+
+        A write that this does not make again has a cause that no rollback resets, such as a local
+        key or an undeclared best score. The corrected run would lose it, so it has to stand.
+        """
+        writes = list(self._writes)
+        if doubted := [each for each in writes if each.tick >= tick and not each.stands]:
+            self.rewind(tick)
+            rerun(doubted[-1].tick)
+            again = {(each.tick, each.place) for each in self._writes if not each.stands}
+            for each in doubted:
+                each.stands = (each.tick, each.place) not in again
+            self._writes = writes
 
     def confirm(self, end: int) -> None:
         """The ticks before `end` will not change any more, so do what waited for them."""
         first, self._confirmed = self._confirmed, end
         for tick in range(first, end):
-            self._write([w for w in self._writes if w.tick + SLACK * w.is_undone <= tick])
+            self._write([w for w in self._writes if w.tick <= tick])
             for action in self._callbacks.pop(tick, ()):
                 action()
             if self._is_over:
-                self._writes, self._callbacks = [w for w in self._writes if w.is_undone], {}
+                self._writes, self._callbacks = [], {}
 
     def end_here(self) -> None:
         """For `when_final`: the scene leaves after this tick, so later ones never happened."""

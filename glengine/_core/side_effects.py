@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Action = Callable[[], object]
 Undo = Callable[[Any], object]  # is given the effect's result
-Answer = tuple[str, int, str, Any]  # the topic, its turn in the tick, any error's class, the value
+Answer = tuple[
+    str, int, str, Any
+]  # the topic, which call in the tick, any error's class, the value
 ERRORS = {cls.__name__: cls for cls in (FileError, DeviceError, NetError)}
 
 
@@ -45,7 +47,7 @@ class Gate:
         self.online: Journal | None = None  # of the match, between its ticks too
         self.answers: list[Answer] = []  # in this tick, for the recording
         self._script: dict[tuple[str, int], tuple[str, Any]] = {}
-        self._turns: Counter[str] = Counter()
+        self._calls: Counter[str] = Counter()
         self._observed: dict[str, Any] = {}
         _open.gates.append(self)
 
@@ -58,8 +60,8 @@ class Gate:
     def next_tick(self, script: list[Answer]) -> None:
         """`script` has a replay's answers for it."""
         self.answers = []
-        self._turns.clear()
-        self._script = {(topic, turn): (error, value) for topic, turn, error, value in script}
+        self._calls.clear()
+        self._script = {(topic, call): (error, value) for topic, call, error, value in script}
 
     def set_in_scene(self, in_scene: bool) -> None:
         if _open.gates[-1:] != [self] and self in _open.gates:
@@ -81,7 +83,7 @@ class Gate:
         else:
             self.when_final(action)
 
-    def steady(self, topic: str, get: Callable[[], T]) -> T:
+    def memoized(self, topic: str, get: Callable[[], T]) -> T:
         """`get()`, but the same when a confirmed tick runs again. It is not recorded."""
         value: T = get() if self.journal is None else self.journal.answer(topic, get)
         return value
@@ -91,7 +93,7 @@ class Gate:
         if not self.in_scene:
             return get()
         last = self._observed.get(topic, first)
-        value: T = self.steady(f"observe {topic}", partial(self.recorded, topic, get, kind, last))
+        value: T = self.memoized(f"observe {topic}", partial(self.recorded, topic, get, kind, last))
         self._observed[topic] = value
         return value
 
@@ -99,18 +101,18 @@ class Gate:
         """`get()` with its answer or error noted, or else the replay's."""
         if not self.in_scene:
             return usual if self.replaying else get()
-        turn = self._turns[topic]
-        self._turns[topic] += 1
+        call = self._calls[topic]
+        self._calls[topic] += 1
         if self.replaying:
-            found = self._script.get((topic, turn))
+            found = self._script.get((topic, call))
             return usual if found is None else _checked(topic, kind, *found)
         try:
             value = get()
         except (FileError, DeviceError, NetError) as error:
-            self.answers.append((topic, turn, type(error).__name__, str(error)))
+            self.answers.append((topic, call, type(error).__name__, str(error)))
             raise
         if value != usual:
-            self.answers.append((topic, turn, "", value))
+            self.answers.append((topic, call, "", value))
         return value
 
     def attempt(self, topic: str, do: Callable[[], T]) -> T | None:
@@ -129,7 +131,7 @@ def ask(topic: str, get: Callable[[], T], kind: Any, usual: T) -> T:
     gate = current()
     if gate is None:
         return get()
-    return gate.steady(topic, partial(gate.recorded, topic, get, kind, usual))
+    return gate.memoized(topic, partial(gate.recorded, topic, get, kind, usual))
 
 
 def once(key: object, do: Callable[[], T], *, detail: object = None, undo: Undo | None = None) -> T:
@@ -156,7 +158,7 @@ def write(topic: str, do: Action, place: object, content: object) -> None:
     if gate is None:
         do()
     else:
-        gate.steady(topic, partial(_write, gate, topic, do, place, content))
+        gate.memoized(topic, partial(_write, gate, topic, do, place, content))
 
 
 def read(get: Callable[[dict[Any, Any]], T]) -> T:
@@ -164,7 +166,7 @@ def read(get: Callable[[dict[Any, Any]], T]) -> T:
     gate = current()
     if gate is None or gate.online is None:
         return get({})
-    return gate.steady("read", partial(get, gate.online.unwritten()))
+    return gate.memoized("read", partial(get, gate.online.unwritten()))
 
 
 def _write(gate: Gate, topic: str, do: Action, place: object, content: object) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from glengine._core.journal import Journal
+from glengine._core.journal import MEMORY, Journal
 from glengine._core.validation import whole_number
 from glengine.app.input.shared import SharedActions
 from glengine.app.scene_runner import GameScene, SceneRunner
@@ -114,11 +114,20 @@ class MatchScene:
         self, driver: TickDriver, runner: SceneRunner, actions: SharedActions, journal: Journal
     ) -> None:
         self._driver, self._runner, self._actions, self._journal = driver, runner, actions, journal
+        self._frames: dict[int, Sequence[bytes]] = {}  # that each tick last ran on
 
     def save(self) -> Checkpoint:
         return Checkpoint(simulation_of(self._runner.scene.world))
 
     def load(self, tick: int, saved: Checkpoint) -> None:
+        """The start of a rollback."""
+
+        def rerun(last: int) -> None:
+            saved.restore()
+            for each in range(tick, last + 1):
+                self.simulate(each, self._frames[each], fresh=False)
+
+        self._journal.find_standing_writes(tick, rerun)
         saved.restore()
         self._journal.rewind(tick)
 
@@ -145,6 +154,8 @@ class MatchScene:
             for player in self._actions.leavers(frames):
                 driver.dispatcher.announce("PlayerLeft", player)
 
+        self._frames[tick] = frames
+        self._frames.pop(tick - MEMORY, None)
         journal.begin(tick)
         read = partial(self._actions.read, frames, read_local)
         driver.simulate(self._runner, journal, SharedInput(read, send_events))

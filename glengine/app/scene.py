@@ -49,7 +49,7 @@ class Scene:
     `show_physics` draws shapes, contacts and joints over the layers, and a `shader` changes the
     whole picture. All four can change at any time.
     An attribute that a subclass annotates is a declared field, which its world's snapshots hold.
-    If its default is mutable, such as a list, each scene gets a copy.
+    Each scene gets its own copy of a default that is mutable, such as a list.
     """
 
     background: ColorLike = (16, 18, 27)
@@ -74,6 +74,7 @@ class Scene:
     _made_with: tuple[tuple[Any, ...], dict[str, Any]]
     _folders: ClassVar[tuple[Path, ...]] = ()
     _declared_fields: ClassVar[frozenset[str]] = frozenset()
+    _mutable_defaults: ClassVar[dict[str, Any]] = {}
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
         scene = super().__new__(cls)
@@ -93,6 +94,8 @@ class Scene:
             for name, annotation in annotations_of(base).items()
             if name not in Scene.__annotations__ and "ClassVar" not in str(annotation)
         )
+        public = {name for name in dir(cls) if not name.startswith("_")}
+        cls._mutable_defaults = mutable_defaults(cls, public | cls._declared_fields)
 
     @property
     def audio(self) -> "Mixer":
@@ -252,6 +255,6 @@ def remake(scene: Any, cls: type[Scene]) -> Scene:
 
 
 def _copy_defaults(scene: Scene) -> None:
-    if missing := scene._declared_fields - vars(scene).keys():
-        for name, default in mutable_defaults(type(scene), missing).items():
+    for name, default in scene._mutable_defaults.items():
+        if name not in vars(scene) and getattr(type(scene), name, None) is default:
             vars(scene)[name] = copy_of(default)

@@ -41,7 +41,7 @@ class WindowSettings:
     @Setting
     def icon(self) -> Picture | None:
         """The window's icon: an image, its file's name or None. macOS and Wayland ignore it."""
-        return self._parts.gate.steady("icon", lambda: self._parts.window.icon)
+        return self._parts.gate.memoized("icon", lambda: self._parts.window.icon)
 
     @icon.on_set
     def _set_icon(self, icon: Picture | None) -> None:
@@ -55,7 +55,7 @@ class WindowSettings:
         A captured pointer cannot leave the window, and only `input.pointer_delta` follows it. The
         hotspot is the pixel that points, and is (0, 0) if it is left out.
         """
-        return self._parts.gate.steady("cursor", lambda: self._parts.window.cursor)
+        return self._parts.gate.memoized("cursor", lambda: self._parts.window.cursor)
 
     @cursor.on_set
     def _set_cursor(self, cursor: Cursor) -> None:
@@ -119,7 +119,7 @@ class WindowSettings:
         answer = self._parts.gate.observe(
             "fullscreen", lambda: window is not None and window.placement.fullscreen, bool, None
         )
-        return self._parts.gate.steady("fullscreen", lambda: usual) if answer is None else answer
+        return self._parts.gate.memoized("fullscreen", lambda: usual) if answer is None else answer
 
     @fullscreen.setter
     def fullscreen(self, wanted: bool) -> None:

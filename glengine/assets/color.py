@@ -88,6 +88,14 @@ def _pack(color: Any, name: str) -> int:
         raise ValueError(rule)
     if max(color) <= 1 and any(part and not isinstance(part, Integral) for part in [*color][:3]):
         warn_of_unit_color(color, name)
+    elif (
+        len(color) == 4 and 0 < color[3] < 1 and all(isinstance(c, Integral) for c in [*color][:3])
+    ):
+        warn_once(
+            "color with an alpha from 0 to 1",
+            f"{name}'s fourth number goes from 0 to 255, so {float(color[3]):g} is transparent. "
+            f"If you meant it from 0 to 1, write {round(255 * float(color[3]))}",
+        )
     return int.from_bytes(bytes(Color(*(round(float(part)) for part in color))), "little")
 
 

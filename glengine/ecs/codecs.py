@@ -13,7 +13,7 @@ from glengine.assets.color import Color, pack_color, unpack_color
 from glengine.assets.image import Image
 from glengine.assets.render_target import RenderTarget
 from glengine.errors import suggestion
-from glengine.geometry.shapes import Box, Circle, Shape, Sizes, check_shape
+from glengine.geometry.shapes import Box, Circle, Shape, Sizes, sizes_of
 
 MAIN_LAYER = "main"
 
@@ -77,7 +77,7 @@ class Scale:
 
 class Outline:
     def encode(self, value: object, label: str) -> Sizes:
-        return (0, 0, 0, None) if value is None else check_shape(value, label)._sizes
+        return (0, 0, 0, None) if value is None else sizes_of(value, label)
 
     def decode(self, raw: Sizes) -> Shape | None:
         half_width, half_height, radius, compound = raw

@@ -6,7 +6,6 @@ from glengine._core.callers import defining_folder
 from glengine._core.kinds import Owner
 from glengine._ext.physics.body import push
 from glengine.ecs.columns import BuiltInFields
-from glengine.ecs.defaults import copying_descriptors
 from glengine.ecs.misspellings import check_class_body
 from glengine.ecs.schema import Schema
 from glengine.geometry.types import VecLike
@@ -35,9 +34,6 @@ class EntityType(type):
                 f"the default of {cls.__name__}.{name} is fixed: pass {name}= to spawn, "
                 f"or set world.all({cls.__name__}).{name}"
             )
-        if "_schema" in vars(cls) and name in cls._schema.attributes:
-            super().__setattr__(name, value)
-            value = copying_descriptors(cls, {name}).get(name, value)
         super().__setattr__(name, value)
 
     def __call__(cls, *args: object, **kwargs: object) -> Any:

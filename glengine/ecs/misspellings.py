@@ -12,6 +12,11 @@ from glengine.ecs.columns import BUILT_IN
 # Any `__setattr__` slows assignments down. So a class loses its hook after this many of the hook's
 # windows have each begun and ended within one tick.
 BUSY_WINDOWS = 256
+# English words that are as near to a field's name as a misspelling is.
+WORDS = frozenset({
+    "damming", "destiny", "draping", "dumping", "fiction", "flip", "fore", "fraction", "fruition",
+    "lawyer", "masks", "masts", "positron", "potion", "sale", "snores", "toque",
+})  # fmt: skip
 
 
 def check_class_body(cls: type, body: dict[str, Any]) -> None:
@@ -62,7 +67,8 @@ def _check(cls: type, name: str) -> None:
 @cache
 def _meant(name: str) -> str | None:
     """It is strict, since `player`, `shade` and `images` are not slips for fields."""
-    word = name.casefold().replace("_", "")
+    if (word := name.casefold().replace("_", "")) in WORDS:
+        return None
     for field in (each for each, spec in BUILT_IN.items() if not spec.flags & PRIVATE):
         right = field.replace("_", "")
         if word[:1] != right[0] or abs(len(word) - len(right)) > 2:

@@ -143,6 +143,11 @@ class Camera:
         way = (finite_vector(point, "point") - self.position) * self.zoom
         return self._middle + way.rotate(-self.angle)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """For a pickle from an earlier release."""
+        names = {"_jolt": "_shake", "_slack": "_half_dead_zone", "_lead": "_follow_offset"}
+        vars(self).update({names.get(name, name): value for name, value in state.items()})
+
     @property
     def _half(self) -> Vec2:
         return Vec2(self._screen.x * self.viewport.width, self._screen.y * self.viewport.height) / 2

@@ -18,8 +18,8 @@ class Saved(NamedTuple):
     """A subsystem at one moment."""
 
     values: Values
-    kept: Any = None  # whatever else the same world needs to come back, held by reference
-    held: Values = ()  # objects whose state the same world gets back, though they are not stored
+    references: Any = None  # whatever else the same world needs in order to come back
+    unstored: Values = ()  # objects whose state the same world gets back, and no other
     natives: dict[str, Any] | None = None  # native memory as bytes and numbers, under unique keys
 
 
@@ -79,7 +79,7 @@ class Subsystem:
         return Saved(self.save())
 
     def describe(self, saved: Saved) -> dict[str, Values | None]:
-        """More parts for a snapshot's bytes, from what is `kept`. No checksum counts them."""
+        """More parts for a snapshot's bytes, from its `references`. No checksum counts them."""
         return {}
 
     def rewind(self, saved: Saved, loading: Loading) -> Commit:

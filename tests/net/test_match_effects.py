@@ -205,3 +205,39 @@ def test_the_sound_of_a_local_key_outlasts_a_rollback(table):
     room.apps[0].input.press("h")
     room.run(30)
     assert room.apps[0].scene._voice.active
+
+
+def test_a_save_or_a_delete_from_a_wrong_prediction_is_never_made(table):
+    class Auction(Saving):
+        sold: bool = False
+
+        def keep(self):
+            self.sold |= self.input.pressed("p2_go")
+            if self.world.tick == 100 and not self.sold:
+                self._predicted = True
+                self._saves.delete("stall")
+                self._saves.save("unsold", True)
+
+    room = table(2, delay=0.1)
+    room.play(Auction, delay=0)
+    scenes = [app.scene for app in room.apps]
+    for scene in scenes:
+        scene._saves.save("stall", 1)
+    while scenes[1].world.tick < 99:
+        room.run(1)
+    room.apps[1].input.press("space")
+    room.run(40)
+    assert scenes[0]._predicted and [scene._saves.slots() for scene in scenes] == [["stall"]] * 2
+
+
+def test_a_best_score_that_is_not_declared_is_saved(table):
+    class Record(Saving):
+        _best = 0
+
+        def keep(self):
+            if sum(self.places) > self._best:
+                self._best = sum(self.places)
+                self._saves.save("best", self._best)
+
+    for scene in played(table, Record):
+        assert scene._saves.load("best") == scene._best > 0

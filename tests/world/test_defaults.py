@@ -73,16 +73,16 @@ def test_a_class_variable_a_constant_and_a_given_value_are_shared():
     assert first.opened is second.opened and first.PRICES is second.PRICES and first.loot is given
 
 
-def test_a_default_that_is_assigned_later_is_copied_too(monkeypatch):
-    monkeypatch.setattr(Chest, "loot", ["map"])
-    first, second = ge.World().spawn_many(Coffer, 2)
-    first.loot.append("key")
-    assert (first.loot, second.loot, Chest.loot) == (["map", "key"], ["map"], ["map"])
+def test_an_object_that_is_assigned_to_the_class_later_is_shared(monkeypatch):
+    monkeypatch.setattr(Chest, "loot", given := ["map"])
+    monkeypatch.setattr(Shop, "basket", given)
+    assert ge.World().spawn(Coffer).loot is given and Shop().basket is given
 
 
 class Shop(ge.Scene):
     basket: list[str] = []
     visits: ClassVar[list] = []
+    prices = {"pear": [1]}
 
     def __init__(self, *wares):
         self.basket += wares
@@ -98,5 +98,7 @@ def test_each_scene_has_its_own():
         assert app.scene.basket == ["pear", "apple", "apple"]
         app.scene.world.restore(saved)
         assert app.scene.basket == ["pear"]
+        app.scene.prices["pear"].append(2)
         app.switch(Shop)
+        assert app.scene.prices == {"pear": [1]}
         assert app.scene.basket == Shop.basket == [] and app.scene.visits is Shop.visits

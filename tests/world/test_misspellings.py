@@ -9,7 +9,7 @@ SLIPS = {
     "positoin": "position", "angularVelocity": "angular_velocity", "Friction": "friction",
     "gravity_scal": "gravity_scale", "visibile": "visible", "life_time": "lifetime",
 }  # fmt: skip
-OWN = "player shade images health speed angle2 animation_type last_position COLOR _colour mast hp"
+OWN = "player shade images angle2 animation_type last_position COLOR _colour sale potion"
 
 
 @pytest.mark.parametrize(("name", "meant"), SLIPS.items())

@@ -89,3 +89,8 @@ def test_an_alpha_that_numpy_wrote_warns_at_the_next_tick(cls):
 def test_a_layer_warns_too(options):
     with pytest.warns(UserWarning, match=next(iter(options))):
         setattr(ge.Layer("mist"), *next(iter(options.items())))
+
+
+def test_a_colour_with_the_alpha_of_css_warns(cls):
+    with pytest.warns(UserWarning, match="fourth number goes from 0 to 255.*write 128"):
+        ge.World().spawn(cls, color=(255, 0, 0, 0.5))

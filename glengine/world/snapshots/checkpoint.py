@@ -22,13 +22,13 @@ class Checkpoint:
         self.writer = Writer(simulation, anchors_of(simulation))
         self.encoded: dict[str, Any] = {}
         self.natives: dict[str, Any] = {}
-        self.has_twin = False  # another world has given the same bytes
+        self.is_ambiguous = False  # another world has given the same bytes
         held: list[Values] = []
         for name, saved in self.saved.items():
             if saved.values or name in FIRST_VALUES:
                 self.encoded[name] = self.writer.track(saved.values)
-            if saved.held:
-                held.append(saved.held)
+            if saved.unstored:
+                held.append(saved.unstored)
             if saved.natives:
                 self.natives |= saved.natives
         self._states = self.writer.states

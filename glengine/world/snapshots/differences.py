@@ -83,7 +83,7 @@ class Undeclared:
         self._anchors = anchors_of(simulation)
         self._tracked = {id(thing) for _, thing, _ in checkpoint.writer.states}
         self._digesters: list[ShallowDigester] = []
-        handles = checkpoint.saved["tables"].kept[1]
+        handles = checkpoint.saved["tables"].references[1]
         owners = self._anchors.get("scene"), *handles
         self._owners = [each for each in owners if each is not None]
         self._before = [self._digests(owner) for owner in self._owners]

@@ -208,7 +208,8 @@ class Reader:
                 return Spawned(self.owner.store, cls, np.frombuffer(ids, np.uint64))
             case "anchor", [str(name)]:
                 if name not in self._anchors:
-                    raise Missing(f"it refers to the {name}, which this world does not have")
+                    hint = "" if "scene" in self._anchors else ": restore it in a scene's world"
+                    raise Missing(f"it refers to the {name}, which this world does not have{hint}")
                 return self._anchors[name]
             case "method", [owner, str(name)]:
                 if owner is None:

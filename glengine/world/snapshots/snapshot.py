@@ -38,7 +38,9 @@ def take(simulation: Simulation) -> bytes:
         simulation.store.release(held)
     checkpoint.drop_natives()
     if (twin := lenders.get(digest)) is not None:
-        checkpoint.has_twin = twin.has_twin = twin.has_twin or twin.simulation is not simulation
+        checkpoint.is_ambiguous = twin.is_ambiguous = (
+            twin.is_ambiguous or twin.simulation is not simulation
+        )
     snapshot = Snapshot(data)
     snapshot.checkpoint = checkpoints[digest, id(simulation)] = lenders[digest] = checkpoint
     simulation.latest_snapshot = snapshot
@@ -75,7 +77,7 @@ def forget() -> None:
 
 def _find(simulation: Simulation, digest: int) -> Checkpoint | None:
     own, other = checkpoints.get((digest, id(simulation))), lenders.get(digest)
-    return own or (None if other is None or other.has_twin else other)
+    return own or (None if other is None or other.is_ambiguous else other)
 
 
 def _go_back(checkpoint: Checkpoint, natives: dict[str, Any], *, trusted: bool) -> None:

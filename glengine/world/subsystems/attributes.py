@@ -37,7 +37,7 @@ class SceneAttributes(Subsystem):
         return Saved(self.save(), {} if link is None else dict(vars(link.scene)))
 
     def rewind(self, saved: Saved, loading: Loading) -> Commit:
-        return partial(self._commit, pairs(saved.values), saved.kept)
+        return partial(self._commit, pairs(saved.values), saved.references)
 
     def load(self, document: Document, loading: Loading) -> Commit:
         encoded = document.encoded_part(self.name)[1:]
@@ -78,7 +78,7 @@ class EntityAttributes(Subsystem):
         """Nothing runs `on_spawn` again, so an entity that is made anew needs these too."""
         stored = {id(each[0]): each[1::2] for each in saved.values}
         described = []
-        for entity, attributes in saved.kept:
+        for entity, attributes in saved.references:
             if len(own := stored.get(id(entity), ())) == len(attributes):
                 continue
             rest = {name: value for name, value in attributes.items() if name not in own}
@@ -122,13 +122,13 @@ class EntityAttributes(Subsystem):
         return len({Digester(self.simulation, {}).digest(each) for each in (first, second)}) == 1
 
     def _go_back(self, saved: Saved) -> None:
-        formers = {id(entity): former for entity, former in saved.kept}
+        formers = {id(entity): former for entity, former in saved.references}
         since: list[tuple[Entity, Attributes]] = [
             (each, {})
             for each in self.simulation.store.with_attributes()
             if id(each) not in formers
         ]
-        for entity, former in saved.kept + since:
+        for entity, former in saved.references + since:
             declared, attributes = schema_of(type(entity)).attributes, vars(entity)
             if former.keys() <= declared and attributes.keys() == former.keys():
                 attributes.update(former)

@@ -90,10 +90,10 @@ class Contacts(Subsystem):
         return Saved((), self.handlers, natives={"watches": dumps})
 
     def describe(self, saved: Saved) -> dict[str, Values | None]:
-        return {"listeners": tuple(handler.key for handler in saved.kept)}
+        return {"listeners": tuple(handler.key for handler in saved.references)}
 
     def rewind(self, saved: Saved, loading: Loading) -> Commit:
-        both = zip(saved.kept, loading.natives["watches"], strict=True)
+        both = zip(saved.references, loading.natives["watches"], strict=True)
         return self._commit_of(handler.loaded(dump) for handler, dump in both)
 
     def load(self, document: Document, loading: Loading) -> Commit:

@@ -81,12 +81,12 @@ class Layers(Subsystem):
         return Saved((), Kept(states, self.colliding, link.save_view(), dict(link.layers)))
 
     def describe(self, saved: Saved) -> dict[str, Values | None]:
-        kept: Kept = saved.kept
+        kept: Kept = saved.references
         layers = tuple(_describe(name, each, kept.colliding) for name, each in kept.states.items())
         return {"layers": layers, "view": kept.view and kept.view[:2]}
 
     def rewind(self, saved: Saved, loading: Loading) -> Commit:
-        return partial(self._commit, saved.kept)
+        return partial(self._commit, saved.references)
 
     def load(self, document: Document, loading: Loading) -> Commit:
         known, link = self.by_name(), self.simulation.link

@@ -89,7 +89,7 @@ class Tables(Subsystem):
         return Saved((), (palettes, handles), natives=natives)
 
     def describe(self, saved: Saved) -> dict[str, Values | None]:
-        palettes: dict[type[Entity], Palettes] = saved.kept[0]
+        palettes: dict[type[Entity], Palettes] = saved.references[0]
         decoded = (
             flat({name: _decoded(cls, name, palette) for name, palette in each.items()})
             for cls, each in palettes.items()
@@ -97,7 +97,7 @@ class Tables(Subsystem):
         return {"classes": tuple(palettes), "palettes": tuple(decoded)}
 
     def rewind(self, saved: Saved, loading: Loading) -> Commit:
-        palettes, handles = saved.kept
+        palettes, handles = saved.references
         self._fill(loading, palettes.items(), is_decoded=False)
         loading.entities.finish(handles)
         return self._index

@@ -55,7 +55,9 @@ class Subscriptions(Subsystem):
 
     def rewind(self, saved: Saved, loading: Loading) -> Commit:
         simulation = self.simulation
-        return partial(dispatcher_of(simulation.events).replace, simulation.store.world, saved.kept)
+        return partial(
+            dispatcher_of(simulation.events).replace, simulation.store.world, saved.references
+        )
 
     def validate(self, values: Values, document: Document) -> None:
         expect_distinct(values, Subscription | EntityType, "subscriptions")

@@ -170,7 +170,7 @@ class Tweens(Subsystem):
         tracks = Tracks(self.store)
         if (dump := loading.natives["tracks"]) is not None:
             tracks.load(loading.entities, *dump)
-        return partial(self._resume, saved.kept, tracks)
+        return partial(self._resume, saved.references, tracks)
 
     def load(self, document: Document, loading: Loading) -> Commit:
         _, serial, waiting, (_, *moving) = document.encoded_part(self.name)
