@@ -1,4 +1,7 @@
-"""Prints the tables in the manual. Name groups to run only those; `gpu` has to be named."""
+"""Prints the tables in the manual. Name groups to run only those; `gpu` has to be named.
+
+A group that has PARTS can be run in part, as in `ordinary.towers`.
+"""
 
 import importlib
 import os
@@ -8,6 +11,7 @@ import sys
 from benchmarks.table import HEADER
 
 GROUPS = (
+    "ordinary",
     "sprites",
     "collisions",
     "bodies",
@@ -30,14 +34,20 @@ GROUPS = (
 
 
 def main() -> None:
-    chosen = sys.argv[1:] or GROUPS[:-1]
-    if unknown := set(chosen) - set(GROUPS):
+    chosen = [name.partition(".")[::2] for name in sys.argv[1:] or GROUPS[:-1]]
+    if unknown := {group for group, _ in chosen} - set(GROUPS):
         sys.exit(f"no such group: {', '.join(unknown)}. There are: {', '.join(GROUPS)}")
     os.environ["GLENGINE_THREADS"] = "1"  # like the peers, unless a row is about the second core
+    modules = [importlib.import_module(f"benchmarks.{group}") for group, _ in chosen]
+    sources = []
+    for module, (group, part) in zip(modules, chosen, strict=True):
+        parts = getattr(module, "PARTS", {})
+        if part and part not in parts:
+            sys.exit(f"{group} has no part {part}. It has: {', '.join(parts) or 'none'}")
+        sources.append(parts[part] if part else module.rows)
     print(f"{platform.machine()}, Python {platform.python_version()}\n\n{HEADER}")
-    modules = [importlib.import_module(f"benchmarks.{group}") for group in chosen]
-    for module in modules:
-        for row in module.rows():
+    for rows in sources:
+        for row in rows():
             print(row, flush=True)
     for module in modules:
         if hasattr(module, "details"):

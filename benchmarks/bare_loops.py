@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import cache
 
 from benchmarks.processes import ROOT, output_of, run_ours
 from benchmarks.sprites import submit
@@ -12,12 +13,22 @@ BUILD = ROOT / "build/peers/kernels"
 COUNTS = (20_000, 1_000_000)
 
 
-def rows() -> Iterator[Row]:
+@cache
+def build() -> None:
     BUILD.mkdir(parents=True, exist_ok=True)
     source = shutil.copy2(ROOT / "benchmarks/peers/kernels.pyx", BUILD)
     output_of(sys.executable, "-m", "Cython.Build.Cythonize", "-i", source)
+
+
+def bare(loop: str, count: int) -> float:
+    build()
+    return float(run_ours("peers.bare_loops", loop, count, PYTHONPATH=str(BUILD)))
+
+
+def rows() -> Iterator[Row]:
     ms = medians(
-        run_ours("peers.bare_loops", PYTHONPATH=str(BUILD))
+        {f"{count} sprites": bare("sprites", count) for count in COUNTS}
+        | {"gas": bare("gas", 100_000)}
         | {f"{count} ours": submit("native", count)["main_cpu_ms"] for count in COUNTS}
         | {"still": submit("still", 1_000_000)["main_cpu_ms"]}
         | {"our gas": run_ours("ours.bodies", "gas", 100_000)["ms_step"]}

@@ -2,10 +2,9 @@
 
 import sys
 from collections.abc import Iterator
-from functools import partial
 
 from benchmarks.processes import run_ours
-from benchmarks.table import Row, compared, in_turns
+from benchmarks.table import ROUNDS, Row, compared, medians
 
 WORLDS = (
     ("pile", 10_000, "A pile of 10,000"),
@@ -14,20 +13,22 @@ WORLDS = (
 )
 
 
-def second_core(scene: str, count: int, title: str) -> Row:
+def measure(scene: str, count: int, title: str) -> tuple[dict[str, float], dict[str, float]]:
+    """A step's milliseconds of "wall" and "cpu" time, on one thread and on two."""
     checksums = set()
 
-    def step(threads: str) -> float:
+    def step(threads: str) -> dict[str, float]:
         results = run_ours("ours.bodies", scene, count, "wall", GLENGINE_THREADS=threads)
         checksums.add(results["checksum"])
-        return float(results["ms_step"])
+        return {"wall": results["ms_step"], "cpu": results["ms_cpu"]}
 
-    ms = in_turns(one=partial(step, "1"), two=partial(step, "2"))
+    one, two = map(medians, zip(*[(step("1"), step("2")) for _ in range(ROUNDS)], strict=True))
     if len(checksums) > 1:
         sys.exit(f"{title} came out differently from run to run")
-    return compared(f"{title} on two cores, per step", ms["two"], "on one:", ms["one"])
+    return one, two
 
 
 def rows() -> Iterator[Row]:
-    for world in WORLDS:
-        yield second_core(*world)
+    for scene, count, title in WORLDS:
+        one, two = measure(scene, count, title)
+        yield compared(f"{title} on two cores, per step", two["wall"], "on one:", one["wall"])

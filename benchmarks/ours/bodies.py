@@ -68,7 +68,14 @@ if __name__ == "__main__":
     if scene == "asleep":
         results = asleep(engine, count)
     elif sys.argv[3:] == ["wall"]:
-        results = run(engine, scene, count, time.perf_counter)
+        cpu: list[float] = []
+
+        def clock() -> float:
+            cpu.append(time.process_time())
+            return time.perf_counter()
+
+        results = run(engine, scene, count, clock)
+        results["ms_cpu"] = (cpu[-1] - cpu[0]) / (len(cpu) / 2) * 1e3  # of all threads
         results["checksum"] = engine.world.checksum()
     else:
         results = run(engine, scene, count)

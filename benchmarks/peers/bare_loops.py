@@ -1,6 +1,7 @@
-"""Prints the milliseconds of the loops in kernels.pyx, which has to be compiled and on the path."""
+"""Times a loop in kernels.pyx, which has to be compiled and on the path: bare_loops LOOP COUNT."""
 
 import json
+import sys
 import time
 from collections.abc import Callable
 
@@ -16,8 +17,10 @@ def thread_time(work: Callable[[], object], repeats: int) -> float:
     return (time.thread_time() - start) / repeats * 1e3
 
 
-def sprites(context: moderngl.Context, count: int) -> float:
+def sprites(count: int) -> float:
     """To move, pack and upload them."""
+    egl = {"backend": "egl"}
+    context = moderngl.create_context(310, standalone=True, share=False, **egl)  # type: ignore[arg-type]
     x, y, vx, vy = (random.random((4, count)) * [[1280], [720], [4], [4]]).astype("f4")
     packed = np.zeros((count, 8), "f4")
     buffer = context.buffer(reserve=packed.nbytes, dynamic=True)
@@ -40,7 +43,4 @@ def gas(count: int) -> float:
 
 if __name__ == "__main__":
     random = np.random.default_rng(1)
-    egl = {"backend": "egl"}
-    context = moderngl.create_context(310, standalone=True, share=False, **egl)  # type: ignore[arg-type]
-    times = {f"{count} sprites": sprites(context, count) for count in (20_000, 1_000_000)}
-    print(json.dumps(times | {"gas": gas(100_000)}))
+    print(json.dumps({"sprites": sprites, "gas": gas}[sys.argv[1]](int(sys.argv[2]))))
