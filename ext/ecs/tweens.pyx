@@ -110,17 +110,18 @@ cdef bint play_many(
 
 
 cdef inline bint play(
-    const TrackGroup* group, const Track* tracks, const Slot* slots, double now
+    const TrackGroup* group, const Track* tracks, const Slot* slots, double now, uint64_t version
 ) noexcept nogil:
-    # Returns whether it goes on.
+    # Returns whether it goes on. `version` is the change tracker's current one.
     if group.column == NULL:
         return False
     cdef bint over = False
     cdef double t = progress(group, now, &over)
-    if group.count == group.width:
-        mark_cell_changed(group.column, <uint32_t>tracks.id)
-    else:
-        mark_changed(group.column)
+    if group.column.rewritten_at != version:
+        if group.count == group.width:
+            mark_cell_changed(group.column, <uint32_t>tracks.id)
+        else:
+            mark_changed(group.column)
     if group.count == 1:
         return write_component(group.column, group.first, tracks, slots, t) and not over
     return play_many(group, tracks, slots, t) and not over
@@ -209,12 +210,13 @@ cdef class Tracks:
         """The same, for those that were added since."""
         cdef Py_ssize_t i, count, read = self.played, written = read, kept = self.played_groups
         cdef const Slot* slots = self.store.slots
+        cdef uint64_t version = self.store.changes.clock
         cdef Track* tracks = self.tracks
         cdef TrackGroup* groups = self.groups
         check_thread(self.store)
         for i in range(self.played_groups, self.group_count):
             count = groups[i].count
-            if play(&groups[i], tracks + read, slots, now):
+            if play(&groups[i], tracks + read, slots, now, version):
                 if kept != i:
                     groups[kept] = groups[i]
                     memmove(tracks + written, tracks + read, count * sizeof(Track))
