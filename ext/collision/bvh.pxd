@@ -7,7 +7,7 @@ from glengine._ext.core.memory cimport Scratch
 from glengine._ext.geometry.convex cimport AABB
 
 cdef enum:
-    MAX_LEVELS = 14
+    MAX_LEVELS = 14   # which hold more leaves than a world has entities
     LEVEL_SHIFT = 28  # a place in the tree is its level, 0 for a leaf, above its index
 
 
@@ -82,11 +82,11 @@ cdef inline void start_walk(Bvh tree, BvhCursor* cursor) noexcept nogil:
 
 
 cdef inline bint end_walk(Bvh tree, const BvhCursor* cursor) noexcept nogil:
-    # Whether walks have by now wasted about as much time as a `sort` takes.
+    # Whether walks have by now wasted a good part of the time that a `sort` takes.
     if tree.is_sorted:
         return False
     tree.debt = max(tree.debt + cursor.waste, 0)
-    return tree.debt > 2 * <int64_t>tree.count + 16
+    return tree.debt > tree.count // 2 + 16
 
 
 cdef inline const BvhNode* open_node(Bvh tree, BvhCursor* cursor, uint32_t* place) noexcept nogil:

@@ -17,6 +17,7 @@ from glengine._ext.collision.collider cimport (
     solid_skin,
     world_aabb,
 )
+from glengine._ext.collision.nearby_rows cimport NearbyRows
 from glengine._ext.collision.pairs cimport (
     ENDED_IN_TICK,
     STOPPED,
@@ -26,6 +27,7 @@ from glengine._ext.collision.pairs cimport (
     raise_too_many_pairs,
 )
 from glengine._ext.collision.proxies cimport Proxies, ProxyOwner, id_at, is_fast, last_move
+from glengine._ext.collision.spatial_index cimport SpatialIndex
 from glengine._ext.collision.sweep cimport cast_shape
 from glengine._ext.collision.tile_grid cimport (
     TILE_BITS,
@@ -61,7 +63,7 @@ from glengine._ext.ecs.environment cimport (
     hit_wall,
     tile_id,
 )
-from glengine._ext.ecs.store cimport Store
+from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Convex, DistanceResult, inflated, swept
 from glengine._ext.vec2 cimport Pair
@@ -131,14 +133,16 @@ cdef bint sweep_pair(
     return choose_hit(hit, &swept_hit, touching)
 
 
-cdef dict starts_of(tuple tables):
-    cdef Table table
-    cdef dict starts = {}
+cdef Py_ssize_t count_rows(Store store, tuple tables) except -1:
     cdef Py_ssize_t total = 0
     for table in tables:
-        starts[table] = total
-        total += table.count
-    return starts
+        store.compact(<Table?>table)
+        total += (<Table>table).count
+    return total
+
+
+cdef inline int section_of(GroupOffsets offsets) noexcept:
+    return 0 if offsets.second < 0 else 1 if offsets.first >= 0 else 2
 
 
 @cython.final
@@ -152,49 +156,68 @@ cdef class Overlaps:
     cdef Environment environment
     cdef BroadPhase broad
     cdef Proxies proxies
+    cdef NearbyRows nearby
     cdef Scratch starts
     cdef readonly PairList found
 
-    def __cinit__(self, Store store not None, Environment environment not None):
-        self.store = store
+    def __cinit__(self, SpatialIndex index not None, Environment environment not None):
+        self.store, self.nearby = index.store, NearbyRows(index)
         self.environment = environment
         self.broad = BroadPhase()
-        self.proxies = Proxies(store)
+        self.proxies = Proxies(index.store)
         self.starts, self.found = Scratch(), PairList()
 
     def entities(self, tuple firsts not None, tuple seconds not None, bint sweep):
         """Find the touching pairs from two groups of tables. Two entities are one pair at most."""
         cdef int before = enter_phase(BROAD_PHASE)
-        self.store.compact_tables(firsts + seconds)
-        cdef dict first_starts = starts_of(firsts), second_starts = starts_of(seconds)
-        cdef Table table
-        # Boxes are laid out as [only in the first group | in both | only in the second].
-        cdef list sections = [
-            [table for table in firsts if table not in second_starts],
-            [table for table in firsts if table in second_starts],
-            [table for table in seconds if table not in first_starts],
-        ]
-        cdef GroupOffsets* starts = <GroupOffsets*>self.starts.reserve(
-            len(firsts + seconds) * sizeof(GroupOffsets)
-        )
         cdef double dt = self.environment.env.dt if sweep else 0
         cdef int[3] ends
-        cdef int section
-        self.proxies.clear()
-        for section in range(3):
-            for table in sections[section]:
-                starts[self.proxies.table_count] = GroupOffsets(
-                    first_starts.get(table, -1), second_starts.get(table, -1),
-                    is_plain(table.columns),
-                )
-                self.proxies.add(table, dt)
-            ends[section] = self.proxies.count
+        check_thread(self.store)
+        cdef const GroupOffsets* starts = self.gather(firsts, seconds, dt, ends)
         with nogil:
             self.broad_phase(ends[0], ends[1], ends[2])
             enter_phase(NARROW_PHASE)
             self.narrow_phase(starts, dt)
         count_pairs(self.found.count)
         enter_phase(before)
+
+    cdef const GroupOffsets* gather(
+        self, tuple firsts, tuple seconds, double dt, int* ends
+    ) except NULL:
+        # Boxes are laid out as [only in the first group | in both | only in the second].
+        cdef Py_ssize_t first_rows = count_rows(self.store, firsts)
+        cdef Py_ssize_t second_rows = count_rows(self.store, seconds)
+        cdef Py_ssize_t tables = len(self.store.tables)
+        cdef GroupOffsets* starts = <GroupOffsets*>self.starts.reserve(
+            (tables + len(firsts) + len(seconds)) * sizeof(GroupOffsets)
+        )
+        cdef GroupOffsets* by_table = starts + len(firsts) + len(seconds)
+        cdef int section, total = 0
+        cdef Table table
+        for table in firsts + seconds:
+            if not 0 <= table.number < tables:
+                raise ValueError("a table is not in the store")
+            by_table[table.number] = GroupOffsets(-1, -1, is_plain(table.columns))
+        for table in firsts:
+            by_table[table.number].first, total = total, total + table.count
+        total = 0
+        for table in seconds:
+            by_table[table.number].second, total = total, total + table.count
+        self.proxies.clear()
+        for section in range(3):
+            for table in seconds if section == 2 else firsts:
+                if section_of(by_table[table.number]) != section:
+                    continue
+                starts[self.proxies.table_count] = by_table[table.number]
+                if section != 1 and self.nearby.find(
+                    table, firsts if section else seconds,
+                    first_rows if section else second_rows, dt,
+                ):
+                    self.proxies.add_rows(table, dt, self.nearby.rows, self.nearby.count)
+                else:
+                    self.proxies.add(table, dt)
+            ends[section] = self.proxies.count
+        return starts
 
     cdef int broad_phase(self, int shared, int second, int end) except -1 nogil:
         cdef Py_ssize_t i

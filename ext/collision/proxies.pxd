@@ -39,6 +39,8 @@ cdef class Proxies:
     cdef void clear(self) noexcept
     # Adds a table. If `dt` is not 0, the box of a fast entity covers the move that it just made.
     cdef int add(self, Table table, double dt) except -1
+    # The same for only some of its rows, which are in order. The table has no dead rows.
+    cdef int add_rows(self, Table table, double dt, const uint32_t* rows, int count) except -1
 
 
 cdef inline Column* columns_at(Proxies proxies, Py_ssize_t index) noexcept nogil:

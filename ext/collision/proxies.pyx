@@ -1,6 +1,7 @@
 """Bounding boxes straight from the columns, for a search that keeps nothing between calls."""
 
 cimport cython
+from libc.stdint cimport uint32_t
 
 from glengine._ext.collision.broad_phase cimport FloatAABB, box_of
 from glengine._ext.collision.collider cimport Collider, load_collider, solid_skin, world_aabb
@@ -24,9 +25,22 @@ cdef inline void add_proxy(
     self.boxes[count], self.owners[count] = box_of(aabb), ProxyOwner(self.table_count, row)
 
 
+cdef inline double skin_of(const Column* columns) noexcept nogil:
+    return 1e-6 if always(&columns[BODY], NO_BODY) else solid_skin()
+
+
+cdef int begin_table(Proxies self, Table table, Py_ssize_t rows) except -1:
+    cdef size_t most = self.count + rows
+    self.boxes = <FloatAABB*>self.box_memory.reserve(most * sizeof(FloatAABB))
+    self.owners = <ProxyOwner*>self.owner_memory.reserve(most * sizeof(ProxyOwner))
+    self.table_columns = <Column**>self.table_memory.reserve((self.table_count + 1) * sizeof(void*))
+    self.table_columns[self.table_count] = table.columns
+    return 0
+
+
 cdef int gather(Proxies self, const Column* columns, Py_ssize_t rows, double dt) noexcept nogil:
     cdef const double* position = <const double*>columns[POSITION].data
-    cdef double skin = 1e-6 if always(&columns[BODY], NO_BODY) else solid_skin()
+    cdef double skin = skin_of(columns)
     cdef int count = self.count
     cdef Collider shape
     cdef AABB local
@@ -61,13 +75,21 @@ cdef class Proxies:
     cdef int add(self, Table table, double dt) except -1:
         check_thread(self.store)
         self.store.compact(table)
-        cdef size_t most = self.count + table.count
-        self.boxes = <FloatAABB*>self.box_memory.reserve(most * sizeof(FloatAABB))
-        self.owners = <ProxyOwner*>self.owner_memory.reserve(most * sizeof(ProxyOwner))
-        self.table_columns = <Column**>self.table_memory.reserve(
-            (self.table_count + 1) * sizeof(void*)
-        )
-        self.table_columns[self.table_count] = table.columns
+        begin_table(self, table, table.count)
         self.count = gather(self, table.columns, table.count, dt)
+        self.table_count += 1
+        return 0
+
+    cdef int add_rows(self, Table table, double dt, const uint32_t* rows, int count) except -1:
+        cdef Collider shape
+        cdef int i
+        begin_table(self, table, count)
+        for i in range(count):
+            if load_collider(table.columns, rows[i], &shape):
+                add_proxy(
+                    self, table.columns, rows[i], &shape,
+                    inflated(world_aabb(&shape), skin_of(table.columns)), dt, self.count,
+                )
+                self.count += 1
         self.table_count += 1
         return 0

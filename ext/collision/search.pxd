@@ -35,6 +35,7 @@ cdef struct Overlap:
 
 @cython.final
 cdef class OverlapList:
+    # What `find_overlaps` has found.
     cdef Overlap* items
     cdef Py_ssize_t count
     cdef Scratch memory

@@ -23,7 +23,9 @@ cdef class TableIndex:
     cdef LeafMap map
     cdef Bvh tree
     cdef uint64_t version      # of the columns that the tree has, or 0 if it has none
-    cdef uint64_t searched_at  # the version at the last search for pairs
+    # For searches for pairs: the version at the last, and the longest move with its version and dt.
+    cdef uint64_t searched_at, moves_at
+    cdef double longest_move, moves_dt
     cdef readonly Py_ssize_t loaded  # how many boxes it has ever worked out
 
     # Brings the tree up to date with a version that `poll` has just given. It runs no Python.

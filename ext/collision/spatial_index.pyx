@@ -59,7 +59,7 @@ cdef int load_one(TableIndex self, uint32_t slot) except -1 nogil:
 
 
 cdef int load_all(TableIndex self) except -1 nogil:
-    cdef const Column* columns = self.table.columns
+    cdef Column* columns = self.table.columns
     cdef const double* position = <const double*>columns[POSITION].data
     cdef Py_ssize_t row, rows = self.table.count
     cdef bint alike = columns[SHAPE].step == 0 and (
@@ -70,9 +70,11 @@ cdef int load_all(TableIndex self) except -1 nogil:
     cdef uint32_t slot
     if alike and rows and not load_collider(columns, 0, &shape):
         rows = 0
-    if self.tree.count == 0 or self.tree.count > 2 * rows + 16:
+    cdef bint is_new = self.tree.count == 0 or self.tree.count > 2 * rows + 16
+    if is_new:
         self.tree.clear(rows)
-    self.tree.empty_leaves()
+    else:
+        self.tree.empty_leaves()
     if alike and rows:
         shape.x = shape.y = 0
         local = inflated(world_aabb(&shape), solid_skin())
@@ -84,8 +86,10 @@ cdef int load_all(TableIndex self) except -1 nogil:
             place(self, slot, translated(local, position[2 * row], position[2 * row + 1]))
         elif load_collider(columns, row, &shape):
             place(self, slot, inflated(world_aabb(&shape), solid_skin()))
-    self.tree.refit()
     self.loaded += rows
+    if is_new:
+        return self.sort()
+    self.tree.refit()
     return 0
 
 
@@ -148,6 +152,6 @@ cdef class SpatialIndex:
         cdef TableIndex index = self.by_class.get(table.entity_class)
         if index is None:
             index = self.by_class[table.entity_class] = TableIndex(self.store, self.map, table)
-        if index.table is not table:  # a restore has replaced it, but most leaves are still in order
-            index.table, index.version, index.searched_at = table, 0, 0
+        if index.table is not table:  # after a restore, most leaves are still in order
+            index.table, index.version, index.searched_at, index.moves_at = table, 0, 0, 0
         return index

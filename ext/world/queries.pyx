@@ -65,7 +65,9 @@ cdef Selection select(Queries self, among):
         if isinstance(cls, EntityType):
             tables.update(dict.fromkeys(self.store.tables_of(cls)))
         elif cls is not Tile and cls is not Wall:
-            raise TypeError(f"among takes subclasses of ge.Entity, ge.Tile and ge.Wall, not {cls!r}")
+            raise TypeError(
+                f"among takes subclasses of ge.Entity, ge.Tile and ge.Wall, not {cls!r}"
+            )
         selection.tiles |= cls is Tile
         selection.walls |= cls is Wall
     selection.indexes = [self.index.of(<Table?>table) for table in tables]
@@ -160,7 +162,8 @@ cdef class Batch:
             index = <TableIndex>self.scope.indexes[i]
             self.store.compact(index.table)
             (<int64_t*>self.starts.data)[i], total = total, total + index.table.count
-        self.pinned, self.layers = queries.environment.pin(&self.env), queries.environment.solid_layers
+        self.pinned = queries.environment.pin(&self.env)
+        self.layers = queries.environment.solid_layers
         return 0
 
     cdef int end(self) except -1:

@@ -91,7 +91,7 @@ class Stepper:
                 entity.on_animation_end()
         if contacts.handlers:
             enter("collision handlers")
-            contacts.call_handlers(layers)
+            contacts.runner.run(contacts.handlers, contacts.solved, layers)
             enter("motion")
         for identity in motion.age(store, environment):
             store.destroy(identity)

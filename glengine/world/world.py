@@ -159,7 +159,7 @@ class World(Scheduling, NativeWorld):
         """
         check_pair(first, second)
         with reading(self._simulation) as layers:
-            found = self._simulation.get(Contacts).find_pairs(first, second, sweep=False)
+            found = self._simulation.get(Contacts).find_pairs(first, second)
             return Collisions(self._store, found.take(), second, layers)
 
     def listen(self, handlers: object) -> None:

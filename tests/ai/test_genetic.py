@@ -228,6 +228,7 @@ def test_c_functions_from_ctypes_and_cython(tmp_path):
 
     if UNDER_WINE:
         pytest.skip("the rest needs a C compiler")
+    pytest.importorskip("Cython")  # which the emulated ARM Python lacks
     (tmp_path / "mine.pyx").write_text(
         "cdef api double f(const double* x, int n) noexcept nogil:\n"
         "    return abs(x[0] - 1) + abs(x[n - 1])\n"

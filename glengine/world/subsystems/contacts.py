@@ -9,14 +9,11 @@ from glengine._ext.collision.contact_events import ContactTracker
 from glengine._ext.collision.overlaps import Overlaps
 from glengine._ext.collision.pairs import PairList
 from glengine._ext.ecs import checksum
-from glengine._ext.vec2 import Vec2
+from glengine._ext.world.handlers import HandlerRunner
 from glengine.ecs.entity import Entity
-from glengine.maps.tile_layer import TileLayer
-from glengine.world.collisions import KINDS, MARK, Contact, Tile, Wall, kind_of, resolve
+from glengine.world.collisions import MARK, Tile, Wall, kind_of
 from glengine.world.simulation import Simulation
 from glengine.world.subsystem import Commit, Document, Loading, Saved, Subsystem, Values
-
-COLUMNS = ("time", "first_id", "second_id", "point", "normal", "depth", "impulse")
 
 
 class Handler(NamedTuple):
@@ -42,7 +39,8 @@ class Contacts(Subsystem):
 
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
-        self.overlaps = Overlaps(simulation.store, simulation.environment)
+        self.overlaps = Overlaps(simulation.spatial_index, simulation.environment)
+        self.runner = HandlerRunner(simulation.store, self.overlaps)
         self.solved = PairList()  # the contacts that the solver has found in this tick
         self.handlers: tuple[Handler, ...] = ()
 
@@ -55,31 +53,13 @@ class Contacts(Subsystem):
             self.handlers += (Handler(first, second, kind, separation, call, tracker),)
         return bool(marks)
 
-    def find_pairs(self, first: type[Entity], second: type[Any], *, sweep: bool) -> PairList:
+    def find_pairs(self, first: type[Entity], second: type[Any]) -> PairList:
         tables_of = self.simulation.store.tables_of
         if second is Wall or second is Tile:
-            self.overlaps.tiles_or_walls(tables_of(first), second is Tile, sweep)
+            self.overlaps.tiles_or_walls(tables_of(first), second is Tile, False)
         else:
-            self.overlaps.entities(tables_of(first), tables_of(second), sweep)
+            self.overlaps.entities(tables_of(first), tables_of(second), False)
         return self.overlaps.found
-
-    def call_handlers(self, layers: tuple[TileLayer, ...]) -> None:
-        """All pairs are found before any handler runs, and a bullet hits what it reached first."""
-        store = self.simulation.store
-        events: list[tuple[Any, ...]] = []
-        for handler in self.handlers:
-            found = self.find_pairs(handler.first, handler.second, sweep=True)
-            firsts = store.tables_of(handler.first)
-            seconds = store.tables_of(handler.second) if KINDS[handler.kind] is Entity else ()
-            if handler.tracker.update(store, found, self.solved, firsts, seconds):
-                hits = found.take()
-                rows = zip(*(hits[name].tolist() for name in COLUMNS), strict=True)
-                events += [(handler, *row) for row in rows]
-        events.sort(key=lambda event: -1 if event[0].separation else event[1])
-        for handler, _, first_id, second_id, point, normal, depth, impulse in events:
-            first, second = store.entity(first_id), resolve(store, layers, handler.kind, second_id)
-            if first is not None and second is not None:
-                handler.call(first, second, Contact(Vec2(*point), Vec2(*normal), depth, impulse))
 
     def digest(self) -> int:
         digests = (handler.tracker.checksum for handler in self.handlers)

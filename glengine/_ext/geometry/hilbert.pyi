@@ -1,0 +1,3 @@
+from collections.abc import Sequence
+
+def order_of(points: Sequence[tuple[float, float]]) -> list[int]: ...
