@@ -1,5 +1,5 @@
 cimport cython
-from libc.math cimport fabs
+from libc.math cimport atan2, fabs, hypot
 from libc.stdint cimport int64_t, uint16_t, uint32_t
 
 from glengine._ext.core.memory cimport Block, Scratch
@@ -88,3 +88,48 @@ cdef inline uint32_t fade(uint32_t color, double alpha) noexcept nogil:
     # A colour with its alpha multiplied.
     alpha = min(alpha, 1) if alpha > 0 else 0
     return color & 0xFFFFFF | <uint32_t>((color >> 24) * alpha + 0.5) << 24
+
+
+cdef inline uint16_t fraction(double part, double whole) noexcept nogil:
+    # A part of a whole in 16 bits, of which 0 is only for none.
+    return <uint16_t>(65534 * min(part / whole, 1) + 1) if part > 0 and whole > 0 else 0
+
+
+cdef inline Quad shape_quad(
+    double width, double height, double angle, double radius, double outline, uint32_t color
+) noexcept nogil:
+    # A rounded box, without its place and size. An outline of 0 fills it.
+    cdef Quad quad
+    cdef double half = min(width, height) / 2
+    quad.turn, quad.color = to_turn(angle) | IS_SHAPE, color
+    quad.area = Area(fraction(radius, half), fraction(outline, half), 0, 0)
+    return quad
+
+
+cdef inline int add_quad(
+    Batch batch, int page, Quad quad, double x, double y, double width, double height
+) except -1:
+    # Adds a quad by its centre, if it is in view.
+    cdef double reach = (fabs(width) + fabs(height)) / 2
+    x, y = x - batch.view.x, y - batch.view.y
+    if (
+        batch.view.left - reach < x < batch.view.right + reach
+        and batch.view.top - reach < y < batch.view.bottom + reach
+    ):
+        batch.make_room(page)
+        quad.x, quad.y, quad.width, quad.height = x, y, width, height
+        batch.quads[batch.count] = quad
+        batch.count += 1
+    return 0
+
+
+cdef inline int add_line(
+    Batch batch, double x0, double y0, double x1, double y1, double width, uint32_t color
+) except -1:
+    # Adds a line with round ends.
+    cdef double length = hypot(x1 - x0, y1 - y0) + width
+    cdef double angle = atan2(y1 - y0, x1 - x0) * 57.29577951308232
+    return add_quad(
+        batch, 0, shape_quad(length, width, angle, width / 2, 0, color), (x0 + x1) / 2,
+        (y0 + y1) / 2, length, width,
+    )

@@ -1,11 +1,13 @@
 """The quad batch: everything on screen goes through it."""
 
 cimport cython
-from libc.math cimport atan2, fabs, hypot
-from libc.stdint cimport uint16_t, uint32_t
+from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from glengine._ext.core.memory cimport Block, Borrowed, Scratch
+
+cdef enum:
+    SIZE_STEP = 2048  # quads. Buffers double in size up to this, and then grow by it.
 
 
 @cython.final
@@ -29,15 +31,11 @@ cdef class Regions:
         return 0
 
 
-cdef inline uint16_t fraction(double part, double whole) noexcept nogil:
-    return <uint16_t>(65534 * min(part / whole, 1) + 1) if part > 0 and whole > 0 else 0
-
-
 @cython.final
 cdef class Batch:
     """Calls `draw(quads, count, page, has_shapes, shared_quad)` when it flushes.
 
-    `count` is even, and the bytes in `quads` are padded to a power of two. If there is a
+    `count` is even, and the bytes in `quads` are padded to one of a few sizes. If there is a
     `shared_quad`, each quad is only its centre, and those bytes are the rest of all of them.
     """
 
@@ -65,7 +63,7 @@ cdef class Batch:
             count += 1
         cdef int room = 16
         while room < count:
-            room *= 2
+            room += min(room, SIZE_STEP)
         if count:
             self.draw(memoryview(self.memory)[:room * size], count, page, has_shapes, shared_quad)
 
@@ -87,7 +85,7 @@ cdef class Batch:
         cdef int page
         page, quad.area.x, quad.area.y, quad.area.width, quad.area.height = region
         quad.turn, quad.color = to_turn(angle), color
-        add(self, page, quad, x, y, width, height)
+        add_quad(self, page, quad, x, y, width, height)
 
     def nine_slice(
         self, tuple region not None, double x, double y, double width, double height,
@@ -109,7 +107,7 @@ cdef class Batch:
         for j in range(3):
             for i in range(3):
                 quad.area = Area(us[i], vs[j], us[i + 1] - us[i], vs[j + 1] - vs[j])
-                add(
+                add_quad(
                     self, page, quad, (xs[i] + xs[i + 1]) / 2, (ys[j] + ys[j + 1]) / 2,
                     xs[i + 1] - xs[i], ys[j + 1] - ys[j],
                 )
@@ -124,46 +122,14 @@ cdef class Batch:
         cdef Quad quad = shape_quad(width, height, angle, radius, outline, color)
         cdef Py_ssize_t i
         for i in range(pinned.count):
-            add(self, 0, quad, xy[2 * i], xy[2 * i + 1], width, height)
+            add_quad(self, 0, quad, xy[2 * i], xy[2 * i + 1], width, height)
 
     def lines(self, starts, ends, double width, uint32_t color):
         """Add a line with round ends from each of `starts` to each of `ends`, float64 pairs."""
         cdef Borrowed first = Borrowed(starts, 16), last = Borrowed(ends, 16)
         cdef const double* a
         cdef const double* b
-        cdef double length, angle
         cdef Py_ssize_t i
         for i in range(min(first.count, last.count)):
             a, b = <const double*>first.data + 2 * i, <const double*>last.data + 2 * i
-            length = hypot(b[0] - a[0], b[1] - a[1]) + width
-            angle = atan2(b[1] - a[1], b[0] - a[0]) * 57.29577951308232
-            add(
-                self, 0, shape_quad(length, width, angle, width / 2, 0, color),
-                (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, length, width,
-            )
-
-
-cdef inline Quad shape_quad(
-    double width, double height, double angle, double radius, double outline, uint32_t color
-) noexcept nogil:
-    cdef Quad quad
-    cdef double half = min(width, height) / 2
-    quad.turn, quad.color = to_turn(angle) | IS_SHAPE, color
-    quad.area = Area(fraction(radius, half), fraction(outline, half), 0, 0)
-    return quad
-
-
-cdef inline int add(
-    Batch batch, int page, Quad quad, double x, double y, double width, double height
-) except -1:
-    cdef double reach = (fabs(width) + fabs(height)) / 2
-    x, y = x - batch.view.x, y - batch.view.y
-    if (
-        batch.view.left - reach < x < batch.view.right + reach
-        and batch.view.top - reach < y < batch.view.bottom + reach
-    ):
-        batch.make_room(page)
-        quad.x, quad.y, quad.width, quad.height = x, y, width, height
-        batch.quads[batch.count] = quad
-        batch.count += 1
-    return 0
+            add_line(self, a[0], a[1], b[0], b[1], width, color)

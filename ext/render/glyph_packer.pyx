@@ -1,11 +1,17 @@
 """Fills the batch with the glyphs of a paragraph."""
 
 cimport cython
-from libc.math cimport M_PI, cos, fabs, floor, sin
+from libc.math cimport INFINITY, M_PI, cos, fabs, floor, sin
 from libc.stdint cimport uint32_t
 
 from glengine._ext.render.batch cimport Batch, Quad, Region, Regions, View, has_room, to_turn
+from glengine._ext.render.compositor cimport NativeCompositor
 from glengine._ext.render.text_layout cimport Paragraph, PlacedGlyph
+from glengine._ext.vec2 cimport Pair
+
+from unicodedata import normalize
+
+from glengine._ext.vec2 import positive_number
 
 cdef double LINE = 1.25      # ems from one line to the next
 cdef double BASELINE = 0.98  # from the top of a line, which centres capitals in it
@@ -27,24 +33,19 @@ cdef class Strike:
     def __cinit__(self, locate, int phases):
         self.regions, self.locate, self.phases = Regions(), locate, min(max(phases, 1), 16)
 
-    def pack(
-        self, Batch batch not None, Paragraph text not None, double x, double y, double across,
-        double down, double align, double size, double texel, double angle, tuple grid not None,
-        uint32_t color,
-    ):
-        """The point `across` and `down` its box lies at (x, y), and it is turned about that.
-
-        An em is `size` long, and a texel `texel`. `grid` is any corner of a screen pixel.
-        """
+    cdef int pack(
+        self, Batch batch, Paragraph text, double x, double y, double across, double down,
+        double align, double size, double texel, double angle, Pair grid, uint32_t color,
+    ) except -1:
+        # An em is `size` long, and a texel `texel`. `grid` is any corner of a screen pixel.
         cdef View view = batch.view
-        cdef double grid_x, grid_y, sine = 0, cosine = 1
-        grid_x, grid_y = grid
+        cdef double sine = 0, cosine = 1
         cdef double left = -across * text.width * size, top = -down * text.lines * LINE * size
         if angle:
             sine, cosine = sin(angle * M_PI / 180), cos(angle * M_PI / 180)
         else:  # on whole pixels, where it is sharp
-            x = grid_x + texel * floor((x + left - grid_x) / texel + 0.5)
-            y = grid_y + texel * floor((y + top - grid_y) / texel + 0.5)
+            x = grid.x + texel * floor((x + left - grid.x) / texel + 0.5)
+            y = grid.y + texel * floor((y + top - grid.y) / texel + 0.5)
             left = top = 0
         x, y = x - view.x, y - view.y
         cdef double pen, whole, u, v, ems = size / texel, reach = 4 * size + 64 * texel
@@ -82,3 +83,32 @@ cdef class Strike:
             quad.x, quad.y = x + u * cosine - v * sine, y + u * sine + v * cosine
             batch.quads[batch.count] = quad
             batch.count += 1
+        return 0
+
+
+cpdef Paragraph lay_out(text, font, double size, width):
+    """`str(text)` in a font of that size, wrapped to a width unless that is None."""
+    cdef object words = str(text)
+    return <Paragraph?>font.typesetter.lay_out(
+        words if words.isascii() else normalize("NFC", words),
+        INFINITY if width is None else positive_number(width, "width") / size,
+    )
+
+
+def draw_text(
+    NativeCompositor compositor not None, text, scaled_font, double x, double y, double across,
+    double down, double align, width, double angle, uint32_t color, uint32_t outline_color,
+):
+    """The point `across` and `down` its box lies at (x, y), and it is turned about that."""
+    cdef double size, texel
+    font, size, texel, fill, outline = scaled_font
+    cdef Paragraph paragraph = lay_out(text, font, size, width)
+    cdef Batch batch = <Batch?>compositor.batch
+    cdef Pair grid = compositor.grid
+    if outline is not None:
+        (<Strike?>outline).pack(
+            batch, paragraph, x, y, across, down, align, size, texel, angle, grid, outline_color
+        )
+    (<Strike?>fill).pack(
+        batch, paragraph, x, y, across, down, align, size, texel, angle, grid, color
+    )

@@ -1,6 +1,6 @@
 # How one row of a table is drawn.
 
-from libc.math cimport fabs, floor
+from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport uint32_t
 
 from glengine._ext.ecs.clips cimport Clip, ClipArray, clip_at, frame_at
@@ -9,6 +9,7 @@ from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANIMATION_TIME,
     COLOR,
+    DRAWN,
     FLIP_X,
     FLIP_Y,
     IMAGE,
@@ -27,7 +28,7 @@ from glengine._ext.ecs.columns cimport (
     reals,
 )
 from glengine._ext.ecs.store cimport Store, check_thread
-from glengine._ext.ecs.table cimport Table
+from glengine._ext.ecs.table cimport Table, changed_since
 from glengine._ext.geometry.compound cimport CompoundShape
 from glengine._ext.render.batch cimport IS_SHAPE, Area, Batch, Quad, Region, Regions, fade
 from glengine._ext.render.compound_packer cimport DrawParams, pack_compound
@@ -38,6 +39,10 @@ cdef enum:
     UNKNOWN = -2  # its image is not in the atlas yet
     FLUSH = -3
     COMPOUND = -4  # a shape that takes more than one quad
+
+cdef enum:
+    MIN_BULK_SPRITES = 1024  # this many sprites that look alike are worth a draw call of their own
+    STATIC_AFTER_TICKS = 10  # with no change, after which as many count as static
 
 
 cdef struct SpriteJob:
@@ -111,6 +116,30 @@ cdef inline int fill_quad(
 cdef inline double cull_radius(const Quad* quad) noexcept nogil:
     # No less than half its diagonal.
     return (fabs(quad.width) + fabs(quad.height)) * 0.5
+
+
+cdef inline double max_cull_radius(const Column* columns, const SpriteJob* job) noexcept nogil:
+    # Of any row, where that is quick to tell. It lets a row be culled before `fill_quad`.
+    cdef uint32_t i, image = code(&columns[IMAGE], 0)
+    cdef const Clip* clip = clip_at(&job.clips, image)
+    cdef const double* scale = reals(&columns[SCALE], 0)
+    cdef double most = 0
+    if columns[IMAGE].step or columns[SCALE].step or image == 0:
+        return INFINITY
+    for i in range(1 if clip == NULL else clip.count):
+        image = image if clip == NULL else clip.frames[i]
+        if image >= job.region_count or job.regions[image].page == 0:
+            return INFINITY
+        most = max(job.regions[image].area.width + job.regions[image].area.height, most)
+    return most * max(fabs(scale[0]), fabs(scale[1])) / 2
+
+
+cdef inline bint is_static(Store store, Table table) noexcept:
+    # Whether it is large, and looks as it has for a while. Poll the store's changes first.
+    return (
+        table.count >= MIN_BULK_SPRITES and table.idle_ticks >= STATIC_AFTER_TICKS
+        and not changed_since(table, DRAWN, store.recorded_at)
+    )
 
 
 cdef inline double angle_of(const Column* columns, Py_ssize_t row, double lag) noexcept nogil:

@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t
 
-from glengine._ext.ecs.clips cimport Clip, clip_at
+from glengine._ext.ecs.clips cimport clip_at
 from glengine._ext.ecs.columns cimport (
     ALPHA,
     ANGLE,
@@ -22,10 +22,9 @@ from glengine._ext.ecs.columns cimport (
     Column,
     code,
     may_be,
-    reals,
 )
 from glengine._ext.ecs.store cimport Store, check_thread
-from glengine._ext.ecs.table cimport Table, changed_since
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.render.batch cimport (
     CAPACITY,
     Area,
@@ -40,6 +39,7 @@ from glengine._ext.render.sprite cimport (
     COMPOUND,
     FLUSH,
     HIDDEN,
+    MIN_BULK_SPRITES,
     UNKNOWN,
     SpriteJob,
     angle_of,
@@ -47,6 +47,8 @@ from glengine._ext.render.sprite cimport (
     fill_quad,
     image_of,
     is_shown,
+    is_static,
+    max_cull_radius,
     pack_compound_row,
     prepare_table,
     tint,
@@ -57,10 +59,6 @@ cdef enum:
     VARIES_QUAD = 2
     VARIES_TINT = 4
     VARIES_ANGLE = 8
-
-cdef enum:
-    MIN_BULK_SPRITES = 1024  # this many sprites that look alike are worth a draw call of their own
-    STATIC_AFTER_TICKS = 10  # with no change, after which as many become a static batch
 
 
 cdef extern from "render/pack_positions.h" nogil:
@@ -84,22 +82,6 @@ cdef inline int differences(const Column* columns, const SpriteJob* job) noexcep
         | VARIES_TINT * ((columns[COLOR].step | columns[ALPHA].step) != 0)
         | VARIES_ANGLE * (columns[ANGLE].step != 0)
     )
-
-
-cdef double max_cull_radius(const Column* columns, const SpriteJob* job) noexcept nogil:
-    # Of any row, where that is quick to tell. It lets a row be culled before `fill_quad`.
-    cdef uint32_t i, image = code(&columns[IMAGE], 0)
-    cdef const Clip* clip = clip_at(&job.clips, image)
-    cdef const double* scale = reals(&columns[SCALE], 0)
-    cdef double most = 0
-    if columns[IMAGE].step or columns[SCALE].step or image == 0:
-        return INFINITY
-    for i in range(1 if clip == NULL else clip.count):
-        image = image if clip == NULL else clip.frames[i]
-        if image >= job.region_count or job.regions[image].page == 0:
-            return INFINITY
-        most = max(job.regions[image].area.width + job.regions[image].area.height, most)
-    return most * max(fabs(scale[0]), fabs(scale[1])) / 2
 
 
 cdef Py_ssize_t pack_rows(
@@ -221,10 +203,7 @@ def pack_sprites(
     for table in store.tables:
         if not may_be(&table.columns[LAYER], layer):
             continue
-        if (
-            table.count >= MIN_BULK_SPRITES and table.idle_ticks >= STATIC_AFTER_TICKS
-            and not changed_since(table, DRAWN, store.recorded_at)
-        ):
+        if is_static(store, table):
             draw_static(table, table.last_change(DRAWN))
         else:
             pack_table(batch, store, layer, regions, locate, lag, opacity, table)

@@ -61,7 +61,8 @@ class Gate:
         """`script` has a replay's answers for it."""
         self.answers = []
         self._calls.clear()
-        self._script = {(topic, call): (error, value) for topic, call, error, value in script}
+        if script or self._script:
+            self._script = {(topic, call): (error, value) for topic, call, error, value in script}
 
     def set_in_scene(self, in_scene: bool) -> None:
         if _open.gates[-1:] != [self] and self in _open.gates:

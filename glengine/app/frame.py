@@ -1,16 +1,18 @@
 """Draws the scenes that can be seen, in one frame."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from glengine._ext.core.profiler import enter
+from glengine._ext.render.camera import FULL_VIEWPORT, Pose, pose_of
+from glengine._ext.render.canvas import close_canvas
 from glengine.app.input.touch import draw_controls
 from glengine.app.scene_runner import SceneRunner
 from glengine.assets.shader import check_shader
-from glengine.graphics.camera import Pose, pose_of
 from glengine.graphics.canvas import Canvas
 from glengine.maps.layers import Layer
+from glengine.world.world import simulation_of
 
 if TYPE_CHECKING:
     from glengine.app.transition import Transition
@@ -27,8 +29,12 @@ def paint(
 ) -> None:
     """The top scene is drawn `lag` of a tick back in time. The others stand still."""
     enter("packing")
-    top, shaders = runners[-1], [check_shader(each.scene.shader, "shader") for each in runners]
-    layers = (layer for each in runners for layer in each.layers.values())
+    top, shaders = runners[-1], []
+    layers: list[Layer] = []
+    for runner in runners:
+        shader = runner.scene.shader
+        shaders.append(None if shader is None else check_shader(shader, "shader"))
+        layers += runner.layers.values()
     offscreen_count = len(shaders) - shaders.count(None) + (transition is not None)
     renderer.begin(target, runners[0].scene.background, layers, offscreen_count)
     for runner, shader in zip(runners, shaders, strict=True):
@@ -44,18 +50,19 @@ def paint(
 
 
 def _paint_cameras(renderer: "Renderer", runner: SceneRunner, lag: float) -> None:
-    scene = runner.scene
+    scene, load = runner.scene, runner.loader.drawable
+    store = simulation_of(scene.world).store
     for camera in scene.cameras:
         pose = pose_of(camera, lag)
         renderer.set_viewport(pose.viewport)
         if camera is not scene.camera and not scene.overlay:
             renderer.clear(scene.background)
-        _paint_layers(renderer, runner, pose, runner.layers.values(), lag)
+        renderer.draw_layers(runner.layers.values(), pose, scene.world, store, lag, load)
         if scene.show_physics:
             from glengine.graphics.debug_draw import draw_wireframe
 
             draw_wireframe(renderer, scene.world, pose, lag)
-    renderer.set_viewport()
+    renderer.set_viewport(FULL_VIEWPORT)
 
 
 def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_top: bool) -> None:
@@ -68,20 +75,11 @@ def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_t
         enter("widgets")
         if runner.widgets is not None:
             runner.widgets.tree.draw(canvas, live=is_top)
-        if is_top:
+        if is_top and scene.touch_controls:
             draw_controls(scene.touch_controls, canvas)
     finally:
-        canvas._open = None
+        close_canvas(canvas)
         enter("packing")
-
-
-def _paint_layers(
-    renderer: "Renderer", runner: SceneRunner, pose: Pose, layers: Iterable[Layer], lag: float
-) -> None:
-    world, load = runner.scene.world, runner.loader.drawable
-    for layer in layers:
-        if layer.visible:
-            renderer.draw_layer(layer, renderer.pose_for(layer, pose), world, lag, load)
 
 
 def _paint_again(
@@ -90,6 +88,9 @@ def _paint_again(
     layers = [runner.layer(name) for name in names or runner.layers]
     if is_mixed := renderer.reads_back(layers):
         renderer.push_offscreen()
-    _paint_layers(renderer, runner, pose, layers, lag)
+    world = runner.scene.world
+    renderer.draw_layers(
+        layers, pose, world, simulation_of(world).store, lag, runner.loader.drawable
+    )
     if is_mixed:
         renderer.pop_offscreen()

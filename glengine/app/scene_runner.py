@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from glengine._ext.core.profiler import enter
 from glengine._ext.ecs.field import Field
+from glengine._ext.render.camera import advance_shakes, begin_tick, follow_targets
 from glengine.app.assets import Loader
 from glengine.app.input.state import InputState
 from glengine.app.input.touch import TouchControl
@@ -107,12 +108,12 @@ class SceneRunner:
         simulation = simulation_of(scene.world)
         enter("motion")
         simulation.store.record_transforms()
-        cameras.begin_tick(scene.cameras)
+        begin_tick(scene.cameras)
         enter("input")
         send_events()
         run_tick(scene.world, scene.update)
         clock = simulation.clock
-        cameras.follow_targets(scene.cameras, clock.time_scale / clock.tick_rate)
+        follow_targets(scene.cameras, clock.time_scale / clock.tick_rate)
 
     def advance_visuals(self) -> None:
         """Move what is only seen. This is done once for a tick, however often that is run."""
@@ -120,7 +121,7 @@ class SceneRunner:
         for layer in self.layers.values():
             if isinstance(layer, ParticleLayer):
                 system_of(layer).advance(clock.time_scale / clock.tick_rate)
-        cameras.advance_shakes(self.scene.cameras, 1 / clock.tick_rate)  # even if time stands still
+        advance_shakes(self.scene.cameras, 1 / clock.tick_rate)  # even if time stands still
 
     def resize(self, size: tuple[int, int]) -> None:
         cameras.resize_screen(self.scene.cameras, size)

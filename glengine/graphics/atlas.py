@@ -77,10 +77,12 @@ class Atlas:
         self._vacant: list[int] = []  # the places in `pages` of surfaces that have gone
         self._texels, self._budget = 0, SPARE_TEXELS
         self.is_fresh = False
+        self._has_changed = False  # since the last `release_unused`
 
     def locate(self, image: Image | RenderTarget) -> Region:
         region = self._regions.get(image)
         if region is None:
+            self._has_changed = True
             region = self._regions[image] = (
                 self._add(check_drawable(image))
                 if isinstance(image, Image)
@@ -97,6 +99,9 @@ class Atlas:
 
     def release_unused(self) -> bool:
         """Between frames: start afresh, and say so, if unused images may have piled up."""
+        if not (self._has_changed or self._surfaces or self.is_fresh):
+            return False
+        self._has_changed = False
         for gone in [target for target in self._surfaces if target() is None]:
             (surface := self._surfaces.pop(gone)).release()
             self._vacant += [place for place, page in enumerate(self.pages) if page is surface]
@@ -115,7 +120,7 @@ class Atlas:
 
     def forget(self) -> None:
         """Start afresh with the next frame, since some image has been reloaded."""
-        self._budget, self.is_fresh = -1, False
+        self._budget, self.is_fresh, self._has_changed = -1, False, True
 
     def _is_mostly_dead(self) -> bool:
         return 4 * sum(region[3] * region[4] for region in self._regions.values()) < self._texels

@@ -1,11 +1,11 @@
 """Which part of the world is on screen."""
 
-import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from glengine._core.validation import Checked
 from glengine._ext.rect import Rect, as_rect
+from glengine._ext.render.camera import FULL_VIEWPORT, position_of, view_of
 from glengine._ext.vec2 import (
     Vec2,
     finite_number,
@@ -16,24 +16,14 @@ from glengine._ext.vec2 import (
 from glengine.ecs.entity import Entity
 from glengine.geometry.types import RectLike, VecLike
 
-FULL_VIEWPORT = Rect(0, 0, 1, 1)
-
 
 class Pose(NamedTuple):
-    """A camera in one frame."""
+    """Only for cameras that older versions pickled, whose `_last` is one of these."""
 
     position: Vec2
-    zoom: float = 1.0
-    angle: float = 0.0
-    viewport: Rect = FULL_VIEWPORT
-
-
-def rotated_half_size(half: Vec2, angle: float) -> Vec2:
-    """Half the size of the upright box around a turned one."""
-    if not angle:
-        return half
-    cosine, sine = map(abs, Vec2.from_angle(angle))
-    return Vec2(half.x * cosine + half.y * sine, half.x * sine + half.y * cosine)
+    zoom: float
+    angle: float
+    viewport: Rect
 
 
 def _zoom(value: float, name: str) -> float:
@@ -70,7 +60,7 @@ class Camera:
     def __init__(self, size: tuple[int, int]) -> None:
         self._screen = Vec2(*size)
         self._position: Vec2 | None = None
-        self._last: Pose | None = None
+        self._last: tuple[Vec2, float, float] | None = None  # its position, zoom and angle
         self._target: Entity | None = None
         self._half_dead_zone, self._follow_offset, self._smoothing = Vec2(), Vec2(), 0.0
         self._shake = (0.0, 1.0, 0.0)  # its strength, its length and the time that is left of it
@@ -80,11 +70,7 @@ class Camera:
     @property
     def position(self) -> Vec2:
         """The point of the world that is in the middle of the viewport."""
-        place = self._half if self._position is None else self._position
-        if (limits := self.limits) is None:
-            return place
-        room = Vec2(limits.width, limits.height) / 2 - self._half_view
-        return limits.center + _clamp(place - limits.center, room)
+        return position_of(self)
 
     @position.setter
     def position(self, value: VecLike) -> None:
@@ -93,7 +79,7 @@ class Camera:
     @property
     def view(self) -> Rect:
         """The part of the world that it shows or, if it is turned, the box around that."""
-        return Rect.from_center(self.position, self._half_view * 2)
+        return view_of(self)
 
     def teleport(self, position: VecLike) -> None:
         """Jump to a position, without panning there in the frames between ticks."""
@@ -149,51 +135,10 @@ class Camera:
         vars(self).update({names.get(name, name): value for name, value in state.items()})
 
     @property
-    def _half(self) -> Vec2:
-        return Vec2(self._screen.x * self.viewport.width, self._screen.y * self.viewport.height) / 2
-
-    @property
     def _middle(self) -> Vec2:
-        return self._half + Vec2(self._screen.x * self.viewport.x, self._screen.y * self.viewport.y)
-
-    @property
-    def _half_view(self) -> Vec2:
-        return rotated_half_size(self._half / self.zoom, self.angle)
-
-
-def pose_of(camera: Camera, lag: float) -> Pose:
-    """As it was `lag` of a tick ago."""
-    position, zoom, angle = camera.position, camera.zoom, camera.angle
-    if (last := camera._last) is not None and lag:
-        position += (last.position - position) * lag
-        zoom += (last.zoom - zoom) * lag
-        angle += ((last.angle - angle + 180) % 360 - 180) * lag
-    strength, length, left = camera._shake
-    if left:
-        left = min(left + lag * camera._dt, length)
-        way = Vec2(math.sin(left * 97), math.sin(left * 71 + 1))
-        position += way * (strength * (left / length) ** 2 / zoom)
-    return Pose(position, zoom, angle, camera.viewport)
-
-
-def begin_tick(cameras: Iterable[Camera]) -> None:
-    """Keep the poses that frames will blend from."""
-    for camera in cameras:
-        camera._last = Pose(camera.position, camera.zoom, camera.angle)
-
-
-def follow_targets(cameras: Iterable[Camera], dt: float) -> None:
-    for camera in cameras:
-        if camera._target is not None and camera._target.alive:
-            way = camera._target.position + camera._follow_offset - camera.position
-            part = dt / (dt + camera._smoothing) if camera._smoothing else 1
-            camera._position = camera.position + (way - _clamp(way, camera._half_dead_zone)) * part
-
-
-def advance_shakes(cameras: Iterable[Camera], dt: float) -> None:
-    for camera in cameras:
-        strength, length, left = camera._shake
-        camera._shake, camera._dt = (strength, length, max(left - dt, 0)), dt
+        (width, height), part = self._screen, self.viewport
+        half = Vec2(width * part.width, height * part.height) / 2
+        return half + Vec2(width * part.x, height * part.y)
 
 
 def resize_screen(cameras: Iterable[Camera], size: tuple[int, int]) -> None:
@@ -224,8 +169,3 @@ def _check_following(
         raise TypeError(f"a camera follows an entity or None, not {target!r}")
     zone, offset = finite_vector(dead_zone, "dead_zone"), finite_vector(offset, "offset")
     return zone, offset, non_negative_number(smoothing, "smoothing")
-
-
-def _clamp(way: Vec2, room: Vec2) -> Vec2:
-    x, y = max(room.x, 0), max(room.y, 0)
-    return Vec2(min(max(way.x, -x), x), min(max(way.y, -y), y))

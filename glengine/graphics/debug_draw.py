@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from glengine._ext.render.camera import Pose
 from glengine._ext.render.debug_draw import KINDS, wireframe
 from glengine.assets.color import pack_color
-from glengine.graphics.camera import Pose
 from glengine.graphics.renderer import Renderer
 from glengine.world.subsystems.layers import reading
 from glengine.world.subsystems.physics import Physics

@@ -11,7 +11,7 @@ from glengine._ext.render.light_packer import RAY_COUNT, pack_lights
 from glengine.ecs.entity import Entity
 from glengine.ecs.light import Light
 from glengine.graphics.lights import LightLayer
-from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
+from glengine.graphics.quads import OVER, QuadDrawer, load_shader
 from glengine.world.collisions import Tile
 from glengine.world.world import World, simulation_of
 
@@ -60,7 +60,7 @@ class LightDrawer:
         self._rays[0].use(0)
         self._buffer.orphan(len(lights))
         self._buffer.write(lights)
-        self._program["view"].write(PACK_VIEW(*self._quads.view))
+        self._program["view"].write(self._quads.view)
         self._program["layer_tint"].value = self._quads.tint
         self._gl.blend_func = moderngl.ONE, moderngl.ONE
         self._vertices.render(moderngl.TRIANGLE_STRIP, 4, instances=len(lights) // STRIDE)

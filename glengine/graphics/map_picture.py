@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from glengine._ext.render.camera import Pose
 from glengine._ext.vec2 import Vec2
 from glengine.assets.image import MAX_PIXELS, check_drawable
-from glengine.graphics.camera import Pose
 from glengine.graphics.compositor import Target
 from glengine.graphics.context import Context
 from glengine.graphics.offscreen import offscreen_target
@@ -45,8 +45,8 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
             f"{4 * MAX_PIXELS:,} pixels"
         )
     layers, world = [layer for layer in tile_map.layers.values() if layer.visible], World()
+    store = simulation_of(world).store
     if objects:
-        store = simulation_of(world).store
         map_objects.place(store, map_objects.plan(store, tile_map, ()))
     picture = np.zeros((height, width, 4), np.uint8)
     context = Context.headless()
@@ -60,7 +60,7 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
             for layer in layers:
                 if objects or not isinstance(layer, ObjectLayer):
                     pose = Pose(middle - layer.position)
-                    renderer.draw_layer(layer, pose, world, 0, check_drawable)
+                    renderer.draw_layer(layer, pose, world, store, 0, check_drawable)
             renderer.end()
             chunk = picture[y : y + CHUNK, x : x + CHUNK]
             chunk[:] = _read_straight(target, chunk.shape[1], chunk.shape[0])

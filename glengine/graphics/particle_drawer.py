@@ -8,7 +8,7 @@ import moderngl
 from glengine._core.profiling import phase
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.particles import ParticleLayer, system_of
-from glengine.graphics.quads import OVER, PACK_VIEW, QuadDrawer, load_shader
+from glengine.graphics.quads import OVER, QuadDrawer, load_shader
 
 STRIDE = 32  # bytes of a particle
 
@@ -31,6 +31,8 @@ class ParticleDrawer:
 
     def release_unused(self) -> None:
         """Between frames: release what the last one did not draw."""
+        if not self._uploaded:
+            return
         for layer, uploaded in list(self._uploaded.items()):
             if not uploaded.is_in_use:
                 uploaded.vertices.release()
@@ -76,7 +78,7 @@ class ParticleDrawer:
             texture.use(0)
             across, down = texture.size
             program["area"].value = x / across, y / down, width / across, height / down
-        program["view"].write(PACK_VIEW(*quads.view))
+        program["view"].write(quads.view)
         program["layer_tint"].value = *quads.tint[:3], quads.tint[3] * min(max(layer.opacity, 0), 1)
         program["frame"].value = *origin, *divmod(system.now - lag * system.dt, 1)
         program["forces"].value = *style.forces, quads.pixel

@@ -40,6 +40,8 @@ class StaticBatches:
 
     def release_unused(self) -> None:
         """Between frames: release what the last one did not draw."""
+        if not (self._shown or self._spare):
+            return
         for statics in self._spare.values():
             for call in (call for static in statics for call in static.calls):
                 call.pipeline.vertices.release()

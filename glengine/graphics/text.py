@@ -1,11 +1,7 @@
 """Measuring text. Nothing here needs OpenGL."""
 
-import math
-import unicodedata
-
 from glengine._core.files import PathLike, find_file
-from glengine._ext.render.glyph_packer import LINE_HEIGHT
-from glengine._ext.render.text_layout import Paragraph
+from glengine._ext.render.glyph_packer import LINE_HEIGHT, lay_out
 from glengine._ext.vec2 import Vec2, positive_number
 from glengine.graphics.fonts import Font, font_at
 
@@ -21,11 +17,3 @@ def measure_text(
 def measure(text: object, font: Font, size: float, width: float | None = None) -> Vec2:
     paragraph = lay_out(text, font, size, width)
     return Vec2(paragraph.width * size, paragraph.lines * LINE_HEIGHT * size)
-
-
-def lay_out(text: object, font: Font, size: float, width: float | None) -> Paragraph:
-    words = str(text)
-    return font.typesetter.lay_out(
-        words if words.isascii() else unicodedata.normalize("NFC", words),
-        math.inf if width is None else positive_number(width, "width") / size,
-    )

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glengine._ext.render.glyph_packer import Strike
+from glengine._ext.render.glyph_packer import Strike, draw_text
 from glengine._ext.vec2 import Vec2, non_negative_number, positive_number
 from glengine.assets.color import pack_color
 from glengine.assets.image import Image
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.compositor import Compositor
 from glengine.graphics.fonts import Font, font_at
-from glengine.graphics.text import lay_out
 from glengine.maps.objects import MapObject, TextStyle
 
 MIN_PIXELS, MAX_PIXELS = 4, 256  # screen pixels to the em; other text is stretched
@@ -35,31 +34,12 @@ class ScaledFont(NamedTuple):
 class TextDrawer:
     """It is valid until the atlas is next cleared."""
 
+    draw = staticmethod(draw_text)
+
     def __init__(self, compositor: Compositor, *, pixel_art: bool) -> None:
         self._compositor = compositor
         strikes = lru_cache(maxsize=128)(partial(_new_strike, compositor.atlas, not pixel_art))
         self.scaled_font = lru_cache(maxsize=128)(partial(_scale_font, strikes))
-
-    def draw(
-        self,
-        text: object,
-        scaled_font: ScaledFont,
-        position: Vec2,
-        anchor: tuple[float, float],
-        align: float,
-        width: float | None,
-        angle: float,
-        color: int,
-        outline_color: int,
-    ) -> None:
-        font, size, texel, fill, outline = scaled_font
-        batch, grid = self._compositor.batch, self._compositor.grid
-        paragraph, (x, y), (across, down) = lay_out(text, font, size, width), position, anchor
-        if outline is not None:
-            outline.pack(
-                batch, paragraph, x, y, across, down, align, size, texel, angle, grid, outline_color
-            )
-        fill.pack(batch, paragraph, x, y, across, down, align, size, texel, angle, grid, color)
 
     def draw_object(self, item: MapObject, text_style: TextStyle, opacity: float) -> None:
         size, color, wraps, (across, down) = text_style
@@ -67,8 +47,21 @@ class TextDrawer:
         tint = pack_color((*color[:3], color.a * min(max(opacity * item.opacity, 0), 1)))
         scaled_font = self.scaled_font(None, size, 0, self._compositor.drawer.pixel)
         width = item.size.x if wraps and item.size.x > 0 else None
-        place = item.position + way
-        self.draw(item.text, scaled_font, place, (across, down), across, width, item.angle, tint, 0)
+        x, y = item.position + way
+        draw_text(
+            self._compositor,
+            item.text,
+            scaled_font,
+            x,
+            y,
+            across,
+            down,
+            across,
+            width,
+            item.angle,
+            tint,
+            0,
+        )
 
 
 def _scale_font(

@@ -5,11 +5,12 @@ from typing import Any
 from glengine._core.files import PathLike
 from glengine._core.validation import Checked
 from glengine._ext.rect import Rect
+from glengine._ext.render.canvas import check_align
 from glengine._ext.vec2 import Vec2, finite_number, non_negative_number
 from glengine.assets.color import Color, ColorLike
 from glengine.assets.image import Image
 from glengine.assets.render_target import RenderTarget
-from glengine.graphics.canvas import Canvas, check_align
+from glengine.graphics.canvas import Canvas
 from glengine.ui.layout import check_tint
 from glengine.ui.theme import Style
 from glengine.ui.widget import Widget, check_length

@@ -2,9 +2,9 @@
 
 from typing import TypeVar
 
+from glengine._ext.render.canvas import check_anchor
 from glengine._ext.vec2 import finite_factors
 from glengine.geometry.types import VecLike
-from glengine.graphics.canvas import check_anchor
 from glengine.graphics.fonts import font_at
 from glengine.ui.theme import Style, Theme
 from glengine.ui.widget import Placement, Widget, WidgetTree

@@ -127,7 +127,7 @@ def test_a_render_target_keeps_its_picture_and_is_an_image_anywhere(stage, shade
     assert (app.screenshot()[:, :32] == expected).all()
     app.screenshot()
     expected[:4, :4] = RED
-    app._parts.screen.display.renderer.atlas._budget = 0
+    app._parts.screen.display.renderer.atlas.forget()
     assert (app.screenshot() == np.hstack([expected, expected[:, ::-1]])).all()
     code = "uniform sampler2D t; void main() { color = texture(t, uv * vec2(2, 1)); }"
     app.scene.shader = shader(code, t=target)

@@ -124,7 +124,7 @@ def test_with_no_such_font_there_is_a_box_and_a_warning(stage, monkeypatch):
 def test_text_outlives_the_clearing_of_the_atlas(stage):
     app = stage(draw=lambda canvas: canvas.text("Hi", (5, 5)))
     first = app.screenshot()
-    app._parts.screen.display.renderer.atlas._budget = 0
+    app._parts.screen.display.renderer.atlas.forget()
     assert first[..., 0].any() and (app.screenshot() == first).all()
 
 

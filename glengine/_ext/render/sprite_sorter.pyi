@@ -4,6 +4,7 @@ from glengine._ext.ecs.store import Store
 from glengine._ext.render.batch import Batch, Regions
 
 class SpriteSorter:
+    def release_unused(self) -> None: ...
     def pack(
         self,
         batch: Batch,

@@ -98,12 +98,13 @@ class InputState:
         self, camera: Camera, touch_controls: Iterable[TouchControl], ui: Widgets | None
     ) -> None:
         """Take what has happened since the last tick."""
-        if self.pointer != self._left_at:
+        if self.pointer is not self._left_at and self.pointer != self._left_at:
             self.taken.append(("at", "", self.pointer))
         self.pressed.clear()
         self._released.clear()
         self.camera, self.text, self.wheel, self.pointer_delta = camera, "", STILL, STILL
-        self._touch.offer(touch_controls)
+        if touch_controls or self._touch.is_active:
+            self._touch.offer(touch_controls)
         self._ui, self._has_captured, clicked = ui, False, False
         while self.queue:
             kind, name, value = self.queue[0]
@@ -116,7 +117,8 @@ class InputState:
             self.taken.append(self.queue.popleft())
             clicked |= kind == "set" and name in BUTTONS
             self._apply(kind, name, value)
-        self._touch.follow(self.pointer)
+        if self._touch.is_active:
+            self._touch.follow(self.pointer)
         if ui is not None:
             ui.tick()
         self._gestures.follow(self.pointer, "mouse_left" in self.pressed, "mouse_left" in self.down)
@@ -220,6 +222,8 @@ class InputState:
 
     def send_events(self) -> None:
         """Send the events of what was taken."""
+        if not self._pending:
+            return
         pending = self._pending.copy()
         self._pending.clear()
         for name, *parameters in pending:

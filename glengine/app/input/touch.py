@@ -88,9 +88,11 @@ class TouchRouter:
         self._set = set_action
         self._controls: tuple[TouchControl, ...] = ()
         self._held: TouchControl | None = None
+        self.is_active = False  # it has controls, and so may hold one
 
     def offer(self, controls: Iterable[TouchControl]) -> None:
         self._controls = tuple(controls)
+        self.is_active = bool(self._controls)
         if self._held not in self._controls:
             self.takes(False, Vec2())
 

@@ -43,15 +43,17 @@ class Recorder:
         """End a tick. It has no `world` if it failed."""
         checksum = None
         if self.path is None:
-            self._is_full |= len(self._kept) > MAX_KEPT or _weight(answers) > MAX_ANSWERS
+            if len(self._kept) > MAX_KEPT or (answers and _weight(answers) > MAX_ANSWERS):
+                self._is_full = True
             if self._is_full:
                 self.changes = []
                 return
         self.ticks += 1
-        gap = 0 if world is None else min(len(simulation_of(world).store) // PER_TICK, TO_FILE - 1)
-        if self.path is not None and world is not None and self.ticks - self._checked > gap:
-            self.checksum = checksum = world.checksum()
-            self._checked = self.ticks
+        if self.path is not None and world is not None:
+            gap = min(len(simulation_of(world).store) // PER_TICK, TO_FILE - 1)
+            if self.ticks - self._checked > gap:
+                self.checksum = checksum = world.checksum()
+                self._checked = self.ticks
         if self.changes or taken or answers or checksum is not None:
             self._records.append((self.ticks - 1, self.changes, taken, answers, checksum))
             self.changes = []

@@ -1,0 +1,108 @@
+# cython: nonecheck=True
+"""Draws layers and their entities. What else a layer has is left to the Python subclass."""
+
+from libc.stdint cimport uint32_t
+
+from glengine._ext.ecs.store cimport Store
+from glengine._ext.render.batch cimport Regions
+from glengine._ext.render.camera cimport Pose, new_pose
+from glengine._ext.render.compositor cimport NativeCompositor
+from glengine._ext.vec2 cimport Vec2
+
+from weakref import ref
+
+from glengine._ext.render.sprite_packer import pack_sprites
+
+
+cdef class NativeRenderer(NativeCompositor):
+    """Its subclass has `plain_layer`, the class with only entities, and the methods called here."""
+
+    cdef dict regions  # by weak references to worlds and tilesets
+    cdef readonly object sorter  # from the first layer with `y_sort`
+
+    def __cinit__(self):
+        self.regions = {}
+
+    def regions_of(self, owner):
+        """Where the images of a world or a tileset are in the atlas."""
+        found = self.regions.get(ref(owner))
+        if found is None:
+            self.regions = {key: kept for key, kept in self.regions.items() if key() is not None}
+            found = self.regions[ref(owner)] = Regions()
+        return found
+
+    def forget_regions(self):
+        self.regions.clear()
+
+    def draw_layers(self, layers, Pose camera not None, world, Store store not None, lag, load):
+        """Those that are visible, as a camera sees them."""
+        cdef Vec2 parallax, shift
+        cdef Pose pose
+        for layer in layers:
+            if not layer.visible:
+                continue
+            parallax, shift = layer.parallax, layer.position
+            if parallax.x == 1 and parallax.y == 1:
+                pose = new_pose(camera.x - shift.x, camera.y - shift.y, camera.zoom, camera.angle)
+            else:
+                shift, is_fixed = self.parallax_center(layer, camera)
+                pose = new_pose(shift.x, shift.y, camera.zoom, camera.angle)
+                if is_fixed:
+                    pose.zoom, pose.angle = 1, 0
+            self.draw_one(layer, pose, world, store, lag, load)
+
+    def draw_layer(self, layer, Pose pose not None, world, Store store not None, lag, load):
+        """Look at a point of a layer, and draw all that is on it as it asks."""
+        self.draw_one(layer, pose, world, store, lag, load)
+
+    cdef int draw_one(self, layer, Pose pose, world, Store store, lag, load) except -1:
+        cdef bint is_plain = type(layer) is self.plain_layer
+        cdef uint32_t tint = self.read_color(layer.tint, "tint")
+        blend, size = None, layer.size
+        if not (is_plain and layer.shader is None and layer.blend == "normal"):
+            blend = self.offscreen_blend(layer)
+        if blend is not None:
+            self.push_offscreen()
+        if tint != 0xFFFFFFFFU:
+            self.batch.flush()
+            self.drawer.set_tint(tuple([part / 255 for part in layer.tint]))
+        self.use_view(pose)
+        if size is not None:
+            self.clip(self.area_of(size, pose))
+        held = store.hold()
+        try:
+            if not is_plain:
+                self.draw_own(layer, world, lag)
+            code = store.code_of(layer.name)
+            if code is not None:
+                self.draw_entities(layer, code, self.regions_of(world), store, lag, load)
+        finally:
+            store.release(held)
+        if size is not None:
+            self.clip(self.target.area)
+        if tint != 0xFFFFFFFFU:
+            self.batch.flush()
+            self.drawer.set_tint(None)
+        if blend is not None:
+            self.pop_offscreen(layer.shader, blend, time=world.time)
+        return 0
+
+    cdef int draw_entities(self, layer, code, regions, Store store, lag, load) except -1:
+        opacity = layer.opacity
+
+        def locate(name):
+            cdef object names = store.names
+            return *self.atlas.locate(load(names[name])), 0, 0, 0, 0
+
+        def draw_static(table, version):
+            self.draw_static(store, code, regions, locate, opacity, table, version)
+
+        if not layer.y_sort:
+            pack_sprites(self.batch, store, code, regions, locate, lag, opacity, draw_static)
+            return 0
+        if self.sorter is None:
+            from glengine._ext.render.sprite_sorter import SpriteSorter
+
+            self.sorter = SpriteSorter()
+        self.sorter.pack(self.batch, store, code, regions, locate, lag, opacity)
+        return 0
