@@ -24,15 +24,18 @@ from glengine._ext.ecs.columns cimport (
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, is_alive
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport positive
+from glengine._ext.snapshots.encoder cimport Encoder, NativeState, room
+from glengine._ext.snapshots.msgpack cimport put_array, put_tag
 from glengine._ext.vec2 cimport Pair, Vec2
 
 
 @cython.final
-cdef class Rule:
+cdef class Rule(NativeState):
     """What one entity, or the entities of some tables, want. A target is a Vec2 or an entity."""
 
     cdef public Handle entity
     cdef public tuple tables
+    cdef public tuple arguments  # that it was made from, which a snapshot holds
     cdef public double speed, acceleration, separation, flee_within
     cdef public object seek, flee, arrive
     cdef NativeFlowField flow
@@ -43,7 +46,14 @@ cdef class Rule:
     cdef bint[3] present
 
     def __cinit__(self):
-        self.tables = ()
+        self.tables = self.arguments = ()
+
+    cdef int describe(self, Encoder out, bint tracked) except -1:
+        cdef tuple arguments = self.arguments or ()
+        out.at = put_tag(put_array(room(out, 10), len(arguments) + 1), 0xC0)
+        for argument in arguments:
+            out.write(argument, tracked, 0)
+        return 0
 
     def follow(self, NativeFlowField flow, route, Vec2 corner not None, Vec2 cell not None):
         """Follow a flow field, or else the corners of a route, which are float64 pairs."""
@@ -225,6 +235,16 @@ cdef void repel(Agent* a, Agent* b, uint64_t salt) noexcept nogil:
     b.desired = Pair(b.desired.x + way.x * strength, b.desired.y + way.y * strength)
 
 
+def still_apply(rules):
+    """Those that are not for a destroyed entity."""
+    cdef list kept = []
+    cdef Rule rule
+    for rule in rules:
+        if rule is not None and (rule.entity is None or is_alive(rule.entity)):
+            kept.append(rule)
+    return kept
+
+
 @cython.final
 cdef class Steering:
     """Applies rules to a store, which the caller holds. For an entity, the last rule wins."""
@@ -241,9 +261,9 @@ cdef class Steering:
         self.points, self.boxes, self.members = Scratch(), Scratch(), Scratch()
 
     def apply(self, rules, double dt, uint64_t tick):
-        """Returns whether some rule's entity is gone."""
+        """Returns the entities of those rules that are gone."""
         cdef list kept = [<Rule?>item for item in rules]
-        cdef bint any_gone = False
+        cdef list gone = []
         cdef Py_ssize_t row
         cdef Table table
         cdef Rule rule
@@ -267,7 +287,7 @@ cdef class Steering:
                 mark_cell_changed(&rule.entity.table.columns[VELOCITY], rule.entity.slot)
                 self.add_agent(rule.entity.table, self.store.slots[rule.entity.slot].row, rule)
             else:
-                any_gone = True
+                gone.append(rule.entity)
         self.separate(tick)
         cdef Agent* agents = <Agent*>self.agents.data
         # Apart, since each is a chain of divisions, and short loops let the CPU overlap them.
@@ -277,7 +297,7 @@ cdef class Steering:
             apply_acceleration(&agents[row], <Rule>agents[row].rule, dt)
         for row in range(self.count):
             slide(&agents[row], <Rule>agents[row].rule, dt)
-        return any_gone
+        return gone
 
     cdef inline void add_agent(self, Table table, Py_ssize_t row, Rule rule) noexcept nogil:
         # `places` is never cleared: an entry counts only if the agent there is this entity.

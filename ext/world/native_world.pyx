@@ -12,7 +12,9 @@ from glengine._ext.geometry.compound cimport CompoundShape
 from glengine._ext.rect cimport Rect, as_rect
 from glengine._ext.vec2 cimport Pair, read_finite, read_number
 from glengine._ext.world.queries cimport Queries
+from glengine._ext.world.step cimport Stepper
 
+from glengine._core.validation import whole_number
 from glengine._ext.vec2 import non_negative_number
 from glengine.ecs.entity import Entity
 from glengine.geometry.shapes import sizes_of
@@ -57,9 +59,11 @@ cdef class NativeWorld:
 
     cdef Store store
     cdef Queries queries
+    cdef Stepper stepper
     cdef object tables
 
-    def __init__(self, Store store not None, environment, index, tables):
+    def __init__(self, Store store not None, environment, index, tables, Stepper stepper not None):
+        self.stepper = stepper
         self.store, self.queries, self.tables = store, Queries(store, environment, index), tables
 
     def spawn(self, cls, /, **values):
@@ -70,6 +74,17 @@ cdef class NativeWorld:
             entity = self.tables.spawn(cls, values)
         entity.on_spawn()
         return entity
+
+    def step(self, ticks=1):
+        """Run that many ticks.
+
+        docs/entities.md gives the order within one. If numpy wrote a NaN or another value out of
+        range into a column, it raises ValueError before anything moves.
+        """
+        queries_of(self)
+        if type(ticks) is not int or not 0 <= ticks < 0x40000000:
+            ticks = min(whole_number(ticks, "ticks"), 1 << 62)
+        self.stepper.run(ticks, None)
 
     def at_point(self, point, among=Entity, *, mask=-1, sensors=True):
         """The things whose shapes hold a point."""

@@ -9,12 +9,12 @@ from glengine._core.kinds import (
     Kind,
     Owner,
     Source,
-    Untracked,
     expect_number,
     flat,
     kind_for,
     pairs,
 )
+from glengine._ext.ai.machine_state import MachineState
 from glengine._ext.vec2 import non_negative_number
 from glengine.errors import Error, suggestion
 
@@ -70,7 +70,7 @@ class State:
             object.__setattr__(self, name, tuple(items))
 
 
-class StateMachine:
+class StateMachine(MachineState):
     """Runs `states` for an `owner`: an entity, a scene or anything else. It enters the first now.
 
     Inner states' transitions are tried before outer ones', each in their order. An event that an
@@ -91,8 +91,7 @@ class StateMachine:
         for *_, state in self._ancestries.values():
             for transition in state.transitions:
                 self._ancestry(transition.to, f"a transition of {state.name!r} goes to")
-        self._active: list[State] = []  # outermost first
-        self._times: list[float] = []
+        self._active, self._times = (), ()
         self._events: deque[str] = deque()
         self._busy = False
 
@@ -125,6 +124,15 @@ class StateMachine:
             self._events.append(event)
         else:
             self._run(self._try_transitions, event)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For `copy` and `pickle`."""
+        native = {name: getattr(self, name) for name in ("_owner", "_states", "_active", "_times")}
+        return _blank_machine, (type(self),), vars(self) | native
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, tuple(value) if name in ("_active", "_times") else value)
 
     def _index_states(self, states: Sequence[State], around: tuple[State, ...]) -> None:
         for state in states:
@@ -162,7 +170,7 @@ class StateMachine:
         return None
 
     def _update(self, dt: float) -> None:
-        self._times = [time + dt for time in self._times]
+        self._times = tuple([time + dt for time in self._times])
         self._try_transitions(None)
         for state in self._active:
             self._call(state.update, dt)
@@ -184,37 +192,27 @@ class StateMachine:
         kept = sum(a is b for a, b in zip(self._active, ancestry[:-1], strict=False))
         while len(self._active) > kept:
             self._call(self._active[-1].exit)
-            del self._active[-1], self._times[-1]
+            self._active, self._times = self._active[:-1], self._times[:-1]
         entering = list(ancestry[kept:])
         while entering[-1].states:
             entering.append(entering[-1].states[0])
         for state in entering:
-            self._active.append(state)
-            self._times.append(0.0)
+            self._active, self._times = (*self._active, state), (*self._times, 0.0)
             self._call(state.enter)
+
+
+def _blank_machine(cls: type[StateMachine]) -> StateMachine:
+    return cls.__new__(cls)
 
 
 @kind_for(StateMachine)
 class StateMachineKind(Kind):
+    """A machine describes, saves and restores itself natively."""
+
     name = "machine"
 
-    def read(self, thing: StateMachine) -> Any:
-        return thing, tuple(thing._active), tuple(thing._times)
-
-    def write(self, thing: StateMachine, state: Any) -> None:
-        thing._active, thing._times = list(state[1]), list(state[2])
-
-    def plain(self, state: Any) -> tuple[Any, ...]:
-        machine, active, times = state
-        return (
-            Untracked(machine._owner),
-            machine._states,
-            active[-1].name if active else None,
-            times,
-        )
-
     def blank(self, head: Any, owner: Owner) -> Any:
-        return object.__new__(StateMachine)
+        return StateMachine.__new__(StateMachine)
 
     def fill(self, thing: StateMachine, values: list[Any], source: Source) -> None:
         owner, states, innermost, times = map(source.value, values)
@@ -222,7 +220,7 @@ class StateMachineKind(Kind):
         active = () if innermost is None else thing._ancestry(innermost, "a machine is in")
         if len(times) != len(active):
             raise ValueError("a state machine has lost a time")
-        self.write(thing, (thing, active, map(expect_number, times)))
+        thing._active, thing._times = active, tuple(map(expect_number, times))
 
 
 @kind_for(State)

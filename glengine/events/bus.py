@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from glengine._ext.events.timers import Timer
 from glengine._ext.vec2 import finite_number
 from glengine.ecs.entity import simulation_of
 from glengine.errors import Error
 from glengine.events.dispatcher import Dispatcher, Subscription, check_event, check_event_class
-from glengine.events.timers import Timer
 
 if TYPE_CHECKING:
     from glengine.events.event_types import Event

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from glengine._core.validation import repeats
+from glengine._ext.events.timers import Timer
 from glengine._ext.vec2 import finite_number, non_negative_number
 from glengine.ecs.entity import Entity
-from glengine.events.timers import SHORTEST, Timer
-from glengine.world.clock import check_time_scale
+from glengine.world.clock import SHORTEST, check_time_scale
 from glengine.world.simulation import Simulation
 
 if TYPE_CHECKING:

@@ -7,10 +7,11 @@ from glengine._ext.collision.spatial_index import SpatialIndex
 from glengine._ext.core.rng import Random
 from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Store
+from glengine._ext.events.timers import TimerQueue
+from glengine._ext.world.clock import Clock
 from glengine.events.bus import Bus
-from glengine.events.timers import TimerQueue
 from glengine.maps.layers import Layer
-from glengine.world.clock import Clock
+from glengine.world.clock import check_tick_rate
 
 S = TypeVar("S")
 
@@ -49,7 +50,7 @@ class SceneLink(Protocol):
 
 class Simulation:
     def __init__(self, world: Any, seed: int, tick_rate: float) -> None:
-        self.clock = Clock(tick_rate)
+        self.clock = Clock(check_tick_rate(tick_rate))
         self.store = Store(world)
         self.environment = Environment(1 / self.clock.tick_rate)
         self.spatial_index = SpatialIndex(self.store)
@@ -59,7 +60,6 @@ class Simulation:
         self.events = Bus()
         self.link: SceneLink | None = None
         self.subsystems: dict[str, Any] = {}  # by name
-        self.is_stepping = False
         self.after_tick: Callable[[], object] | None = None  # a restore that has to wait
         self.latest_snapshot: bytes | None = None  # keeps what it refers to alive
 

@@ -1,6 +1,6 @@
-"""The simulation, as a game sees it. Its state is in `subsystems/`, and its tick in `step`."""
+"""The simulation, as a game sees it. Its state is in `subsystems/`, and its tick in ext/world/."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from glengine._core.validation import whole_number
@@ -10,6 +10,7 @@ from glengine._ext.ecs.store import MAX_ENTITIES
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
 from glengine._ext.world.native_world import NativeWorld
+from glengine._ext.world.step import Stepper
 from glengine.ecs.array_values import to_cells
 from glengine.ecs.entity import Entity, check_entity_class, schema_of
 from glengine.ecs.group import Group, Spawned
@@ -19,7 +20,6 @@ from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.scheduling import Scheduling
 from glengine.world.simulation import Simulation
-from glengine.world.step import Stepper, Update
 from glengine.world.subsystems.contacts import Contacts
 from glengine.world.subsystems.layers import Layers, reading
 from glengine.world.subsystems.physics import Physics
@@ -52,10 +52,22 @@ class World(Scheduling, NativeWorld):
         sleep: bool = True,
     ) -> None:
         self._simulation = simulation = Simulation(self, seed, tick_rate)
-        self._store, self._stepper = simulation.store, Stepper(simulation)
+        self._store = store = simulation.store
         self._settings, self._tables = simulation.get(Settings), simulation.get(Tables)
+        self._stepper = Stepper(
+            simulation,
+            self._settings,
+            self._tables,
+            simulation.get(Contacts),
+            simulation.get(Physics),
+        )
         NativeWorld.__init__(
-            self, self._store, simulation.environment, simulation.spatial_index, self._tables
+            self,
+            store,
+            simulation.environment,
+            simulation.spatial_index,
+            self._tables,
+            self._stepper,
         )
         self._groups: dict[type[Entity], Group[Any]] = {}
         dispatcher_of(simulation.events).top_world = self
@@ -96,12 +108,12 @@ class World(Scheduling, NativeWorld):
     @property
     def substeps(self) -> int:
         """The parts that the solver splits a tick into. More make stacks and joints stiffer."""
-        return self._settings.substeps
+        return self._simulation.clock.substeps
 
     @substeps.setter
     def substeps(self, value: int) -> None:
         self._store.check_thread()
-        self._settings.substeps = check_substeps(value)
+        self._simulation.clock.substeps = check_substeps(value)
 
     @property
     def joints(self) -> "list[Joint]":
@@ -207,11 +219,11 @@ class World(Scheduling, NativeWorld):
         `acceleration` how fast velocity may change. It replaces the last order to `who`, and an
         entity's own order outranks its class's.
         """
-        from glengine.world.subsystems.steering import Order, Orders
+        from glengine.world.subsystems.steering import Orders, make_order
 
         self._store.check_thread()
         targets = (seek, arrive, flee)
-        order = Order(who, speed, acceleration, targets, flee_within, follow, separation)
+        order = make_order(who, speed, acceleration, targets, flee_within, follow, separation)
         self._simulation.get(Orders).add(order)
 
     def stop_steering(self, who: Entity | type[Entity]) -> None:
@@ -219,14 +231,6 @@ class World(Scheduling, NativeWorld):
         self._store.check_thread()
         if (orders := self._simulation.subsystems.get("steering")) is not None:
             orders.cancel(who)
-
-    def step(self, ticks: int = 1) -> None:
-        """Run that many ticks.
-
-        docs/entities.md gives the order within one. If numpy wrote a NaN or another value out of
-        range into a column, it raises ValueError before anything moves.
-        """
-        self._stepper.run(whole_number(ticks, "ticks"))
 
     def snapshot(self) -> bytes:
         """All that decides the future, as bytes that any process on any CPU can restore.
@@ -266,6 +270,6 @@ def simulation_of(world: World) -> Simulation:
     return world._simulation
 
 
-def run_tick(world: World, update: Update) -> None:
+def run_tick(world: World, update: Callable[[float], object]) -> None:
     """One tick that begins with a scene's `update`."""
     world._stepper.run(1, update)

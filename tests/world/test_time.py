@@ -75,7 +75,7 @@ def test_a_timer_that_raises_loses_no_others_and_cancelled_ones_do_not_pile_up()
     for _ in range(10_000):
         world.after(999, print).cancel()
     world.step()
-    assert log == [1] and len(world._simulation.timers.heap) < 200
+    assert log == [1] and len(world._simulation.timers) < 200
 
 
 def bounce(t):

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from glengine._ext.collision.spatial_index import SpatialIndex
 from glengine._ext.ecs.environment import Environment
 from glengine._ext.ecs.store import Store
+from glengine._ext.world.step import Stepper
 from glengine.ecs.entity import Entity
 from glengine.ecs.group import Group
 from glengine.geometry.shapes import Shape
@@ -18,8 +19,14 @@ Rows: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int64]]
 
 class NativeWorld:
     def __init__(
-        self, store: Store, environment: Environment, index: SpatialIndex, tables: Tables
+        self,
+        store: Store,
+        environment: Environment,
+        index: SpatialIndex,
+        tables: Tables,
+        stepper: Stepper,
     ) -> None: ...
+    def step(self, ticks: int = 1) -> None: ...
     def spawn(self, cls: type[E], /, **values: Any) -> E: ...
     def at_point(
         self, point: VecLike, among: Among = ..., *, mask: int = -1, sensors: bool = True

@@ -20,7 +20,7 @@ class Checkpoint:
         self.simulation = simulation
         self.saved = {each.name: each.checkpoint() for each in subsystems_of(simulation)}
         self.writer = Writer(simulation, anchors_of(simulation))
-        self.encoded: dict[str, Any] = {}
+        self.encoded: dict[str, bytes] = {}
         self.natives: dict[str, Any] = {}
         self.is_ambiguous = False  # another world has given the same bytes
         held: list[Values] = []
@@ -31,15 +31,15 @@ class Checkpoint:
                 held.append(saved.unstored)
             if saved.natives:
                 self.natives |= saved.natives
-        self._states = self.writer.states
+        self._writers = [self.writer]
         if held:
-            unstored = Writer(simulation, {})
-            unstored.track(tuple(held))
-            self._states = unstored.states + self._states
+            self._writers.insert(0, Writer(simulation, {}))
+            self._writers[0].track(tuple(held))
+            self._writers[0].drop_entries()
 
     def drop_natives(self) -> None:
         """To save memory, once a snapshot's bytes have them. `restore` must then be given them."""
-        self.natives = {}
+        self.natives, self.encoded = {}, {}
         for saved in self.saved.values():
             if saved.natives:
                 saved.natives.clear()
@@ -49,11 +49,7 @@ class Checkpoint:
         loading = begin_loading(simulation, natives or self.natives, trusted=trusted)
         subsystems = simulation.subsystems
         commits = [subsystems[name].rewind(saved, loading) for name, saved in self.saved.items()]
-        commit(simulation, loading, [self._write_back, *commits])
-
-    def _write_back(self) -> None:
-        for kind, thing, state in self._states:
-            kind.write(thing, state)
+        commit(simulation, loading, [*(each.write_back for each in self._writers), *commits])
 
 
 def begin_loading(simulation: Simulation, natives: dict[str, Any], *, trusted: bool) -> Loading:

@@ -9,7 +9,7 @@ from glengine.world.snapshots.registry import (
     anchors_of,
     subsystems_of,
 )
-from glengine.world.snapshots.writer import Digester
+from glengine.world.snapshots.writer import digest as digest_of
 
 
 def checksum(simulation: Simulation) -> int:
@@ -23,6 +23,6 @@ def checksum(simulation: Simulation) -> int:
             saved, digest = subsystem.save(), subsystem.digest()
             values += ((subsystem.name, saved),) if saved else ()
             digests += [digest_bytes(subsystem.name.encode()), digest] if digest else []
-        return combine([Digester(simulation, anchors).digest(values), *digests])
+        return combine([digest_of(simulation, anchors, values), *digests])
     finally:
         simulation.store.release(held)

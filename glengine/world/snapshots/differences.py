@@ -1,18 +1,19 @@
 """Names what differs between two states of a world."""
 
+from functools import partial
 from typing import Any
 
 from glengine._core.kinds import pairs
 from glengine._ext.ecs.store_loader import dump_store
+from glengine._ext.events.timers import Timer
 from glengine.ecs.defaults import COPIES
 from glengine.ecs.entity import Entity, schema_of
 from glengine.events.dispatcher import Subscription
-from glengine.events.timers import Timer
 from glengine.physics.joint import Joint
 from glengine.world.simulation import Simulation
+from glengine.world.snapshots import writer
 from glengine.world.snapshots.checkpoint import Checkpoint
 from glengine.world.snapshots.registry import anchors_of, subsystems_of
-from glengine.world.snapshots.writer import Digester
 from glengine.world.subsystems.attributes import EntityAttributes, SceneAttributes, is_saved
 from glengine.world.subsystems.tweens import Tween
 
@@ -32,9 +33,7 @@ def itemize(simulation: Simulation) -> dict[str, object]:
     items: dict[str, Any] = {}
     subsystems, anchors = subsystems_of(simulation), anchors_of(simulation)
 
-    def digest(value: object) -> int:
-        return Digester(simulation, anchors).digest(value)
-
+    digest = partial(writer.digest, simulation, anchors)
     saved = {each.name: each.save() for each in subsystems}
     scene = (anchors.get("scene"), *saved.pop(SceneAttributes.name))
     for owner, *values in (scene, *saved.pop(EntityAttributes.name)):
@@ -58,31 +57,14 @@ def differing(first: dict[str, object], second: dict[str, object]) -> list[str]:
     return [name for name in names if name != "the entities"] or names
 
 
-class ShallowDigester(Digester):
-    """Takes what the world's own state covers by its identity alone."""
-
-    def __init__(self, simulation: Simulation, anchors: dict[str, Any], tracked: set[int]) -> None:
-        super().__init__(simulation, anchors)
-        self._tracked = tracked
-        self._seen: list[object] = []  # so that their ids are not used again
-
-    def _encode(self, value: Any, tracked: bool, depth: int) -> Any:
-        if id(value) in self._tracked or isinstance(
-            value, Entity | Timer | Tween | Joint | Subscription
-        ):
-            self._seen.append(value)
-            return ["same", id(value)]
-        return super()._encode(value, tracked, depth)
-
-
 class Undeclared:
     """The attributes that a checkpoint left out, as they were."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._simulation = simulation = checkpoint.simulation
         self._anchors = anchors_of(simulation)
-        self._tracked = {id(thing) for _, thing, _ in checkpoint.writer.states}
-        self._digesters: list[ShallowDigester] = []
+        self._tracks = checkpoint.writer.tracks
+        self._covered: list[object] = []  # so that their ids are not used again
         handles = checkpoint.saved["tables"].references[1]
         owners = self._anchors.get("scene"), *handles
         self._owners = [each for each in owners if each is not None]
@@ -111,7 +93,14 @@ class Undeclared:
         values, declared = self._attributes(owner)
         for name, value in values.items():
             if not is_saved(declared, name, value) and name != COPIES:
-                digester = ShallowDigester(self._simulation, self._anchors, self._tracked)
-                self._digesters.append(digester)
-                digests[name] = digester.digest(value)
+                digests[name] = writer.digest(
+                    self._simulation, self._anchors, value, self._is_covered
+                )
         return digests
+
+    def _is_covered(self, value: object) -> bool:
+        """By the world's own state."""
+        if self._tracks(value) or isinstance(value, Entity | Timer | Tween | Joint | Subscription):
+            self._covered.append(value)
+            return True
+        return False

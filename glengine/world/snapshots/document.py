@@ -5,7 +5,7 @@ from functools import partial
 from glengine.errors import Error, SnapshotError
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots.checkpoint import Checkpoint, begin_loading, commit
-from glengine.world.snapshots.envelope import FIRST_NATIVES, Contents
+from glengine.world.snapshots.envelope import FIRST_NATIVES, Contents, pack
 from glengine.world.snapshots.reader import Originals, Reader
 from glengine.world.snapshots.registry import (
     FIRST_DESCRIPTIONS,
@@ -17,19 +17,20 @@ from glengine.world.subsystem import Commit
 from glengine.world.subsystems.attributes import EntityAttributes
 
 
-def describe(checkpoint: Checkpoint) -> Contents:
+def describe(checkpoint: Checkpoint) -> tuple[int, bytearray, slice]:
+    """As `envelope.pack` gives it."""
     simulation, writer, parts = checkpoint.simulation, checkpoint.writer, dict(checkpoint.encoded)
     attributes = {} if simulation.link is None else simulation.link.own_attributes()
     for name, saved in checkpoint.saved.items():
         for key, part in simulation.subsystems[name].describe(saved).items():
-            parts[key] = writer.mention(part)
+            parts[key] = writer.encode(part, False)
     writer.describe_rest(attributes)
     entities = simulation.get(EntityAttributes)
     undeclared = entities.describe_undeclared(checkpoint.saved[entities.name], writer)
-    parts["undeclared"] = writer.mention(undeclared)
+    parts["undeclared"] = writer.encode(undeclared, False)
     writer.describe_rest(attributes)
     natives = dict.fromkeys(FIRST_NATIVES) | checkpoint.natives
-    return Contents(natives, parts, writer.entries)
+    return pack(natives, parts, writer.take_entries(b""))
 
 
 def prepare(simulation: Simulation, contents: Contents, originals: Originals) -> Commit:

@@ -44,13 +44,26 @@ class RawContents(Contents):
     natives: dict[str, msgspec.Raw]
 
 
-def pack(contents: Contents) -> tuple[int, bytearray]:
-    """Its digest and its bytes."""
-    data = bytearray(HEADER.size)
-    msgspec.msgpack.Encoder().encode_into(contents, data, -1)
+def pack(
+    natives: dict[str, Any], parts: dict[str, bytes], things: bytes
+) -> tuple[int, bytearray, slice]:
+    """Its digest, its bytes, and where the natives are in them. The rest is encoded already."""
+    data = bytearray(HEADER.size) + b"\x83\xa7natives"
+    start = len(data)
+    _encoder.encode_into(natives, data, -1)
+    stop = len(data)
+    data += b"\xa5parts"
+    _encoder.encode_into({name: msgspec.Raw(part) for name, part in parts.items()}, data, -1)
+    data += b"\xa6things"
+    data += things
     digest = digest_bytes(memoryview(data)[HEADER.size :])
     HEADER.pack_into(data, 0, MAGIC, FORMAT, len(data) - HEADER.size, digest)
-    return digest, data
+    return digest, data, slice(start, stop)
+
+
+def natives_in(data: bytes, where: slice) -> dict[str, Any]:
+    """Of what `pack` has made in this process, and so needs no check."""
+    return _decode_natives(_natives_decoder.decode(memoryview(data)[where]))
 
 
 def unpack(data: bytes) -> tuple[int, Contents]:
@@ -81,12 +94,14 @@ def _decode(body: memoryview) -> Contents:
     raw = _contents_decoder.decode(body)
     for name in FIRST_NATIVES.keys() - raw.natives.keys():
         raise msgspec.DecodeError(f"it has no {name}")
-    natives = {
-        name: _native_decoders.get(name, _any_decoder).decode(data)
-        for name, data in raw.natives.items()
-    }
-    return Contents(natives, raw.parts, raw.things)
+    return Contents(_decode_natives(raw.natives), raw.parts, raw.things)
 
 
+def _decode_natives(raw: dict[str, msgspec.Raw]) -> dict[str, Any]:
+    return {name: _native_decoders.get(name, _any_decoder).decode(raw[name]) for name in raw}
+
+
+_encoder = msgspec.msgpack.Encoder()
+_natives_decoder = msgspec.msgpack.Decoder(dict[str, msgspec.Raw])
 _contents_decoder, _any_decoder = msgspec.msgpack.Decoder(RawContents), msgspec.msgpack.Decoder()
 _native_decoders = {name: msgspec.msgpack.Decoder(kind) for name, kind in FIRST_NATIVES.items()}

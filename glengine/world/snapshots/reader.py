@@ -10,6 +10,7 @@ import numpy as np
 from glengine._core.kinds import BY_NAME, Missing, expect, expect_number
 from glengine._ext.ecs.store_loader import StoreLoader
 from glengine._ext.rect import Rect
+from glengine._ext.snapshots.encoder import MAX_DEPTH
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color
 from glengine.ecs.entity import EntityType
@@ -18,7 +19,7 @@ from glengine.world.simulation import Simulation
 from glengine.world.snapshots import code
 from glengine.world.snapshots.envelope import Contents
 from glengine.world.snapshots.python_kinds import DTYPES
-from glengine.world.snapshots.writer import MAX_DEPTH, RECORDS
+from glengine.world.snapshots.writer import RECORDS
 from glengine.world.subsystems.tables import Tables
 
 CONTAINERS = ("list", "dict", "set", "deque")

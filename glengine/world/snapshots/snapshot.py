@@ -23,6 +23,7 @@ class Snapshot(bytes):
     """Bytes that keep alive the objects that they were taken from."""
 
     checkpoint: Checkpoint
+    natives: slice
 
     def __reduce__(self) -> tuple[Any, ...]:
         return bytes, (bytes(self),)
@@ -33,7 +34,7 @@ def take(simulation: Simulation) -> bytes:
     try:
         check_columns(simulation.store)
         checkpoint = Checkpoint(simulation)
-        digest, data = envelope.pack(document.describe(checkpoint))
+        digest, data, natives = document.describe(checkpoint)
     finally:
         simulation.store.release(held)
     checkpoint.drop_natives()
@@ -42,25 +43,17 @@ def take(simulation: Simulation) -> bytes:
             twin.is_ambiguous or twin.simulation is not simulation
         )
     snapshot = Snapshot(data)
+    snapshot.natives = natives
     snapshot.checkpoint = checkpoints[digest, id(simulation)] = lenders[digest] = checkpoint
     simulation.latest_snapshot = snapshot
     return snapshot
 
 
 def restore(simulation: Simulation, data: bytes) -> None:
-    digest, contents = envelope.unpack(data)
-    is_original = isinstance(data, Snapshot)
-    checkpoint = data.checkpoint if isinstance(data, Snapshot) else _find(simulation, digest)
-    held, simulation.after_tick = simulation.store.hold(), None
-    commit: Commit
+    held = simulation.store.hold()
     try:
-        if checkpoint is not None and checkpoint.simulation is simulation:
-            commit = partial(_go_back, checkpoint, contents.natives, trusted=is_original)
-        else:
-            things = () if checkpoint is None else checkpoint.writer.things
-            originals = Originals.of(things, contents) if is_original else Originals(things)
-            commit = document.prepare(simulation, contents, originals)
-        if simulation.is_stepping:
+        commit, simulation.after_tick = _prepare(simulation, data), None
+        if simulation.clock.is_stepping:
             kept = data if isinstance(data, bytes) else bytes(data)
             simulation.after_tick = partial(restore, simulation, kept)
         else:
@@ -75,13 +68,28 @@ def forget() -> None:
     lenders.clear()
 
 
+def _prepare(simulation: Simulation, data: bytes) -> Commit:
+    if isinstance(data, Snapshot) and data.checkpoint.simulation is simulation:
+        return partial(data.checkpoint.restore, envelope.natives_in(data, data.natives))
+    digest, contents = envelope.unpack(data)
+    if isinstance(data, Snapshot):
+        originals = Originals.of(data.checkpoint.writer.all_things(), contents)
+    elif (checkpoint := _find(simulation, digest)) is None:
+        originals = Originals()
+    elif checkpoint.simulation is simulation:
+        return partial(_go_back, checkpoint, contents.natives)
+    else:
+        originals = Originals(checkpoint.writer.all_things())
+    return document.prepare(simulation, contents, originals)
+
+
 def _find(simulation: Simulation, digest: int) -> Checkpoint | None:
     own, other = checkpoints.get((digest, id(simulation))), lenders.get(digest)
     return own or (None if other is None or other.is_ambiguous else other)
 
 
-def _go_back(checkpoint: Checkpoint, natives: dict[str, Any], *, trusted: bool) -> None:
+def _go_back(checkpoint: Checkpoint, natives: dict[str, Any]) -> None:
     try:  # plain bytes can be forged to have the digest of another snapshot
-        checkpoint.restore(natives, trusted=trusted)
+        checkpoint.restore(natives, trusted=False)
     except ValueError as error:
         raise SnapshotError(f"the snapshot cannot be restored: {error}") from None

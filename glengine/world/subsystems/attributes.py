@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from glengine._core.kinds import Missing, expect, flat, pairs
+from glengine._ext.snapshots.attributes import collect, go_back
 from glengine.ai.pilot import Pilot
 from glengine.ai.states import StateMachine
 from glengine.ecs.defaults import COPIES, copies_in
 from glengine.ecs.entity import Entity, schema_of
-from glengine.world.snapshots.writer import Digester, Writer
+from glengine.world.snapshots.writer import Writer, digest
 from glengine.world.subsystem import Commit, Document, Loading, Saved, Subsystem, Values
 
 ALWAYS_SAVED = (StateMachine, Pilot)  # even in an attribute that is not declared
@@ -67,20 +68,17 @@ class EntityAttributes(Subsystem):
     name = "entities"
 
     def save(self) -> Values:
-        return self._split(self.simulation.store.with_attributes())[0]
+        return collect(self.simulation.store, ALWAYS_SAVED, COPIES, self._is_alike, False)[0]
 
     def checkpoint(self) -> Saved:
-        entities = self.simulation.store.with_attributes()
-        values, unchanged = self._split(entities)
-        return Saved(values, [(each, dict(vars(each))) for each in entities], unchanged)
+        store = self.simulation.store
+        values, unchanged, formers, odd = collect(store, ALWAYS_SAVED, COPIES, self._is_alike, True)
+        return Saved(values, (formers, odd), unchanged)
 
     def describe_undeclared(self, saved: Saved, writer: Writer) -> Values:
         """Nothing runs `on_spawn` again, so an entity that is made anew needs these too."""
-        stored = {id(each[0]): each[1::2] for each in saved.values}
         described = []
-        for entity, attributes in saved.references:
-            if len(own := stored.get(id(entity), ())) == len(attributes):
-                continue
+        for entity, attributes, own in saved.references[1]:
             rest = {name: value for name, value in attributes.items() if name not in own}
             if copies := copies_in(attributes):
                 # An unchanged copy is made again when it is read, unless something else holds it.
@@ -104,35 +102,13 @@ class EntityAttributes(Subsystem):
             expect(tuple, values.get(COPIES, ()))
         return partial(self._take, found)
 
-    def _split(self, entities: list[Entity]) -> tuple[Values, Values]:
-        """What is state, and the copies of defaults that are not."""
-        state, unchanged = [], []
-        for entity in entities:
-            attributes = vars(entity)
-            values = _saved(schema_of(type(entity)).attributes, attributes)
-            for name, copy in copies_in(attributes).items() if COPIES in attributes else ():
-                if name in values and self._is_alike(copy, getattr(type(entity), name, None)):
-                    unchanged.append(values.pop(name))
-            if values:
-                state.append((entity, *flat(values)))
-        return tuple(state), tuple(unchanged)
-
     def _is_alike(self, first: object, second: object) -> bool:
         """By value, as a checksum sees them. `==` would go by identity for some of their items."""
-        return len({Digester(self.simulation, {}).digest(each) for each in (first, second)}) == 1
+        return digest(self.simulation, {}, first) == digest(self.simulation, {}, second)
 
     def _go_back(self, saved: Saved) -> None:
-        formers = {id(entity): former for entity, former in saved.references}
-        since: list[tuple[Entity, Attributes]] = [
-            (each, {})
-            for each in self.simulation.store.with_attributes()
-            if id(each) not in formers
-        ]
-        for entity, former in saved.references + since:
+        for entity, former in go_back(self.simulation.store, saved.references[0]):
             declared, attributes = schema_of(type(entity)).attributes, vars(entity)
-            if former.keys() <= declared and attributes.keys() == former.keys():
-                attributes.update(former)
-                continue
             attributes.pop(COPIES, None)
             values = {
                 name: value
@@ -150,11 +126,7 @@ class EntityAttributes(Subsystem):
 
 
 def _saved(declared: Collection[str], values: Mapping[str, Any]) -> Attributes:
-    return {
-        name: values[name]
-        for name in sorted(values)
-        if name in declared or type(values[name]) in ALWAYS_SAVED  # `is_saved`, without the call
-    }
+    return {name: values[name] for name in sorted(values) if is_saved(declared, name, values[name])}
 
 
 def _replace(

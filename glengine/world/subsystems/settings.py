@@ -35,7 +35,7 @@ class Settings(Subsystem):
 
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
-        self.substeps = math.ceil(SUBSTEP_RATE / simulation.clock.tick_rate)
+        simulation.clock.substeps = math.ceil(SUBSTEP_RATE / simulation.clock.tick_rate)
         self.sleep, self.gravity = True, Vec2()
         self.bounds: Rect | None = None
 
@@ -50,7 +50,7 @@ class Settings(Subsystem):
     def save(self) -> Values:
         clock, timers = self.simulation.clock, self.simulation.timers
         time = clock.tick_rate, clock.tick, timers.now, timers.tweened, clock.time_scale
-        return *time, clock.epoch, self.substeps, bool(self.sleep), self.gravity, self.bounds
+        return *time, clock.epoch, clock.substeps, bool(self.sleep), self.gravity, self.bounds
 
     def validate(self, values: Values, document: Document) -> None:
         given, simulation = Stored(*values), self.simulation
@@ -71,7 +71,7 @@ class Settings(Subsystem):
     def restore(self, values: Values) -> None:
         clock, timers = self.simulation.clock, self.simulation.timers
         clock.tick_rate, clock.tick, timers.now, timers.tweened, clock.time_scale = values[:5]
-        clock.epoch, self.substeps, self.sleep, gravity, bounds = values[5:]
+        clock.epoch, clock.substeps, self.sleep, gravity, bounds = values[5:]
         self.set_gravity(gravity)
         self.set_bounds(bounds)
 

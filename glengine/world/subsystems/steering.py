@@ -1,68 +1,70 @@
 """The steering orders that a world's entities are under."""
 
 import math
+from functools import partial
 from typing import Any
 
 from glengine._core.kinds import Kind, Source, kind_for
-from glengine._ext.ai.steering import Rule, Steering
+from glengine._ext.ai.steering import Rule, Steering, still_apply
 from glengine._ext.vec2 import finite_vector, non_negative_number, positive_number
 from glengine.ai.paths import FlowField, Path, course_of
 from glengine.ecs.entity import Entity, EntityType
 from glengine.errors import StaleEntityError
 from glengine.geometry.types import VecLike
 from glengine.world.simulation import Simulation
-from glengine.world.subsystem import Document, Subsystem, Values, expect_distinct
+from glengine.world.subsystem import (
+    Commit,
+    Document,
+    Loading,
+    Saved,
+    Subsystem,
+    Values,
+    expect_distinct,
+)
 
 TARGETS = ("seek", "arrive", "flee")
 
 
-class Order:
+def make_order(
+    who: Entity | type[Entity],
+    speed: float,
+    acceleration: float | None,
+    targets: tuple[Entity | VecLike | None, ...],
+    flee_within: float | None,
+    follow: Path | FlowField | None,
+    separation: float,
+) -> Rule:
     """What one call of `World.steer` asked for. It never changes."""
-
-    def __init__(
-        self,
-        who: Entity | type[Entity],
-        speed: float,
-        acceleration: float | None,
-        targets: tuple[Entity | VecLike | None, ...],
-        flee_within: float | None,
-        follow: Path | FlowField | None,
-        separation: float,
-    ) -> None:
-        self.who, self.follow = who, follow
-        self.rule = rule = Rule()
-        rule.speed = positive_number(speed, "speed")
-        rule.acceleration = _limit(acceleration, "acceleration")
-        rule.flee_within = _limit(flee_within, "flee_within")
-        rule.separation = non_negative_number(separation, "separation")
-        for name, target in zip(TARGETS, targets, strict=True):
-            is_point = not (target is None or isinstance(target, Entity))
-            setattr(rule, name, finite_vector(target, name) if is_point else target)
-        if isinstance(follow, Path | FlowField):
-            rule.follow(*course_of(follow))
-        elif follow is not None:
-            raise TypeError(f"follow must be a Path or a FlowField, not {follow!r}")
-        if isinstance(who, Entity):
-            rule.entity = who
-        elif not isinstance(who, EntityType):
-            raise TypeError(f"what is steered must be an entity or a class of them, not {who!r}")
-
-    def arguments(self) -> tuple[Any, ...]:
-        rule = self.rule
-        most, within = (None if x == math.inf else x for x in (rule.acceleration, rule.flee_within))
-        targets = tuple(getattr(rule, name) for name in TARGETS)
-        return self.who, rule.speed, most, targets, within, self.follow, rule.separation
+    rule = Rule()
+    rule.speed = positive_number(speed, "speed")
+    rule.acceleration = _limit(acceleration, "acceleration")
+    rule.flee_within = _limit(flee_within, "flee_within")
+    rule.separation = non_negative_number(separation, "separation")
+    for name, target in zip(TARGETS, targets, strict=True):
+        is_point = not (target is None or isinstance(target, Entity))
+        setattr(rule, name, finite_vector(target, name) if is_point else target)
+    if isinstance(follow, Path | FlowField):
+        rule.follow(*course_of(follow))
+    elif follow is not None:
+        raise TypeError(f"follow must be a Path or a FlowField, not {follow!r}")
+    if isinstance(who, Entity):
+        rule.entity = who
+    elif not isinstance(who, EntityType):
+        raise TypeError(f"what is steered must be an entity or a class of them, not {who!r}")
+    most, within = (None if x == math.inf else x for x in (rule.acceleration, rule.flee_within))
+    places = rule.seek, rule.arrive, rule.flee
+    rule.arguments = who, rule.speed, most, places, within, follow, rule.separation
+    return rule
 
 
-@kind_for(Order)
+@kind_for(Rule)
 class OrderKind(Kind):
+    """An order describes itself natively."""
+
     name = "order"
 
-    def read(self, thing: Order) -> Any:
-        return thing.arguments()
-
-    def build(self, values: list[Any], source: Source) -> Order:
-        return Order(*map(source.value, values))
+    def build(self, values: list[Any], source: Source) -> Rule:
+        return make_order(*map(source.value, values))
 
 
 class Orders(Subsystem):
@@ -72,12 +74,12 @@ class Orders(Subsystem):
         super().__init__(simulation)
         self.in_use = False
         self._steering = Steering(simulation.store)
-        self._classes: dict[Any, Order] = {}
-        self._entities: dict[int, Order] = {}  # by id(), since a class may define its own equality
+        self._classes: dict[Any, Rule] = {}
+        self._entities: dict[int, Rule] = {}  # by id(), since a class may define its own equality
 
-    def add(self, order: Order) -> None:
+    def add(self, order: Rule) -> None:
         for name in (*TARGETS, "entity"):
-            if isinstance(entity := getattr(order.rule, name), Entity):
+            if isinstance(entity := getattr(order, name), Entity):
                 self._check_own(entity, name if name in TARGETS else "what is steered")
         self._add(order)
 
@@ -89,31 +91,39 @@ class Orders(Subsystem):
 
     def apply(self, dt: float) -> None:
         for cls, order in self._classes.items():
-            order.rule.tables = self.simulation.store.tables_of(cls)
-        rules = [order.rule for order in (*self._classes.values(), *self._entities.values())]
-        if self._steering.apply(rules, dt, self.simulation.clock.tick):
-            self.restore(self.save())  # which drops those of destroyed entities
+            order.tables = self.simulation.store.tables_of(cls)
+        orders = [*self._classes.values(), *self._entities.values()]
+        for entity in self._steering.apply(orders, dt, self.simulation.clock.tick):
+            self.cancel(entity)
 
     def save(self) -> Values:
-        own = (order for order in self._entities.values() if order.rule.entity.alive)
-        return *self._classes.values(), *own
+        return *self._classes.values(), *still_apply(self._entities.values())
+
+    def checkpoint(self) -> Saved:
+        return Saved(self.save(), (self._classes.copy(), self._entities.copy()))
+
+    def rewind(self, saved: Saved, loading: Loading) -> Commit:
+        return partial(self._go_back, *saved.references)
 
     def validate(self, values: Values, document: Document) -> None:
-        expect_distinct(values, Order, self.name)
+        expect_distinct(values, Rule, self.name)
 
     def restore(self, values: Values) -> None:
         self._classes, self._entities = {}, {}
         for order in values:
             self._add(order)
 
-    def _add(self, order: Order) -> None:
+    def _go_back(self, classes: dict[Any, Rule], entities: dict[int, Rule]) -> None:
+        self._classes, self._entities = classes.copy(), entities.copy()
+
+    def _add(self, order: Rule) -> None:
         self.in_use = True
-        if isinstance(order.who, EntityType):
+        if isinstance(who := order.arguments[0], EntityType):
             # A subclass's order comes later, and so wins.
-            orders = {**self._classes, order.who: order}
+            orders = {**self._classes, who: order}
             self._classes = dict(sorted(orders.items(), key=lambda each: len(each[0].__mro__)))
         else:
-            self._entities[id(order.who)] = order
+            self._entities[id(who)] = order
 
     def _check_own(self, entity: Entity, name: str) -> None:
         if not entity.alive:

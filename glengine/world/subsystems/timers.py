@@ -1,11 +1,24 @@
 """The timers and subscriptions of a world."""
 
 from functools import partial
+from typing import Any
 
+from glengine._core.kinds import (
+    Kind,
+    Owner,
+    Source,
+    expect,
+    expect_number,
+    expect_repeats,
+    kind_for,
+    value_or_silence,
+)
+from glengine._ext.ecs.store import Handle
+from glengine._ext.events.timers import Timer, TimerQueue, first_due, set_up, store_of
 from glengine.ecs.entity import EntityType
 from glengine.events.bus import dispatcher_of
 from glengine.events.dispatcher import Subscription, as_stored
-from glengine.events.timers import Timer, TimerQueue, first_due
+from glengine.world.clock import SHORTEST
 from glengine.world.subsystem import (
     Commit,
     Document,
@@ -27,7 +40,7 @@ class Timers(Subsystem):
         return self.simulation.timers
 
     def save(self) -> Values:
-        return tuple(self.queue.waiting())
+        return self.queue.waiting()
 
     def validate(self, values: Values, document: Document) -> None:
         expect_distinct(values, Timer, "timers")
@@ -35,11 +48,39 @@ class Timers(Subsystem):
             raise ValueError("a timer is long overdue")
 
     def release(self) -> object:
-        self.queue.cancel_all()
-        return self.queue.heap[:]
+        return self.queue.cancel_all()
 
     def restore(self, values: Values) -> None:
         self.queue.resume(values)
+
+
+def _nothing() -> None:
+    """In the place of a call to a sound that is no longer there."""
+
+
+@kind_for(Timer)
+class TimerKind(Kind):
+    """A timer describes, saves and restores itself natively."""
+
+    name = "timer"
+
+    def claims(self, thing: Timer, owner: Owner) -> bool:
+        return store_of(thing) is owner.store
+
+    def blank(self, head: Any, owner: Owner) -> Any:
+        return owner.subsystems["timers"].queue.blank()
+
+    def fill(self, thing: Timer, values: list[Any], source: Source) -> None:
+        if not values:
+            return
+        first, period, times, calls, owner = map(source.value, values[:5])
+        expect_number(period, 0 if expect_repeats(times) == 1 else SHORTEST, 1e12)
+        expect_number(expect(int, calls), 0, min(times - 1, 1e15))
+        callback, arguments = value_or_silence(source, values[5], (_nothing, ()))
+        if not (callable(callback) and type(arguments) is tuple):
+            raise TypeError("a timer has nothing to call")
+        owner = expect(Handle | None, owner)
+        set_up(thing, expect_number(first), period, times, calls, callback, arguments, owner)
 
 
 class Subscriptions(Subsystem):

@@ -21,9 +21,9 @@ from glengine._core.validation import repeats
 from glengine._ext.core.easing import ease as ease_at
 from glengine._ext.ecs.store import Handle
 from glengine._ext.ecs.tweens import Tracks, fraction
+from glengine._ext.events.timers import NEARLY, Timer
 from glengine._ext.vec2 import non_negative_number, positive_number
 from glengine.errors import Error
-from glengine.events.timers import NEARLY, Timer
 from glengine.world.simulation import Simulation
 from glengine.world.subsystem import Commit, Document, Loading, Saved, Subsystem, Values
 from glengine.world.tween_channels import (

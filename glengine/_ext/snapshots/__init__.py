@@ -1,0 +1,1 @@
+"""Encodes the Python values in a world's state."""
