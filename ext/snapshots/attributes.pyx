@@ -6,7 +6,6 @@ from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
 from glengine._ext.core.memory cimport Block
 from glengine._ext.ecs.store cimport Handle, Store
-from glengine._ext.snapshots.encoder cimport is_same_dict
 
 
 cdef extern from "Python.h":
@@ -45,8 +44,8 @@ def collect(Store store not None, tuple always_saved, str copies_key, is_alike, 
     """The state, the copies of defaults that are not state, what to go back to, and the odd ones.
 
     The state has (entity, name, value, ...) for each entity that has any, with the names sorted.
-    With `keeps`, the third has each entity with any attributes and then a copy of them, and the
-    fourth has (entity, that copy, the names in the state) for each that has more than its state.
+    With `keeps`, the third has the same with all of its attributes, and the fourth has (entity, its
+    attributes, the names in the state) for each that has more than its state.
     """
     cdef list state = [], unchanged = [], formers = [], odd = [], names = []
     cdef dict attributes
@@ -63,7 +62,7 @@ def collect(Store store not None, tuple always_saved, str copies_key, is_alike, 
             cls = type(entity)
             declared = <set?>cls._schema.attributes
         copies = <tuple?>attributes.get(copies_key, ()) if len(attributes) > 1 else ()
-        if keeps or copies:
+        if copies:  # comparing them runs Python
             attributes = attributes.copy()
         del names[:]
         for name, value in attributes.items():
@@ -77,12 +76,22 @@ def collect(Store store not None, tuple always_saved, str copies_key, is_alike, 
             names.sort()
         if names:
             state.append(row_of(entity, names, attributes))
-        if keeps:
-            formers.append(entity)
-            formers.append(attributes)
-            if len(names) != len(attributes):
-                odd.append((entity, attributes, tuple(names)))
+        if keeps and len(names) == len(attributes):
+            formers.append(state[len(state) - 1])
+        elif keeps:
+            formers.append(row_of(entity, list(attributes), attributes))
+            odd.append((entity, attributes.copy(), tuple(names)))
     return tuple(state), tuple(unchanged), formers, odd
+
+
+cdef bint is_as_in(tuple row, dict attributes) except -1:
+    cdef Py_ssize_t i
+    if len(row) != 1 + 2 * len(attributes):
+        return False
+    for i in range(1, len(row), 2):
+        if attributes.get(row[i], row) is not row[i + 1]:
+            return False
+    return True
 
 
 @cython.boundscheck(True)
@@ -93,13 +102,15 @@ def go_back(Store store not None, list formers not None):
     cdef list rest = []
     cdef Handle entity
     cdef Py_ssize_t i
-    for i in range(0, len(formers), 2):
-        entity, former = <Handle?>formers[i], <dict?>formers[i + 1]
+    cdef tuple row
+    for row in formers:
+        entity = <Handle?>row[0]
         attributes = attributes_of(entity)
         if entity.slot < met.size:
             met.data[entity.slot] = True
-        if is_same_dict(attributes, former):
+        if is_as_in(row, attributes):
             continue
+        former = {row[i]: row[i + 1] for i in range(1, len(row), 2)}
         if attributes.keys() == former.keys() and type(entity)._schema.attributes >= former.keys():
             attributes.update(former)
         else:

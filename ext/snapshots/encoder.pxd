@@ -60,10 +60,6 @@ cdef class NativeState:
     cdef int restore(self, state, const double* numbers) except -1
 
 
-# Whether they have the very same keys and values, in the same order.
-cdef bint is_same_dict(dict now, dict former) noexcept
-
-
 cdef inline char* room(Encoder out, size_t size) except NULL:
     # Where that many bytes can be written. Then set `out.at` to their end.
     if <size_t>(out.end - out.at) < size:

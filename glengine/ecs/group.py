@@ -27,13 +27,14 @@ class Group(Generic[E]):
     to a field sets it for all, from one value or from one for each.
     """
 
-    __slots__ = ("_class", "_store", "_viewed", "_views")
+    __slots__ = ("_class", "_store", "_version", "_viewed", "_views")
 
     def __init__(self, store: Store, cls: type[E]) -> None:
         self._store = store
         self._class = cls
         self._viewed: tuple[Table, ...] = ()  # the tables that `_views` are of
         self._views: dict[str, ArrayView] = {}
+        self._version = -1  # of the store's tables, when those were looked up
 
     def __len__(self) -> int:
         return sum(map(len, self._tables))
@@ -59,11 +60,10 @@ class Group(Generic[E]):
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name in Group.__slots__:
             raise AttributeError(name)
-        tables = self._tables
-        known = self._views.get(name)
+        known = self._views.get(name) if self._version == self._store.tables_version else None
         if known is not None and (array := known.lend()) is not None:
             return array
-        field = self._field(name)
+        field, tables = self._field(name), self._tables
         if field.flags & (OBJECTS | DERIVED):
             values = (field.__get__(entity, self._class) for entity in self)
             array = np.fromiter(values, float if field.flags & DERIVED else object)
@@ -125,10 +125,11 @@ class Group(Generic[E]):
 
     @property
     def _tables(self) -> tuple[Table, ...]:
-        tables = self._store.tables_of(self._class)
-        if tables != self._viewed:
-            self._viewed, self._views = tables, {}
-        return tables
+        if self._version != self._store.tables_version:
+            self._version, tables = self._store.tables_version, self._store.tables_of(self._class)
+            if tables != self._viewed:
+                self._viewed, self._views = tables, {}
+        return self._viewed
 
 
 def _has_field(cls: type, field: Field) -> bool:

@@ -158,10 +158,12 @@ class World(Scheduling, NativeWorld):
 
     def all(self, cls: type[E]) -> Group[E]:
         """The live group of a class and its subclasses. `all(Entity)` is everything."""
+        try:
+            return self._groups[cls]
+        except (KeyError, TypeError):
+            pass
         check_entity_class(cls)
-        if cls not in self._groups:
-            self._groups[cls] = Group(self._store, cls)
-        return self._groups[cls]
+        return self._groups.setdefault(cls, Group(self._store, cls))
 
     def collisions(self, first: type[E], second: type[Other]) -> Collisions[E, Other]:
         """The pairs that touch now. `second` may also be Wall or Tile.
