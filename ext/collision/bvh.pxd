@@ -1,10 +1,17 @@
 cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.string cimport memcpy
 
 from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.geometry.convex cimport AABB
+
+
+cdef extern from "collision/bvh_kernel.h" nogil:
+    # Each writes a number for each of a node's four boxes.
+    void bvh_distances(const float* node, float x, float y, float* out) noexcept
+    void bvh_times(const float* node, const float* ray, float* out) noexcept
 
 cdef enum:
     MAX_LEVELS = 14   # which hold more leaves than a world has entities
@@ -17,16 +24,16 @@ cdef struct BvhNode:
 
 
 cdef struct BvhCursor:
-    # A walk through a tree. `keys` are squared distances or times, in the walks that have them.
+    # A walk through a tree. `keys` are the bits of squared distances or times, where it has them.
     int top
     int waste  # the nodes that it has opened, less an allowance for each leaf that it gave
     uint32_t[3 * MAX_LEVELS + 4] places
-    double[3 * MAX_LEVELS + 4] keys
+    uint32_t[3 * MAX_LEVELS + 4] keys
 
 
 cdef struct BvhRay:
     # A box that moves. Along each axis: its leading edge, its trailing edge, and 1 / its move.
-    double lead_x, trail_x, rate_x, lead_y, trail_y, rate_y
+    float lead_x, trail_x, rate_x, lead_y, trail_y, rate_y
 
 
 @cython.final
@@ -50,6 +57,8 @@ cdef class Bvh:
     cdef void refit_leaf(self, int leaf) noexcept nogil
     # The same after any number.
     cdef void refit(self) noexcept nogil
+    # `refit`, for leaves that were added in a good order.
+    cdef void refit_sorted(self) noexcept nogil
     # Drops the empty leaves, and renumbers the rest so that neighbours share nodes.
     cdef int sort(self) except -1 nogil
 
@@ -97,16 +106,31 @@ cdef inline const BvhNode* open_node(Bvh tree, BvhCursor* cursor, uint32_t* plac
     return &tree.nodes[tree.starts[level] + index]
 
 
+cdef inline uint32_t limit_of(double most) noexcept nogil:
+    # The key of a squared distance or a time, with room for the rounding of floats.
+    cdef float value = <float>min(most * 1.00001 + 1e-30, 1e30)
+    cdef uint32_t bits
+    memcpy(&bits, &value, 4)
+    return bits
+
+
 cdef inline void push_children(
-    BvhCursor* cursor, uint32_t place, const double* keys, double most
+    BvhCursor* cursor, uint32_t place, const float* values, uint32_t most
 ) noexcept nogil:
-    # Those with a key of at most `most`, and the least of them last.
-    cdef int lane, top = cursor.top, best = 0
-    for lane in range(1, 4):
-        best = lane if keys[lane] < keys[best] else best
-    for lane in range(3, -1, -1):
-        cursor.places[top], cursor.keys[top] = place + (lane ^ best), keys[lane ^ best]
-        top += keys[lane ^ best] <= most
+    # Those with a value of at most `most`, the least last. A key's low bits are its lane.
+    cdef int32_t[4] keys
+    cdef int32_t a, b, c, d
+    cdef int lane, top = cursor.top
+    memcpy(keys, values, 16)
+    for lane in range(4):
+        keys[lane] = keys[lane] & 0x7FFFFFFC | lane
+    a, b = max(keys[0], keys[1]), min(keys[0], keys[1])
+    c, d = max(keys[2], keys[3]), min(keys[2], keys[3])
+    keys[0], a, b, keys[3] = max(a, c), min(a, c), max(b, d), min(b, d)
+    keys[1], keys[2] = max(a, b), min(a, b)
+    for lane in range(4):
+        cursor.places[top], cursor.keys[top] = place + (keys[lane] & 3), keys[lane]
+        top += <uint32_t>keys[lane] <= most
     cursor.top = top
 
 
@@ -136,11 +160,10 @@ cdef inline int next_within(
     Bvh tree, BvhCursor* cursor, double x, double y, double distance
 ) noexcept nogil:
     # The next leaf whose box is that near to a point. Near ones tend to come first.
-    cdef double most = min(distance * distance * (1 + 1e-12), 1e60), across, down
+    cdef uint32_t most = limit_of(distance * distance)
     cdef const BvhNode* node
-    cdef double[4] keys
+    cdef float[4] keys
     cdef uint32_t place
-    cdef int lane
     while cursor.top:
         cursor.top -= 1
         if not cursor.keys[cursor.top] <= most:
@@ -149,11 +172,7 @@ cdef inline int next_within(
         if place < 1 << LEVEL_SHIFT:
             return place
         node = open_node(tree, cursor, &place)
-        for lane in range(4):
-            across = max(node.left[lane] - x, x - node.right[lane])
-            down = max(node.top[lane] - y, y - node.bottom[lane])
-            across, down = across + fabs(across), down + fabs(down)  # twice, or 0 if negative
-            keys[lane] = (across * across + down * down) * 0.25
+        bvh_distances(<const float*>node, <float>x, <float>y, keys)
         push_children(cursor, place, keys, most)
     return -1
 
@@ -162,9 +181,9 @@ cdef inline BvhRay ray_of(AABB aabb, double x, double y) noexcept nogil:
     # For a box that moves by (x, y).
     return BvhRay(
         aabb.left if x < 0 else aabb.right, aabb.right if x < 0 else aabb.left,
-        1 / x if fabs(x) > 1e-200 else -1e200 if x < 0 else 1e200,
+        1 / x if fabs(x) > 1e-20 else -1e20 if x < 0 else 1e20,
         aabb.top if y < 0 else aabb.bottom, aabb.bottom if y < 0 else aabb.top,
-        1 / y if fabs(y) > 1e-200 else -1e200 if y < 0 else 1e200,
+        1 / y if fabs(y) > 1e-20 else -1e20 if y < 0 else 1e20,
     )
 
 
@@ -173,36 +192,17 @@ cdef inline int next_along(
 ) noexcept nogil:
     # The next leaf whose box the ray meets within that part of its move. Early ones tend to lead.
     cdef const BvhNode* node
-    cdef const float* near_x
-    cdef const float* far_x
-    cdef const float* near_y
-    cdef const float* far_y
-    cdef double[4] keys
-    cdef double first, last
+    cdef uint32_t most = limit_of(time)
+    cdef float[4] keys
     cdef uint32_t place
-    cdef int lane
     while cursor.top:
         cursor.top -= 1
-        if not cursor.keys[cursor.top] <= time:
+        if not cursor.keys[cursor.top] <= most:
             continue
         place = cursor.places[cursor.top]
         if place < 1 << LEVEL_SHIFT:
             return place
         node = open_node(tree, cursor, &place)
-        near_x, far_x = &node.left[0], &node.right[0]
-        near_y, far_y = &node.top[0], &node.bottom[0]
-        if ray.rate_x < 0:
-            near_x, far_x = far_x, near_x
-        if ray.rate_y < 0:
-            near_y, far_y = far_y, near_y
-        for lane in range(4):
-            first = max(
-                (near_x[lane] - ray.lead_x) * ray.rate_x, (near_y[lane] - ray.lead_y) * ray.rate_y,
-                0.0,
-            )
-            last = min(
-                (far_x[lane] - ray.trail_x) * ray.rate_x, (far_y[lane] - ray.trail_y) * ray.rate_y
-            )
-            keys[lane] = first if first <= last else 2
-        push_children(cursor, place, keys, time)
+        bvh_times(<const float*>node, <const float*>ray, keys)
+        push_children(cursor, place, keys, most)
     return -1

@@ -13,7 +13,7 @@ from libc.string cimport memcpy
 
 from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.geometry.hilbert cimport Point, hilbert_sort
+from glengine._ext.geometry.hilbert cimport hilbert_sort, spare_for
 
 
 cdef struct Leaf:
@@ -98,27 +98,33 @@ cdef class Bvh:
                 fit_parent(self, level, index)
 
     cdef int sort(self) except -1 nogil:
-        cdef Leaf* leaves = <Leaf*>malloc((self.count + 1) * (sizeof(Leaf) + 2 * sizeof(Point)))
+        cdef Leaf* leaves = <Leaf*>malloc(
+            self.count * (sizeof(Leaf) + 3 * sizeof(float)) + spare_for(self.count)
+        )
         if leaves == NULL:
             with gil:
                 raise MemoryError
-        cdef Point* points = <Point*>(leaves + self.count)
+        cdef float* centres = <float*>(leaves + self.count)
+        cdef uint32_t* order = <uint32_t*>(centres + 2 * self.count)
         cdef const BvhNode* node
         cdef FloatAABB box
         cdef int i, lane, count = 0
         for i in range(self.count):
             node, lane = &self.nodes[i >> 2], i & 3
             box = FloatAABB(node.left[lane], node.top[lane], node.right[lane], node.bottom[lane])
-            leaves[count] = Leaf(box, self.items[i])
-            points[count] = Point(box.left + box.right, box.top + box.bottom, count, 0)
+            leaves[count], order[count] = Leaf(box, self.items[i]), count
+            centres[2 * count], centres[2 * count + 1] = box.left + box.right, box.top + box.bottom
             count += box.left <= box.right and box.top <= box.bottom
-        hilbert_sort(points, points + count, count)
+        hilbert_sort(centres, order, count, order + self.count)
         self.clear(min(count + count // 8 + 4, self.capacity))  # it shrinks, so it cannot fail
         for i in range(count):
-            set_box(self, i, leaves[points[i].index].box)
-            self.items[i] = leaves[points[i].index].item
+            set_box(self, i, leaves[order[i]].box)
+            self.items[i] = leaves[order[i]].item
         free(leaves)
-        self.count, self.debt = count, 0
-        self.refit()
-        self.is_sorted = True
+        self.count = count
+        self.refit_sorted()
         return 0
+
+    cdef void refit_sorted(self) noexcept nogil:
+        self.refit()
+        self.is_sorted, self.debt = True, 0

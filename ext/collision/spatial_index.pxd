@@ -30,7 +30,7 @@ cdef class TableIndex:
 
     # Brings the tree up to date with a version that `poll` has just given. It runs no Python.
     cdef int update(self, uint64_t now) except -1
-    # Sorts the tree.
+    # Builds the tree afresh from the columns.
     cdef int sort(self) except -1 nogil
 
 

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
-from glengine._ext.collision.bvh cimport Bvh, box_around, empty_box, set_box
+from glengine._ext.collision.bvh cimport Bvh, BvhNode, box_around, empty_box, set_box
 from glengine._ext.collision.collider cimport Collider, load_collider, solid_skin, world_aabb
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.columns cimport (
@@ -20,12 +20,12 @@ from glengine._ext.ecs.columns cimport (
     SHAPE,
     SLOT,
     Column,
-    code,
     real,
 )
 from glengine._ext.ecs.store cimport Store
 from glengine._ext.ecs.table cimport ALL_SLOTS, Table
 from glengine._ext.geometry.convex cimport AABB, inflated, translated
+from glengine._ext.geometry.hilbert cimport hilbert_sort, spare_for
 
 
 cdef inline int leaf_of(TableIndex self, uint32_t slot) noexcept nogil:
@@ -58,37 +58,54 @@ cdef int load_one(TableIndex self, uint32_t slot) except -1 nogil:
     return 0
 
 
-cdef int load_all(TableIndex self) except -1 nogil:
-    cdef Column* columns = self.table.columns
-    cdef const double* position = <const double*>columns[POSITION].data
-    cdef Py_ssize_t row, rows = self.table.count
-    cdef bint alike = columns[SHAPE].step == 0 and (
+cdef struct BoxReader:
+    # Gives the boxes of a table's rows, with a short cut if all have one shape and angle.
+    const Column* columns
+    bint alike
+    AABB local
+
+
+cdef Py_ssize_t start_reading(Table table, BoxReader* reader) noexcept nogil:
+    # Returns how many rows there are to read.
+    cdef Column* columns = table.columns
+    cdef Collider shape
+    reader.columns = columns
+    reader.alike = columns[SHAPE].step == 0 and (
         columns[ANGLE].step == 0 or real(&columns[SHAPE], 0) == 0
     )
-    cdef AABB local = AABB(0, 0, 0, 0)
-    cdef Collider shape
-    cdef uint32_t slot
-    if alike and rows and not load_collider(columns, 0, &shape):
-        rows = 0
-    cdef bint is_new = self.tree.count == 0 or self.tree.count > 2 * rows + 16
-    if is_new:
-        self.tree.clear(rows)
-    else:
-        self.tree.empty_leaves()
-    if alike and rows:
+    if reader.alike and table.count:
+        if not load_collider(columns, 0, &shape):
+            return 0
         shape.x = shape.y = 0
-        local = inflated(world_aabb(&shape), solid_skin())
-    for row in range(rows):
-        slot = code(&columns[SLOT], row)
-        if slot == DEAD:
-            continue
-        if alike:
-            place(self, slot, translated(local, position[2 * row], position[2 * row + 1]))
-        elif load_collider(columns, row, &shape):
-            place(self, slot, inflated(world_aabb(&shape), solid_skin()))
+        reader.local = inflated(world_aabb(&shape), solid_skin())
+    return table.count
+
+
+cdef inline bint read_box(const BoxReader* reader, Py_ssize_t row, AABB* out) noexcept nogil:
+    # False if the row has no shape.
+    cdef const double* position = <const double*>reader.columns[POSITION].data + 2 * row
+    cdef Collider shape
+    if reader.alike:
+        out[0] = translated(reader.local, position[0], position[1])
+    elif load_collider(reader.columns, row, &shape):
+        out[0] = inflated(world_aabb(&shape), solid_skin())
+    else:
+        return False
+    return True
+
+
+cdef int load_all(TableIndex self) except -1 nogil:
+    cdef BoxReader reader
+    cdef Py_ssize_t row, rows = start_reading(self.table, &reader)
+    cdef const uint32_t* slots = <const uint32_t*>self.table.columns[SLOT].data
+    cdef AABB aabb
     self.loaded += rows
-    if is_new:
+    if self.tree.count == 0 or self.tree.count > 2 * rows + 16:
         return self.sort()
+    self.tree.empty_leaves()
+    for row in range(rows):
+        if slots[row] != DEAD and read_box(&reader, row, &aabb):
+            place(self, slots[row], aabb)
     self.tree.refit()
     return 0
 
@@ -133,13 +150,32 @@ cdef class TableIndex:
         return 0
 
     cdef int sort(self) except -1 nogil:
-        cdef int leaf
-        for leaf in range(self.tree.count):
-            if self.tree.items[leaf] >= self.store.slot_count or row_at(self, leaf) < 0:
-                set_box(self.tree, leaf, empty_box())
-        self.tree.sort()
-        for leaf in range(self.tree.count):
-            self.map.leaves[self.tree.items[leaf]] = leaf
+        cdef BoxReader reader
+        cdef Py_ssize_t row, rows = start_reading(self.table, &reader)
+        cdef const uint32_t* slots = <const uint32_t*>self.table.columns[SLOT].data
+        cdef const double* position = <const double*>self.table.columns[POSITION].data
+        # The tree's own memory is all that sorting needs. Fresh pages would double its time.
+        self.tree.count = 0
+        cdef uint32_t* order = <uint32_t*>self.tree.item_memory.reserve(4 * (rows + 8))
+        self.tree.items = order
+        cdef float* points = <float*>self.tree.node_memory.reserve(8 * rows + spare_for(rows))
+        self.tree.nodes = <BvhNode*>points
+        cdef int i, count = 0, leaf = 0
+        cdef AABB aabb
+        for row in range(rows):
+            points[2 * row], points[2 * row + 1] = position[2 * row], position[2 * row + 1]
+            order[count] = row
+            count += slots[row] != DEAD
+        hilbert_sort(points, order, count, points + 2 * rows)
+        self.tree.clear(count + 4)
+        for i in range(count):
+            row = order[i]
+            if read_box(&reader, row, &aabb):
+                set_box(self.tree, leaf, box_around(aabb))
+                self.tree.items[leaf], self.map.leaves[slots[row]] = slots[row], leaf
+                leaf += 1
+        self.tree.count = leaf
+        self.tree.refit_sorted()
         return 0
 
 

@@ -1,11 +1,10 @@
 from libc.stdint cimport uint32_t
 
 
-cdef struct Point:
-    float x, y
-    uint32_t index  # the caller's
-    uint32_t key    # the sort's
+# Orders indices into pairs of floats so that points near each other are near in the order too.
+cdef void hilbert_sort(const float* points, uint32_t* order, int count, void* spare) noexcept nogil
 
 
-# Puts points that are near each other near in the array too. `spare` has room for as many.
-cdef void hilbert_sort(Point* points, Point* spare, int count) noexcept nogil
+cdef inline size_t spare_for(Py_ssize_t count) noexcept nogil:
+    # The bytes that sorting that many needs.
+    return (4 * count + 32) * sizeof(uint32_t)

@@ -5,7 +5,7 @@ query converts its arguments, then searches with no Python in between, and makes
 """
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint32_t, uint64_t
 
 from glengine._ext.collision.collider cimport Collider
@@ -27,6 +27,7 @@ from glengine._ext.core.profiler cimport QUERIES, enter_phase
 from glengine._ext.ecs.environment cimport ENTITY, Environment, EnvState
 from glengine._ext.ecs.store cimport Handle, Store, check_thread
 from glengine._ext.ecs.table cimport Table
+from glengine._ext.geometry.hilbert cimport hilbert_sort, spare_for
 from glengine._ext.vec2 cimport Pair, new_vec2
 from glengine._ext.world.records cimport RecordMaker
 
@@ -179,6 +180,26 @@ cdef class Batch:
         return Hits(self.store, self.layers, records)
 
 
+cdef Block in_spatial_order(const Pair* points, Py_ssize_t count):
+    # It begins with their indices. A search is quicker after one nearby.
+    if count >> 30:
+        raise ValueError(f"one call takes fewer than {1 << 30:,} points, not {count:,}")
+    cdef Block memory = Block(12 * count + spare_for(count))
+    cdef uint32_t* order = <uint32_t*>memory.data
+    cdef float* pairs = <float*>(order + count)
+    cdef Py_ssize_t i
+    for i in range(count):
+        order[i], pairs[2 * i], pairs[2 * i + 1] = i, points[i].x, points[i].y
+    hilbert_sort(pairs, order, count, pairs + 2 * count)
+    return memory
+
+
+cdef inline double beyond(const Found* other, Pair point) noexcept nogil:
+    # A little more than the distance to what another search found. The nearest is no further.
+    cdef double x = other.x - point.x, y = other.y - point.y
+    return sqrt(x * x + y * y) * 1.001 + 0.001 + 1e-9 * (fabs(point.x) + fabs(point.y))
+
+
 cdef Borrowed ids_for(own_ids, Py_ssize_t count):
     cdef Borrowed ids = Borrowed(b"" if own_ids is None else own_ids, 8)
     if own_ids is not None and ids.count != count:
@@ -257,15 +278,22 @@ cdef class Queries:
         cdef Block memory = Block(places.count * sizeof(Found))
         cdef const Pair* at = <const Pair*>places.data
         cdef Found* found = <Found*>memory.data
+        cdef Block order = in_spatial_order(at, places.count)
+        cdef const Found* last = NULL
         cdef Batch batch = Batch()
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, turn
+        cdef double limit
         try:
             batch.begin(self, among, options)
             with nogil:
-                for i in range(places.count):
+                for turn in range(places.count):
+                    i, limit = (<const uint32_t*>order.data)[turn], within
                     if ids.count:
                         batch.scope.ignored = (<const uint64_t*>ids.data)[i]
-                    find_nearest(&batch.scope, at[i].x, at[i].y, within, &found[i])
+                    if last != NULL and last.kind == ENTITY and last.id != batch.scope.ignored:
+                        limit = min(beyond(last, at[i]), within)
+                    find_nearest(&batch.scope, at[i].x, at[i].y, limit, &found[i])
+                    last = &found[i]
                     found[i].order = batch.row_of(found[i].order)
                     if found[i].kind < 0:
                         found[i].distance = INFINITY

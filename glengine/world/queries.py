@@ -100,4 +100,4 @@ def points_and_ids(
         return finite_points(points, name).copy(), None
     owner, cls = owner_of(points)
     places, ids = owner.positions_and_ids(owner.tables_of(cls))
-    return finite_points(places, name), ids if owner is store else None
+    return (places, ids) if owner is store else (finite_points(places, name), None)

@@ -134,6 +134,7 @@ def test_a_large_tree_under_spawns_and_moves(seed):
         assert [world.nearest(point, Dart).target for point in points] == [
             darts[row] for row in gaps.clip(0).argmin(axis=1)
         ]
+        assert np.array_equal(world.nearest_many(points, Dart).row, gaps.clip(0).argmin(axis=1))
         assert np.array_equal(world.in_shapes(ge.Circle(40), points, Dart), np.nonzero(gaps <= 40))
 
 
