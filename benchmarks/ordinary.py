@@ -9,7 +9,7 @@ from functools import partial
 
 from benchmarks import bare_loops, dungeon, queries, sprites, threads
 from benchmarks.physics_runs import Runs
-from benchmarks.processes import python_for, run_ours, run_peer
+from benchmarks.processes import ROOT, python_for, run_ours, run_peer
 from benchmarks.table import ROUNDS, Row, duration, figure, in_turns, medians, speedup
 
 PEER = "pygame-ce with pymunk"
@@ -55,8 +55,6 @@ def single_queries() -> Iterator[Row]:
 
 def nearest_enemies() -> Iterator[Row]:
     rounds = [(run_ours("ours.armies"), run_peer("ai", "armies_scipy")) for _ in range(ROUNDS)]
-    if rounds[0][0] is None:
-        return
     ours, theirs = map(medians, zip(*rounds, strict=True))
     if ours["rows"] != theirs["rows"]:
         sys.exit("nearest_many and cKDTree found different enemies")
@@ -109,11 +107,16 @@ def two_cores() -> Iterator[Row]:
 
 def launch() -> Iterator[Row]:
     python_for("graphics")  # so that installing is not timed
-    ms = in_turns(
-        ours=partial(sprites.launch, partial(run_ours, "ours.sprites", "native", 1, "startup")),
-        theirs=partial(sprites.launch, partial(sprites.peer, "pygame", "startup", 1)),
-    )
-    yield within("Launch to first frame", ms["ours"], "pygame-ce", ms["theirs"], 1.1)
+    picture = ROOT / "samples/versus/art/shot.png"
+    pygame = partial(run_peer, "graphics", "launch_pygame", picture)
+    runs = {
+        "ours": partial(run_ours, "ours.launch", picture),
+        "usual": pygame,
+        "software": partial(pygame, SDL_FRAMEBUFFER_ACCELERATION="0"),
+    }
+    ms = in_turns(**{name: partial(sprites.launch, run) for name, run in runs.items()})
+    yield within("Launch to first frame", ms["ours"], "pygame-ce", ms["usual"], 1.1)
+    yield within("The same", ms["ours"], "pygame-ce with no GL driver", ms["software"], 1.1)
 
 
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {

@@ -7,7 +7,7 @@ from glengine._ext.core.trig cimport atan2_degrees, sincos_degrees
 
 from numbers import Real
 
-import numpy as np
+from glengine._lazy import np
 
 LIMIT = world_limit()
 

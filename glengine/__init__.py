@@ -1,9 +1,9 @@
 """glengine: a 2D game engine for Python. Importing it opens no window and loads no OpenGL."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from glengine._core import moved
+from glengine._lazy import import_quickly
 
 if TYPE_CHECKING:
     from glengine import ai, audio, events, net, physics, ui
@@ -118,10 +118,10 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name in _HOMES or f"glengine.{name}" in moved.MODULES:
-            return import_module(f"glengine.{name}")
+            return import_quickly(f"glengine.{name}")
         for home, names in _HOMES.items():
             if name in names:
-                globals()[name] = getattr(import_module(f"glengine.{home}"), name)
+                globals()[name] = getattr(import_quickly(f"glengine.{home}"), name)
                 return globals()[name]
         raise AttributeError(f"module 'glengine' has no attribute {name!r}")
 

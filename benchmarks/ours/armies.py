@@ -24,8 +24,8 @@ def aim() -> Any:
 
 
 if __name__ == "__main__":
-    world: Any = ge.World()
+    world = ge.World()
     world.spawn_many(Red, SIZE)
     world.spawn_many(Blue, SIZE)
     reds, blues = world.all(Red), world.all(Blue)
-    print(json.dumps(measure(move, aim) if hasattr(world, "nearest_many") else None))
+    print(json.dumps(measure(move, aim)))

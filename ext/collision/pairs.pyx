@@ -6,15 +6,21 @@ from libc.stdint cimport uint64_t
 from glengine._ext.collision.collider cimport Touch
 from glengine._ext.core.memory cimport Scratch
 
-import numpy as np
+from functools import cache
 
+from glengine._lazy import np
 from glengine.errors import Error
 
-HIT = np.dtype([
+HIT = [
     ("first_id", "u8"), ("second_id", "u8"), ("first", "i4"), ("second", "i4"),
     ("normal", "f8", 2), ("depth", "f8"), ("point", "f8", 2), ("impulse", "f8"),
     ("time", "f4"), ("flags", "i4"),
-])
+]
+
+
+@cache
+def hit_type():
+    return np.dtype(HIT)
 
 
 cdef int raise_too_many_pairs() except -1 nogil:
@@ -36,7 +42,7 @@ cdef class PairList:
     def take(self):
         """The hits, as a read-only array of HIT records."""
         data = (<char*>self.hits)[:self.count * sizeof(Hit)] if self.count else b""
-        return np.frombuffer(data, HIT)
+        return np.frombuffer(data, hit_type())
 
     cdef int append(self, const Hit* hit) except -1 nogil:
         if self.count == max_pairs():

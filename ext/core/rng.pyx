@@ -11,7 +11,7 @@ from glengine._ext.vec2 cimport new_vec2, read_number
 
 from operator import index
 
-import numpy as np
+from glengine._lazy import np
 
 
 cdef int seed_stream(Stream* stream, object seed) except -1:

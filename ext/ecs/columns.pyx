@@ -1,17 +1,17 @@
 """What a column is: its kind, its flags and its cells. glengine/ecs/columns.py lists them."""
 
-import numpy as np
+from math import prod
 
 # Each kind's name, numpy type and the shape of a cell, in the order of the enum.
 KINDS = {
-    "real": (np.float64, ()),
-    "vector": (np.float64, (2,)),
-    "outline": (np.float64, (4,)),
-    "integer": (np.int64, ()),
-    "flag": (np.bool_, ()),
-    "code": (np.uint32, ()),
-    "color": (np.uint8, (4,)),
-    "name": (np.uint32, ()),
+    "real": ("f8", ()),
+    "vector": ("f8", (2,)),
+    "outline": ("f8", (4,)),
+    "integer": ("i8", ()),
+    "flag": ("b1", ()),
+    "code": ("u4", ()),
+    "color": ("u1", (4,)),
+    "name": ("u4", ()),
 }
 cdef tuple KIND_NAMES = tuple(KINDS)
 
@@ -25,7 +25,7 @@ cdef class Layout:
         self.name = name
         self.index = index
         self.column.kind = KIND_NAMES.index(kind)
-        self.column.size = np.empty(shape, dtype).nbytes
+        self.column.size = int(dtype[1]) * prod(shape)
         self.column.low = low
         self.column.high = high
         self.column.flags = flags | ANY_COLUMN

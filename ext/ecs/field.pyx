@@ -44,8 +44,7 @@ from glengine._ext.vec2 cimport Pair, new_vec2, read_pair
 
 from operator import index as whole_number
 
-import numpy as np
-
+from glengine._lazy import np
 from glengine._core.slips import warn_once
 from glengine.errors import StaleEntityError
 
@@ -229,7 +228,7 @@ cdef int encode(Field field, Store store, value, Value* out) except -1:
         except OverflowError:
             raise ValueError(f"{field.label} must fit in 64 bits, not be {value!r}") from None
     elif column.kind == FLAG:
-        if not isinstance(raw, (int, np.bool_, np.integer)):
+        if not (isinstance(raw, int) or isinstance(raw, (np.bool_, np.integer))):
             raise TypeError(f"{field.label} must be True or False, not {value!r}")
         (<char*>out)[0] = 1 if raw else 0
     elif column.kind == CODE or column.kind == RGBA:

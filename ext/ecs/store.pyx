@@ -38,8 +38,7 @@ from glengine._ext.vec2 cimport Pair, new_vec2, read_finite, read_number
 
 from bisect import bisect
 
-import numpy as np
-
+from glengine._lazy import np
 from glengine.errors import Error, StaleEntityError
 
 MAX_ENTITIES = ENTITY_LIMIT

@@ -28,8 +28,7 @@ from glengine._ext.ecs.columns cimport (
 )
 from glengine._ext.geometry.compound cimport Library
 
-import numpy as np
-
+from glengine._lazy import np
 from glengine._ext.ecs.columns import KINDS
 
 

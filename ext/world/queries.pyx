@@ -31,8 +31,7 @@ from glengine._ext.geometry.hilbert cimport hilbert_sort, spare_for
 from glengine._ext.vec2 cimport Pair, new_vec2
 from glengine._ext.world.records cimport RecordMaker
 
-import numpy as np
-
+from glengine._lazy import np
 from glengine._core.validation import whole_number
 from glengine._ext.ecs.field import check_columns
 from glengine.ecs.entity import EntityType

@@ -1,17 +1,17 @@
 """The running game, as its author sees it. The work is done by `parts` and `loop`."""
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from glengine._core.files import PathLike
 from glengine._core.validation import check_range, whole_number, whole_size
 from glengine._ext.core.rng import Random
+from glengine._lazy import np
 from glengine.app.attributes import check_known
 from glengine.app.input.input import Input
 from glengine.app.loop import MainLoop
@@ -28,6 +28,8 @@ from glengine.world.clock import check_tick_rate
 from glengine.world.world import World
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from glengine.app.match import Match
     from glengine.audio import Mixer
     from glengine.net import Connection
@@ -92,15 +94,17 @@ class App(WindowSettings):
         try:
             if not headless:
                 from glengine.app.platform import window
+                from glengine.app.preload import preloading
 
-                parts.screen.window = window.Window(
-                    lambda: parts.screen.size,
-                    asked.title,
-                    parts.inputs,
-                    parts.gate.jobs.keepalives,
-                    vsync=asked.vsync,
-                    resize=resize,
-                )
+                with preloading():
+                    parts.screen.window = window.Window(
+                        lambda: parts.screen.size,
+                        asked.title,
+                        parts.inputs,
+                        parts.gate.jobs.keepalives,
+                        vsync=asked.vsync,
+                        resize=resize,
+                    )
                 self.fullscreen = fullscreen
             session.open(parts.gate)
             self.push(first)
@@ -124,7 +128,7 @@ class App(WindowSettings):
         return self._parts.events
 
     @property
-    def audio(self) -> "Mixer":
+    def audio(self) -> Mixer:
         """The mixer, which opens the sound device on first use. Headless, it plays silently."""
         if (mixer := self._parts.audio.mixer) is not None:
             return mixer
@@ -213,11 +217,11 @@ class App(WindowSettings):
     def play_online(
         self,
         scene: Scene | type[Scene],
-        connection: "Connection",
+        connection: Connection,
         *,
         players: Sequence[str] = ("p1", "p2"),
         delay: int = 2,
-    ) -> "Match":
+    ) -> Match:
         """Switch to a scene on several machines at once, as soon as each has asked to.
 
         `players` are the prefixes of each one's actions, the host's first. The host's `delay` is

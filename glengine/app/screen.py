@@ -1,18 +1,20 @@
 """Shows an app's scenes. It opens nothing until the first frame."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
 from glengine._core.side_effects import Gate
+from glengine._lazy import np
 from glengine.app import frame
 from glengine.app.stack import SceneStack
 from glengine.app.transition import Transition
 
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from numpy.typing import NDArray
 
     from glengine.app.platform.display import Display, Paint
     from glengine.app.platform.window import Window
@@ -34,14 +36,14 @@ class Screen:
         self._stack, self._gate, self._pixel_art = stack, gate, pixel_art
         self._transition: Transition | None = None
 
-    def open_display(self) -> "Display":
+    def open_display(self) -> Display:
         if self.display is None:
             from glengine.app.platform.display import Display
 
             self.display = Display(self.window, pixel_art=self._pixel_art)
         return self.display
 
-    def show(self, lag: float, overlay: "Overlay | None" = None) -> None:
+    def show(self, lag: float, overlay: Overlay | None = None) -> None:
         """Draw the scenes as they were `lag` of a tick ago."""
         scenes = partial(self.paint, lag)
         self.open_display().show(self.size, scenes if overlay is None else partial(overlay, scenes))
@@ -49,7 +51,7 @@ class Screen:
     def screenshot(self, lag: float = 0) -> NDArray[np.uint8]:
         return self.open_display().capture(self.size, partial(self.paint, lag))
 
-    def paint(self, lag: float, renderer: "Renderer", target: "Target") -> None:
+    def paint(self, lag: float, renderer: Renderer, target: Target) -> None:
         in_scene, renderer.resolution = self._gate.in_scene, self.resolution
         with self._stack:
             self._gate.set_in_scene(in_scene)  # a frame is no part of a recording

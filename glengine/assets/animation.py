@@ -8,8 +8,6 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from glengine._core.files import PathLike
 from glengine._core.kinds import (
     Kind,
@@ -19,6 +17,7 @@ from glengine._core.kinds import (
 )
 from glengine._core.validation import repeats
 from glengine._ext.vec2 import finite_number, positive_number
+from glengine._lazy import np
 from glengine.assets.image import Image, as_image, name_of
 
 MAX_FRAMES = 1 << 16

@@ -1,5 +1,7 @@
 """Pictures in memory. Nothing here needs OpenGL."""
 
+from __future__ import annotations
+
 import io
 import struct
 import threading
@@ -13,9 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
 from glengine._core import file_tracking
 from glengine._core.file_tracking import traced
 from glengine._core.files import PathLike, find_file, read_file, write_file
@@ -25,11 +24,14 @@ from glengine._core.kinds import (
     kind_for,
 )
 from glengine._core.validation import whole_number
-from glengine.assets import aseprite
+from glengine._lazy import np
 from glengine.errors import FileError
 
 if TYPE_CHECKING:
     import PIL.Image
+    from numpy.typing import ArrayLike, NDArray
+
+    from glengine.assets import aseprite
 
 MAX_PIXELS = 1 << 26
 MAX_DRAWN_SIDE = 4096  # the largest texture on a Raspberry Pi
@@ -66,7 +68,7 @@ class Image:
         self._parts: WeakValueDictionary[tuple[int, ...], Image] = WeakValueDictionary()
 
     @staticmethod
-    def load(path: PathLike) -> "Image":
+    def load(path: PathLike) -> Image:
         """Read an image of up to 67 million pixels, and apply its EXIF orientation.
 
         It can be PNG, JPEG, BMP, GIF, WebP, AVIF, TIFF, FLIC, TGA or an Aseprite file.
@@ -86,7 +88,7 @@ class Image:
         """(width, height)."""
         return self._pixels.shape[1], self._pixels.shape[0]
 
-    def crop(self, x: int, y: int, width: int, height: int) -> "Image":
+    def crop(self, x: int, y: int, width: int, height: int) -> Image:
         """A part of the image, which must lie inside it. The same part is the same Image."""
         x = whole_number(x, "x", 0, self.size[0] - 1)
         y = whole_number(y, "y", 0, self.size[1] - 1)
@@ -159,6 +161,8 @@ def read_image(path: Path, *, upright: bool = True) -> Image:
 
 def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image], aseprite.Sprite]:
     """Its first few frames."""
+    from glengine.assets import aseprite
+
     try:
         sprite = aseprite.read(data, MAX_PIXELS, most)
     except ValueError as error:
@@ -168,6 +172,8 @@ def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image]
 
 def decode_image(data: bytes, path: Path | str, *, upright: bool = True) -> Image:
     """`path` is what messages call it."""
+    from glengine.assets import aseprite
+
     if aseprite.is_aseprite(data):
         return read_aseprite(data, path, 1)[0][0]
     with open_picture(data, path) as file:
@@ -176,7 +182,7 @@ def decode_image(data: bytes, path: Path | str, *, upright: bool = True) -> Imag
 
 
 @contextmanager
-def open_picture(data: bytes, path: Path | str) -> Iterator["PIL.Image.Image"]:
+def open_picture(data: bytes, path: Path | str) -> Iterator[PIL.Image.Image]:
     """Whatever goes wrong with it is a FileError."""
     import PIL.Image
 
@@ -202,7 +208,7 @@ def open_picture(data: bytes, path: Path | str) -> Iterator["PIL.Image.Image"]:
         raise FileError(f"{path} is a broken image: {error}") from None
 
 
-def orientation_of(file: "PIL.Image.Image") -> int:
+def orientation_of(file: PIL.Image.Image) -> int:
     """From 1 to 8, of a picture that has been loaded. By then Pillow has turned a TIFF itself."""
     with suppress(*DECODE_ERRORS, Warning):  # a damaged tag is no reason to refuse a picture
         if (orientation := file.getexif().get(ORIENTATION, 1)) in range(1, 9):
@@ -210,7 +216,7 @@ def orientation_of(file: "PIL.Image.Image") -> int:
     return 1
 
 
-def from_picture(picture: "PIL.Image.Image", path: Path | str, orientation: int = 1) -> Image:
+def from_picture(picture: PIL.Image.Image, path: Path | str, orientation: int = 1) -> Image:
     if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
         pixels = np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
     else:

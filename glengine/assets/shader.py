@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from glengine._core.file_tracking import traced
 from glengine._core.files import PathLike, find_file, read_file
 from glengine._ext.vec2 import Vec2
+from glengine._lazy import np
 from glengine.assets.color import Color, as_color
 from glengine.assets.image import Image, check_drawable
 from glengine.assets.render_target import RenderTarget

@@ -1,17 +1,20 @@
 """Checks values given for many entities at once: an array of them, or one for all."""
 
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
+from glengine._lazy import np
 from glengine.assets.color import warn_of_unit_color
 from glengine.ecs.codecs import Scale
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 _ACCEPTED = {"real": "biuf", "vector": "biuf", "integer": "biu", "flag": "biu"}
 

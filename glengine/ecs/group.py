@@ -1,20 +1,23 @@
 """Many entities at once."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from operator import index
-from typing import Any, Generic, TypeVar, cast, overload
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
 
 from glengine._ext.ecs.changes import ArrayView
 from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.field import Field, assign
 from glengine._ext.ecs.store import Store
 from glengine._ext.ecs.table import Table, join, view
+from glengine._lazy import np
 from glengine.ecs.array_values import to_cells
 from glengine.ecs.entity import Entity, schema_of
 from glengine.errors import StaleEntityError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 E = TypeVar("E", bound=Entity)
 
@@ -163,8 +166,8 @@ class Spawned(Sequence[E]):
     @overload
     def __getitem__(self, at: int) -> E: ...
     @overload
-    def __getitem__(self, at: slice) -> "Spawned[E]": ...
-    def __getitem__(self, at: int | slice) -> "E | Spawned[E]":
+    def __getitem__(self, at: slice) -> Spawned[E]: ...
+    def __getitem__(self, at: int | slice) -> E | Spawned[E]:
         if isinstance(at, slice):
             return Spawned(self._store, self._class, self._ids[at])
         entity = self._store.entity(int(self._ids[at]))

@@ -1,9 +1,14 @@
 """Many points at once."""
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from glengine._ext.vec2 import LIMIT
+from glengine._lazy import np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 
 def finite_points(value: ArrayLike, name: str) -> NDArray[np.float64]:

@@ -1,21 +1,25 @@
 """Shapes from the opaque parts of pictures."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import non_negative_number
+from glengine._lazy import np
 from glengine.assets.image import Image, as_image
 from glengine.geometry.shapes import MAX_POINTS, Compound, Polygon
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Points = NDArray[np.float64]
 
 MAX_EDGES = 200_000  # pixel sides between the opaque and the clear
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # each is a right turn from the one before
 CORNER_CUT = 0.01  # pixels cut off where two opaque pixels meet only at a corner
-
-Points = NDArray[np.float64]
 
 
 def trace_shape(

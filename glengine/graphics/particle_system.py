@@ -1,15 +1,18 @@
 """The state behind a ParticleLayer: its particles, its emitters and its clock."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from glengine._ext.render.particles import ParticleRing
 from glengine._ext.vec2 import Vec2
+from glengine._lazy import np
 from glengine.assets.image import Image
 from glengine.ecs.entity import Entity
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 @dataclass

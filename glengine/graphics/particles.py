@@ -1,18 +1,18 @@
 """Particles, such as sparks, smoke and rain. They are only visual."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import TYPE_CHECKING, Any
 
 from glengine._core import side_effects
 from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
 from glengine._ext.render.particles import ParticleRing
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, non_negative_number
+from glengine._lazy import np
 from glengine.assets.color import ColorLike, as_color
 from glengine.assets.image import Image, as_image, check_drawable
 from glengine.ecs.entity import Entity
@@ -20,6 +20,9 @@ from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
 from glengine.graphics.particle_system import Emitter, ParticleStyle, ParticleSystem
 from glengine.maps.layers import Layer
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 MAX_PARTICLES = 4_000_000
 MAX_STOPS = 16  # as in shaders/particle.vert

@@ -1,16 +1,20 @@
 """The cells of a tile layer: which are solid, and which have changed since it was made."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Iterable
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import TYPE_CHECKING
 
 from glengine._core.validation import whole_number
 from glengine._ext.collision.tile_grid import TileGrid
+from glengine._lazy import np
 from glengine.maps.orientation import GridLayout
 from glengine.maps.tile_table import TileTable
 from glengine.maps.tileset import Tileset, table_of
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 MAX_CELLS = 1 << 26
 ID_BITS = 0x0FFFFFFF

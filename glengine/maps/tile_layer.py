@@ -1,17 +1,20 @@
 """A grid of tiles."""
 
-from collections.abc import Iterable
-from typing import Any, ClassVar
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import Vec2, finite_vector
+from glengine._lazy import np
 from glengine.geometry.types import VecLike
 from glengine.maps.layers import Layer
 from glengine.maps.tile_data import ID_BITS, TileData
 from glengine.maps.tileset import Tileset
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 
 class TileLayer(Layer):

@@ -1,17 +1,20 @@
 """Everything that is known of each tile id: its image, shape, properties and animation."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from glengine._ext.geometry.compound import CompoundShape
+from glengine._lazy import np
 from glengine.assets.image import Image
 from glengine.geometry.shapes import Shape, check_shape, native_shape
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 MAX_TILE_ID = (1 << 20) - 1
 

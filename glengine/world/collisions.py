@@ -1,18 +1,21 @@
 """Collisions as a game sees them: handlers, contacts and lists of pairs."""
 
+from __future__ import annotations
+
 import enum
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from glengine._core.decorators import add_mark
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
+from glengine._lazy import np
 from glengine.ecs.entity import Entity, EntityType
 from glengine.maps.tile_layer import TileLayer, data_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 A = TypeVar("A", bound=Entity)
 B = TypeVar("B")

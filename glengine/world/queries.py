@@ -1,20 +1,23 @@
 """What queries return, and the checks on their arrays. They are made in ext/world/."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import index
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import TYPE_CHECKING, Any
 
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
+from glengine._lazy import np
 from glengine.ecs.entity import Entity
 from glengine.ecs.group import Group, owner_of
 from glengine.geometry.points import finite_points
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import KINDS, Tile, Wall, resolve
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 Among = type[Entity | Tile | Wall] | tuple[type[Entity | Tile | Wall], ...]
 Layers = tuple[TileLayer, ...]

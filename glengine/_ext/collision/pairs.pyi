@@ -3,7 +3,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-HIT: np.dtype[Any]
+HIT: list[tuple[Any, ...]]
+
+def hit_type() -> np.dtype[Any]: ...
 
 class PairList:
     def __len__(self) -> int: ...

@@ -1,6 +1,4 @@
-import numpy as np
-
-KINDS: dict[str, tuple[type[np.generic], tuple[int, ...]]]
+KINDS: dict[str, tuple[str, tuple[int, ...]]]
 
 class Layout:
     name: str

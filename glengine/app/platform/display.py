@@ -1,36 +1,30 @@
 """Where an app's frames go: a window, or a framebuffer that nobody sees."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
 from glengine._ext.core.profiler import enter
+from glengine._lazy import np
+from glengine.app.platform.letterbox import letterbox
 from glengine.assets.image import MAX_DRAWN_SIDE
 from glengine.assets.render_target import RenderTarget
-from glengine.graphics.compositor import Area, Target
+from glengine.graphics.compositor import Target
 from glengine.graphics.context import Context
 from glengine.graphics.offscreen import offscreen_target, read_pixels, release_target
 from glengine.graphics.renderer import Renderer
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from glengine.app.platform.window import Window
 
 Paint = Callable[[Renderer, Target], None]
 
 
-def letterbox(size: tuple[int, int], pixels: tuple[int, int], whole: bool = False) -> Area:
-    """The largest area with the shape of `size`, in the middle of `pixels`."""
-    scale = min(pixels[0] / size[0], pixels[1] / size[1])
-    if whole and scale > 1:
-        scale = int(scale)
-    width, height = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
-    return (pixels[0] - width) // 2, (pixels[1] - height) // 2, width, height
-
-
 class Display:
-    def __init__(self, window: "Window | None", *, pixel_art: bool) -> None:
+    def __init__(self, window: Window | None, *, pixel_art: bool) -> None:
         self._window = window
         self.context = window.context if window else Context.headless()
         self.renderer = Renderer(self.context.gl, pixel_art=pixel_art)

@@ -14,9 +14,9 @@ import moderngl
 from glengine._ext.vec2 import Vec2
 from glengine.app.input.bindings import BUTTONS, KEYS
 from glengine.app.input.state import InputState
-from glengine.app.platform.display import letterbox
 from glengine.app.platform.gamepads import Gamepads
 from glengine.app.platform.glfw_library import import_glfw, is_wayland
+from glengine.app.platform.letterbox import letterbox
 from glengine.app.platform.placement import Placement
 from glengine.app.platform.pointer import Pointer
 from glengine.app.platform.waits import Waits

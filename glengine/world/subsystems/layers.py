@@ -1,22 +1,25 @@
 """A world's tile layers, and its scene's layers and cameras."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from glengine._core.kinds import expect, flat, pairs
 from glengine._ext.ecs import checksum
 from glengine._ext.ecs.field import check_columns
+from glengine._lazy import np
 from glengine.ecs.codecs import digest_name
 from glengine.maps.layers import Layer
 from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.world.simulation import Simulation
 from glengine.world.subsystem import Commit, Document, Loading, Saved, Subsystem, Values
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 SETTINGS = ("position", "size", "visible", "opacity", "parallax", "tint", "blend", "y_sort")
 
@@ -28,7 +31,7 @@ class LayerState(NamedTuple):
     changes: NDArray[np.uint32] | None = None
 
     @classmethod
-    def of(cls, layer: Layer) -> "LayerState":
+    def of(cls, layer: Layer) -> LayerState:
         settings = {name: getattr(layer, name) for name in SETTINGS}
         if not isinstance(layer, TileLayer):
             return cls(layer, settings)

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from glengine._core.kinds import flat, pairs
 from glengine._ext.ecs import checksum, field
 from glengine._ext.ecs.store_loader import dump_store
 from glengine._ext.ecs.table import Table
+from glengine._lazy import np
 from glengine.ecs.character import Character
 from glengine.ecs.codecs import digest_name
 from glengine.ecs.entity import Entity, EntityType, check_entity_class, schema_of
