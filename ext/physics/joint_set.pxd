@@ -1,19 +1,27 @@
 cimport cython
+from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.store cimport Store
+from glengine._ext.ecs.store cimport Store, is_live
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_set cimport BodySet
 from glengine._ext.physics.body_state cimport BodyState
-from glengine._ext.physics.joint_solver cimport Joint
+from glengine._ext.physics.joint_solver cimport Joint, JointSettings
+from glengine._ext.snapshots.encoder cimport NativeState
 
 
-cdef class JointHandle:
+cdef class JointHandle(NativeState):
     # The native part of a joint that a game holds.
-    cdef Joint joint
     cdef Joints owner
     cdef bint removed
+    cdef JointSettings settings
+    cdef Joint joint
+
+    # Works out the solver's terms from its settings.
+    cdef void convert_settings(self) noexcept
+    # The same after an edit, which also wakes its bodies and drops impulses that no longer apply.
+    cdef void apply_settings(self) noexcept
 
 
 @cython.final
@@ -47,3 +55,17 @@ cdef class Joints:
     cdef void measure(self) noexcept nogil
     # Their part of the world's checksum.
     cdef uint64_t digest(self) except? 0
+
+
+cdef inline bint is_joint_alive(JointHandle handle) noexcept:
+    # Whether it is in a world, and neither it nor its entities have been destroyed.
+    return handle.owner is not None and not handle.removed and (
+        (handle.joint.first == 0 or is_live(handle.owner.store, handle.joint.first))
+        and (handle.joint.second == 0 or is_live(handle.owner.store, handle.joint.second))
+    )
+
+
+cdef inline double force_of(Joint* joint) noexcept:
+    # How hard it pulled or pushed in its last sub-step.
+    cdef const double* applied = joint.applied
+    return sqrt(applied[0] * applied[0] + applied[1] * applied[1]) / joint.step if joint.step else 0

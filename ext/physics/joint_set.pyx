@@ -1,9 +1,9 @@
 """A world's joints: which are alive and active, and the handles that a game has to them."""
 
 cimport cython
-from libc.math cimport isfinite, sqrt
+from libc.math cimport INFINITY, M_PI, isfinite
 from libc.stdint cimport uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.rng cimport mix, mix_real
@@ -11,25 +11,45 @@ from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_live
 from glengine._ext.physics.body cimport JOINTED, Body
 from glengine._ext.physics.body_set cimport BodyRecord, BodySet
 from glengine._ext.physics.body_state cimport BodyState
+from glengine._ext.physics.joint_encoding cimport write_joint
 from glengine._ext.physics.joint_solver cimport (
     IMPULSES,
     LOWER,
     MOTOR,
+    MOUSE,
+    REVOLUTE,
     SPRING,
     UPPER,
+    WHEEL,
     Joint,
     JointDef,
+    JointSettings,
     measure_joint,
     prepare_joint,
     solve_joint,
     warm_start_joint,
 )
+from glengine._ext.snapshots.encoder cimport Encoder, NativeState, room
+from glengine._ext.snapshots.msgpack cimport put_array, put_raw, put_tag, put_unsigned
+
+from glengine._ext.vec2 import Vec2
 
 # In the order of the enum in joint_solver.pxd.
 KINDS = ("distance", "revolute", "prismatic", "weld", "wheel", "mouse")
 
+cdef double RADIANS = M_PI / 180  # in a degree
+
 cdef enum:
     ITERATIONS = 2  # over the joints in each stage; a chain needs more than a stack does
+
+
+cdef struct SavedJoint:
+    # What can change in a joint, as a checkpoint holds it.
+    JointSettings settings
+    double[IMPULSES] impulses
+    double[4] applied
+    double step
+    bint collide, edited
 
 
 cdef uint64_t id_in(Store store, Handle entity) except? 0:
@@ -41,53 +61,161 @@ cdef uint64_t id_in(Store store, Handle entity) except? 0:
     return id_of(store.slots, entity.slot)
 
 
-cdef bint is_joint_alive(JointHandle handle) noexcept:
-    return handle.owner is not None and not handle.removed and (
-        (handle.joint.first == 0 or is_live(handle.owner.store, handle.joint.first))
-        and (handle.joint.second == 0 or is_live(handle.owner.store, handle.joint.second))
-    )
+cdef double* number_called(JointSettings* settings, str name) except NULL:
+    if name == "motor_speed":
+        return &settings.motor_speed
+    if name == "max_force" or name == "max_torque":
+        return &settings.max_force
+    if name == "length":
+        return &settings.length
+    if name == "frequency":
+        return &settings.frequency
+    if name == "damping_ratio":
+        return &settings.damping_ratio
+    raise AttributeError(f"a joint has no setting called {name!r}")
+
+
+cdef int write_body(JointHandle handle, Encoder out, int end, bint tracked) except -1:
+    cdef uint64_t identity = handle.joint.second if end else handle.joint.first
+    if identity == 0:
+        out.at = put_tag(room(out, 1), 0xC0)
+    elif is_live(handle.owner.store, identity):
+        out.at = put_unsigned(put_raw(room(out, 17), b"\x92\xa6entity", 8), identity)
+    else:
+        out.write((<object>handle)._bodies[end], tracked, 1)
+    return 0
 
 
 @cython.no_gc_clear
-cdef class JointHandle:
+cdef class JointHandle(NativeState):
     """The native part of a Joint."""
 
-    def _join(self, Joints owner not None, Handle first, Handle second, dict terms not None):
+    def _define(self, str kind, anchor_a, anchor_b, axis, double angle):
+        """Begin one that is in no world yet. Its settings are at their defaults."""
+        cdef JointSettings* settings = &self.settings
+        self.joint.terms.kind, self.joint.terms.collide = KINDS.index(kind), False
+        memset(settings, 0, sizeof(JointSettings))
+        settings.anchor_a[0], settings.anchor_a[1] = anchor_a
+        settings.anchor_b[0], settings.anchor_b[1] = anchor_b
+        settings.axis[0], settings.axis[1] = axis
+        settings.angle, settings.low, settings.high = angle, -INFINITY, INFINITY
+
+    @property
+    def _anchors(self):
+        cdef const JointSettings* settings = &self.settings
+        return (
+            Vec2(settings.anchor_a[0], settings.anchor_a[1]),
+            Vec2(settings.anchor_b[0], settings.anchor_b[1]),
+        )
+
+    @property
+    def _axis(self):
+        return Vec2(self.settings.axis[0], self.settings.axis[1])
+
+    @property
+    def _angle(self):
+        return self.settings.angle
+
+    def _get(self, str name not None):
+        cdef JointSettings* settings = &self.settings
+        if name == "collide":
+            return self.joint.terms.collide
+        if name == "limits":
+            return (settings.low, settings.high) if isfinite(settings.low) else None
+        if name == "target":
+            return Vec2(settings.target[0], settings.target[1])
+        return number_called(settings, name)[0]
+
+    def _set(self, str name not None, value):
+        """Take a value that has been checked."""
+        cdef JointSettings* settings = &self.settings
+        if self.owner is not None:
+            check_thread(self.owner.store)
+        if name == "collide":
+            self.joint.terms.collide = value
+        elif name == "limits":
+            settings.low = -INFINITY if value is None else value[0]
+            settings.high = INFINITY if value is None else value[1]
+        elif name == "target":
+            settings.target[0], settings.target[1] = value
+        else:
+            number_called(settings, name)[0] = value
+        self.apply_settings()
+
+    cdef void convert_settings(self) noexcept:
+        cdef const JointSettings* settings = &self.settings
+        cdef JointDef* terms = &self.joint.terms
+        cdef double unit = RADIANS if terms.kind == REVOLUTE else 1
+        cdef int i
+        for i in range(2):
+            terms.anchor_a[i] = settings.target[i] if terms.kind == MOUSE else settings.anchor_a[i]
+            terms.anchor_b[i], terms.axis[i] = settings.anchor_b[i], settings.axis[i]
+        terms.angle, terms.rest = settings.angle * RADIANS, settings.length
+        terms.low, terms.high = settings.low * unit, settings.high * unit
+        terms.motor_speed = settings.motor_speed * (RADIANS if terms.kind == WHEEL else unit)
+        terms.max_force = settings.max_force
+        terms.hertz, terms.damping_ratio = settings.frequency, settings.damping_ratio
+
+    cdef void apply_settings(self) noexcept:
+        cdef Joint* joint = &self.joint
+        self.convert_settings()
+        joint.edited = True
+        if not joint.terms.hertz:
+            joint.impulses[SPRING] = 0
+        if not joint.terms.max_force:
+            joint.impulses[MOTOR] = 0
+        if not isfinite(joint.terms.low):
+            joint.impulses[LOWER] = joint.impulses[UPPER] = 0
+
+    def _check_new(self):
         if self.owner is not None:
             raise TypeError("a joint can be made only once")
-        self._set_terms(terms)
+
+    def _join(self, Joints owner not None, Handle first, Handle second):
+        self._check_new()
+        self.apply_settings()
         self.joint.first, self.joint.second = id_in(owner.store, first), id_in(owner.store, second)
         self.owner = owner
         owner.handles.append(self)
 
-    def _set_terms(self, dict given not None):
-        cdef JointDef terms = given
-        cdef Joint* joint = &self.joint
-        if self.owner is not None:
-            check_thread(self.owner.store)
-        joint.terms, joint.edited = terms, True
-        if not terms.hertz:
-            joint.impulses[SPRING] = 0
-        if not terms.max_force:
-            joint.impulses[MOTOR] = 0
-        if not isfinite(terms.low):
-            joint.impulses[LOWER] = joint.impulses[UPPER] = 0
+    cdef bint belongs_to(self, Store store) noexcept:
+        return self.owner is not None and self.owner.store is store
 
-    def _dump(self):
-        """What the solver keeps of it, apart from its terms."""
-        cdef const Joint* joint = &self.joint
-        cdef int i
-        numbers = [joint.impulses[i] for i in range(IMPULSES)]
-        numbers += [joint.applied[i] for i in range(4)]
-        numbers.append(joint.step)
-        return joint.first, joint.second, tuple(numbers), joint.edited, self.removed
+    cdef int describe(self, Encoder out, bint tracked) except -1:
+        out.at = put_array(room(out, 1), 7)
+        out.write(type(self), tracked, 0)
+        out.begin_tuple(2)
+        write_body(self, out, 0, tracked)
+        write_body(self, out, 1, tracked)
+        return write_joint(out, &self.settings, &self.joint, self.removed)
 
-    def _load(self, Joints owner not None, dict terms not None, tuple dumped not None):
+    cdef object save(self, double* numbers):
+        cdef SavedJoint saved
+        saved.settings, saved.step = self.settings, self.joint.step
+        memcpy(saved.impulses, self.joint.impulses, sizeof(saved.impulses))
+        memcpy(saved.applied, self.joint.applied, sizeof(saved.applied))
+        saved.collide, saved.edited = self.joint.terms.collide, self.joint.edited
+        numbers[0] = self.removed
+        return (<char*>&saved)[:sizeof(SavedJoint)]
+
+    cdef int restore(self, state, const double* numbers) except -1:
+        cdef SavedJoint saved
+        memcpy(&saved, <const char*><bytes>state, sizeof(SavedJoint))
+        self.settings, self.joint.step = saved.settings, saved.step
+        memcpy(self.joint.impulses, saved.impulses, sizeof(saved.impulses))
+        memcpy(self.joint.applied, saved.applied, sizeof(saved.applied))
+        self.joint.terms.collide, self.joint.edited = saved.collide, saved.edited
+        self.removed = numbers[0] != 0
+        self.convert_settings()
+        return 0
+
+    def _load(self, Joints owner not None, tuple dumped not None):
         cdef Joint* joint = &self.joint
         check_thread(owner.store)
         if self.owner is not None and self.owner is not owner:
             raise ValueError("a joint cannot move to another world")
-        joint.terms, self.owner = terms, owner
+        self.owner = owner
+        self.convert_settings()
         joint.first, joint.second, numbers, joint.edited, self.removed = dumped
         if len(numbers) != IMPULSES + 5:
             raise ValueError("a joint has the wrong number of impulses")
@@ -103,10 +231,7 @@ cdef class JointHandle:
     @property
     def force(self):
         """How hard it pulled or pushed on its bodies at the end of the last tick."""
-        cdef const double* applied = self.joint.applied
-        if self.joint.step == 0:
-            return 0.0
-        return sqrt(applied[0] * applied[0] + applied[1] * applied[1]) / self.joint.step
+        return force_of(&self.joint)
 
     def destroy(self):
         """Remove the joint. A second call does nothing."""
@@ -252,7 +377,9 @@ cdef class Joints:
         cdef const double* number
         cdef JointHandle handle
         cdef int i
-        for handle in self.living():
+        for handle in self.handles:
+            if not is_joint_alive(handle):
+                continue
             terms = &handle.joint.terms
             total += 2 * terms.kind + terms.collide
             total = mix(mix(total, handle.joint.first), handle.joint.second)

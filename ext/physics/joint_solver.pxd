@@ -26,6 +26,15 @@ cdef struct JointDef:
     bint collide
 
 
+cdef struct JointSettings:
+    # A joint in the game's own units, so that it reads back what it wrote. A setting that its
+    # kind lacks is 0, or infinite for the limits.
+    double[2] anchor_a, anchor_b, axis  # as in JointDef
+    double angle
+    double[2] target
+    double length, low, high, motor_speed, max_force, frequency, damping_ratio
+
+
 cdef struct JacobianRow:
     # One direction that a joint acts in.
     double x, y, lever_a, lever_b

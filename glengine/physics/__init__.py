@@ -1,6 +1,7 @@
 """Joints between bodies. The bodies themselves are entities: see docs/physics.md."""
 
 from glengine.physics.joint import Joint
+from glengine.physics.joint_group import JointGroup
 from glengine.physics.joint_types import (
     DistanceJoint,
     MouseJoint,
@@ -13,6 +14,7 @@ from glengine.physics.joint_types import (
 __all__ = [
     "DistanceJoint",
     "Joint",
+    "JointGroup",
     "MouseJoint",
     "PrismaticJoint",
     "RevoluteJoint",

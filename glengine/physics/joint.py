@@ -1,6 +1,5 @@
 """The base class of joints."""
 
-import math
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -10,12 +9,11 @@ from glengine._core.kinds import (
     Source,
     expect,
     expect_number,
-    flat,
     kind_for,
     pairs,
 )
 from glengine._ext.ecs.store import Handle
-from glengine._ext.physics.joint_set import KINDS, JointHandle, Joints
+from glengine._ext.physics.joint_set import JointHandle, Joints
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number
 from glengine.ecs.entity import Entity, simulation_of
 from glengine.errors import StaleEntityError
@@ -23,7 +21,6 @@ from glengine.geometry.types import VecLike
 
 T = TypeVar("T")
 Limits = tuple[float, float] | None
-RADIANS = math.pi / 180  # in a degree
 MAX_FORCE = 1e36
 
 
@@ -37,7 +34,7 @@ class Setting(Generic[T]):
         self._name = name
 
     def __get__(self, joint: "Joint | None", owner: type) -> T:
-        value: T = self if joint is None else joint._settings[self._name]  # type: ignore[assignment]
+        value: T = self if joint is None else joint._get(self._name)  # type: ignore[assignment]
         return value
 
     def __set__(self, joint: "Joint", value: Any) -> None:
@@ -83,7 +80,7 @@ class Joint(JointHandle):
     one is dynamic, and StaleEntityError for one that was destroyed.
     """
 
-    __slots__ = ("_anchors", "_angle", "_axis", "_bodies", "_made", "_settings", "_world")
+    __slots__ = ("_bodies", "_made", "_world")
     _kind: ClassVar[str]
 
     collide = Setting(lambda value, _: bool(value))
@@ -97,21 +94,21 @@ class Joint(JointHandle):
         **settings: Any,
     ) -> None:
         name = type(self).__name__
+        self._check_new()
         self._made = False
         self._world = _check_bodies(name, first, second)
         self._bodies = (first, second)
-        self._settings: dict[str, Any] = {}
-        self._anchors = [
+        here, there = (
             _local_anchor(name, body, anchor)
             for body, anchor in zip(self._bodies, anchors, strict=True)
-        ]
-        self._axis = finite_vector(axis, f"{name}'s axis").normalize().rotate(-angle_of(first))
-        if not self._axis:
+        )
+        direction = finite_vector(axis, f"{name}'s axis").normalize().rotate(-angle_of(first))
+        if not direction:
             raise ValueError(f"{name}'s axis must have a direction, not be {axis!r}")
-        self._angle = angle_of(second) - angle_of(first)
+        self._define(self._kind, here, there, direction, angle_of(second) - angle_of(first))
         for key, value in settings.items():
             setattr(self, key, value)
-        self._join(_joints_of(self._world), first, second, self._terms())
+        self._join(_joints_of(self._world), first, second)
         self._made = True
 
     @property
@@ -126,7 +123,8 @@ class Joint(JointHandle):
     def anchors(self) -> tuple[Vec2, Vec2]:
         """Where it is fixed to `first` and to `second` now, in the world."""
         self._check_alive()
-        return to_world(self.first, self._anchors[0]), to_world(self.second, self._anchors[1])
+        here, there = self._anchors
+        return to_world(self.first, here), to_world(self.second, there)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{'' if self.alive else ' destroyed'}>"
@@ -140,40 +138,7 @@ class Joint(JointHandle):
     def _change_setting(self, name: str, value: Any) -> None:
         if self._made:
             self._check_alive()
-            simulation_of(self._world).store.check_thread()
-        self._settings[name] = value
-        if self._made:
-            self._set_terms(self._terms())
-
-    def _save_state(self) -> tuple[Any, ...]:
-        frame = self._bodies, tuple(self._anchors), self._axis, self._angle
-        return *frame, flat(self._settings), self._dump()
-
-    def _restore_state(self, state: tuple[Any, ...]) -> None:
-        self._bodies, anchors, self._axis, self._angle, settings, dumped = state
-        self._anchors, self._settings, self._made = list(anchors), pairs(settings), True
-        self._load(_joints_of(self._world), self._terms(), dumped)
-
-    def _terms(self) -> dict[str, Any]:
-        """As in ext/physics/joint_solver.pxd."""
-        given = self._settings
-        unit = RADIANS if self._kind == "revolute" else 1
-        low, high = given.get("limits") or (-math.inf, math.inf)
-        return {
-            "kind": KINDS.index(self._kind),
-            "anchor_a": list(given.get("target", self._anchors[0])),
-            "anchor_b": list(self._anchors[1]),
-            "axis": list(self._axis),
-            "angle": self._angle * RADIANS,
-            "rest": given.get("length", 0.0),
-            "low": low * unit,
-            "high": high * unit,
-            "motor_speed": given.get("motor_speed", 0) * (RADIANS if "max_torque" in given else 1),
-            "max_force": given.get("max_torque", given.get("max_force", 0.0)),
-            "hertz": given.get("frequency", 0.0),
-            "damping_ratio": given.get("damping_ratio", 0.0),
-            "collide": given.get("collide", False),
-        }
+        self._set(name, value)
 
 
 def _joints_of(world: object) -> Joints:
@@ -210,23 +175,16 @@ def _local_anchor(name: str, body: Entity | None, anchor: VecLike | None) -> Vec
 
 @kind_for(Joint, subclasses=True)
 class JointKind(Kind):
+    """ext/physics/joint_set.pyx describes and rewinds a joint. This makes one from a snapshot."""
+
     name = "joint"
 
     def claims(self, thing: Joint, owner: Owner) -> bool:
         return thing._made and thing._world is owner.store.world
 
-    def read(self, thing: Joint) -> Any:
-        return thing._save_state()
-
-    def write(self, thing: Joint, state: Any) -> None:
-        thing._restore_state(state)
-
-    def head(self, thing: Joint) -> object:
-        return type(thing)
-
     def blank(self, head: Any, owner: Owner) -> Any:
         joint = expect(Joint, head.__new__(head) if issubclass(head, Joint) else None)
-        joint._world = owner.store.world
+        joint._world, joint._made = owner.store.world, False
         return joint
 
     def fill(self, thing: Joint, values: list[Any], source: Source) -> None:
@@ -239,6 +197,10 @@ class JointKind(Kind):
             expect_number(each, -1e100, 1e100)
         expect_number(expect(Vec2, axis).length, 0.5, 2)
         expect_number(angle, -1e18)
-        bodies = expect(Entity | None, first), expect(Entity | None, second)
-        anchors = finite_vector(here, "an anchor"), finite_vector(there, "an anchor")
-        self.write(thing, (bodies, anchors, axis, angle, flat(checked), dumped))
+        thing._bodies = expect(Entity | None, first), expect(Entity | None, second)
+        here, there = finite_vector(here, "an anchor"), finite_vector(there, "an anchor")
+        thing._define(thing._kind, here, there, axis, angle)
+        for name, value in checked.items():
+            thing._set(name, value)
+        thing._load(_joints_of(thing._world), dumped)
+        thing._made = True
