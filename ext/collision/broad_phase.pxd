@@ -17,12 +17,15 @@ cdef struct CandidatePair:
 
 @cython.final
 cdef class BroadPhase:
-    # Finds the boxes that overlap. It keeps only memory between searches.
+    # Finds the boxes that overlap. Between searches it keeps only memory, unless told to `keep`.
     cdef CandidatePair* pairs
     cdef Py_ssize_t count
     cdef Scratch found, spare, entries, starts, keys, order, sorted, chunks
-    cdef BroadPhase worker_copy  # while it is set, the worker thread finds half of the pairs
-    cdef char[64] padding        # so that two threads never write to one line of the cache
+    cdef Scratch kept  # the grids that `keep` made
+    cdef int kept_levels
+    cdef int threads       # above 1, that many share `find_pairs_within`
+    cdef void** outputs    # then the BroadPhase in which each puts its pairs. The first is this one
+    cdef char[64] padding  # so that two threads never write to one line of the cache
 
     # Each adds to `pairs`, and returns 0 if that would make `count` pass `limit`.
     # With `capped`, a box gets only a few pairs, so that a crowd costs linear time.
@@ -33,6 +36,14 @@ cdef class BroadPhase:
     cdef int find_pairs_between(
         self, const FloatAABB* boxes, int start, int stop, int other_start, int other_stop,
         Py_ssize_t limit, bint capped,
+    ) except -1 nogil
+    # Puts boxes in a grid that suits queries like those. Any search but the next method's ends it.
+    cdef int keep(
+        self, const FloatAABB* boxes, int count, const FloatAABB* queries, int query_count
+    ) except -1 nogil
+    # As `find_pairs_between`, for these boxes against those that were kept.
+    cdef int find_pairs_with_kept(
+        self, const FloatAABB* boxes, int count, Py_ssize_t limit
     ) except -1 nogil
     # Replaces `pairs` with the pairs among boxes that should not overlap, and so have few.
     # Far more than that is a crowd on one spot, which is thinned: the rest meet as it spreads.

@@ -11,14 +11,14 @@ from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.core.task_pool cimport run_halves
+from glengine._ext.core.task_pool cimport run_parts
 
 cdef enum:
     LEVELS = 48  # sizes double from one to the next, from 1/16 px up
     MAX_CELL = 1 << 29
     CHUNK = 128  # entries under one bounding box, in a grid that has a crowded cell
     BRUTE_FORCE_LIMIT = 8  # boxes that are tested against everything, with no grid
-    MIN_PARALLEL_BOXES = 256  # to look up, before the worker thread is used
+    BOXES_PER_THREAD = 128  # to look up, at the least
 
 
 cdef struct Entry:
@@ -269,38 +269,67 @@ cdef struct Search:
     const Grid* target
     Py_ssize_t limit
     bint capped
-    void* outputs[2]
+    void** outputs
 
 
-cdef int search_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int search_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef Search search = (<Search*>job)[0]
     cdef const Entry* entries = search.query.entries
     cdef Grid target = search.target[0]
     cdef Py_ssize_t i
     for i in range(first, stop):
         if not look_up(
-            <BroadPhase>search.outputs[half], &target, entries[i].box, entries[i].index,
+            <BroadPhase>search.outputs[part], &target, entries[i].box, entries[i].index,
             i + 1 if search.query == search.target else 0, search.limit, search.capped,
         ):
             break
     return 0
 
 
-cdef int search_all(BroadPhase self, Search* search) except -1 nogil:
-    if self.worker_copy is None or search.query.count < MIN_PARALLEL_BOXES:
-        return search_half(search, 0, search.query.count, 0)
-    self.worker_copy.count = 0
-    run_halves(search_half, search, search.query.count)
-    cdef Py_ssize_t first = self.count
-    self.pairs = <CandidatePair*>self.found.reserve(
-        (first + self.worker_copy.count) * sizeof(CandidatePair)
-    )
-    self.count += self.worker_copy.count
-    memcpy(
-        self.pairs + first, self.worker_copy.found.reserve(0),
-        self.worker_copy.count * sizeof(CandidatePair),
-    )
+cdef int append_pairs(BroadPhase self, BroadPhase other) except -1 nogil:
+    cdef size_t size = other.count * sizeof(CandidatePair)
+    if size:
+        self.pairs = <CandidatePair*>self.found.reserve(self.count * sizeof(CandidatePair) + size)
+        memcpy(self.pairs + self.count, other.pairs, size)
+        self.count += other.count
     return 0
+
+
+cdef int search_all(BroadPhase self, Search* search) except -1 nogil:
+    cdef int part, parts = min(self.threads, search.query.count // BOXES_PER_THREAD)
+    cdef void* own = <void*>self
+    search.outputs = self.outputs if parts > 1 else &own
+    if parts < 2:
+        return search_part(search, 0, search.query.count, 0)
+    for part in range(1, parts):
+        (<BroadPhase>self.outputs[part]).count = 0
+    run_parts(parts, search_part, search, search.query.count)
+    for part in range(1, parts):
+        append_pairs(self, <BroadPhase>self.outputs[part])
+    return 0
+
+
+cdef double cell_for(const FloatAABB* queries, int count) noexcept nogil:
+    # Cells much smaller than the query boxes would only add rows to read.
+    cdef double cell = INFINITY
+    cdef int i
+    for i in range(count):
+        cell = min(size_of(&queries[i]), cell)
+    return cell * 0.75
+
+
+cdef int look_up_all(
+    BroadPhase self, const Grid* grids, int levels, const FloatAABB* boxes, int start, int stop,
+    Py_ssize_t limit, bint capped,
+) except -1 nogil:
+    cdef Grid grid
+    cdef int i, level
+    for level in range(levels):
+        grid = grids[level]
+        for i in range(start, stop):
+            if not look_up(self, &grid, boxes[i], i, 0, limit, capped):
+                return 0
+    return 1
 
 
 @cython.final
@@ -308,7 +337,7 @@ cdef class BroadPhase:
     def __cinit__(self):
         self.found, self.entries, self.starts = Scratch(), Scratch(), Scratch()
         self.keys, self.order, self.sorted = Scratch(), Scratch(), Scratch()
-        self.chunks, self.spare = Scratch(), Scratch()
+        self.chunks, self.spare, self.kept = Scratch(), Scratch(), Scratch()
 
     cdef int find_pairs_within(
         self, const FloatAABB* boxes, int start, int stop, Py_ssize_t limit, bint capped
@@ -319,7 +348,6 @@ cdef class BroadPhase:
         cdef int levels = build_grids(self, boxes, start, stop, 0, grids), a, b
         cdef Search search
         search.limit, search.capped = limit, capped
-        search.outputs[0], search.outputs[1] = <void*>self, <void*>self.worker_copy
         for a in range(levels):
             for b in range(a, levels):
                 search.query, search.target = &grids[a], &grids[b]
@@ -340,30 +368,43 @@ cdef class BroadPhase:
         cdef bint swapped = stop - start > other_stop - other_start
         if swapped:
             start, stop, other_start, other_stop = other_start, other_stop, start, stop
-        cdef double cell = INFINITY
         cdef Py_ssize_t pair, first = self.count
-        cdef int i, level
-        for i in range(start, stop):
-            cell = min(size_of(&boxes[i]), cell)
         cdef Grid[LEVELS] grids
-        cdef Grid grid
-        cdef int levels = 0
+        cdef int i, levels
         if stop - start > BRUTE_FORCE_LIMIT:
-            # Cells much smaller than the query boxes would only add rows to read.
-            levels = build_grids(self, boxes, other_start, other_stop, cell * 0.75, grids)
+            levels = build_grids(
+                self, boxes, other_start, other_stop, cell_for(boxes + start, stop - start), grids
+            )
+            if not look_up_all(self, grids, levels, boxes, start, stop, limit, capped):
+                return 0
         else:
             for i in range(start, stop):
                 if not brute_force(self, boxes, i, other_start, other_stop, limit) and not capped:
-                    return 0
-        for level in range(levels):
-            grid = grids[level]
-            for i in range(start, stop):
-                if not look_up(self, &grid, boxes[i], i, 0, limit, capped):
                     return 0
         if swapped:
             for pair in range(first, self.count):
                 self.pairs[pair] = CandidatePair(self.pairs[pair].second, self.pairs[pair].first)
         return 1
+
+    cdef int keep(
+        self, const FloatAABB* boxes, int count, const FloatAABB* queries, int query_count
+    ) except -1 nogil:
+        cdef Grid* grids = <Grid*>self.kept.reserve(LEVELS * sizeof(Grid))
+        cdef double cell = cell_for(queries, query_count)
+        cdef int i
+        for i in range(count):  # later queries may be smaller, so the boxes limit it too
+            cell = min(2 * size_of(&boxes[i]), cell)
+        self.kept_levels = 0
+        if count:
+            self.kept_levels = build_grids(self, boxes, 0, count, cell, grids)
+        return 0
+
+    cdef int find_pairs_with_kept(
+        self, const FloatAABB* boxes, int count, Py_ssize_t limit
+    ) except -1 nogil:
+        return look_up_all(
+            self, <const Grid*>self.kept.data, self.kept_levels, boxes, 0, count, limit, False
+        )
 
     cdef int find_self_pairs(self, const FloatAABB* boxes, int count) except -1 nogil:
         self.count = 0

@@ -1,41 +1,52 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t, uint8_t
 
-from glengine._ext.collision.broad_phase cimport BroadPhase, FloatAABB
+from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.columns cimport Column
 from glengine._ext.ecs.environment cimport EnvState
 from glengine._ext.ecs.store cimport Store
 from glengine._ext.physics.body cimport Body, BodyProps
+from glengine._ext.physics.passive_set cimport PassiveSet
 
 
 cdef struct BodyRecord:
     # What is kept of a body between ticks, by its slot. Each `_at` is a value of `BodySet.tick`.
     uint64_t id
     uint32_t island  # while it sleeps: 1 + the slot of one of the island's bodies
-    uint32_t seen_at
-    float sleep_time  # seconds for which it has hardly moved
-    int index         # its index among the awake, or ~index among the passive
-    uint8_t passive
-    uint8_t on_one_way          # it was on a one-way platform in the last tick
-    uint8_t written             # the change log lists it, so its fingerprint has to be taken again
-    uint32_t changed_at         # when its fingerprint last differed
-    uint32_t wake_requested_at  # when the island that is named after this slot was told to wake
+    uint32_t seen_at     # when it was last looked at, which for an awake one is in every tick
+    float sleep_time     # seconds for which it has hardly moved
+    int index            # in `bodies`, while it is loaded
+    uint8_t passive      # it is static, kinematic, a character or asleep
+    uint8_t on_one_way   # it was on a one-way platform in the last tick
+    uint8_t written      # the change log lists it, so its fingerprint has to be taken again
+    uint32_t changed_at  # when its fingerprint last differed
+
+
+cdef struct PassiveRecord:
+    # What is also kept of a passive body, by its slot. Each link is 1 + a slot, or 0.
     uint64_t fingerprint
     FloatAABB box
+    uint32_t table              # its index in `BodySet.tables`
+    uint32_t previous, next     # sleepers of its island
+    uint32_t first_sleeper      # of the island that is named after this slot
+    uint32_t wake_requested_at  # when that island was told to wake
 
 
-cdef struct PassiveBody:
-    # A body that the solver does not move: static, kinematic, a character or asleep.
+cdef struct BodyTable:
+    # What the body set knows of a table.
     Column* columns
-    uint32_t row, slot
-    int body  # its index once it is loaded, or -1
+    int rows  # or 0 if it has no bodies
+    int awake_count, passive_count
+    int passives_seen  # by this update
+    bint reads_all     # this update reads every row, and not only those in `visits`
+    bint all_written
 
 
 cdef struct PendingBody:
     # An awake body that is still to be loaded.
     Column* columns
-    uint32_t row
+    uint32_t row, slot
     int props  # ~index if it is still to be loaded too
 
 
@@ -45,31 +56,40 @@ cdef class BodySet:
     cdef Store store
     cdef EnvState env
     cdef BodyRecord* records
+    cdef PassiveRecord* passive_records
+    cdef readonly PassiveSet passives
+    cdef BodyTable* tables  # by 1 + their numbers. The first is for bodies whose entities are gone
+    cdef int table_count
     cdef Body* bodies
     cdef BodyProps* props_pool
     cdef PendingBody* pending
-    cdef PassiveBody* passives
-    cdef FloatAABB* passive_boxes
     cdef int* solids       # the awake bodies that are solid
     cdef FloatAABB* boxes  # their swept AABBs, with room for the passive ones to follow
     cdef int solid_count
     cdef Py_ssize_t part_count  # of their compounds
-    cdef int awake, loaded, props_count, passive_count, sleepers
+    cdef int awake, loaded, props_count, sleepers
     cdef Py_ssize_t record_count
     cdef uint32_t tick
     cdef bint wake_pending  # an island was asked to wake since the last `wake`
-    cdef bint parallel      # it has the worker thread in this tick
+    cdef uint32_t* requests  # the slots that those islands are named after, from this tick
+    cdef int request_count
+    cdef int visit_count    # how many slots `visits` holds
+    cdef int threads        # that it has in this tick
     cdef uint64_t env_fingerprint
     cdef uint64_t updated_at           # the version of the columns that the fingerprints are of
     cdef bint had_tiles                # in the last tick
-    cdef readonly Py_ssize_t rehashed  # how many bodies the last update took a fingerprint of
+    cdef readonly Py_ssize_t visited   # how many rows the last update read
+    cdef readonly Py_ssize_t rehashed  # how many bodies it took a fingerprint of
     cdef int changed_count             # how many boxes `changed_boxes` holds
-    cdef BroadPhase broad
-    cdef Scratch record_memory, body_memory, props_memory, passive_memory, old_passives, box_memory
-    cdef Scratch changed_boxes, solid_memory, pending_memory
+    cdef Scratch record_memory, passive_memory, table_memory, body_memory, props_memory, box_memory
+    cdef Scratch changed_boxes, solid_memory, pending_memory, request_memory, visits
 
     # Sorts the bodies into awake and passive, and asks sleepers near a change to wake.
-    cdef int update(self, list tables, const EnvState* env, bint may_sleep) except -1
+    cdef int update(self, const EnvState* env, bint may_sleep) except -1
+    # Forgets every body, for a store that has been restored.
+    cdef int reset(self) except -1
+    # Makes a body passive. Its record has its id and island, and its passive record its box.
+    cdef void add_passive(self, uint32_t slot) noexcept nogil
     # The record of a body that the last update found, or NULL.
     cdef BodyRecord* record_of(self, uint64_t identity) noexcept nogil
     # Asks a sleeper's island to wake at the next `wake`.
@@ -77,7 +97,7 @@ cdef class BodySet:
     # Wakes the islands that were asked to. If any, it unloads the passive bodies and returns True.
     cdef bint wake(self) except -1 nogil
     # The index in `bodies` of a passive body.
-    cdef int load_passive(self, int index) noexcept nogil
+    cdef int load_passive(self, uint32_t slot) noexcept nogil
     # Stops an awake body, whose columns are up to date.
     cdef void put_to_sleep(self, const Body* body, uint32_t island) noexcept nogil
 
@@ -85,3 +105,8 @@ cdef class BodySet:
 cdef inline BodyRecord* record_for(BodySet body_set, const Body* body) noexcept nogil:
     # The record of a loaded body.
     return &body_set.records[<uint32_t>body.id]
+
+
+cdef inline bint is_current(BodySet body_set, const BodyRecord* record) noexcept nogil:
+    # Whether its entity had a body at the last update.
+    return record.passive or record.seen_at == body_set.tick

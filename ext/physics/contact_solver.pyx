@@ -11,7 +11,7 @@ from libc.string cimport memset
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
-from glengine._ext.core.task_pool cimport parallel_for
+from glengine._ext.core.task_pool cimport MAX_THREADS, parallel_for
 from glengine._ext.ecs.columns cimport KINEMATIC
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_set cimport BodySet
@@ -47,7 +47,7 @@ cdef enum:
     SOLVE_PASSES = 2           # in a sub-step; with one, contacts could be only half as stiff
     RESTITUTION_PASSES = 4     # passes that spread a bounce through what holds the bodies
     PREFETCH_DISTANCE = 12     # contacts, by which a loop asks for memory early
-    MIN_PARALLEL_BATCHES = 48  # batches of one colour before the worker thread is used
+    BATCHES_PER_THREAD = 24    # of one colour, at the least
 
 cdef float MAX_PUSH_SPEED = 120  # px/s at which an overlap is pushed apart
 # A contact's frequency, as a part of the sub-step's. Much more makes a tall stack shiver.
@@ -61,8 +61,13 @@ cdef struct Integrator:
     float[4] unconstrained  # the velocity that it had before the constraints of this sub-step
 
 
+cdef struct ColourRun:
+    # The batches of one colour that has any, or those that have no colour.
+    int count, threads
+
+
 cdef struct StepContext:
-    # What the loops of one tick share. Each loop is a `Task`, so that the worker can take half.
+    # What the loops of one tick share. Each loop is a `Task`, so that threads can share it.
     Body* bodies
     Contact* contacts
     Py_ssize_t count
@@ -75,8 +80,11 @@ cdef struct StepContext:
     int* owners    # the body at each solver index
     int* index_of  # each body's solver index, or 0
     int body_count
-    bint parallel
-    bint[2] bouncy
+    int threads
+    bint[MAX_THREADS] found_bouncy  # by each thread
+    bint bouncy
+    int run_count
+    ColourRun[COLOURS + 1] runs
     double dt, step
     Softness[2] soft  # between bodies, and against what cannot move
     Pass run
@@ -89,7 +97,7 @@ cdef struct ColourJob:
     int stage
 
 
-cdef int make_edges(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int make_edges(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef StepContext* ctx = <StepContext*>job
     cdef Py_ssize_t i, guess = -1
     cdef bint bouncy = False
@@ -104,7 +112,7 @@ cdef int make_edges(void* job, Py_ssize_t first, Py_ssize_t stop, int half) exce
         ctx.edges[i] = GraphEdge(
             (c.a + 1) * (ctx.bodies[c.a].props.inverse_mass > 0), c.b + 1, 0, c.colour
         )
-    ctx.bouncy[half] = bouncy
+    ctx.found_bouncy[part] = bouncy
     return 0
 
 
@@ -133,7 +141,7 @@ cdef void add_bodies(StepContext* ctx, Joints joints) noexcept nogil:
             add_body(ctx, ctx.edges[i].b - 1)
 
 
-cdef int load_states(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int load_states(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef const StepContext* ctx = <StepContext*>job
     cdef Py_ssize_t index
     cdef Body* body
@@ -212,7 +220,7 @@ cdef inline void prepare_contact(
     batch.bias_rate[lane], batch.compliance[lane] = soft.bias_rate, 1 / soft.mass_scale - 1
 
 
-cdef int prepare_contacts(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int prepare_contacts(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef const StepContext* ctx = <StepContext*>job
     cdef uint32_t place
     cdef Py_ssize_t i
@@ -231,7 +239,7 @@ cdef int prepare_contacts(void* job, Py_ssize_t first, Py_ssize_t stop, int half
 
 
 cdef int integrate_velocities(
-    void* job, Py_ssize_t first, Py_ssize_t stop, int half
+    void* job, Py_ssize_t first, Py_ssize_t stop, int part
 ) except -1 nogil:
     # What the constraints did in the last sub-step is their warm start in this one.
     cdef BodyState* states = (<StepContext*>job).states
@@ -250,7 +258,7 @@ cdef int integrate_velocities(
 
 
 cdef int integrate_positions(
-    void* job, Py_ssize_t first, Py_ssize_t stop, int half
+    void* job, Py_ssize_t first, Py_ssize_t stop, int part
 ) except -1 nogil:
     cdef BodyState* states = (<StepContext*>job).states
     cdef float step = (<StepContext*>job).step
@@ -262,7 +270,7 @@ cdef int integrate_positions(
     return 0
 
 
-cdef int run_colour(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int run_colour(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef const ColourJob* c = <ColourJob*>job
     c.context.run(
         c.batches + first, stop - first, c.context.states, c.stage, 1 / c.context.step,
@@ -271,21 +279,29 @@ cdef int run_colour(void* job, Py_ssize_t first, Py_ssize_t stop, int half) exce
     return 0
 
 
-cdef int run(StepContext* ctx, int stage) except -1 nogil:
-    # What cannot be pushed may be in many contacts of one colour, so those stay on one thread.
-    cdef ColourJob job = ColourJob(ctx, ctx.batches, stage)
-    cdef int i, count = ctx.colouring.overflow
-    cdef bint parallel
-    run_colour(&job, 0, count, 0)
-    for i in range(COLOURS):
-        job.batches += count
-        count = batches_for(ctx.colouring.sizes[i])
-        parallel = (
-            ctx.parallel and count >= MIN_PARALLEL_BATCHES
-            and not ctx.colouring.static_colours >> i & 1
+cdef inline void add_run(StepContext* ctx, int count, bint is_shared) noexcept nogil:
+    if count:
+        ctx.runs[ctx.run_count] = ColourRun(
+            count, min(ctx.threads, count // BATCHES_PER_THREAD) if is_shared else 1
         )
-        if count:
-            parallel_for(parallel, run_colour, &job, count)
+        ctx.run_count += 1
+
+
+cdef void list_runs(StepContext* ctx) noexcept nogil:
+    # What cannot be pushed may be in many contacts of one colour, so those stay on one thread.
+    cdef int i
+    ctx.run_count = 0
+    add_run(ctx, ctx.colouring.overflow, False)
+    for i in range(COLOURS):
+        add_run(ctx, batches_for(ctx.colouring.sizes[i]), not ctx.colouring.static_colours >> i & 1)
+
+
+cdef int run(StepContext* ctx, int stage) except -1 nogil:
+    cdef ColourJob job = ColourJob(ctx, ctx.batches, stage)
+    cdef int i
+    for i in range(ctx.run_count):
+        parallel_for(ctx.runs[i].threads, run_colour, &job, ctx.runs[i].count)
+        job.batches += ctx.runs[i].count
     memset(ctx.states, 0, sizeof(BodyState))
     return 0
 
@@ -358,19 +374,19 @@ cdef inline void store_impulses(
             )
 
 
-cdef int store_warm_start(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int store_warm_start(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     # With no bounce to come, the totals too.
     cdef const StepContext* ctx = <StepContext*>job
-    store_impulses(ctx, first, stop, True, not (ctx.bouncy[0] or ctx.bouncy[1]))
+    store_impulses(ctx, first, stop, True, not ctx.bouncy)
     return 0
 
 
-cdef int store_totals(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int store_totals(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     store_impulses(<StepContext*>job, first, stop, False, True)
     return 0
 
 
-cdef int store_states(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int store_states(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef const StepContext* ctx = <StepContext*>job
     cdef const BodyState* state
     cdef Body* body
@@ -390,9 +406,9 @@ cdef int set_up(ContactSolver self, StepContext* ctx, int substeps) except -1 no
     cdef size_t most = self.body_set.loaded + 1
     ctx.bodies, ctx.cache, ctx.colouring = self.body_set.bodies, <void*>self.cache, &self.colouring
     ctx.dt = self.body_set.env.dt
-    ctx.parallel = self.body_set.parallel
+    ctx.threads = self.body_set.threads
     ctx.run = pass_of_width(self.width)
-    ctx.step, ctx.body_count, ctx.bouncy[1] = ctx.dt / substeps, 1, False
+    ctx.step, ctx.body_count, ctx.bouncy = ctx.dt / substeps, 1, False
     cdef double hertz = STIFFNESS / self.body_set.env.nominal_step
     ctx.soft[0] = make_softness(hertz, DAMPING_RATIO, ctx.step)
     ctx.soft[1] = make_softness(2 * hertz, DAMPING_RATIO, ctx.step)
@@ -428,33 +444,36 @@ cdef class ContactSolver:
         cdef StepContext ctx
         ctx.contacts, ctx.count = contacts, count
         set_up(self, &ctx, substeps)
-        parallel_for(ctx.parallel, make_edges, &ctx, count)
+        parallel_for(ctx.threads, make_edges, &ctx, count)
+        for i in range(ctx.threads):
+            ctx.bouncy |= ctx.found_bouncy[i]
         add_bodies(&ctx, self.joints)
         if ctx.body_count == 1:
             return 0
         cdef uint32_t* spare = <uint32_t*>self.spare.reserve((count + bodies + 1) * 4)
         colour(ctx.edges, count, bodies, spare, &self.colouring)
+        list_runs(&ctx)
         ctx.batches = allocate_batches(&self.colouring, self.batch_memory)
-        parallel_for(ctx.parallel, load_states, &ctx, ctx.body_count)
-        parallel_for(ctx.parallel, prepare_contacts, &ctx, count)
+        parallel_for(ctx.threads, load_states, &ctx, ctx.body_count)
+        parallel_for(ctx.threads, prepare_contacts, &ctx, count)
         self.joints.prepare(ctx.bodies, ctx.states, ctx.step)
         for i in range(substeps):
-            parallel_for(ctx.parallel, integrate_velocities, &ctx, ctx.body_count)
+            parallel_for(ctx.threads, integrate_velocities, &ctx, ctx.body_count)
             self.joints.warm_start()
             if i == 0:
                 run(&ctx, WARM_START)
             self.joints.solve(True)
             for _ in range(SOLVE_PASSES):
                 run(&ctx, SOLVE)
-            parallel_for(ctx.parallel, integrate_positions, &ctx, ctx.body_count)
+            parallel_for(ctx.threads, integrate_positions, &ctx, ctx.body_count)
             self.joints.measure()
             self.joints.solve(False)
             run(&ctx, RELAX)
-        parallel_for(ctx.parallel, store_warm_start, &ctx, count)
-        if ctx.bouncy[0] or ctx.bouncy[1]:  # only now, since a bounce does not come again
+        parallel_for(ctx.threads, store_warm_start, &ctx, count)
+        if ctx.bouncy:  # only now, since a bounce does not come again
             apply_restitution(&ctx)
-            parallel_for(ctx.parallel, store_totals, &ctx, count)
-        return parallel_for(ctx.parallel, store_states, &ctx, ctx.body_count)
+            parallel_for(ctx.threads, store_totals, &ctx, count)
+        return parallel_for(ctx.threads, store_states, &ctx, ctx.body_count)
 
 
 def widths():

@@ -8,21 +8,15 @@ move, and the body stops where that meets anything fixed.
 cimport cython
 from libc.math cimport fabs
 from libc.stdint cimport uint32_t
-from libc.string cimport memcpy, memmove
+from libc.string cimport memmove
 
-from glengine._ext.collision.broad_phase cimport (
-    BroadPhase,
-    CandidatePair,
-    FloatAABB,
-    box_of,
-    end_of_run,
-)
+from glengine._ext.collision.broad_phase cimport FloatAABB, box_of
 from glengine._ext.collision.collider cimport Collider, Touch, collide_with_convex, load_collider
 from glengine._ext.collision.seams cimport Obstacle, Obstacles, faces_up, one_way_depth
 from glengine._ext.collision.sweep cimport cast_convex
 from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.core.task_pool cimport parallel_for, second_half_start
+from glengine._ext.core.task_pool cimport parallel_for, part_start
 from glengine._ext.core.trig cimport sincos_radians, to_degrees, to_radians
 from glengine._ext.ecs.columns cimport (
     ANGLE,
@@ -120,7 +114,7 @@ cdef void clamp_motion(
 
 
 cdef int solve_continuous(
-    BodyFinalizer self, Body* body, const CandidatePair* pairs, Py_ssize_t count, int first
+    BodyFinalizer self, Body* body, const uint32_t* slots, Py_ssize_t count
 ) except -1 nogil:
     cdef double x, y, dt = self.body_set.env.dt
     cdef const Body* other
@@ -132,7 +126,7 @@ cdef int solve_continuous(
     for stage in range(MOVING, FIXED + 1):
         self.obstacles.count = 0
         for i in range(count):
-            other = &self.body_set.bodies[self.body_set.load_passive(pairs[i].second - first)]
+            other = &self.body_set.bodies[self.body_set.load_passive(slots[i])]
             x, y = other.vx * dt, other.vy * dt
             if (
                 (x != 0 or y != 0) == (stage == FIXED) or other.props.kind in (DYNAMIC, CHARACTER)
@@ -157,9 +151,8 @@ cdef int solve_continuous(
 cdef int solve_continuous_all(
     BodyFinalizer self, const int* fast_bodies, int count
 ) except -1 nogil:
-    cdef int i, total = count + self.body_set.passive_count
+    cdef int i, total = count + self.body_set.passives.count
     cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(total * sizeof(FloatAABB))
-    cdef Py_ssize_t first, last = 0
     cdef Body* body
     cdef Path path
     for i in range(count):
@@ -168,15 +161,14 @@ cdef int solve_continuous_all(
         boxes[i] = box_of(
             swept(inflated(convex_aabb(&path.core), body.penetration), path.x, path.y)
         )
-    memcpy(
-        boxes + count, self.body_set.passive_boxes, self.body_set.passive_count * sizeof(FloatAABB)
-    )
-    self.broad.find_cross_pairs(boxes, count, total)
+    self.body_set.passives.search(boxes, count)
+    cdef const uint32_t* starts = self.body_set.passives.starts
     for i in range(count):
-        first, last = last, end_of_run(self.broad, last, i)
-        if last > first or self.body_set.env.layer_count:
-            body = &self.body_set.bodies[fast_bodies[i]]
-            solve_continuous(self, body, self.broad.pairs + first, last - first, count)
+        if starts[i + 1] > starts[i] or self.body_set.env.layer_count:
+            solve_continuous(
+                self, &self.body_set.bodies[fast_bodies[i]],
+                self.body_set.passives.found + starts[i], starts[i + 1] - starts[i],
+            )
     return 0
 
 
@@ -239,10 +231,10 @@ cdef inline double write_back(
     return record.sleep_time
 
 
-cdef inline void finalize_range(BodyFinalizer self, int first, int stop, int half) noexcept nogil:
+cdef inline void finalize_range(BodyFinalizer self, int first, int stop, int part) noexcept nogil:
     # Lists those that it cannot write back yet, from index `first` on: a fast body as ~index.
     cdef int* deferred = <int*>self.deferred.data + first
-    cdef bint has_obstacles = self.body_set.passive_count or self.body_set.env.layer_count
+    cdef bint has_obstacles = self.body_set.passives.count or self.body_set.env.layer_count
     cdef double distance, dt = self.body_set.env.dt, longest = 0
     cdef int i, count = 0
     cdef bint may_tunnel, is_fast
@@ -267,11 +259,11 @@ cdef inline void finalize_range(BodyFinalizer self, int first, int stop, int hal
             count += 1
         else:
             longest = max(write_back(self.body_set, body, self.writes_travel), longest)
-    self.deferred_count[half], self.longest[half] = count, longest
+    self.deferred_count[part], self.longest[part] = count, longest
 
 
-cdef int finalize_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
-    finalize_range(<BodyFinalizer>job, first, stop, half)
+cdef int finalize_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+    finalize_range(<BodyFinalizer>job, first, stop, part)
     return 0
 
 
@@ -280,7 +272,6 @@ cdef class BodyFinalizer:
     def __cinit__(self, BodySet body_set not None, Joints joints not None):
         self.body_set = body_set
         self.joints = joints
-        self.broad = BroadPhase()
         self.obstacles = Obstacles()
         self.deferred, self.fast_bodies, self.boxes = Scratch(), Scratch(), Scratch()
 
@@ -289,14 +280,16 @@ cdef class BodyFinalizer:
         cdef int* deferred = <int*>self.deferred.reserve(awake * sizeof(int))
         cdef int* fast_bodies = <int*>self.fast_bodies.reserve(awake * sizeof(int))
         cdef const Body* body
-        self.writes_travel, self.deferred_count[1], self.longest[1] = writes_travel, 0, 0
-        parallel_for(self.body_set.parallel, finalize_half, <void*>self, awake)
-        cdef int total = self.deferred_count[0] + self.deferred_count[1]
-        cdef double longest = max(self.longest[0], self.longest[1])
-        memmove(
-            deferred + self.deferred_count[0], deferred + second_half_start(awake),
-            self.deferred_count[1] * sizeof(int),
-        )
+        cdef int total = 0, parts = self.body_set.threads
+        cdef double longest = 0
+        self.writes_travel = writes_travel
+        parallel_for(parts, finalize_part, <void*>self, awake)
+        for i in range(parts):
+            memmove(
+                deferred + total, deferred + part_start(awake, i, parts),
+                self.deferred_count[i] * sizeof(int),
+            )
+            total, longest = total + self.deferred_count[i], max(self.longest[i], longest)
         for i in range(total):
             if deferred[i] < 0:
                 deferred[i] = ~deferred[i]

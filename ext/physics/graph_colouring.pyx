@@ -65,7 +65,7 @@ cdef void colour(
     starts[0] = colouring.overflow * LANES
     for i in range(1, COLOURS):
         starts[i] = starts[i - 1] + batches_for(colouring.sizes[i - 1]) * LANES
-    for i in range(count):  # in their own order, so that a colour's halves are apart in the world
+    for i in range(count):  # in their own order, so that a colour's parts are apart in the world
         if edges[i].b and edges[i].colour != NO_COLOUR:
             edges[i].place = starts[edges[i].colour]
             starts[edges[i].colour] += 1

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, M_PI, isfinite
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Scratch
@@ -250,7 +250,7 @@ cdef inline bint is_disturbed(BodySet body_set, const BodyRecord* record) noexce
 cdef inline int body_of(BodySet body_set, const BodyRecord* record) noexcept nogil:
     if record == NULL:
         return body_set.awake
-    return record.index if record.index >= 0 else body_set.load_passive(~record.index)
+    return body_set.load_passive(<uint32_t>record.id) if record.passive else record.index
 
 
 cdef inline uint64_t* bucket_of(

@@ -3,6 +3,7 @@ cimport cython
 from glengine._ext.collision.broad_phase cimport BroadPhase
 from glengine._ext.collision.seams cimport Obstacles
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.core.task_pool cimport MAX_THREADS
 from glengine._ext.physics.body_set cimport BodySet
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
@@ -21,10 +22,12 @@ cdef class NarrowPhase:
     cdef BroadPhase broad
     cdef Obstacles obstacles
     cdef Scratch memory
-    cdef NarrowPhase worker_copy  # where the worker thread puts its contacts
-    cdef char[64] padding         # so that two threads never write to one line of the cache
+    cdef list worker_copies  # where the other threads put their contacts
+    cdef void* outputs[MAX_THREADS]        # the NarrowPhase of each thread. The first is this one
+    cdef void* broad_outputs[MAX_THREADS]  # and its BroadPhase
+    cdef char[64] padding                  # so that no two threads write to one cache line
 
-    # Call it in each tick, once the body set knows whether it has the worker thread.
+    # Call it in each tick, once the body set knows how many threads it has.
     cdef int prepare(self) except -1
     # Starts afresh, with contacts with tiles, walls and passive bodies. It can ask for wakes.
     cdef int collide_with_passive(self) except -1 nogil

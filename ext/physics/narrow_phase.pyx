@@ -6,16 +6,10 @@ carries nothing through a wall, and nothing bounces off what it would only have 
 
 cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from glengine._ext.collision.broad_phase cimport (
-    BroadPhase,
-    CandidatePair,
-    FloatAABB,
-    end_of_run,
-    pair_budget,
-)
+from glengine._ext.collision.broad_phase cimport BroadPhase, CandidatePair, FloatAABB, pair_budget
 from glengine._ext.collision.collider cimport (
     Collider,
     PartIterator,
@@ -31,7 +25,7 @@ from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.profiler cimport BROAD_PHASE, NARROW_PHASE, enter_phase
 from glengine._ext.core.rng cimport hashed_angle, mix, scramble
-from glengine._ext.core.task_pool cimport run_halves, second_half_start
+from glengine._ext.core.task_pool cimport MAX_THREADS, part_start, run_parts
 from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, integer
 from glengine._ext.ecs.environment cimport EnvState
@@ -202,45 +196,61 @@ cdef int collide_pairs(
 cdef struct PairJob:
     const CandidatePair* pairs
     Py_ssize_t limit
-    void* outputs[2]
+    void** outputs
+    Py_ssize_t[MAX_THREADS + 1] starts  # where each thread's contacts go, once all are found
 
 
-cdef int collide_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
+cdef int collide_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef const PairJob* m = <PairJob*>job
-    return collide_pairs(<NarrowPhase>m.outputs[half], m.pairs + first, stop - first, m.limit)
+    return collide_pairs(<NarrowPhase>m.outputs[part], m.pairs + first, stop - first, m.limit)
 
 
-cdef int copy_half(void* job, Py_ssize_t first, Py_ssize_t stop, int half) except -1 nogil:
-    memcpy(
-        (<NarrowPhase>job).contacts + (<NarrowPhase>job).count + first,
-        (<NarrowPhase>job).worker_copy.contacts + first, (stop - first) * sizeof(Contact),
-    )
+cdef int copy_part(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
+    # Some of the contacts that the other threads found, whichever of them that was.
+    cdef const PairJob* m = <PairJob*>job
+    cdef Contact* contacts = (<NarrowPhase>m.outputs[0]).contacts
+    cdef Py_ssize_t end
+    cdef int source = 1
+    first, stop = first + m.starts[1], stop + m.starts[1]
+    while first < stop:
+        end = min(m.starts[source + 1], stop)
+        if first < end:
+            memcpy(
+                contacts + first,
+                (<NarrowPhase>m.outputs[source]).contacts + (first - m.starts[source]),
+                (end - first) * sizeof(Contact),
+            )
+            first = end
+        source += 1
     return 0
 
 
 cdef int collide_in_parallel(NarrowPhase self, Py_ssize_t limit) except -1 nogil:
-    cdef Py_ssize_t count = self.broad.count
+    cdef int part, parts = self.body_set.threads
+    cdef Py_ssize_t rest, count = self.broad.count
     cdef PairJob job
-    job.pairs, job.limit = self.broad.pairs, limit
-    job.outputs[0], job.outputs[1] = <void*>self, <void*>self.worker_copy
-    self.worker_copy.count, self.worker_copy.bouncy = 0, False
-    run_halves(collide_half, &job, count)
-    if self.count + self.worker_copy.count > limit:  # again, to stop just where one thread would
-        return collide_pairs(
-            self, job.pairs + second_half_start(count), count - second_half_start(count), limit
-        )
-    if self.worker_copy.count:
-        self.contacts = <Contact*>self.memory.reserve(
-            (self.count + self.worker_copy.count) * sizeof(Contact)
-        )
-        run_halves(copy_half, <void*>self, self.worker_copy.count)
-        self.count = self.count + self.worker_copy.count
-        self.bouncy = self.bouncy | self.worker_copy.bouncy
+    job.pairs, job.limit, job.outputs = self.broad.pairs, limit, self.outputs
+    for part in range(1, parts):
+        (<NarrowPhase>self.outputs[part]).count = 0
+        (<NarrowPhase>self.outputs[part]).bouncy = False
+    run_parts(parts, collide_part, &job, count)
+    job.starts[0] = 0
+    for part in range(parts):
+        job.starts[part + 1] = job.starts[part] + (<NarrowPhase>self.outputs[part]).count
+    if job.starts[parts] > limit:  # again, to stop just where one thread would
+        rest = part_start(count, 1, parts)
+        return collide_pairs(self, job.pairs + rest, count - rest, limit)
+    if job.starts[parts] > self.count:
+        self.contacts = <Contact*>self.memory.reserve(job.starts[parts] * sizeof(Contact))
+        run_parts(parts, copy_part, &job, job.starts[parts] - self.count)
+        self.count = job.starts[parts]
+        for part in range(1, parts):
+            self.bouncy |= (<NarrowPhase>self.outputs[part]).bouncy
     return 0
 
 
 cdef int gather_obstacles(
-    NarrowPhase self, int index, const Convex* convex, const CandidatePair* pairs, Py_ssize_t count
+    NarrowPhase self, int index, const Convex* convex, const uint32_t* slots, Py_ssize_t count
 ) except -1 nogil:
     cdef const EnvState* env = &self.body_set.env
     cdef Body* body = &self.body_set.bodies[index]
@@ -253,7 +263,7 @@ cdef int gather_obstacles(
     cdef int place
     self.obstacles.count = 0
     for i in range(count):
-        place = self.body_set.load_passive(pairs[i].second - self.body_set.solid_count)
+        place = self.body_set.load_passive(slots[i])
         other = &self.body_set.bodies[place]
         if passes_filter(self, other, body) and not (
             other.props.kind == CHARACTER
@@ -321,7 +331,7 @@ cdef int collide_obstacle(
 
 
 cdef int collide_obstacles(
-    NarrowPhase self, int index, const CandidatePair* pairs, Py_ssize_t count
+    NarrowPhase self, int index, const uint32_t* slots, Py_ssize_t count
 ) except -1 nogil:
     cdef Collider shape = collider_of(&self.body_set.bodies[index])
     cdef PartIterator it = all_parts(&shape)
@@ -329,7 +339,7 @@ cdef int collide_obstacles(
     cdef Convex convex
     cdef int i, one_way
     while next_part(&it, &convex):
-        gather_obstacles(self, index, &convex, pairs, count)
+        gather_obstacles(self, index, &convex, slots, count)
         for one_way in range(1, -1, -1):  # first, since those that hold it hide seams
             for i in range(self.obstacles.count):
                 obstacle = &self.obstacles.items[i]
@@ -355,30 +365,34 @@ cdef class NarrowPhase:
     ):
         self.body_set, self.joints, self.cache = body_set, joints, cache
         self.broad, self.obstacles = BroadPhase(), Obstacles()
-        self.memory = Scratch()
+        self.memory, self.worker_copies = Scratch(), []
+        self.outputs[0], self.broad_outputs[0] = <void*>self, <void*>self.broad
 
     cdef int prepare(self) except -1:
-        if self.body_set.parallel and self.worker_copy is None:
-            self.worker_copy = NarrowPhase(self.body_set, self.joints, self.cache)
+        cdef NarrowPhase copy
+        cdef int part
+        for part in range(len(self.worker_copies) + 1, self.body_set.threads):
+            copy = NarrowPhase(self.body_set, self.joints, self.cache)
+            self.worker_copies.append(copy)
+            self.outputs[part], self.broad_outputs[part] = <void*>copy, <void*>copy.broad
         self.count = 0
-        self.broad.worker_copy = self.worker_copy.broad if self.body_set.parallel else None
+        self.broad.threads, self.broad.outputs = self.body_set.threads, self.broad_outputs
         return 0
 
     cdef int collide_with_passive(self) except -1 nogil:
         cdef const EnvState* env = &self.body_set.env
         cdef FloatAABB* boxes = self.body_set.boxes
-        cdef Py_ssize_t first, last = 0
-        cdef int i, count = self.body_set.solid_count, passives = self.body_set.passive_count
-        memcpy(boxes + count, self.body_set.passive_boxes, passives * sizeof(FloatAABB))
+        cdef int i, count = self.body_set.solid_count
         self.count, self.bouncy = 0, False
         enter_phase(BROAD_PHASE)
-        self.broad.find_cross_pairs(boxes, count, count + passives)
+        self.body_set.passives.search(boxes, count)
         enter_phase(NARROW_PHASE)
+        cdef const uint32_t* starts = self.body_set.passives.starts
         for i in range(count):
-            first, last = last, end_of_run(self.broad, last, i)
-            if last > first or env.layer_count or near_walls(env, &boxes[i]):
+            if starts[i + 1] > starts[i] or env.layer_count or near_walls(env, &boxes[i]):
                 collide_obstacles(
-                    self, self.body_set.solids[i], self.broad.pairs + first, last - first
+                    self, self.body_set.solids[i], self.body_set.passives.found + starts[i],
+                    starts[i + 1] - starts[i],
                 )
         return 0
 
@@ -388,6 +402,6 @@ cdef class NarrowPhase:
         enter_phase(BROAD_PHASE)
         self.broad.find_self_pairs(self.body_set.boxes, self.body_set.solid_count)
         enter_phase(NARROW_PHASE)
-        if self.body_set.parallel:
+        if self.body_set.threads > 1:
             return collide_in_parallel(self, self.count + room)
         return collide_pairs(self, self.broad.pairs, self.broad.count, self.count + room)

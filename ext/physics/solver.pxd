@@ -25,7 +25,7 @@ cdef class Solver:
     cdef BodyFinalizer finalizer
     cdef Scratch memory
     cdef double step  # the length of the last sub-step
-    cdef public int min_parallel_bodies  # how many must be awake for it to use the worker thread
+    cdef public int min_parallel_bodies  # how many must be awake for it to use the task pool
 
     # One step. It adds what touched to `touches`, unless that is None.
     cdef int tick(self, int substeps, bint may_sleep, PairList touches) except -1

@@ -8,11 +8,9 @@ from glengine._ext.collision.pairs cimport PairList
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.profiler cimport SOLVER, count_pairs, enter_phase
 from glengine._ext.core.rng cimport mix, mix_real
-from glengine._ext.core.task_pool cimport acquire_worker, release_worker
-from glengine._ext.ecs.columns cimport BODY, NO_BODY, always
+from glengine._ext.core.task_pool cimport acquire_workers, release_workers
 from glengine._ext.ecs.environment cimport Environment, EnvState
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, row_of
-from glengine._ext.ecs.table cimport Table
 from glengine._ext.physics.body_set cimport BodyRecord, BodySet
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
@@ -25,7 +23,8 @@ from glengine._ext.physics.restitution cimport resolve_impacts
 
 cdef enum:
     MAX_WAKE_ROUNDS = 4  # islands in a row that can wake each other in one tick
-    MIN_PARALLEL_BODIES = 2000  # awake bodies that are worth a second thread
+    MIN_PARALLEL_BODIES = 2000  # awake bodies that are worth two threads; half as many add another
+    MIN_UNLOCKED_BODIES = 32  # awake bodies that are worth releasing the GIL
 
 
 cdef int find_contacts(Solver self) except -1 nogil:
@@ -86,40 +85,38 @@ cdef class Solver:
     def solve(self, int substeps, bint may_sleep, PairList touches):
         """Run a tick. If there are `touches`, what touched is added to them."""
         cdef int before = enter_phase(SOLVER)
-        self.body_set.parallel = (
-            self.body_set.awake >= self.min_parallel_bodies and acquire_worker()
-        )
+        cdef int wanted = 2 * self.body_set.awake // max(self.min_parallel_bodies, 1)
+        cdef int threads = acquire_workers(wanted)
+        self.body_set.threads = threads
         try:
             self.tick(substeps, may_sleep, touches)
         finally:
-            if self.body_set.parallel:
-                release_worker()
+            if threads > 1:
+                release_workers()
         enter_phase(before)
 
     cdef int tick(self, int substeps, bint may_sleep, PairList touches) except -1:
         cdef EnvState env
-        cdef Table table
         cdef double sleep_time = 0
-        cdef list tables = []
         check_thread(self.store)
         self.store.changes.poll()
         pinned = self.environment.pin(&env)
         check_thread(self.store)
-        for table in self.store.tables:
-            if not always(&table.columns[BODY], NO_BODY):
-                self.store.compact(table)
-                self.store.record_new_rows(table)
-                tables.append(table)
         substeps = max(substeps, 1)
         if self.step and self.step != env.dt / substeps:
             self.cache.rescale(env.dt / substeps / self.step)
         self.step = env.dt / substeps
-        self.body_set.update(tables, &env, may_sleep)
+        self.body_set.update(&env, may_sleep)
         self.joints.update()
         self.narrow.prepare()
-        if self.body_set.awake or self.body_set.wake_pending:
+        if (
+            self.body_set.awake >= MIN_UNLOCKED_BODIES or self.body_set.wake_pending
+            or self.body_set.threads > 1
+        ):
             with nogil:
                 sleep_time = move_bodies(self, substeps, touches is not None)
+        elif self.body_set.awake:
+            sleep_time = move_bodies(self, substeps, touches is not None)
         # Its own writes were to awake bodies, so the next update need not look at them.
         self.body_set.updated_at = self.store.changes.poll()
         if may_sleep and sleep_time >= time_to_sleep():

@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.core.memory cimport Borrowed
 from glengine._ext.ecs.store cimport check_thread
-from glengine._ext.physics.body_set cimport BodyRecord, BodySet, PassiveBody
+from glengine._ext.physics.body_set cimport BodyRecord, BodySet, PassiveRecord, is_current
 from glengine._ext.physics.contact_cache cimport CachedContact
 from glengine._ext.physics.solver cimport Solver
 
@@ -28,7 +28,7 @@ cdef struct StoredRecord:
 
 cdef inline bint needs_saving(BodySet body_set, const BodyRecord* record) noexcept:
     return (
-        record.seen_at == body_set.tick
+        is_current(body_set, record)
         and (record.passive or record.on_one_way or record.sleep_time != 0)
     )
 
@@ -36,6 +36,7 @@ cdef inline bint needs_saving(BodySet body_set, const BodyRecord* record) noexce
 cdef bytes dump_records(BodySet body_set):
     cdef Py_ssize_t slot, count = 0
     cdef const BodyRecord* record
+    cdef const PassiveRecord* passive
     cdef StoredRecord body
     for slot in range(body_set.record_count):
         count += needs_saving(body_set, &body_set.records[slot])
@@ -48,7 +49,8 @@ cdef bytes dump_records(BodySet body_set):
             body.id, body.island, body.sleep_time = record.id, record.island, record.sleep_time
             body.passive, body.on_one_way = record.passive, record.on_one_way
             if record.passive:
-                body.fingerprint, body.box = record.fingerprint, record.box
+                passive = &body_set.passive_records[slot]
+                body.fingerprint, body.box = passive.fingerprint, passive.box
             memcpy(out, &body, sizeof(StoredRecord))
             out += sizeof(StoredRecord)
     return data
@@ -121,27 +123,20 @@ def check(tuple dumped not None, Py_ssize_t slot_count):
 
 
 cdef int load_records(BodySet body_set, Borrowed bodies) except -1:
-    cdef Py_ssize_t i, slots = body_set.store.slot_count
+    cdef PassiveRecord* passive
     cdef BodyRecord* record
     cdef StoredRecord body
-    body_set.record_count = body_set.passive_count = body_set.updated_at = 0
-    body_set.records = <BodyRecord*>body_set.record_memory.reserve(slots * sizeof(BodyRecord))
-    body_set.passives = <PassiveBody*>body_set.passive_memory.reserve(
-        bodies.count * sizeof(PassiveBody)
-    )
-    memset(body_set.records, 0, slots * sizeof(BodyRecord))
-    body_set.record_count = slots
+    cdef Py_ssize_t i
+    body_set.reset()
     for i in range(bodies.count):
         memcpy(&body, bodies.data + i * sizeof(StoredRecord), sizeof(StoredRecord))
         record = &body_set.records[<uint32_t>body.id]
         record.id, record.island, record.sleep_time = body.id, body.island, body.sleep_time
-        record.passive = body.passive
-        record.on_one_way = body.on_one_way
-        record.seen_at = body_set.tick
-        record.fingerprint, record.box = body.fingerprint, body.box
+        record.on_one_way, record.seen_at = body.on_one_way, body_set.tick
         if body.passive:
-            body_set.passives[body_set.passive_count] = PassiveBody(NULL, 0, <uint32_t>body.id, -1)
-            body_set.passive_count += 1
+            passive = &body_set.passive_records[<uint32_t>body.id]
+            passive.fingerprint, passive.box = body.fingerprint, body.box
+            body_set.add_passive(<uint32_t>body.id)
     return 0
 
 

@@ -1,7 +1,8 @@
-"""A second thread changes no bit."""
+"""The number of threads changes no bit."""
 
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -16,13 +17,13 @@ from glengine._ext.core import task_pool
 
 @pytest.fixture(autouse=True)
 def allowed():
-    before = task_pool.allow(True)
+    before = task_pool.allow(2)
     yield
     task_pool.allow(before)
 
 
 def pile():
-    """Enough for every loop to be halved, with ghosts and bodies of their own builds."""
+    """Enough for every loop to be shared, with ghosts and bodies of their own builds."""
     random, world = np.random.default_rng(1), ge.World(gravity=(0, 900), bounds=(0, 0, 2100, 700))
     places = np.mgrid[15:2090:20.5, 200:690:20.2].reshape(2, -1).T
     places += random.uniform(-0.3, 0.3, places.shape)
@@ -56,13 +57,26 @@ def history(make, crowd, ticks):
 
 
 @pytest.mark.parametrize(("make", "ticks"), [(busy_world, 80), (pile, 8), (gas, 8), (one_spot, 1)])
-def test_two_threads_agree_with_one(make, ticks):
-    alone = history(make, 10**9, ticks)
-    assert history(make, 0, ticks) == alone and len(set(alone)) == 5
-    assert "glengine physics" in [thread.name for thread in threading.enumerate()]
+def test_any_number_of_threads_agrees_with_one(make, ticks):
+    histories = []
+    for threads in (1, 2, 3, 4, 7):
+        task_pool.allow(threads)
+        histories.append(history(make, 0, ticks))
+    assert histories == histories[:1] * 5 and len(set(histories[0])) == 5
+    assert [thread.name for thread in threading.enumerate()].count("glengine physics") >= 6
 
 
-def test_worlds_on_several_threads_take_turns_with_it():
+def test_workers_sleep_between_ticks():
+    task_pool.allow(4)
+    history(gas, 0, 1)
+    deadline = time.monotonic() + 60
+    while len(set(counts := task_pool.sleeping())) > 1 and time.monotonic() < deadline:
+        time.sleep(0.001)
+    assert counts[0] == counts[1] >= 3
+
+
+def test_worlds_on_several_threads_take_turns_with_the_pool():
+    task_pool.allow(3)
     with ThreadPoolExecutor(3) as pool:
         histories = list(pool.map(history, [pile] * 3, [0] * 3, [3] * 3))
     assert histories == [history(pile, 10**9, 3)] * 3
@@ -91,3 +105,9 @@ def test_a_forked_child_goes_on_and_it_can_be_switched_off():
     assert int(threads) == min(task_pool.cores, 2)
     assert python("-c", PROGRAM, GLENGINE_THREADS="1").stdout.split() == ["1", sums[1], sums[0]]
     assert sums[0] == sums[1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
+def test_a_setting_that_is_no_number_warns():
+    run = python("-c", PROGRAM, GLENGINE_THREADS="many")
+    assert "GLENGINE_THREADS is ignored" in run.stderr

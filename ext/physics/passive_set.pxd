@@ -1,0 +1,46 @@
+cimport cython
+from libc.stdint cimport int64_t, uint32_t
+
+from glengine._ext.collision.broad_phase cimport BroadPhase, FloatAABB
+from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.store cimport Store
+
+
+cdef struct PassiveEntry:
+    uint32_t slot      # or DEAD, for one that has left while it is in the grid
+    uint32_t added_at  # a value of `PassiveSet.tick`
+
+
+@cython.final
+cdef class PassiveSet:
+    # The boxes of the bodies that the solver does not move, by their slots.
+    cdef Store store
+    cdef PassiveEntry* entries
+    cdef FloatAABB* boxes  # of the entries
+    cdef uint32_t* places  # of each slot's entry
+    cdef int count, length  # of bodies, and of entries
+    cdef int gridded        # leading entries that `grid` holds
+    cdef int added          # in this tick
+    cdef uint32_t tick
+    cdef int64_t debt       # entries that searches have read for want of a new grid
+    cdef readonly int64_t searched  # boxes that searches have read or put in a grid, in all
+    # What the last search found: for box `i`, the slots from `starts[i]` up to `starts[i + 1]`.
+    cdef uint32_t* found
+    cdef uint32_t* starts
+    cdef BroadPhase grid, broad
+    cdef Scratch entry_memory, box_memory, place_memory, found_memory, start_memory
+    cdef Scratch sort_memory, order_memory
+
+    # Makes room for a body in each of the store's slots, and starts a tick.
+    cdef int begin_tick(self) except -1
+    # Removes every body.
+    cdef void clear(self) noexcept nogil
+    # Adds a body that is not in it.
+    cdef void add(self, uint32_t slot, FloatAABB box) noexcept nogil
+    # Removes one that is. Only an entry after its own can move.
+    cdef void remove(self, uint32_t slot) noexcept nogil
+    # Sets `found` to the bodies that each box overlaps, in the order of `sort_slots`. `boxes` has
+    # room for all the bodies' to follow. False if there was a crowd, and it was thinned.
+    cdef bint search(self, FloatAABB* boxes, int count) except -1 nogil
+    # Puts the slots of live entities in the order of their tables, and then of their rows.
+    cdef int sort_slots(self, uint32_t* slots, Py_ssize_t count) except -1 nogil

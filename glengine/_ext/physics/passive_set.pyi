@@ -1,0 +1,2 @@
+class PassiveSet:
+    searched: int
