@@ -71,7 +71,9 @@ class Scribbler:
             case 7:
                 group.position[:, 1] -= 1
             case 8:
-                self.kept = self.pick([group.angle[:], memoryview(group.friction), None])
+                self.kept = self.pick(
+                    [group.angle[:], group.position[:, 0], memoryview(group.friction), None]
+                )
             case 9 if self.kept is not None and len(self.kept):
                 self.kept[0] = self.random.random()
             case 10 if is_number and name != "lifetime":

@@ -26,6 +26,8 @@ cdef class TableIndex:
     # For searches for pairs: the version at the last, and the longest move with its version and dt.
     cdef uint64_t searched_at, moves_at
     cdef double longest_move, moves_dt
+    cdef Scratch copies        # of its positions and angles, while numpy can write to them
+    cdef Py_ssize_t copied     # how many bytes of that are as the tree has them
     cdef readonly Py_ssize_t loaded  # how many boxes it has ever worked out
 
     # Brings the tree up to date with a version that `poll` has just given. It runs no Python.

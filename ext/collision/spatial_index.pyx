@@ -6,7 +6,7 @@ to that class's BOUNDS columns, and reloads those entities' boxes, or all of the
 
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcmp, memcpy, memset
 
 from glengine._ext.collision.bvh cimport Bvh, BvhNode, box_around, empty_box, set_box
 from glengine._ext.collision.collider cimport Collider, load_collider, solid_skin, world_aabb
@@ -20,6 +20,8 @@ from glengine._ext.ecs.columns cimport (
     SHAPE,
     SLOT,
     Column,
+    cell,
+    code,
     real,
 )
 from glengine._ext.ecs.store cimport Store
@@ -110,6 +112,44 @@ cdef int load_all(TableIndex self) except -1 nogil:
     return 0
 
 
+cdef bint load_differing(TableIndex self, const Column* column, char* copy) except -1:
+    # False if too many rows differ from the copy.
+    cdef Py_ssize_t first = 0, row, stop, count = self.table.count, left = count // 16 + 8
+    while first < count:
+        stop = min(first + 256, count)
+        if memcmp(cell(column, first), copy + first * column.step, (stop - first) * column.step):
+            for row in range(first, stop):
+                if memcmp(cell(column, row), copy + row * column.step, column.step):
+                    memcpy(copy + row * column.step, cell(column, row), column.step)
+                    load_one(self, code(&self.table.columns[SLOT], row))
+                    left -= 1
+            if left < 0:
+                return False
+        first = stop
+    return True
+
+
+cdef int load_viewed(TableIndex self, uint64_t before, Py_ssize_t copied) except -1:
+    # An array that a game holds counts as changed at every query. Comparing costs far less.
+    cdef Table table = self.table
+    cdef const Column* position = &table.columns[POSITION]
+    cdef const Column* angle = &table.columns[ANGLE]
+    cdef Py_ssize_t split = table.count * position.step, size = split + table.count * angle.step
+    if self.copies is None:
+        self.copies = Scratch()
+    cdef char* copy = <char*>self.copies.reserve(size)
+    if not (
+        copied == size and max(table.log.resized_at, table.columns[SHAPE].changed_at) <= before
+        and (angle.step or angle.changed_at <= before)
+        and load_differing(self, position, copy) and load_differing(self, angle, copy + split)
+    ):
+        load_all(self)
+        memcpy(copy, position.data, split)
+        memcpy(copy + split, angle.data, size - split)
+    self.copied = size
+    return 0
+
+
 cdef int make_room(LeafMap map, Py_ssize_t slots) except -1:
     if slots > map.count:
         map.leaves = <uint32_t*>map.memory.reserve(slots * sizeof(uint32_t))
@@ -139,7 +179,14 @@ cdef class TableIndex:
             count = self.table.changed_slots(BOUNDS, before, slots)
         self.version = 0  # until it is whole, since memory can run out
         make_room(self.map, self.store.slot_count)
-        if count == ALL_SLOTS:
+        cdef Py_ssize_t copied = self.copied
+        cdef const Column* columns = self.table.columns
+        self.copied = 0
+        if count == ALL_SLOTS and before and not self.table.dead and (
+            max(columns[POSITION].viewed_at, columns[ANGLE].viewed_at) > before
+        ):
+            load_viewed(self, before, copied)
+        elif count == ALL_SLOTS:
             load_all(self)
         for i in range(count):
             if i == 0 or slots[i] != slots[i - 1]:

@@ -32,19 +32,30 @@ cdef class Environment:
 
     cpdef tuple place_tiles(self):
         """Find out where the tile layers are now, and return those that have solid tiles."""
-        if not self.tile_layers:
-            return ()
-        cdef list layers = [], grids = []
+        cdef list layers = None, grids = None  # while they are the same as before
+        cdef Py_ssize_t count = 0
         cdef TileGrid grid
         cdef Vec2 position
+        cdef tuple known_layers = self.solid_layers, known_grids = self.grids
         for layer in self.tile_layers:
             data = layer._data
-            if data.solid or data.one_way:
-                grid, position = <TileGrid?>data.grid, <Vec2?>layer.position
-                grid.tiles.x, grid.tiles.y = position.x, position.y
+            if not (data.solid or data.one_way):
+                continue
+            grid, position = <TileGrid?>data.grid, <Vec2?>layer.position
+            grid.tiles.x, grid.tiles.y = position.x, position.y
+            if layers is None and not (
+                count < len(known_grids) and known_grids[count] is grid
+                and known_layers[count] is layer
+            ):
+                layers, grids = list(known_layers[:count]), list(known_grids[:count])
+            if layers is not None:
                 layers.append(layer)
                 grids.append(grid)
-        self.solid_layers, self.grids = tuple(layers), tuple(grids)
+            count += 1
+        if layers is not None:
+            self.solid_layers, self.grids = tuple(layers), tuple(grids)
+        elif count < len(known_grids):
+            self.solid_layers, self.grids = known_layers[:count], known_grids[:count]
         return self.solid_layers
 
     cdef int load(self, EnvState* out) except -1:

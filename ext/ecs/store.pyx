@@ -391,6 +391,15 @@ cdef int remove(Store store, uint64_t identity) except -1:
     return 0
 
 
+def living(list groups not None):
+    """Those in some lists of entities that are still alive when their turn comes."""
+    cdef Handle handle
+    for members in groups:
+        for handle in <list?>members:
+            if handle is not None and is_alive(handle):
+                yield handle
+
+
 def update_all(list members not None, update, dt):
     """Call `update(entity, dt)` for those of `members` that are still alive."""
     cdef Handle handle

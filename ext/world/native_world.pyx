@@ -66,6 +66,18 @@ cdef class NativeWorld:
         self.stepper = stepper
         self.store, self.queries, self.tables = store, Queries(store, environment, index), tables
 
+    @property
+    def tick(self):
+        """How many ticks have finished."""
+        queries_of(self)
+        return self.stepper.clock.tick
+
+    @property
+    def time(self):
+        """The seconds of game time that have passed in them."""
+        queries_of(self)
+        return self.stepper.timers.now
+
     def spawn(self, cls, /, **values):
         """Make an entity. Keywords override the class's attributes; a bad one adds nothing."""
         cdef Table table = queries_of(self).store.table_of(cls)

@@ -23,6 +23,7 @@ cdef class Queries:
     cdef SpatialIndex index
     cdef dict selections       # by `among`
     cdef unsigned long long tables_version  # of the store, for which those hold
+    cdef object last_among, last_selection
     cdef OverlapList spare     # None while a query is using it
 
     # Checks a query's options.

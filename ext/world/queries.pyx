@@ -21,10 +21,10 @@ from glengine._ext.collision.search cimport (
     point_at,
 )
 from glengine._ext.collision.spatial_index cimport SpatialIndex, TableIndex
-from glengine._ext.collision.tile_grid cimport TILE_BITS
+from glengine._ext.collision.tile_grid cimport TILE_BITS, TileGrid
 from glengine._ext.core.memory cimport Block, Borrowed
 from glengine._ext.core.profiler cimport QUERIES, enter_phase
-from glengine._ext.ecs.environment cimport ENTITY, Environment, EnvState
+from glengine._ext.ecs.environment cimport ENTITY, WALL, Environment, EnvState
 from glengine._ext.ecs.store cimport Handle, Store, check_thread
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.hilbert cimport hilbert_sort, spare_for
@@ -35,10 +35,11 @@ from glengine._lazy import np
 from glengine._core.validation import whole_number
 from glengine._ext.ecs.field import check_columns
 from glengine.ecs.entity import EntityType
-from glengine.world.collisions import Tile, Wall, resolve
+from glengine.world.collisions import Tile, Wall
 from glengine.world.queries import Hit, Hits
 
-cdef RecordMaker hit_maker = RecordMaker(Hit)
+cdef RecordMaker hit_maker = RecordMaker(Hit), tile_maker = RecordMaker(Tile)
+cdef tuple walls = tuple(Wall)
 FOUND = [
     ("id", "u8"), ("kind", "i8"), ("row", "i8"), ("distance", "f8"), ("point", "f8", 2),
     ("normal", "f8", 2),
@@ -77,16 +78,21 @@ cdef Selection select(Queries self, among):
     if self.tables_version != version or len(self.selections) == MAX_SELECTIONS:
         self.selections, self.tables_version = {}, version
     self.selections[among] = selection
+    self.last_among, self.last_selection = among, selection
     return selection
 
 
 cdef Selection known_selection(Queries self, among):
-    if self.tables_version == self.store.tables_version:
-        try:
-            return <Selection>self.selections.get(among)
-        except TypeError:  # it cannot be hashed, and `select` will say what is wrong with it
-            pass
-    return None
+    if self.tables_version != self.store.tables_version:
+        return None
+    if among is self.last_among:  # which saves hashing a tuple
+        return <Selection>self.last_selection
+    try:
+        selection = self.selections.get(among)
+    except TypeError:  # it cannot be hashed, and `select` will say what is wrong with it
+        return None
+    self.last_among, self.last_selection = among, selection
+    return <Selection>selection
 
 
 cdef Selection prepare(Queries self, among, Filter options, Scope* scope, EnvState* env):
@@ -120,16 +126,23 @@ cdef Selection prepare(Queries self, among, Filter options, Scope* scope, EnvSta
     return selection
 
 
-cdef inline object thing_of(Queries self, int kind, uint64_t identity, tuple layers):
+cdef object thing_of(Queries self, int kind, uint64_t identity, tuple layers, tuple grids):
+    # For what was found just now, among those layers.
     if kind == ENTITY:
         return self.store.entity(identity)
-    return resolve(self.store, layers, kind, identity)
+    if kind == WALL:
+        return walls[identity]
+    cdef uint32_t columns = (<TileGrid>grids[identity >> 32]).tiles.columns
+    cdef uint32_t cell = <uint32_t>identity
+    return tile_maker.make_pair(layers[identity >> 32], (cell % columns, cell // columns))
 
 
 cdef object hit_of(Queries self, const Found* found):
     if found.kind < 0:
         return None
-    target = thing_of(self, found.kind, found.id, self.environment.solid_layers)
+    target = thing_of(
+        self, found.kind, found.id, self.environment.solid_layers, self.environment.grids
+    )
     if target is None:
         return None
     return hit_maker.make(
@@ -239,10 +252,10 @@ cdef class Queries:
         self.spare, found.count = None, 0
         selection = prepare(self, among, options, &scope, &env)
         find_overlaps(&scope, shape, found)
-        cdef tuple layers = self.environment.solid_layers
+        cdef tuple layers = self.environment.solid_layers, grids = self.environment.grids
         for i in range(found.count):
             each = &found.items[i]
-            thing = thing_of(self, each.kind, each.id, layers)
+            thing = thing_of(self, each.kind, each.id, layers, grids)
             if thing is not None:
                 things.append(thing)
         self.spare = found
@@ -258,8 +271,9 @@ cdef class Queries:
         selection = prepare(self, among, options, &scope, &env)
         find_nearest(&scope, point.x, point.y, within, &found)
         enter_phase(phase)
+        hit = hit_of(self, &found)
         del selection
-        return hit_of(self, &found)
+        return hit
 
     cdef object cast(self, Collider shape, Pair end, among, Filter options):
         cdef int phase = enter_phase(QUERIES)
@@ -269,8 +283,9 @@ cdef class Queries:
         selection = prepare(self, among, options, &scope, &env)
         find_first(&scope, shape, end.x - shape.x, end.y - shape.y, &found)
         enter_phase(phase)
+        hit = hit_of(self, &found)
         del selection
-        return hit_of(self, &found)
+        return hit
 
     cdef object nearest_many(self, points, own_ids, double within, among, Filter options):
         cdef Borrowed places = Borrowed(points, sizeof(Pair)), ids = ids_for(own_ids, places.count)

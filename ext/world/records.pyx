@@ -1,4 +1,4 @@
-"""Makes the `Hit` and `Contact` objects that games get."""
+"""Makes the `Hit`, `Contact` and `Tile` objects that games get."""
 
 cimport cython
 
@@ -18,13 +18,17 @@ from types import MemberDescriptorType
 cdef class RecordMaker:
     def __cinit__(self, type cls not None):
         self.cls, self.slots = cls, tuple([vars(cls)[name] for name in cls.__match_args__])
-        if [type(slot) for slot in self.slots] != [MemberDescriptorType] * 4:
-            raise TypeError(f"{cls.__name__} does not have four slots")
+        if {type(slot) for slot in self.slots} != {MemberDescriptorType}:
+            raise TypeError(f"{cls.__name__} does not keep its fields in slots")
 
-    cdef object make(self, first, second, third, fourth):
+    cdef object make_pair(self, first, second):
         record = allocate(self.cls)
         set_slot(self.slots[0], record, first)
         set_slot(self.slots[1], record, second)
+        return record
+
+    cdef object make(self, first, second, third, fourth):
+        record = self.make_pair(first, second)
         set_slot(self.slots[2], record, third)
         set_slot(self.slots[3], record, fourth)
         return record

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
 from glengine._ext.ecs.changes import ArrayView
 from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.field import Field, assign
-from glengine._ext.ecs.store import Store
+from glengine._ext.ecs.store import Store, living
 from glengine._ext.ecs.table import Table, join, view
 from glengine._lazy import np
 from glengine.ecs.array_values import to_cells
@@ -44,8 +44,7 @@ class Group(Generic[E]):
 
     def __iter__(self) -> Iterator[E]:
         """Those alive when the loop starts and when their turn comes."""
-        members = [self._store.members(table) for table in self._tables]
-        return (entity for entities in members for entity in entities if entity.alive)
+        return living([self._store.members(table) for table in self._tables])
 
     def __contains__(self, entity: object) -> bool:
         return (

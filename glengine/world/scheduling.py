@@ -21,16 +21,6 @@ class Scheduling:
     _simulation: Simulation
 
     @property
-    def tick(self) -> int:
-        """How many ticks have finished."""
-        return self._simulation.clock.tick
-
-    @property
-    def time(self) -> float:
-        """The seconds of game time that have passed in them."""
-        return self._simulation.timers.now
-
-    @property
     def time_scale(self) -> float:
         """How fast game time runs, from 0 to 100. A change applies from the next tick.
 
@@ -55,8 +45,9 @@ class Scheduling:
 
         It is dropped if its `owner` is destroyed. An entity's method is owned by that entity.
         """
-        due = self.time + non_negative_number(seconds, "seconds")
-        return self._simulation.timers.add(due, 0, 1, callback, arguments, owner)
+        timers = self._simulation.timers
+        due = timers.now + non_negative_number(seconds, "seconds")
+        return timers.add(due, 0, 1, callback, arguments, owner)
 
     def every(
         self,
@@ -69,10 +60,8 @@ class Scheduling:
         """Like `after`, again and again. It does not drift, and may run several times in a tick."""
         if finite_number(seconds, "seconds") < SHORTEST:
             raise ValueError(f"seconds must be at least {SHORTEST}, not {seconds!r}")
-        period = float(seconds)
-        return self._simulation.timers.add(
-            self.time + period, period, repeats(times), callback, arguments, owner
-        )
+        timers, period = self._simulation.timers, float(seconds)
+        return timers.add(timers.now + period, period, repeats(times), callback, arguments, owner)
 
     def tween(
         self,

@@ -36,6 +36,7 @@ class Play(ge.Scene):
 
     def update(self, dt):
         self.grid.find_path((0, 0), (8, 8))
+        self.world.nearest((0, 0))
 
 ge.run(Play, size=(64, 64))
 """
@@ -55,7 +56,7 @@ def test_a_slow_update_is_timed_and_the_phases_add_up(game, capsys):
     phases = report["phases"]
     assert report["frames"] == 60 and phases["Sloth.update"]["median"] >= 3.99
     assert {"input", "Play.update", "AI", "broad phase", "narrow phase", "solver"} <= phases.keys()
-    assert {"packing", "upload"} <= phases.keys() and report["gpu"]["worst"] >= 0
+    assert {"queries", "packing", "upload"} <= phases.keys() and report["gpu"]["worst"] >= 0
     assert sum(spread["mean"] for spread in phases.values()) <= report["frame"]["mean"] + 0.01
     assert {name: n["median"] for name, n in report["counts"].items()} == {
         "entities": 4, "pairs": 1, "draw calls": 1,

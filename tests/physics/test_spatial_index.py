@@ -112,6 +112,22 @@ def test_a_query_reloads_only_what_has_changed():
     assert loaded(world, Rock) <= 5000 + 3
 
 
+def test_an_array_that_is_held_is_compared_and_not_reloaded():
+    world, rocks = field_of(5000)
+    world.all(Rock).shape = ge.Box(40, 2)
+    places, angles = world.all(Rock).position, world.all(Rock).angle
+    world.nearest((0, 0)), world.nearest((0, 0))
+    before = loaded(world, Rock)
+    for row in range(0, 5000, 100):
+        places[row] = -100, row
+        assert world.at_point((-85, row)) == [rocks[row]] and not world.at_point((-100, row + 15))
+        angles[row] = 90
+        assert world.at_point((-100, row + 15)) == [rocks[row]]
+    assert loaded(world, Rock) == before + 100
+    places += 10_000
+    assert world.at_point((9900, 10_000)) == [rocks[0]]
+
+
 @pytest.mark.parametrize("seed", range(3 * ROUNDS))
 def test_a_large_tree_under_spawns_and_moves(seed):
     (world, darts), random = field_of(1500, Dart), np.random.default_rng(seed)

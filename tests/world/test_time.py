@@ -281,3 +281,50 @@ def test_the_checksum_sees_timers_and_tweens():
         world.step()
         sums.add(world.checksum())
     assert len(sums) == 6
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_timers_are_called_in_the_order_that_a_sorted_list_gives(seed):
+    """With callbacks that add and cancel others, enough of them to make the queue prune itself."""
+
+    def play(add, cancel, step):
+        random, log, timers = np.random.default_rng(seed), [], []
+
+        def start():
+            number, delay = len(timers), int(random.integers(0, 40)) / 128
+            timers.append(add(delay, int(random.integers(1, 4)) if delay else 1, call, number))
+
+        def call(number):
+            log.append(number)
+            for _ in range(
+                random.choice([0, 1, 90], p=[0.75, 0.245, 0.005]) * (len(timers) < 2000)
+            ):
+                start()
+            cancel(timers[random.integers(len(timers))])
+
+        for _ in range(60):
+            start(), start(), start(), step(), log.append("tick")
+        return log
+
+    now, waiting = [0.0], []
+
+    def add_slowly(delay, times, call, number):
+        waiting.append(timer := [now[0] + delay, number, delay, times, call])
+        return timer
+
+    def step_slowly():
+        now[0] += 1 / 64
+        older = list(waiting)
+        while due := [each for each in older if each[3] and each[0] <= now[0]]:
+            timer = min(due)
+            timer[0], timer[3] = timer[0] + timer[2], timer[3] - 1
+            timer[4](timer[1])
+
+    def add(delay, times, call, number):
+        if times == 1:
+            return world.after(delay, call, number)
+        return world.every(delay, call, number, times=times)
+
+    world = ge.World(tick_rate=64)
+    expected = play(add_slowly, lambda timer: timer.__setitem__(3, 0), step_slowly)
+    assert play(add, ge.Timer.cancel, world.step) == expected and len(expected) > 200
