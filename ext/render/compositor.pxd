@@ -14,6 +14,7 @@ cdef class NativeCompositor:
     cdef public list targets    # the last is drawn on
     cdef readonly object target  # the part of that in `viewport`
     cdef public Rect viewport
+    cdef readonly list caches   # each has a `release_unused`, which `start` calls
     cdef readonly Pose view     # None until one is set on this target
     cdef Pair size              # of the target, in the game's units
     cdef double pixels          # its width in the framebuffer

@@ -25,7 +25,7 @@ cdef double PIXEL_ART_NUDGE = 1 / 64.0
 cdef class NativeCompositor:
     def __init__(self, NativeDrawer drawer not None, pack_color, bint pixel_art):
         self.drawer, self.batch = drawer, Batch(drawer.draw)
-        self.targets, self.viewport = [], FULL_VIEWPORT
+        self.targets, self.viewport, self.caches = [], FULL_VIEWPORT, []
         self.pack_color, self.named_colors = pack_color, {}
         self.nudge = pixel_art * PIXEL_ART_NUDGE
 
@@ -42,6 +42,8 @@ cdef class NativeCompositor:
     def start(self, screen):
         """Begin a frame. Whatever lies outside the screen's area is black."""
         self.batch.discard()  # a frame that raised may have left some
+        for cache in self.caches:
+            cache.release_unused()
         self.targets, self.viewport = [screen], FULL_VIEWPORT
         self.drawer.set_tint(None)
         self.bind(screen)

@@ -15,10 +15,10 @@ from glengine._ext.render.sprite_packer import pack_sprites
 
 
 cdef class NativeRenderer(NativeCompositor):
-    """Its subclass has `plain_layer`, the class with only entities, and the methods called here."""
+    """Its subclass has `plain_layer`, `gpu_blends`, and the other methods that are called here."""
 
     cdef dict regions  # by weak references to worlds and tilesets
-    cdef readonly object sorter  # from the first layer with `y_sort`
+    cdef object sorter  # from the first layer with `y_sort`
 
     def __cinit__(self):
         self.regions = {}
@@ -31,8 +31,32 @@ cdef class NativeRenderer(NativeCompositor):
             found = self.regions[ref(owner)] = Regions()
         return found
 
-    def forget_regions(self):
-        self.regions.clear()
+    def begin(self, target, background, layers=(), int offscreen_count=0):
+        """Start a frame of those layers. It pushes offscreen targets for the caller to pop."""
+        if self.atlas.release_unused():
+            self.regions.clear()
+            vars(self).pop("text_drawer", None)
+        self.start(target)
+        cdef bint has_base = self.resolution < 1 or self.reads_back(layers)  # which `end` pops
+        if offscreen_count or has_base:
+            self.clear((0, 0, 0, 255 * (self.read_color(background, "background") >> 24 == 255)))
+        if has_base:
+            self.push_offscreen(self.resolution)
+        for _ in range(offscreen_count):
+            self.push_offscreen()
+        self.clear(background)
+
+    def end(self):
+        if len(self.targets) > 1:
+            self.pop_offscreen()
+        self.batch.flush()
+
+    def reads_back(self, layers):
+        """Whether they have to be drawn offscreen, since a blend reads what is beneath."""
+        for layer in layers:
+            if layer.blend not in self.gpu_blends and layer.visible:
+                return True
+        return False
 
     def draw_layers(self, layers, Pose camera not None, world, Store store not None, lag, load):
         """Those that are visible, as a camera sees them."""
@@ -104,5 +128,6 @@ cdef class NativeRenderer(NativeCompositor):
             from glengine._ext.render.sprite_sorter import SpriteSorter
 
             self.sorter = SpriteSorter()
+            self.caches.append(self.sorter)
         self.sorter.pack(self.batch, store, code, regions, locate, lag, opacity)
         return 0

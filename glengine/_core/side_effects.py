@@ -65,9 +65,10 @@ class Gate:
             self._script = {(topic, call): (error, value) for topic, call, error, value in script}
 
     def set_in_scene(self, in_scene: bool) -> None:
-        if _open.gates[-1:] != [self] and self in _open.gates:
-            _open.gates.remove(self)
-            _open.gates.append(self)
+        gates = _open.gates
+        if gates and gates[-1] is not self and self in gates:
+            gates.remove(self)
+            gates.append(self)
         self.in_scene = in_scene
 
     def when_final(self, action: Action) -> None:

@@ -68,8 +68,9 @@ class MainLoop:
                     parts.driver.tick()
                     parts.screen.tick()
                     parts.audio.tick()
-                enter("scene changes")
-                stack.settle()
+                if stack.may_be_unsettled:
+                    enter("scene changes")
+                    stack.settle()
             except BaseException:
                 replay.abandon_tick(inputs, gate)
                 raise

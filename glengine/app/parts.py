@@ -56,8 +56,8 @@ class Parts:
             raise Error("an app can be used only from the thread that made it")
 
     def check_idle(self, call: str, hint: str = "") -> None:
-        self.check_usable()
-        if self.stack.busy:
+        if self.stack.busy or self.is_closed or threading.get_ident() != self._thread:
+            self.check_usable()
             raise Error(f"app.{call}() cannot be called from inside a scene{hint}")
 
     def close(self) -> None:

@@ -46,17 +46,22 @@ class Screen:
     def show(self, lag: float, overlay: Overlay | None = None) -> None:
         """Draw the scenes as they were `lag` of a tick ago."""
         scenes = partial(self.paint, lag)
-        self.open_display().show(self.size, scenes if overlay is None else partial(overlay, scenes))
+        display = self.display or self.open_display()
+        display.show(self.size, scenes if overlay is None else partial(overlay, scenes))
 
     def screenshot(self, lag: float = 0) -> NDArray[np.uint8]:
         return self.open_display().capture(self.size, partial(self.paint, lag))
 
     def paint(self, lag: float, renderer: Renderer, target: Target) -> None:
-        in_scene, renderer.resolution = self._gate.in_scene, self.resolution
-        with self._stack:
-            self._gate.set_in_scene(in_scene)  # a frame is no part of a recording
+        renderer.resolution = self.resolution
+        self._gate.set_in_scene(self._gate.in_scene)  # a frame is no part of a recording
+        self._stack.busy += 1  # so that scene changes wait
+        try:
             frame.paint(renderer, target, self._stack.visible(), self._transition, lag)
-        self._stack.settle()
+        finally:
+            self._stack.busy -= 1
+        if self._stack.may_be_unsettled:
+            self._stack.settle()
 
     def begin_transition(self, transition: Transition) -> None:
         if self.display is not None:

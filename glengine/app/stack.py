@@ -30,6 +30,7 @@ class SceneStack:
         self._attach, self._dispatcher, self._gate = attach, dispatcher, gate
         self._changes: deque[tuple[bool, GameScene | None, Callable[[], None] | None]] = deque()
         self._paused = False
+        self.may_be_unsettled = False  # `settle` may have something to do
         self._departed = 0
 
     @property
@@ -42,7 +43,7 @@ class SceneStack:
 
     @paused.setter
     def paused(self, value: bool) -> None:
-        self._paused = value
+        self._paused, self.may_be_unsettled = value, True
         self.settle()
 
     def runner_of(self, scene: GameScene) -> SceneRunner | None:
@@ -55,6 +56,7 @@ class SceneStack:
         if any(add is each.scene for each in self.runners[: -1 if remove else None]):
             raise ValueError(f"this {type(add).__name__} is already on the stack")
         self._changes.append((remove, add, first))
+        self.may_be_unsettled = True
         self.settle()
 
     def uncover(self, runner: SceneRunner) -> None:
@@ -80,7 +82,10 @@ class SceneStack:
             self._gate.set_in_scene(False)
 
     def settle(self) -> None:
-        if self.busy or not (self._changes or self._top_is_stale()):
+        if self.busy or not self.may_be_unsettled:
+            return
+        if not (self._changes or self._top_is_stale()):
+            self.may_be_unsettled = False
             return
         with self:
             for _ in range(MAX_CHANGES):
@@ -89,6 +94,7 @@ class SceneStack:
                 elif self._top_is_stale():
                     self._set_paused(self.top, self._paused)
                 else:
+                    self.may_be_unsettled = False
                     return
         self._changes.clear()
         raise Error(f"scenes changed {MAX_CHANGES} times with no tick: do two start each other?")

@@ -73,16 +73,9 @@ class Compositor(NativeCompositor):
         self._gl, self._pixel_art = gl, pixel_art
         self.atlas = Atlas(gl, smooth=not pixel_art)
         super().__init__(QuadDrawer(gl, self.atlas), pack_color, pixel_art)
-        self._pool = SurfacePool(gl)
         self._timers: list[moderngl.Query] = []
         gl.enable_only(moderngl.BLEND)
         gl.blend_func = OVER
-
-    def release_targets(self) -> None:
-        """Between frames: release what the last one's passes did not use."""
-        self._pool.release_unused()
-        if "_passes" in self.__dict__:
-            self._passes.release_unused()
 
     def set_logical_size(self, size: Vec2) -> None:
         """Take the screen to be of that size from now on."""
@@ -148,7 +141,13 @@ class Compositor(NativeCompositor):
     def _passes(self) -> "Passes":
         from glengine.graphics.passes import Passes
 
-        return Passes(self._gl, self.atlas, not self._pixel_art)
+        self.caches.append(passes := Passes(self._gl, self.atlas, not self._pixel_art))
+        return passes
+
+    @cached_property
+    def _pool(self) -> SurfacePool:
+        self.caches.append(pool := SurfacePool(self._gl))
+        return pool
 
     def _new_offscreen(self, like: Target, resolution: float = 1) -> Target:
         width, height = (max(round(side * resolution), 1) for side in like.area[2:])

@@ -72,7 +72,8 @@ class Context:
         raise no_gl(cause)
 
     def activate(self) -> None:
-        self.check_process()
+        if self._generation != forking.generation:
+            self.check_process()
         if Context._current.get(self._thread) is not self:
             Context.release_current()
             self.gl.__enter__()  # type: ignore[no-untyped-call]

@@ -1,7 +1,7 @@
 """Draws layers: their tiles, pictures, particles, lights and entities."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import product
 from typing import TYPE_CHECKING
@@ -17,12 +17,10 @@ from glengine._ext.render.renderer import NativeRenderer
 from glengine._ext.render.sprite_packer import pack_table
 from glengine._ext.render.tile_packer import FLAGS, pack_tiles
 from glengine._ext.vec2 import Vec2
-from glengine.assets.color import ColorLike, as_color, pack_color
-from glengine.graphics.compositor import GPU_BLENDS, Area, Compositor, Target
+from glengine.assets.color import pack_color
+from glengine.graphics.compositor import GPU_BLENDS, Area, Compositor
 from glengine.graphics.lights import LightLayer
-from glengine.graphics.particle_drawer import ParticleDrawer
 from glengine.graphics.particles import ParticleLayer
-from glengine.graphics.static_batches import StaticBatches
 from glengine.maps.image_layer import ImageLayer, chunks_of
 from glengine.maps.layers import Layer, view_center
 from glengine.maps.objects import ObjectLayer, texts_of
@@ -32,6 +30,8 @@ from glengine.world.world import World
 
 if TYPE_CHECKING:
     from glengine.graphics.light_drawer import LightDrawer
+    from glengine.graphics.particle_drawer import ParticleDrawer
+    from glengine.graphics.static_batches import StaticBatches
     from glengine.graphics.text_drawer import TextDrawer
 
 PackedRegion = tuple[float, ...]  # a region, and for a tile how far to shift it and its size
@@ -41,52 +41,12 @@ MAX_REPEATS = 256  # of an image layer, along each side of the view
 class Renderer(Compositor, NativeRenderer):
     """The native base goes through the layers, and calls back for all but their entities."""
 
-    plain_layer = Layer
+    plain_layer = Layer  # which has nothing but entities
+    gpu_blends = GPU_BLENDS
 
     def __init__(self, gl: moderngl.Context, *, pixel_art: bool) -> None:
         super().__init__(gl, pixel_art=pixel_art)
         self.resolution = 1.0
-        self._particles = ParticleDrawer(gl, self.atlas, self.drawer)
-        self._static_batches = StaticBatches(self.drawer)
-
-    def begin(
-        self,
-        target: Target,
-        background: ColorLike,
-        layers: Iterable[Layer] = (),
-        offscreen_count: int = 0,
-    ) -> None:
-        """Start a frame of those layers. It pushes offscreen targets for the caller to pop."""
-        self._particles.release_unused()
-        self._static_batches.release_unused()
-        if self.atlas.release_unused():
-            self.forget_regions()
-            vars(self).pop("text_drawer", None)
-        if self.sorter is not None:
-            self.sorter.release_unused()
-        self.release_targets()
-        self.start(target)
-        has_base = self.resolution < 1 or self.reads_back(layers)  # a target that `end` pops
-        if offscreen_count or has_base:
-            self.clear((0, 0, 0, 255 * (as_color(background, "background").a == 255)))
-        if has_base:
-            self.push_offscreen(self.resolution)
-        for _ in range(offscreen_count):
-            self.push_offscreen()
-        self.clear(background)
-
-    def end(self) -> None:
-        if len(self.targets) > 1:
-            self.pop_offscreen()
-        self.batch.flush()
-
-    @staticmethod
-    def reads_back(layers: Iterable[Layer]) -> bool:
-        """Whether they have to be drawn offscreen, since a blend reads what is beneath."""
-        for layer in layers:  # noqa: SIM110, since a generator would cost each frame more
-            if layer.blend not in GPU_BLENDS and layer.visible:
-                return True
-        return False
 
     @cached_property
     def text_drawer(self) -> "TextDrawer":
@@ -104,6 +64,20 @@ class Renderer(Compositor, NativeRenderer):
         # Particles are added one by one, so that they brighten each other.
         is_direct = blend == "normal" or (blend == "add" and isinstance(layer, ParticleLayer))
         return None if is_direct and layer.shader is None else blend
+
+    @cached_property
+    def _particles(self) -> "ParticleDrawer":
+        from glengine.graphics.particle_drawer import ParticleDrawer
+
+        self.caches.append(drawer := ParticleDrawer(self._gl, self.atlas, self.drawer))
+        return drawer
+
+    @cached_property
+    def _static_batches(self) -> "StaticBatches":
+        from glengine.graphics.static_batches import StaticBatches
+
+        self.caches.append(batches := StaticBatches(self.drawer))
+        return batches
 
     @cached_property
     def _lights(self) -> "LightDrawer":

@@ -5,13 +5,19 @@ from glengine._ext.ecs.store import Store
 from glengine._ext.render.batch import Regions
 from glengine._ext.render.camera import Pose
 from glengine._ext.render.compositor import NativeCompositor
-from glengine._ext.render.sprite_sorter import SpriteSorter
+from glengine.assets.color import ColorLike
 
 class NativeRenderer(NativeCompositor):
-    @property
-    def sorter(self) -> SpriteSorter | None: ...
     def regions_of(self, owner: object) -> Regions: ...
-    def forget_regions(self) -> None: ...
+    def begin(
+        self,
+        target: Any,
+        background: ColorLike,
+        layers: Iterable[Any] = (),
+        offscreen_count: int = 0,
+    ) -> None: ...
+    def end(self) -> None: ...
+    def reads_back(self, layers: Iterable[Any]) -> bool: ...
     def draw_layers(
         self,
         layers: Iterable[Any],
