@@ -26,14 +26,14 @@ def python_calls(work):
 
 
 def test_more_canvas_calls_run_no_more_python(stage):
-    image, repeats = flat(4, 4), [1]
+    image, color, repeats = flat(4, 4), ge.Color(9, 8, 7), [1]
 
     def draw(canvas):
         with canvas.in_world():
             for i in range(repeats[0]):
                 canvas.rect((i, 2.5, 3, 4), color="red", outline=1)
                 canvas.circle(ge.Vec2(i, 9), 3, color=(1, 2, 3))
-                canvas.line((0, 0), (i, 20.0), color=ge.Color(9, 8, 7))
+                canvas.line((0, 0), (i, 20.0), color=color)
                 canvas.image(image, (i, 30))
                 canvas.text("a", (0, 40))
 
@@ -41,6 +41,7 @@ def test_more_canvas_calls_run_no_more_python(stage):
     for _ in range(3):
         app.draw()
     once, repeats[0] = python_calls(app.draw), 50
+    app.draw()  # which makes a larger buffer
     assert python_calls(app.draw) == once
 
 
