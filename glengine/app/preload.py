@@ -14,9 +14,6 @@ MODULES = (
     "PIL.Image",
     "PIL.PngImagePlugin",
     "glengine.assets.aseprite",
-    "PIL.ImageColor",
-    "glengine.graphics.text_drawer",
-    "PIL.ImageFont",
 )
 # numpy sets these for a moment unless they are set. That is not safe while a driver reads others.
 VARIABLES = ("OPENBLAS_MAIN_FREE", "GOTOBLAS_MAIN_FREE")
