@@ -18,6 +18,7 @@ cdef enum:
     MAX_CELL = 1 << 29
     CHUNK = 128  # entries under one bounding box, in a grid that has a crowded cell
     BRUTE_FORCE_LIMIT = 8  # boxes that are tested against everything, with no grid
+    HANDFUL = 16  # boxes that are first tested against each other, since they may need no grid
     BOXES_PER_THREAD = 128  # to look up, at the least
 
 
@@ -198,6 +199,15 @@ cdef int brute_force(
     return self.count <= limit
 
 
+cdef bint are_apart(const FloatAABB* boxes, int count) noexcept nogil:
+    cdef int i, j
+    for i in range(1, count):
+        for j in range(i):
+            if boxes_overlap(&boxes[i], &boxes[j]):
+                return False
+    return True
+
+
 cdef inline Py_ssize_t scan_entries(
     const Entry* entries, uint32_t start, uint32_t stop, FloatAABB box, uint32_t index,
     CandidatePair* pairs, Py_ssize_t count, Py_ssize_t most,
@@ -342,7 +352,7 @@ cdef class BroadPhase:
     cdef int find_pairs_within(
         self, const FloatAABB* boxes, int start, int stop, Py_ssize_t limit, bint capped
     ) except -1 nogil:
-        if stop - start < 2:
+        if stop - start <= HANDFUL and are_apart(boxes + start, stop - start):
             return 1
         cdef Grid[LEVELS] grids
         cdef int levels = build_grids(self, boxes, start, stop, 0, grids), a, b

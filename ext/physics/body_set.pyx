@@ -61,6 +61,7 @@ from glengine._ext.physics.passive_set cimport PassiveSet
 
 cdef enum:
     SPARSE = 8  # rows for each awake body, above which the rest are not read
+    MIN_UNLOCKED_LOADS = 256  # awake bodies that are worth releasing the GIL to load
 
 
 cdef struct RowHasher:
@@ -539,7 +540,8 @@ cdef int prepare_tables(BodySet self) except -1:
             self.store.record_new_rows(table)
             known.rows = table.count
             rows += table.count
-    self.bodies = <Body*>self.body_memory.reserve(rows * sizeof(Body))
+    cdef char* start = <char*>self.body_memory.reserve(rows * sizeof(Body) + 64)
+    self.bodies = <Body*>(start + (-<size_t>start & 63))  # so that each is on fewer cache lines
     self.props_pool = <BodyProps*>self.props_memory.reserve(2 * rows * sizeof(BodyProps))
     self.boxes = <FloatAABB*>self.box_memory.reserve(rows * sizeof(FloatAABB))
     self.solids = <int*>self.solid_memory.reserve(rows * sizeof(int))
@@ -574,7 +576,7 @@ cdef class BodySet:
             wake_all(self)
         elif self.sleepers and self.changed_count:
             wake_near_changes(self)
-        if self.threads == 1:
+        if self.threads == 1 and self.awake < MIN_UNLOCKED_LOADS:
             return load_awake(self, 0)
         with nogil:
             load_awake(self, 0)

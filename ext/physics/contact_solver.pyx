@@ -166,19 +166,18 @@ cdef inline void clear(ContactBatch* batch) noexcept nogil:
         batch.inverse_normal_mass[0][lane] = batch.inverse_normal_mass[1][lane] = 1
 
 
-cdef ContactBatch* allocate_batches(const Colouring* colouring, Scratch memory) except NULL nogil:
-    cdef int i, count = colouring.overflow
-    for i in range(COLOURS):
-        count += batches_for(colouring.sizes[i])
+cdef ContactBatch* allocate_batches(const StepContext* ctx, Scratch memory) except NULL nogil:
+    cdef int i, count = 0
+    for i in range(ctx.run_count):
+        count += ctx.runs[i].count
     cdef char* start = <char*>memory.reserve(count * sizeof(ContactBatch) + 64)
     cdef ContactBatch* batches = <ContactBatch*>(start + (-<size_t>start & 63))
-    for i in range(colouring.overflow):
+    for i in range(ctx.colouring.overflow - 1):
         clear(batches + i)
-    count = colouring.overflow
-    for i in range(COLOURS):
-        count += batches_for(colouring.sizes[i])
-        if colouring.sizes[i] % LANES:
-            clear(batches + count - 1)
+    count = 0
+    for i in range(ctx.run_count):
+        count += ctx.runs[i].count
+        clear(batches + count - 1)
     return batches
 
 
@@ -293,7 +292,10 @@ cdef void list_runs(StepContext* ctx) noexcept nogil:
     ctx.run_count = 0
     add_run(ctx, ctx.colouring.overflow, False)
     for i in range(COLOURS):
-        add_run(ctx, batches_for(ctx.colouring.sizes[i]), not ctx.colouring.static_colours >> i & 1)
+        if ctx.colouring.sizes[i]:
+            add_run(
+                ctx, batches_for(ctx.colouring.sizes[i]), not ctx.colouring.static_colours >> i & 1
+            )
 
 
 cdef int run(StepContext* ctx, int stage) except -1 nogil:
@@ -453,7 +455,7 @@ cdef class ContactSolver:
         cdef uint32_t* spare = <uint32_t*>self.spare.reserve((count + bodies + 1) * 4)
         colour(ctx.edges, count, bodies, spare, &self.colouring)
         list_runs(&ctx)
-        ctx.batches = allocate_batches(&self.colouring, self.batch_memory)
+        ctx.batches = allocate_batches(&ctx, self.batch_memory)
         parallel_for(ctx.threads, load_states, &ctx, ctx.body_count)
         parallel_for(ctx.threads, prepare_contacts, &ctx, count)
         self.joints.prepare(ctx.bodies, ctx.states, ctx.step)

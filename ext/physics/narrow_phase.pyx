@@ -70,6 +70,8 @@ cdef inline Contact* add(NarrowPhase self, const Impact* m, uint64_t key) except
     if <size_t>(self.count + 1) * sizeof(Contact) > self.memory.capacity:
         self.contacts = <Contact*>self.memory.reserve((self.count + 1) * sizeof(Contact))
     cdef Contact* c = &self.contacts[self.count]
+    if <size_t>(self.count + 9) * sizeof(Contact) <= self.memory.capacity:
+        prefetch(c + 8, sizeof(Contact))
     self.count += 1
     fill_contact(self.body_set.bodies, m, self.body_set.env.dt, c)
     c.key = key
@@ -77,23 +79,30 @@ cdef inline Contact* add(NarrowPhase self, const Impact* m, uint64_t key) except
     return c
 
 
+cdef inline CandidatePair bodies_of(const int* solids, CandidatePair pair) noexcept nogil:
+    return pair if solids == NULL else CandidatePair(solids[pair.first], solids[pair.second])
+
+
 cdef Py_ssize_t filter_pairs(
     NarrowPhase self, const CandidatePair* found, Py_ssize_t count, CandidatePair* pairs
 ) noexcept nogil:
-    # Turns the broad phase's pairs into bodies, and drops the circles that miss each other. That is
-    # most of a gas's pairs, and which ones cannot be predicted, so it is done without a branch.
+    # Turns the first CHUNK of the broad phase's pairs into bodies, and drops the circles that miss
+    # each other. That is most of a gas's pairs, and which ones cannot be predicted, so it is done
+    # without a branch. Meanwhile it asks for the memory of the next chunk's bodies.
     cdef const Body* bodies = self.body_set.bodies
     cdef double dt = self.body_set.env.dt
     cdef const int* solids = self.body_set.solids
     cdef Py_ssize_t i, kept = 0
+    cdef CandidatePair later
     cdef const Body* a
     cdef const Body* b
-    for i in range(count):
-        pairs[i] = CandidatePair(solids[found[i].first], solids[found[i].second])
-        prefetch(&bodies[pairs[i].first], sizeof(Body))
-        prefetch(&bodies[pairs[i].second], sizeof(Body))
-    for i in range(count):
-        pairs[kept] = pairs[i]
+    if self.body_set.solid_count == self.body_set.awake:
+        solids = NULL
+    for i in range(min(count, CHUNK)):
+        later = bodies_of(solids, found[min(i + CHUNK, count - 1)])
+        prefetch(&bodies[later.first], sizeof(Body))
+        prefetch(&bodies[later.second], sizeof(Body))
+        pairs[kept] = bodies_of(solids, found[i])
         a, b = &bodies[pairs[kept].first], &bodies[pairs[kept].second]
         kept += (a.props.radius * b.props.radius == 0) | sweep_circles(
             a, b, displacement(b.vx - a.vx, b.ax - a.ax, dt),
@@ -186,7 +195,7 @@ cdef int collide_pairs(
     cdef CandidatePair[CHUNK] pairs
     cdef Py_ssize_t i, first = 0
     while first < count and self.count <= limit:
-        for i in range(filter_pairs(self, found + first, min(count - first, CHUNK), pairs)):
+        for i in range(filter_pairs(self, found + first, count - first, pairs)):
             if self.count <= limit:
                 collide_bodies(self, pairs[i].first, pairs[i].second)
         first += CHUNK

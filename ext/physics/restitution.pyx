@@ -25,7 +25,7 @@ cdef enum:
     PASSES = 16        # over the contacts, at most, so that a tick's time is bounded
     SEPARATION_PASSES = 8
     CHUNK = 768  # contacts, near each other, that are put in order together and fit in the cache
-    PREFETCH_DISTANCE = 6  # contacts, by which a loop asks for memory early
+    PREFETCH_DISTANCE = 12  # contacts, by which a loop asks for memory early
 
 
 cdef struct Entry:
@@ -304,6 +304,8 @@ cdef int resolve_impacts(
     cdef Contact* c
     for i in range(count):
         c = &contacts[i]
+        if i + 4 * PREFETCH_DISTANCE < count:
+            prefetch(&contacts[i + 4 * PREFETCH_DISTANCE].restitution, 1)
         if c.restitution == 0:
             bodies[c.a].flags |= INELASTIC * (bodies[c.a].props.inverse_mass > 0)
             bodies[c.b].flags |= INELASTIC

@@ -100,7 +100,9 @@ cdef class Solver:
         cdef double sleep_time = 0
         check_thread(self.store)
         self.store.changes.poll()
-        pinned = self.environment.pin(&env)
+        pinned = self.environment.pin(&env) if self.environment.grids else None
+        if pinned is None:
+            self.environment.load(&env)
         check_thread(self.store)
         substeps = max(substeps, 1)
         if self.step and self.step != env.dt / substeps:

@@ -245,7 +245,7 @@ cdef int describe(Encoder self, int number, bint tracked) except -1:
     self.at = put_tag(room(self, len(info.name) + 2), 0x93)
     self.at = put_tag(put_raw(self.at, info.name, len(info.name)), 0xC3 if tracked else 0xC2)
     if info.mode == NATIVE:
-        state = (<NativeState>thing).save(self.records[number].numbers)
+        state = None if self.labels else (<NativeState>thing).save(self.records[number].numbers)
         (<NativeState>thing).describe(self, tracked)
     elif info.mode == LIST:
         state = tuple(<list>thing)
