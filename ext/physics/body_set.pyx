@@ -17,6 +17,7 @@ from libc.string cimport memcmp, memset
 from glengine._ext.collision.broad_phase cimport FloatAABB, aabb_of_box, box_of
 from glengine._ext.collision.tile_grid cimport TileIterator, next_tile, tiles_along
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.core.task_pool cimport MAX_THREADS, parallel_for
 from glengine._ext.core.trig cimport sincos_degrees, to_radians
@@ -61,6 +62,7 @@ from glengine._ext.physics.passive_set cimport PassiveSet
 
 cdef enum:
     SPARSE = 8  # rows for each awake body, above which the rest are not read
+    PREFETCH_DISTANCE = 16  # bodies
     MIN_UNLOCKED_LOADS = 256  # awake bodies that are worth releasing the GIL to load
 
 
@@ -235,15 +237,20 @@ cdef inline int load_pending(
     cdef PendingBody entry
     cdef BodyProps* props
     cdef Body* body
+    cdef const PendingBody* pending = self.pending + job.first
+    cdef Body* bodies = self.bodies + job.first
+    cdef FloatAABB* boxes = self.boxes + self.solid_count
+    cdef int* solids = self.solids + self.solid_count
     for i in range(first, stop):
-        entry, body = self.pending[job.first + i], &self.bodies[job.first + i]
+        entry, body = pending[i], &bodies[i]
+        prefetch(body + min(PREFETCH_DISTANCE, stop - 1 - i), sizeof(Body))
         props = &self.props_pool[max(entry.props, ~entry.props)]
         if entry.props < 0:
             load_props(entry.columns, entry.row, True, env.dt, props)
         load_body(entry.columns, entry.row, props, &env, body)
         body.id = id_of(self.store.slots, entry.slot)
-        self.boxes[self.solid_count + i] = box_of(swept_aabb(body, env.dt))
-        self.solids[self.solid_count + i] = job.first + i
+        boxes[i] = box_of(swept_aabb(body, env.dt))
+        solids[i] = job.first + i
         non_solid += not props.solid
         part_count += props.compound.count if props.solid and props.compound != NULL else 0
     job.part_count[part], job.non_solid[part] = part_count, non_solid

@@ -66,12 +66,12 @@ cdef inline double coupling(
     )
 
 
-cdef void factorise(Joint* joint) noexcept nogil:
+cdef inline void factorise(Joint* joint, int rows) noexcept nogil:
     # LDL^T, with the inverse of D on the diagonal. A row that nothing can move along gets 0.
     cdef double[3] pivots
     cdef double entry
     cdef int i, j, k
-    for i in range(joint.row_count):
+    for i in range(rows):
         for j in range(i + 1):
             entry = coupling(joint, &joint.rows[i], &joint.rows[j])
             for k in range(j):
@@ -124,7 +124,10 @@ cdef void measure_joint(Joint* joint) noexcept nogil:
         joint.rows[0], joint.rows[1] = make_row(1, 0, arms, dx), make_row(0, 1, arms, dy)
         joint.row_count = 3 if terms.kind == WELD and not terms.hertz else 2
     joint.motor_axis = turn if terms.kind == WHEEL else joint.free_axis
-    factorise(joint)
+    if joint.row_count == 2:  # a constant, so that the commonest case has no loops
+        factorise(joint, 2)
+    else:
+        factorise(joint, joint.row_count)
 
 
 cdef inline void apply_impulse(
@@ -185,22 +188,24 @@ cdef inline void solve_limit(
     solve_row(joint, &joint.free_axis, which, soft.bias_rate * error, soft.mass_scale, low, high)
 
 
-cdef inline void solve_block(Joint* joint, Softness soft, double max_impulse) noexcept nogil:
+cdef inline void solve_block(
+    Joint* joint, int rows, Softness soft, double max_impulse
+) noexcept nogil:
     cdef double[3] impulse
     cdef double size = 0
     cdef int i, j
-    for i in range(joint.row_count):
+    for i in range(rows):
         impulse[i] = speed_along(joint, &joint.rows[i]) + soft.bias_rate * joint.rows[i].value
         for j in range(i):
             impulse[i] -= joint.factors[i][j] * impulse[j]
-    for i in range(joint.row_count - 1, -1, -1):
+    for i in range(rows - 1, -1, -1):
         impulse[i] *= joint.factors[i][i]
-        for j in range(i + 1, joint.row_count):
+        for j in range(i + 1, rows):
             impulse[i] -= joint.factors[j][i] * impulse[j]
-    for i in range(joint.row_count):
+    for i in range(rows):
         impulse[i] = soft.mass_scale * (joint.impulses[i] - impulse[i])
         size += impulse[i] * impulse[i]
-    for i in range(joint.row_count):
+    for i in range(rows):
         if size > max_impulse * max_impulse:
             impulse[i] *= max_impulse / sqrt(size)
         apply_along(joint, &joint.rows[i], impulse[i] - joint.impulses[i])
@@ -213,7 +218,7 @@ cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
     cdef double max_impulse = terms.max_force * joint.step
     if terms.kind == MOUSE:  # with a little drag on turning, or what hangs from it would spin on
         solve_row(joint, &joint.free_axis, SPRING, 0, 4 * joint.step, -INFINITY, INFINITY)
-        solve_block(joint, joint.spring, max_impulse)
+        solve_block(joint, 2, joint.spring, max_impulse)
         return
     if terms.hertz:
         solve_row(
@@ -226,4 +231,9 @@ cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
     if isfinite(terms.low):
         solve_limit(joint, LOWER, terms.low, stiff, 0, INFINITY)
         solve_limit(joint, UPPER, terms.high, stiff, -INFINITY, 0)
-    solve_block(joint, stiff, INFINITY)
+    if joint.row_count == 1:  # constants, so that each has no loops
+        solve_block(joint, 1, stiff, INFINITY)
+    elif joint.row_count == 2:
+        solve_block(joint, 2, stiff, INFINITY)
+    elif joint.row_count == 3:
+        solve_block(joint, 3, stiff, INFINITY)
