@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
+from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.collision.proxies cimport Proxies
 from glengine._ext.collision.spatial_index cimport SpatialIndex
 from glengine._ext.core.memory cimport Scratch
@@ -19,3 +20,5 @@ cdef class NearbyRows:
     # Finds them, unless going through the whole table would be quicker. Returns whether it did.
     # The tables have no dead rows, and `dt` is as for proxies.
     cdef bint find(self, Table table, tuple others, Py_ssize_t other_rows, double dt) except -1
+    # The same for the rows that may overlap some boxes.
+    cdef bint find_in(self, Table table, const FloatAABB* boxes, int count) except -1

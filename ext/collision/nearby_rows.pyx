@@ -57,6 +57,36 @@ cdef bint collect(NearbyRows self, TableIndex index, FloatAABB box, int most) ex
     return leaf < 0
 
 
+cdef TableIndex updated_index(NearbyRows self, Table table, Py_ssize_t walks):
+    # None if that many walks would not pay.
+    if table.count < MIN_RATIO * (walks + 4):
+        return None
+    cdef TableIndex index = self.index.of(table)
+    cdef uint64_t before = max(index.searched_at, index.version)
+    index.searched_at = self.index.store.changes.poll()
+    if not has_few_changes(table, before):  # updating the tree pays only if it is used again
+        return None
+    index.update(index.searched_at)
+    return index
+
+
+cdef bint collect_all(
+    NearbyRows self, TableIndex index, const FloatAABB* boxes, int count, double room
+) except -1:
+    cdef int i, found, most = index.table.count // 4
+    self.rows, self.count = <uint32_t*>self.memory.reserve(most * sizeof(uint32_t)), 0
+    for i in range(count):
+        if not collect(self, index, box_around(inflated(aabb_of_box(boxes[i]), room)), most):
+            return False
+    qsort(self.rows, self.count, sizeof(uint32_t), compare_rows)
+    found, self.count = self.count, 0
+    for i in range(found):
+        if i == 0 or self.rows[i] != self.rows[self.count - 1]:
+            self.rows[self.count] = self.rows[i]
+            self.count += 1
+    return True
+
+
 @cython.final
 cdef class NearbyRows:
     def __cinit__(self, SpatialIndex index not None):
@@ -66,30 +96,15 @@ cdef class NearbyRows:
         self.count = 0
         if other_rows == 0:
             return True
-        if table.count < MIN_RATIO * (other_rows + 4):
+        cdef TableIndex index = updated_index(self, table, other_rows)
+        if index is None:
             return False
-        cdef TableIndex index = self.index.of(table)
-        cdef uint64_t before = max(index.searched_at, index.version)
-        cdef uint64_t now = self.index.store.changes.poll()
-        cdef int i, found, most = table.count // 4
-        index.searched_at = now
-        if not has_few_changes(table, before):  # updating the tree pays only if it is used again
-            return False
-        index.update(now)
-        cdef double room = longest_move(index, dt, now)
         self.others.clear()
         for other in others:
             self.others.add(<Table>other, dt)
-        self.rows = <uint32_t*>self.memory.reserve(most * sizeof(uint32_t))
-        for i in range(self.others.count):
-            if not collect(
-                self, index, box_around(inflated(aabb_of_box(self.others.boxes[i]), room)), most
-            ):
-                return False
-        qsort(self.rows, self.count, sizeof(uint32_t), compare_rows)
-        found, self.count = self.count, 0
-        for i in range(found):
-            if i == 0 or self.rows[i] != self.rows[self.count - 1]:
-                self.rows[self.count] = self.rows[i]
-                self.count += 1
-        return True
+        cdef double room = longest_move(index, dt, index.searched_at)
+        return collect_all(self, index, self.others.boxes, self.others.count, room)
+
+    cdef bint find_in(self, Table table, const FloatAABB* boxes, int count) except -1:
+        cdef TableIndex index = updated_index(self, table, count)
+        return index is not None and collect_all(self, index, boxes, count, 0)

@@ -25,6 +25,7 @@ from glengine._ext.collision.collider cimport (
     Touch,
     collide,
     collide_with_convex,
+    is_solid,
     load_collider,
     next_part,
     parts_near,
@@ -38,7 +39,7 @@ from glengine._ext.collision.spatial_index cimport TableIndex, end_search, row_a
 from glengine._ext.collision.sweep cimport cast_shape
 from glengine._ext.collision.tile_grid cimport TileIterator, next_tile, tile_part, tiles_along
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.columns cimport COLLISION_BITS, SENSOR, Column, flag, integer
+from glengine._ext.ecs.columns cimport COLLISION_BITS, Column, integer
 from glengine._ext.ecs.environment cimport ENTITY, TILE, WALL, EnvState, depth_in_wall, tile_id
 from glengine._ext.geometry.convex cimport (
     AABB,
@@ -78,7 +79,7 @@ cdef inline uint64_t load(
     if row < 0 or not integer(&columns[COLLISION_BITS], row)[0] & scope.mask:
         return 0
     cdef uint64_t identity = id_at(index.store, columns, row)
-    if identity == scope.ignored or (not scope.sensors and flag(&columns[SENSOR], row)):
+    if identity == scope.ignored or not (scope.sensors or is_solid(columns, row)):
         return 0
     return identity if load_collider(columns, row, shape) else 0
 

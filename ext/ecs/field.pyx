@@ -358,22 +358,28 @@ cdef int restore_defaults(Table table, Py_ssize_t first, dict given) except -1:
 
 
 cpdef object spawn_one(Store store, Table table, dict values):
-    """Add an entity, or nothing if a value is bad. None if a key is not that of a field."""
+    """Add an entity, or nothing if a value is bad. None if a key is no attribute of its class."""
     if store is None or table is None or values is None:
         raise TypeError("expected a store, a table and a dict")
     cdef Py_ssize_t i = 0, count = len(values)
     cdef Encoded[8] few
     cdef Encoded* encoded = few
+    cdef dict ordinary = None
     cdef Block memory
     cdef Field field
     if count > 8:
         memory = Block(count * sizeof(Encoded))
         encoded = <Encoded*>memory.data
     for name in values:
-        if name not in table.fields:
+        if name not in table.fields and name not in table.entity_class._schema.attributes:
             return None
     for name, value in values.items():
-        field = own(<Field?>table.fields[name], table)
+        layout = table.fields.get(name)
+        if layout is None:
+            ordinary = {} if ordinary is None else ordinary
+            ordinary[name], count = value, count - 1
+            continue
+        field = own(<Field?>layout, table)
         encode(field, store, value, &encoded[i].value)
         encoded[i].index, i = field.index, i + 1
     cdef Py_ssize_t row = store.add(table, 1)
@@ -381,7 +387,10 @@ cpdef object spawn_one(Store store, Table table, dict values):
     for i in range(count):
         table.write_from(encoded[i].index, row, &encoded[i].value)
     follow_parents(store, table, row, row + 1, None)
-    return store.entity(id_of(store.slots, code(&table.columns[SLOT], row)))
+    entity = store.entity(id_of(store.slots, code(&table.columns[SLOT], row)))
+    if ordinary is not None:
+        entity.__dict__.update(ordinary)
+    return entity
 
 
 cdef int write_cells(Table table, Field field, Py_ssize_t first, Borrowed cells) except -1:

@@ -11,6 +11,7 @@ from glengine._ext.collision.broad_phase cimport (
     FloatAABB,
     box_of,
     end_of_run,
+    pair_budget,
 )
 from glengine._ext.collision.collider cimport (
     Collider,
@@ -20,8 +21,10 @@ from glengine._ext.collision.collider cimport (
     may_collide,
     world_aabb,
 )
+from glengine._ext.collision.nearby_rows cimport NearbyRows
 from glengine._ext.collision.pairs cimport PairList
 from glengine._ext.collision.proxies cimport Proxies, columns_at, id_at
+from glengine._ext.collision.spatial_index cimport SpatialIndex
 from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport sincos_degrees
@@ -95,14 +98,16 @@ cdef class Characters:
     cdef Store store
     cdef Environment environment
     cdef Proxies proxies
+    cdef NearbyRows nearby
     cdef BroadPhase broad
     cdef CharacterCaster caster
     cdef CharacterMover mover
     cdef Scratch characters, boxes, neighbours
     cdef int count
 
-    def __cinit__(self, Store store not None, Environment environment not None):
-        self.store = store
+    def __cinit__(self, SpatialIndex index not None, Environment environment not None):
+        cdef Store store = index.store
+        self.store, self.nearby = store, NearbyRows(index)
         self.environment = environment
         self.proxies = Proxies(store)
         self.broad = BroadPhase()
@@ -122,10 +127,11 @@ cdef class Characters:
             self.add_table(table, own)
         if self.count == 0:
             return
-        self.proxies.clear()
+        self.load_boxes()
+        # A crowd's pairs are thinned by how many bodies there are, so it has to be given them all.
+        if not self.find_pairs(True):
+            self.find_pairs(False)
         for table in self.store.tables:
-            if not always(&table.columns[BODY], NO_BODY):
-                self.proxies.add(table, 0)
             if may_be(&table.columns[BODY], DYNAMIC):
                 for index in (VELOCITY, ANGULAR_VELOCITY, FORCE, TORQUE):
                     table.spread(index)
@@ -182,11 +188,10 @@ cdef class Characters:
             )
         return 0
 
-    cdef int move_all(self) except -1 nogil:
+    cdef int load_boxes(self) except -1:
         cdef CharacterRow* characters = <CharacterRow*>self.characters.data
-        cdef int i, total = self.count + self.proxies.count
-        cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(total * sizeof(FloatAABB))
-        cdef Py_ssize_t first, last = 0
+        cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(self.count * sizeof(FloatAABB))
+        cdef int i
         cdef double reach, furthest = 0
         cdef Collider shape
         for i in range(self.count):
@@ -195,8 +200,38 @@ cdef class Characters:
             load_collider(characters[i].columns, characters[i].row, &shape)
             reach = max_travel(&characters[i], &self.caster.env)
             boxes[i] = box_of(inflated(world_aabb(&shape), reach + min(furthest, 64)))
+        return 0
+
+    cdef bint find_pairs(self, bint nearby_only) except -1:
+        cdef FloatAABB* boxes = <FloatAABB*>self.boxes.data
+        cdef Table table
+        self.proxies.clear()
+        for table in self.store.tables:
+            if always(&table.columns[BODY], NO_BODY):
+                continue
+            self.store.compact(table)
+            if nearby_only and self.nearby.find_in(table, boxes, self.count):
+                self.proxies.add_rows(table, 0, self.nearby.rows, self.nearby.count)
+            else:
+                self.proxies.add(table, 0)
+        cdef int total = self.count + self.proxies.count
+        boxes = <FloatAABB*>self.boxes.reserve(total * sizeof(FloatAABB))
         memcpy(boxes + self.count, self.proxies.boxes, self.proxies.count * sizeof(FloatAABB))
-        self.broad.find_cross_pairs(boxes, self.count, total)
+        self.broad.count = 0
+        if not nearby_only:
+            self.broad.find_cross_pairs(boxes, self.count, total)
+        elif self.broad.find_pairs_between(
+            boxes, 0, self.count, self.count, total, pair_budget(total), False
+        ):
+            self.broad.sort(total)
+        else:
+            return False
+        return True
+
+    cdef int move_all(self) except -1 nogil:
+        cdef CharacterRow* characters = <CharacterRow*>self.characters.data
+        cdef Py_ssize_t first, last = 0
+        cdef int i
         for i in range(self.count):
             first, last = last, end_of_run(self.broad, last, i)
             self.find_neighbours(&characters[i], self.broad.pairs + first, last - first)

@@ -158,12 +158,16 @@ cdef class NativeCanvas:
     def line(self, start, end, *, color=(255, 255, 255), width=1):
         """A line with round ends, or one for each row of two (n, 2) arrays.
 
-        `line(points[:-1], points[1:])` draws a path.
+        Either may be one point for all. `line(points[:-1], points[1:])` draws a path.
         """
         cdef Pair a, b
         starts = ends = None
         if not (read_point(start, &a) and read_point(end, &b)):
             starts, ends = self._points(start, "start"), self._points(end, "end")
+            if len(starts) == 1:
+                starts = starts.repeat(len(ends), 0)
+            elif len(ends) == 1:
+                ends = ends.repeat(len(starts), 0)
             if starts.shape != ends.shape:
                 raise ValueError(f"there are {len(starts)} starts but {len(ends)} ends")
         cdef NativeCompositor compositor = self.checked()

@@ -35,7 +35,7 @@ cdef object load_shape(shape, angle, Pair place, Collider* out):
 
 
 cdef inline double read_limit(within) except -1:
-    if within is None:
+    if within is None or (isinstance(within, float) and within == INFINITY):
         return INFINITY
     cdef double limit = read_number(within, "within")
     if limit < 0:
@@ -54,7 +54,7 @@ cdef class NativeWorld:
 
     In a query, `among` is a class, with its subclasses, or a tuple of classes, and may name Tile
     and Wall. Only things with one of the `collision_bits` in `mask` count, and never the entity
-    `ignore`. With `sensors=False`, sensors do not count either.
+    `ignore`. With `sensors=False` only solid entities count: those with a `body` and no `sensor`.
     """
 
     cdef Store store
@@ -160,10 +160,13 @@ cdef class NativeWorld:
     def cast_rays(
         self, starts, ends, among=(Entity, Tile, Wall), *, mask=-1, ignore=None, sensors=True
     ):
-        """`cast_ray` for each row of two (n, 2) arrays. Either may be one point for all."""
+        """`cast_ray` for each row of two (n, 2) arrays. Either may be one point for all.
+
+        `starts` can also be a group. Each ray then ignores its own entity, in place of `ignore`.
+        """
         cdef Queries queries = queries_of(self)
-        first, last = checked_rays(starts, ends)
-        return queries.cast_many(first, last, among, queries.filter(mask, ignore, sensors))
+        first, last, ids = checked_rays(starts, ends, self.store)
+        return queries.cast_many(first, last, ids, among, queries.filter(mask, ignore, sensors))
 
     def nearest_many(self, points, among=Entity, *, within=None, mask=-1, sensors=True):
         """`nearest` for each row of an (n, 2) array.
@@ -180,7 +183,8 @@ cdef class NativeWorld:
         """`in_shape` for each row of an (n, 2) array, or for a group as in `nearest_many`.
 
         It returns two arrays, with an item for each overlap: the row of `positions`, and the row in
-        `world.all(among)`. They are sorted by the first, and then by the second.
+        `world.all(among)`. They are sorted by the first, and then by the second. `among` takes
+        only entity classes.
         """
         cdef Queries queries = queries_of(self)
         cdef Collider collider

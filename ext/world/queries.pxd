@@ -37,6 +37,6 @@ cdef class Queries:
     # Hits, for float64 pairs. `own_ids` is None, or has an entity to ignore for each.
     cdef object nearest_many(self, points, own_ids, double within, among, Filter options)
     # Hits, for rays between float64 pairs.
-    cdef object cast_many(self, starts, ends, among, Filter options)
+    cdef object cast_many(self, starts, ends, own_ids, among, Filter options)
     # (which, rows), for a shape at each of float64 pairs, or for boxes of four float64s.
     cdef tuple overlaps_many(self, const Collider* shape, places, own_ids, among, Filter options)

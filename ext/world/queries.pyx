@@ -315,9 +315,10 @@ cdef class Queries:
             batch.end()
         return batch.hits(memory)
 
-    cdef object cast_many(self, starts, ends, among, Filter options):
+    cdef object cast_many(self, starts, ends, own_ids, among, Filter options):
         cdef Borrowed first = Borrowed(starts, sizeof(Pair)), last = Borrowed(ends, sizeof(Pair))
         cdef Py_ssize_t i, count = min(first.count, last.count)
+        cdef Borrowed ids = ids_for(own_ids, count)
         cdef Block memory = Block(count * sizeof(Found))
         cdef const Pair* a = <const Pair*>first.data
         cdef const Pair* b = <const Pair*>last.data
@@ -327,6 +328,8 @@ cdef class Queries:
             batch.begin(self, among, options)
             with nogil:
                 for i in range(count):
+                    if ids.count:
+                        batch.scope.ignored = (<const uint64_t*>ids.data)[i]
                     find_first(
                         &batch.scope, point_at(a[i].x, a[i].y), b[i].x - a[i].x, b[i].y - a[i].y,
                         &found[i],

@@ -139,6 +139,16 @@ def has_crop(image: Image, area: tuple[int, int, int, int]) -> bool:
     return area in image._parts
 
 
+def replace_pixels(old: Image, new: Image) -> bool:
+    """For a file that has changed. False if it has been cropped, and its size would change."""
+    if new.size != old.size and old._parts:
+        return False
+    old._pixels = (new if max(old.size) > MAX_DRAWN_SIDE else check_drawable(new))._pixels
+    for (x, y, width, height), part in list(old._parts.items()):
+        replace_pixels(part, Image(new.pixels[y : y + height, x : x + width]))
+    return True
+
+
 def check_drawable(image: Image) -> Image:
     if max(image.size) > MAX_DRAWN_SIDE:
         raise FileError(

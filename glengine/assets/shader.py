@@ -1,10 +1,11 @@
 """A game's own fragment shaders: their text and their values. Nothing here needs OpenGL."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glengine._core.file_tracking import traced
+from glengine._core.file_tracking import gathering, traced
 from glengine._core.files import PathLike, find_file, read_file
 from glengine._ext.vec2 import Vec2
 from glengine._lazy import np
@@ -74,6 +75,20 @@ class Shader:
 
     def __repr__(self) -> str:
         return f"<Shader {self._path}>"
+
+
+def reload_shader(shader: Shader, check: Callable[[Shader], object]) -> None:
+    """Read its file again. If that or `check` raises, it stays as it was."""
+    before, declared = dict(vars(shader)), shader._declared
+    try:
+        gathering(set(), shader._read)
+        for name in before.keys() & declared.keys():
+            if shader._declared.get(name) != declared[name]:
+                del vars(shader)[name]
+        check(shader)
+    except Exception:
+        vars(shader).update(before)
+        raise
 
 
 def source_of(shader: Shader) -> tuple[Path, str]:

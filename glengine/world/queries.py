@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import index
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
 from glengine._lazy import np
 from glengine.ecs.entity import Entity
-from glengine.ecs.group import Group, owner_of
+from glengine.ecs.group import Group, Spawned, owner_of
 from glengine.geometry.points import finite_points
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import KINDS, Tile, Wall, resolve
@@ -40,9 +40,9 @@ class Hits(Sequence[Hit | None]):
     """A Hit or None for each ray or point, and the same as read-only arrays.
 
     `row` is the entity's row in `world.all(among)`, or -1 for a tile, a wall or nothing. With
-    several classes, the rows count on from one to the next. Where `found` is False, `normal` is
-    zero. For a ray, `point` is then its end and `distance` its length. For `nearest_many`, they are
-    the point itself and infinity.
+    several classes, rows count through their groups in turn, and each entity once. Where `found` is
+    False, `normal` is zero. For a ray, `point` is then its end and `distance` its length. For
+    `nearest_many`, they are the point itself and infinity.
     """
 
     def __init__(self, store: Store, layers: Layers, records: NDArray[Any]) -> None:
@@ -66,8 +66,17 @@ class Hits(Sequence[Hit | None]):
     def __len__(self) -> int:
         return len(self._records)
 
-    def __getitem__(self, ray: int) -> Hit | None:  # type: ignore[override]
+    def __repr__(self) -> str:
+        return f"<Hits: {self.found.sum()} of {len(self)} found>"
+
+    @overload
+    def __getitem__(self, ray: int) -> Hit | None: ...
+    @overload
+    def __getitem__(self, ray: slice) -> Hits: ...
+    def __getitem__(self, ray: int | slice) -> Hit | Hits | None:
         """None also if what it hit has been destroyed since."""
+        if isinstance(ray, slice):
+            return Hits(self._store, self._layers, self._records[ray])
         identity, kind, _, distance, point, normal = self._records[index(ray)].item()
         target = None if kind < 0 else resolve(self._store, self._layers, kind, identity)
         if target is None:
@@ -75,11 +84,13 @@ class Hits(Sequence[Hit | None]):
         return Hit(target, Vec2(*point.tolist()), Vec2(*normal.tolist()), distance)
 
 
-def checked_rays(starts: ArrayLike, ends: ArrayLike) -> list[NDArray[np.float64]]:
-    first, last = finite_points(starts, "starts"), finite_points(ends, "ends")
+def checked_rays(starts: Any, ends: ArrayLike, store: Store) -> tuple[Any, Any, Any]:
+    """A start and an end for each ray, and the ids of a group as `points_and_ids` gives them."""
+    (first, ids), last = points_and_ids(starts, "starts", store), finite_points(ends, "ends")
     if len(first) != len(last) and 1 not in (len(first), len(last)):
         raise ValueError(f"there are {len(first)} starts but {len(last)} ends")
-    return [np.array(side, order="C") for side in np.broadcast_arrays(first, last)]
+    first, last = (np.array(side, order="C") for side in np.broadcast_arrays(first, last))
+    return first, last, None if ids is None else np.broadcast_to(ids, len(first)).copy()
 
 
 def checked_rects(rects: ArrayLike) -> NDArray[np.float64]:
@@ -99,6 +110,9 @@ def points_and_ids(
     points: Any, name: str, store: Store
 ) -> tuple[NDArray[np.float64], NDArray[np.uint64] | None]:
     """A copy of the points, and their entities' ids if they are a group of that store."""
+    one = points[0] if isinstance(points, list | tuple) and points else points
+    if one is None or isinstance(one, type | Entity | Spawned):
+        raise TypeError(f"{name} must be an (n, 2) array or a group from world.all, not {one!r}")
     if not isinstance(points, Group):
         return finite_points(points, name).copy(), None
     owner, cls = owner_of(points)

@@ -94,3 +94,10 @@ def test_a_kept_canvas_is_refused(stage):
     stage(draw=kept.append).screenshot()
     with pytest.raises(ge.Error, match="only during"):
         kept[0].circle((0, 0), 1)
+
+
+def test_a_fan_of_lines_from_one_point(stage):
+    ends = [(60, 5), (60, 30), (5, 60)]
+    fan = stage(draw=lambda canvas: canvas.line((2, 2), ends)).screenshot()
+    singly = stage(draw=lambda canvas: [canvas.line((2, 2), end) for end in ends]).screenshot()
+    assert np.array_equal(fan, singly) and fan[..., 0].any()

@@ -85,7 +85,7 @@ def test_any_kind_of_number_and_sequence_draws_the_same(stage, number, sequence)
         (lambda c: c.rect((0, 0, 1, 1), color="rde"), ValueError, "not a colour"),
         (lambda c: c.circle(ge.Vec2(math.inf, 0), 1), ValueError, "center must be finite"),
         (lambda c: c.circle((1, 2, 3), 1), ValueError, "center must be a point"),
-        (lambda c: c.line((0, 0), [(1, 1), (2, 2)]), ValueError, "1 starts but 2 ends"),
+        (lambda c: c.line([(0, 0)] * 3, [(1, 1), (2, 2)]), ValueError, "3 starts but 2 ends"),
         (lambda c: c.in_world("camera").__enter__(), TypeError, "expected a ge.Camera"),
     ],
 )

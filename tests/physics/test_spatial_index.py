@@ -22,7 +22,9 @@ def alone(entity):
     """A new world with only a copy of it, where there is nothing for an index to get wrong."""
     world = ge.World()
     names = "shape", "position", "angle", "sensor", "collision_bits"
-    world.spawn(ge.Entity, **{name: getattr(entity, name) for name in names})
+    world.spawn(
+        ge.Entity, body=entity.body and "static", **{name: getattr(entity, name) for name in names}
+    )
     return world
 
 
@@ -185,6 +187,8 @@ def test_a_group_looks_past_its_own_members():
     hits = world.nearest_many(darts, Dart, within=50)
     assert (hits.row.tolist(), hits.distance.tolist()) == ([1, 0, -1], [8, 8, np.inf])
     assert np.array_equal(world.in_shapes(ge.Circle(20), darts, Dart), [[0, 1], [1, 0]])
+    assert world.cast_rays(darts, (50, 0), Dart)[:2].row.tolist() == [1, -1]
+    assert world.nearest((0, 0), sensors=False, within=np.inf) is None  # since they have no bodies
     rays = world.cast_rays((50, 0), [(200, 0), (50, -99), (50, 9)])
     assert (rays.row.tolist(), rays.is_wall.tolist()) == ([2, -1, -1], [False, True, False])
     assert not rays.is_tile.any() and len(world.nearest_many([])) == len(world.in_rects([])[0]) == 0
@@ -197,6 +201,7 @@ def test_a_group_looks_past_its_own_members():
         (lambda w: w.in_rects([(0, 0, -1, 1)]), "negative width"),
         (lambda w: w.in_rects([(0, np.nan, 1, 1)]), "rects must be finite"),
         (lambda w: w.nearest_many([(0, np.inf)]), "points must be finite"),
+        (lambda w: w.nearest_many([w.spawn(Dart)]), "or a group from world.all, not <Dart"),
         (lambda w: w.nearest_many([(0, 0)], within=-1), "within must not be negative"),
         (lambda w: w.in_shapes(ge.Circle(1), [(0, 0)], ge.Tile), "only entity classes"),
         (lambda w: w.at_point((0, 0), [Dart, {}]), "among takes subclasses"),
@@ -232,3 +237,22 @@ def test_handlers_hear_the_same_with_the_index_as_without(speed, swapped):
         return log
 
     assert heard(False) == heard(True) and len(heard(False)) > 20
+
+
+def test_characters_walk_the_same_with_the_index_as_without():
+    class Walker(ge.Character):
+        shape = ge.Box(10, 10)
+
+        def update(self, dt):
+            self.velocity = (90, 40)
+
+    def walked(with_crowd):
+        world, _ = field_of(3000)
+        walkers = world.spawn_many(Walker, 5, position=[(50, 100 * n) for n in range(5)])
+        far = [(1e6 + 50 * n, 0) for n in range(300 * with_crowd)]  # too many for the index
+        world.spawn_many(Walker, len(far), position=np.reshape(far, (-1, 2)))
+        world.step(200)
+        assert (Rock in world._simulation.spatial_index.by_class) != with_crowd
+        return [walker.position for walker in walkers]
+
+    assert walked(False) == walked(True) and min(place.x for place in walked(False)) < 340

@@ -83,7 +83,7 @@ class NativeWorld:
     ) -> Hit | None: ...
     def cast_rays(
         self,
-        starts: ArrayLike,
+        starts: ArrayLike | Group[Any],
         ends: ArrayLike,
         among: Among = ...,
         *,

@@ -4,8 +4,8 @@ from typing import Any
 
 from glengine._core import file_tracking
 from glengine.app.screen import Screen
-from glengine.assets.image import MAX_DRAWN_SIDE, Image, check_drawable
-from glengine.assets.shader import Shader
+from glengine.assets.image import Image, replace_pixels
+from glengine.assets.shader import Shader, reload_shader
 from glengine.graphics.sheet_files import Contents
 from glengine.maps.map import Map
 from glengine.maps.objects import MapObject
@@ -17,12 +17,12 @@ def refresh(screen: Screen, origin: file_tracking.Origin) -> bool:
     """Returns False if the scene has to start again instead. An error changes nothing."""
     old = origin.thing
     if isinstance(old, Shader):
-        _refresh_shader(screen, old)
+        reload_shader(old, screen.open_display().renderer.check_shader)
         return True
     assert origin.again is not None
     new = file_tracking.gathering(origin.files, origin.again)
     if isinstance(old, Image):
-        done = _refresh_image(old, new)
+        done = replace_pixels(old, new)
     else:
         done = _refresh_map(old, new) if isinstance(old, Map) else _refresh_sheet(old, new)
     if screen.display is not None:
@@ -30,32 +30,10 @@ def refresh(screen: Screen, origin: file_tracking.Origin) -> bool:
     return done
 
 
-def _refresh_shader(screen: Screen, shader: Shader) -> None:
-    before = dict(vars(shader))
-    try:
-        file_tracking.gathering(set(), shader._read)
-        for name in before.keys() & before["_declared"].keys():
-            if shader._declared.get(name) != before["_declared"][name]:
-                del vars(shader)[name]
-        screen.open_display().renderer.check_shader(shader)
-    except Exception:
-        vars(shader).update(before)
-        raise
-
-
-def _refresh_image(old: Image, new: Image) -> bool:
-    if new.size != old.size and old._parts:
-        return False
-    old._pixels = (new if max(old.size) > MAX_DRAWN_SIDE else check_drawable(new))._pixels
-    for (x, y, width, height), part in list(old._parts.items()):
-        _refresh_image(part, Image(new.pixels[y : y + height, x : x + width]))
-    return True
-
-
 def _refresh_sheet(old: Contents, new: Contents) -> bool:
     if old[1:] != new[1:]:
         return False
-    return all([_refresh_image(*pair) for pair in zip(old.frames, new.frames, strict=True)])
+    return all([replace_pixels(*pair) for pair in zip(old.frames, new.frames, strict=True)])
 
 
 def _refresh_map(old: Map, new: Map) -> bool:
@@ -67,7 +45,7 @@ def _refresh_map(old: Map, new: Map) -> bool:
         return False
     for before, after in zip(old.objects, new.objects, strict=True):
         if before.image is not None and after.image is not None:
-            _refresh_image(before.image, after.image)
+            replace_pixels(before.image, after.image)
     for layer, fresh in zip(old.layers.values(), new.layers.values(), strict=True):
         vars(layer).pop("_chunks", None)  # an image layer works them out again
         vars(layer).update({name: v for name, v in vars(fresh).items() if name not in KEPT})

@@ -47,7 +47,9 @@ class Physics(Subsystem):
         if self._characters is None:
             from glengine._ext.physics import characters
 
-            self._characters = characters.Characters(store, self.simulation.environment)
+            self._characters = characters.Characters(
+                self.simulation.spatial_index, self.simulation.environment
+            )
         self._characters.move(store.tables_of(Character), solved)
 
     def save(self) -> Values:

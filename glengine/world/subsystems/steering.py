@@ -127,7 +127,7 @@ class Orders(Subsystem):
 
     def _check_own(self, entity: Entity, name: str) -> None:
         if not entity.alive:
-            raise StaleEntityError(f"{name} is a {type(entity).__name__} that was destroyed")
+            raise StaleEntityError(f"{name} was destroyed: it is {entity!r}")
         if entity.world is not self.simulation.store.world:
             raise ValueError(f"{name} is in another world")
 

@@ -56,14 +56,13 @@ class Tables(Subsystem):
             self._add(table)
 
     def spawn(self, cls: type[Entity], values: dict[str, Any]) -> Entity:
-        """For what `World.spawn` does not do natively: a class's first, and ordinary attributes."""
-        table = self.table_for(cls)
-        ordinary = schema_of(cls).split(values)
+        """For what `World.spawn` does not do natively: a class's first, and an unknown name."""
+        table, schema = self.table_for(cls), schema_of(cls)
+        for name in values.keys() - schema.fields.keys() - schema.attributes:
+            raise TypeError(schema.unknown(name))
         entity: Entity = field.spawn_one(self._store, table, values)
         if cls not in self.by_class:
             self.adopt(cls)
-        if ordinary:
-            vars(entity).update(ordinary)
         return entity
 
     def subscribe(self, cls: type[Entity]) -> None:
