@@ -70,6 +70,7 @@ cdef class BodySet:
     cdef int awake, loaded, props_count, sleepers
     cdef Py_ssize_t record_count
     cdef uint32_t tick
+    cdef uint32_t salt  # differs in each of the world's ticks. Unlike `tick`, a restore rewinds it
     cdef bint wake_pending  # an island was asked to wake since the last `wake`
     cdef uint32_t* requests  # the slots that those islands are named after, from this tick
     cdef int request_count

@@ -173,7 +173,7 @@ cdef inline int collide_bodies(NarrowPhase self, int first, int second) except -
     begin_impact(bodies, first, second, self.body_set.env.dt, &m)
     if a.x == b.x and a.y == b.y and (a.props.compound == b.props.compound):
         # No way out is the right one. A crowd that all took the same would spread into a line.
-        sincos_degrees(hashed_angle(mix(mix(a.id, b.id), self.body_set.tick)), &y, &x)
+        sincos_degrees(hashed_angle(mix(mix(a.id, b.id), self.body_set.salt)), &y, &x)
         one_point(x, y, a.x, a.y, -2 * (a.props.core_radius + b.props.core_radius), &m.manifold)
     elif circles:
         collide_circles(a, b, &m)

@@ -82,8 +82,9 @@ cdef class Solver:
         self.finalizer = BodyFinalizer(self.body_set, self.joints)
         self.min_parallel_bodies = MIN_PARALLEL_BODIES
 
-    def solve(self, int substeps, bint may_sleep, PairList touches):
-        """Run a tick. If there are `touches`, what touched is added to them."""
+    def solve(self, int substeps, bint may_sleep, PairList touches, uint64_t tick):
+        """Run the world's tick. If there are `touches`, what touched is added to them."""
+        self.body_set.salt = tick + 2  # stored replays depend on the 2
         cdef int before = enter_phase(SOLVER)
         cdef int wanted = 2 * self.body_set.awake // max(self.min_parallel_bodies, 1)
         cdef int threads = acquire_workers(wanted)

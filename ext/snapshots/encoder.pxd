@@ -54,7 +54,7 @@ cdef class NativeState:
     cdef bint belongs_to(self, Store store) noexcept
     # Appends one array: None, and then the values that its Kind reads back.
     cdef int describe(self, Encoder out, bint tracked) except -1
-    # Its state: an object that never changes, and two numbers.
+    # Its state: an object that never changes, and two numbers. A checksum does not call it.
     cdef object save(self, double* numbers)
     # Undoes `save`.
     cdef int restore(self, state, const double* numbers) except -1

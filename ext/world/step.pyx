@@ -82,7 +82,7 @@ cdef int move_everything(Stepper self, dt, int substeps, bint profiling) except 
     if solver is None and store.may_have_bodies():
         solver = self.physics.get_solver()
     if solver is not None:
-        solver.solve(substeps, self.settings.sleep, solved)
+        solver.solve(substeps, self.settings.sleep, solved, self.clock.tick)
     move(store, self.environment)
     if self.tables.has_characters:
         self.physics.move_characters(solved)

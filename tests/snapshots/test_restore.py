@@ -257,3 +257,14 @@ def test_a_snapshot_pickles_as_plain_bytes():
     assert (
         type(pickle.loads(pickle.dumps(data))) is bytes and pickle.loads(pickle.dumps(data)) == data
     )
+
+
+def test_bodies_on_one_point_part_the_same_way_after_a_restore():
+    world = ge.World()
+    world.spawn_many(ge.Entity, 2, shape=ge.Circle(5), body="dynamic")
+    saved, checksums = world.snapshot(), []
+    for _ in range(2):
+        world.restore(saved)
+        world.step(3)
+        checksums.append(world.checksum())
+    assert checksums[0] == checksums[1] and world.all(ge.Entity).position.any()
