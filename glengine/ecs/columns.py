@@ -93,6 +93,8 @@ class BuiltInFields(Handle):
     one_way: bool = column(20, "flag", False, PHYSICS)
     collision_bits: int = column(21, "integer", 1, PHYSICS)
     collision_mask: int = column(22, "integer", -1, PHYSICS)
+    surface_velocity: Checked[Any, Vec2] | Any = column(41, "vector", Vec2(), PHYSICS)
+    rolling_resistance: float = column(42, "real", 0.0, PHYSICS, low=0)
     _floor = column(23, "integer", 0, PRIVATE)  # the id of what a character stands on, or 0
 
     image: PathLike | Drawable | None = column(24, "name", None, DRAWN | OBJECTS)

@@ -16,7 +16,7 @@ WATCHED = {
     "animation_time",
     columns.WAKES_BODY: "position velocity angle angular_velocity at_bounds shape body density "
     "mass friction restitution inertia fixed_rotation gravity_scale damping angular_damping force "
-    "torque sensor one_way collision_bits collision_mask",
+    "torque sensor one_way collision_bits collision_mask surface_velocity rolling_resistance",
     columns.ONE_TICK: "force torque",
     columns.PLACES_CHILD: "parent local_position local_angle",
 }
