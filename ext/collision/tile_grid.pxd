@@ -1,9 +1,10 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint8_t
 
-from glengine._ext.core.memory cimport Block, Borrowed, clamp_floor
+from glengine._ext.core.memory cimport Block, Borrowed
 from glengine._ext.geometry.compound cimport Compound
 from glengine._ext.geometry.convex cimport AABB, Convex
+from glengine._ext.vec2 cimport Pair
 
 cdef enum:
     # A cell is a tile's id, with Tiled's flip flags above it.
@@ -24,6 +25,17 @@ cdef struct TileShape:
     double offset_x, offset_y
 
 
+cdef struct Lattice:
+    # Where the cells are on a map that is not orthogonal, from the layer's position.
+    Pair first, across, down, shift  # as in GridLayout.steps
+    Pair foot                        # from a cell's middle to its picture's bottom left corner
+    bint staggered, staggers_x, staggers_even
+    bint hexagonal  # two of a cell's flags turn it
+    Convex cell     # about its middle
+    Pair reach      # of any shape from there
+    AABB middles    # around those of all the cells
+
+
 cdef struct Tiles:
     # A tile layer's cells, shapes and position.
     const uint32_t* cells  # [row, column]; numpy can write anything here
@@ -33,6 +45,7 @@ cdef struct Tiles:
     int columns, rows
     double x, y, tile_width, tile_height
     double overhang  # no shape goes further than this out of its cell
+    const Lattice* lattice  # or NULL if it is orthogonal
 
 
 cdef struct Span:
@@ -51,6 +64,7 @@ cdef struct TileIterator:
     int column, row
     int count  # of its convex parts
     uint32_t flips
+    int turns  # sixths of a circle, after the flips
     bint one_way
     const Compound* compound  # NULL if it fills its cell
     double middle_x, middle_y
@@ -60,11 +74,14 @@ cdef struct TileIterator:
 cdef class TileGrid:
     # A tile layer, as native code sees it.
     cdef Tiles tiles
+    cdef Lattice lattice
     cdef Borrowed cells, solid
     cdef Block shapes
     cdef list owners
 
 
+# Around all the cells, or on a lattice all their middles.
+cdef AABB bounds_of(const Tiles* tiles) noexcept nogil
 # Starts an iterator over the tiles that an AABB passes as it moves by (x, y).
 cdef TileIterator tiles_along(const Tiles* tiles, AABB aabb, double x, double y) noexcept nogil
 # Moves on to the next solid tile. False at the end.
@@ -73,17 +90,5 @@ cdef bint next_tile(TileIterator* it) noexcept nogil
 cdef void tile_part(const TileIterator* it, int part, Convex* out) noexcept nogil
 # Whether a solid tile fills that cell.
 cdef bint is_full(const Tiles* tiles, int column, int row) noexcept nogil
-# Whether that tile and the four beside it all fill their cells, so that nothing can reach it.
+# Whether that tile and those beside it all fill their cells, so that nothing can reach it.
 cdef bint is_enclosed(const TileIterator* it) noexcept nogil
-
-
-cdef inline Span cells_in(
-    const Tiles* tiles, double left, double top, double right, double bottom
-) noexcept nogil:
-    # The cells that a rectangle overlaps.
-    return Span(
-        clamp_floor((left - tiles.x) / tiles.tile_width, 0, tiles.columns),
-        clamp_floor((top - tiles.y) / tiles.tile_height, 0, tiles.rows),
-        clamp_floor((right - tiles.x) / tiles.tile_width + 1, 0, tiles.columns),
-        clamp_floor((bottom - tiles.y) / tiles.tile_height + 1, 0, tiles.rows),
-    )

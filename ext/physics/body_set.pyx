@@ -125,7 +125,7 @@ cdef uint64_t hash_tiles(const EnvState* env, FloatAABB box) noexcept nogil:
         it = tiles_along(&env.layers[layer], aabb_of_box(box), 0, 0)
         while next_tile(&it):
             tile = 0 if it.compound == NULL else it.compound.digest
-            tile += 2 * it.flips + it.one_way
+            tile += 16 * it.turns + 2 * it.flips + it.one_way
             total += mix_real(mix_real(tile, it.middle_x), it.middle_y)
     return total
 

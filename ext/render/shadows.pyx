@@ -126,7 +126,7 @@ cdef bint is_covered(const TileIterator* it, const Convex* p, int side) noexcept
     # Whether that side of a tile's part lies against other tiles, near both of its ends.
     cdef const Tiles* tiles = it.tiles
     cdef int column = it.column + <int>p.normal_x[side], row = it.row + <int>p.normal_y[side]
-    if it.compound == NULL and is_full(tiles, column, row):
+    if it.compound == NULL and tiles.lattice == NULL and is_full(tiles, column, row):
         return True
     cdef double x = p.x[side] + p.normal_x[side] * 0.01
     cdef double across = p.x[next_corner(p, side)] - p.x[side]

@@ -21,7 +21,7 @@ LISTS = {
     "chunks": "chunk",
     "layers": "",
 }
-SINGLES = ("tileoffset", "objectgroup", "tileset", "object", "text")
+SINGLES = ("tileoffset", "grid", "objectgroup", "tileset", "object", "text")
 PLAIN = {bool: "bool", int: "int", float: "float", str: "string", dict: "class", list: "list"}
 
 

@@ -63,6 +63,18 @@ class GridLayout:
             return Vec2(-(self.size[0] // 2), first.y)
         return Vec2(-first.x, first.y) if self.is_staggered else (down - across) / 2
 
+    @property
+    def corners(self) -> list[Vec2]:
+        """Of a cell, about its middle. Cells of that shape meet with no gap."""
+        half, across, down, _ = self.steps
+        if not self.is_staggered:
+            return [(across * x + down * y) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+        step, flank = (across.x, half.y) if self.staggers_x else (down.y, half.x)
+        side = min(self.side, step) / 2
+        points = [(step - side, 0), (side, flank), (-side, flank)]
+        points += [(-x, -y) for x, y in points]
+        return [Vec2(x, y) if self.staggers_x else Vec2(y, x) for x, y in dict.fromkeys(points)]
+
     def center_of(self, x: int, y: int) -> Vec2:
         first, across, down, shift = self.steps
         is_shifted = (x if self.staggers_x else y) % 2 != self.staggers_even

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from glengine._core.validation import whole_number
 from glengine._ext.collision.tile_grid import TileGrid
 from glengine._lazy import np
+from glengine.geometry.shapes import Polygon, native_shape
 from glengine.maps.orientation import GridLayout
 from glengine.maps.tile_table import TileTable
 from glengine.maps.tileset import Tileset, table_of
@@ -39,6 +40,11 @@ class TileData:
     def original(self) -> NDArray[np.uint32]:
         """The cells as they were made."""
         return self.cells if self._original is None else self._original
+
+    def set_layout(self, layout: GridLayout) -> None:
+        self.layout = layout
+        if layout.orientation != "orthogonal":
+            self.grid.set_lattice(layout, native_shape(Polygon(layout.corners)))
 
     def editable(self) -> NDArray[np.uint32]:
         if self._original is None:
@@ -87,8 +93,6 @@ class TileData:
             ids = frozenset(whole_number(tile, f"a {name} tile's id") for tile in value)
             for unknown in sorted(ids - known):
                 raise ValueError(f"{name}: {self.table.no_such_tile(unknown)}")
-        if ids and self.layout.orientation != "orthogonal":
-            raise ValueError(f"only orthogonal tiles can be {name}: draw shapes on an object layer")
         return ids
 
     def is_all(self, ids: frozenset[int]) -> bool:

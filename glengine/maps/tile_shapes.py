@@ -21,18 +21,37 @@ MAX_TILE_POINTS = 256  # of one polygon or line
 ELLIPSE_POINTS = 16
 
 
-def read_tile_shape(tile: Element, size: tuple[int, int], sources: Sources) -> Shape | None:
+def read_isometric_grid(tileset: Element) -> Vec2 | None:
+    """The size of the diamond along whose sides a tileset's shapes are drawn, if it has one."""
+    grid = tileset.first("grid")
+    if grid is None or grid.text("orientation", "") != "isometric":
+        return None
+    size = size_of(grid)
+    return size if min(size) >= 1 else None
+
+
+def read_tile_shape(
+    tile: Element, size: tuple[int, int], grid: Vec2 | None, sources: Sources
+) -> Shape | None:
     """About the centre of the tile's picture, which is of `size`. None if it has no shapes."""
+
+    def project(way: Vec2) -> Vec2:
+        if grid is None:
+            return way
+        return Vec2((way.x - way.y) * grid.x / grid.y, way.x + way.y) / 2
+
+    # The picture stands on the bottom left corner of the diamond's box.
+    origin = (Vec2() if grid is None else Vec2(grid.x / 2, size[1] - grid.y)) - Vec2(*size) / 2
     parts = []
     try:
         for group in tile.all("objectgroup"):
             for item in group.all("object"):
-                corner = Vec2(item.number("x", 0), item.number("y", 0)) - Vec2(*size) / 2
-                points = read_points(item, MAX_TILE_POINTS, sources)
+                corner = project(Vec2(item.number("x", 0), item.number("y", 0))) + origin
+                points = [project(point) for point in read_points(item, MAX_TILE_POINTS, sources)]
                 if points:
                     shape = Polygon(points) if item.first("polygon") else chain(points)
                 elif shape := read_outline(item, sources):
-                    shape = shape.at(size_of(item) / 2)
+                    shape = transformed(shape.at(size_of(item) / 2), project)
                 if shape:
                     parts.append(shape.at(corner, angle=item.number("rotation", 0)))
         return Compound(*parts) if parts else None

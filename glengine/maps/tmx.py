@@ -236,15 +236,15 @@ class TmxReader:
             return ImageLayer(name, image, repeat_x=repeat_x, repeat_y=repeat_y, **options)
         _, across, down, _ = self._layout.steps
         options["position"] += across * area[0] + down * area[1]
-        if self._layout.orientation == "orthogonal":
-            solid, one_way = (properties.get(each) for each in ("solid", "one_way"))
-            options["solid"] = self._solid if solid is None else solid in (True, "true")
-            options["one_way"] = one_way in (True, "true") or self._one_way
+        solid, one_way = (properties.get(each) for each in ("solid", "one_way"))
+        options["solid"] = self._solid if solid is None else solid in (True, "true")
+        options["one_way"] = one_way in (True, "true") or self._one_way
         cells = self._assemble(element, *area)
         if any(tileset.has_gaps for _, tileset in self._tileset_list.entries):
             cells = self._without_gaps(element, cells)
         layer = TileLayer(name, self._tileset, cells, **options)
-        data_of(layer).layout, data_of(layer).from_file = self._layout, True
+        data_of(layer).set_layout(self._layout)
+        data_of(layer).from_file = True
         return layer
 
     def _without_gaps(self, layer: Element, cells: NDArray[np.uint32]) -> NDArray[np.uint32]:

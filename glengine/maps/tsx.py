@@ -11,7 +11,7 @@ from glengine.errors import FileError
 from glengine.geometry.shapes import Shape
 from glengine.maps.properties import read_class, read_color, read_properties
 from glengine.maps.sources import UNUSED, MissingFile, Sources
-from glengine.maps.tile_shapes import read_tile_shape
+from glengine.maps.tile_shapes import read_isometric_grid, read_tile_shape
 from glengine.maps.tile_table import MAX_TILE_ID, TileRange, TileSheet
 from glengine.maps.xml_tree import Element
 
@@ -47,6 +47,7 @@ class TiledTileset:
         self._cut: dict[int, Image] = {}
         self._lost = lost  # why it has no tiles at all
         self._missing: dict[int, FileError] = {}
+        self._grid = read_isometric_grid(element)
         try:
             self.tile_range = self._read_range(element)
             sources.count("tiles in tilesets", max(self.span, len(element.children)))
@@ -100,7 +101,7 @@ class TiledTileset:
                 self._missing[number], frames = self._missing[shown], []
             elif shown not in self:
                 raise tile.error(f"tile {number} is animated with tile {shown}, which there is not")
-        shape = read_tile_shape(tile, self.tile_range.size_of(number), self._sources)
+        shape = read_tile_shape(tile, self.tile_range.size_of(number), self._grid, self._sources)
         return TileInfo(read_class(tile), read_properties(tile), shape, frames)
 
     def _read_range(self, element: Element) -> TileRange:

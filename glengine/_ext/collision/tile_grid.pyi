@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,3 +14,4 @@ class TileGrid:
         shapes: dict[int, tuple[CompoundShape, tuple[int, int], tuple[int, int]]],
     ) -> TileGrid: ...
     def set_solid(self, solid: bytes) -> None: ...
+    def set_lattice(self, layout: Any, cell: CompoundShape) -> None: ...
