@@ -150,9 +150,7 @@ def test_json_has_the_tilesets_grid_too(tmp_path):
     assert not is_solid_at(world, (2, 2))
 
 
-@pytest.mark.parametrize(
-    ("flags", "angle"), [(0, 0), (1 << 29, 60), (1 << 28, 120), (3 << 28, 180)]
-)
+@pytest.mark.parametrize(("flags", "angle"), [(0, 0), (2, 60), (1, 120), (3, 180)])
 def test_a_shape_turns_with_its_hexagon(tmp_path, flags, angle):
     layer, world = load(tmp_path, HEADS[-1], [[1 | flags << 28]], SQUARE.format(22, 10, 4, 4))
     for turn in range(0, 360, 60):
