@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 import zlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -35,6 +36,8 @@ class TileData:
         self.one_way: frozenset[int] = frozenset()
         self._original: NDArray[np.uint32] | None = None  # copied before anything can write
         self._original_digest: int | None = None
+        self._edits = 0
+        self._lent: weakref.ref[NDArray[np.uint32]] | None = None
 
     @property
     def original(self) -> NDArray[np.uint32]:
@@ -49,7 +52,22 @@ class TileData:
     def editable(self) -> NDArray[np.uint32]:
         if self._original is None:
             self._original = self.cells.copy()
+        self._edits += 1
         return self.cells
+
+    def lend(self) -> NDArray[np.uint32]:
+        """The cells for a game, which can write to them for as long as it keeps the array."""
+        cells = self.editable()
+        lent = None if self._lent is None else self._lent()
+        if lent is None:
+            lent = np.asarray(cells.data)  # so that a slice of it keeps it alive, and not `cells`
+            self._lent = weakref.ref(lent)
+        return lent
+
+    @property
+    def revision(self) -> int | None:
+        """It changes when the cells or the solid ids may have. None while a game has the array."""
+        return self._edits if self._lent is None or self._lent() is None else None
 
     def ids(self) -> NDArray[np.uint32]:
         """The cells without their flags."""
@@ -80,7 +98,7 @@ class TileData:
 
     def set_changes(self, changes: NDArray[np.uint32]) -> None:
         if self._original is not None:
-            self.cells[...] = self._original
+            self.editable()[...] = self._original
         if len(changes):
             self.editable().put(changes[:, 0], changes[:, 1])
 
@@ -101,6 +119,7 @@ class TileData:
 
     def set_blocking(self, solid: frozenset[int], one_way: frozenset[int]) -> None:
         self.solid, self.one_way = solid, one_way
+        self._edits += 1
         marks = np.zeros(self.table.last_id + 2 if solid or one_way else 1, np.uint8)
         for mark, ids in enumerate((solid, one_way), 1):
             if self.is_all(ids):

@@ -58,7 +58,7 @@ class TileLayer(Layer):
     @property
     def cells(self) -> NDArray[np.uint32]:
         """Ids and flags [y, x]. Writes show at once; an id with no tile counts as empty."""
-        return self._data.editable()
+        return self._data.lend()
 
     @property
     def solid(self) -> frozenset[int]:
@@ -95,7 +95,7 @@ class TileLayer(Layer):
     def __setitem__(self, cell: tuple[int, int], tile: int) -> None:
         tile = whole_number(tile, "a tile", 0, 0xFFFFFFFF)
         self._data.check_id(tile & ID_BITS)
-        self.cells[self._index(cell)] = tile
+        self._data.editable()[self._index(cell)] = tile
 
     def _index(self, cell: tuple[int, int]) -> tuple[int, int]:
         x, y = cell
