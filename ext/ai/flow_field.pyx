@@ -1,69 +1,263 @@
-"""Flow fields, by Dijkstra's algorithm outwards from the goals."""
+"""Flow fields: Dijkstra's algorithm outwards from the goals, and repairs after an edit.
+
+A repair (Ramalingam and Reps 1996) forgets the distances that no neighbour accounts for any more,
+and searches on from their rim. Only one set of distances has each node at the least that its
+neighbours offer, so the result is exactly that of a search afresh, whatever came before.
+"""
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport uint8_t
-from libc.string cimport memset
+from libc.stdint cimport uint32_t, uint64_t, uint8_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcpy
 
-from glengine._ext.ai.nav_grid cimport NavGrid, can_step, cost_of, step_length
-from glengine._ext.core.heap cimport Heap, key_of, pop, push
-from glengine._ext.core.memory cimport Block, Scratch
+from glengine._ext.ai.clearance cimport MAX_TIES, Clearance, node_place
+from glengine._ext.ai.lattice cimport place_of, square_distance
+from glengine._ext.ai.nav_grid cimport NavGrid, can_step, edited_cell, is_logged
+from glengine._ext.core.heap cimport key_of, pop, push
+from glengine._ext.core.memory cimport Block, Borrowed, Scratch
+from glengine._ext.vec2 cimport Pair
 
 import numpy as np
 
 cdef enum:
-    DONE = 16  # a flag on a cell's direction, while the search runs
+    # In `flags`.
+    SEED = 1
+    QUEUED = 2  # it is in the heap, and its neighbours have yet to hear of its distance
+    LISTED = 4  # it is in the list of a repair's suspects
+
+
+cdef struct Nearest:
+    # The node of an area that is nearest to a goal.
+    double distance
+    int node
+
+
+cdef struct NodeList:
+    int* nodes
+    Py_ssize_t count
 
 
 @cython.final
 cdef class NativeFlowField:
-    def __cinit__(self, NavGrid grid not None, bint diagonal):
-        self.grid, self.diagonal, self.goals = grid, diagonal, []
-        self.memory, self.heap_memory = Block(9 * <Py_ssize_t>grid.size), Scratch()
+    def __cinit__(self, Clearance clearance not None, bint diagonal, bint nearest):
+        self.clearance, self.grid, self.goals = clearance, clearance.nodes, []
+        self.directions, self.nearest = 8 if diagonal or self.grid.hexagonal else 4, nearest
+        self.memory = Block(9 * <Py_ssize_t>self.grid.size)
+        self.heap_memory, self.seed_memory, self.lists = Scratch(), Scratch(), Scratch()
         self.distance = <double*>self.memory.data
-        self.directions = <uint8_t*>(self.distance + grid.size)
+        self.flags = <uint8_t*>(self.distance + self.grid.size)
 
     def set_goals(self, goals):
         cells = [self.grid.cell_at(x, y) for x, y in goals]
-        self.fresh &= cells == self.goals
+        self.goals_changed |= cells != self.goals
         self.goals = cells
 
-    def arrays(self):
-        """Read-only copies of the distances and the directions' numbers, each [y, x]."""
+    def distances(self):
+        """A read-only copy [y, x]. Each cell has the least of the nodes around its centre."""
         self.refresh()
-        cdef Py_ssize_t size = self.grid.size
-        inside = slice(1, self.grid.height + 1), slice(1, self.grid.width + 1)
-        distance = np.frombuffer((<char*>self.distance)[:8 * size], np.float64)
-        directions = np.frombuffer((<char*>self.directions)[:size], np.uint8)
-        return [array.reshape(-1, self.grid.stride)[inside] for array in (distance, directions)]
-
-    cdef int refresh(self) except -1:
-        if self.fresh and self.version == self.grid.version:
-            return 0
         cdef NavGrid grid = self.grid
-        cdef Heap heap = Heap(NULL, 0)
-        cdef int cell, near, direction
-        cdef double distance
-        self.fresh = False
-        memset(self.directions, NO_DIRECTION, grid.size)
-        for cell in range(grid.size):
-            self.distance[cell] = INFINITY
-        for cell in self.goals:
-            if grid.open[cell]:
-                self.distance[cell] = 0
-                push(&heap, self.heap_memory, 0, cell)
-        while heap.count:
-            cell = pop(&heap)
-            if self.directions[cell] & DONE:
+        cdef Py_ssize_t x, y, width = grid.width
+        result = np.empty((grid.height, width))
+        cdef Borrowed given = Borrowed(result, 8)
+        cdef double* out = <double*>given.data
+        for y in range(grid.height):
+            if self.clearance.ties == 1:
+                memcpy(out + y * width, self.distance + (y + 1) * grid.stride + 1, 8 * width)
                 continue
-            self.directions[cell] |= DONE
-            for direction in range(8 if self.diagonal else 4):
-                near = cell + grid.steps[direction]
-                distance = self.distance[cell] + step_length(direction) * cost_of(grid, cell)
-                if distance < self.distance[near] and can_step(grid, cell, direction):
-                    self.distance[near], self.directions[near] = distance, direction ^ 2
-                    push(&heap, self.heap_memory, key_of(distance), near)
-        for cell in range(grid.size):
-            self.directions[cell] &= DONE - 1
-        self.fresh, self.version = True, grid.version
+            for x in range(width):
+                out[y * width + x] = self.distance[best_node(self, (y + 1) * grid.stride + x + 1)]
+        result.setflags(write=False)
+        return result
+
+    cpdef int refresh(self) except -1:
+        self.clearance.refresh()
+        if self.fresh and not self.goals_changed and self.version == self.grid.version:
+            return 0
+        cdef bint repairable = self.fresh and is_logged(self.grid, self.version)
+        cdef NodeList suspects = NodeList(NULL, 0)
+        self.fresh, self.heap.count = False, 0
+        self.revision += 1
+        if not (renew_seeds(self, &suspects) and repairable and repair(self, &suspects)):
+            start_afresh(self)
+        spread(self)
+        self.fresh, self.goals_changed, self.version = True, False, self.grid.version
         return 0
+
+
+cdef inline int append(NativeFlowField self, NodeList* nodes, int node) except -1:
+    if nodes.nodes == NULL or <size_t>(nodes.count + 1) * 4 > self.lists.capacity:
+        nodes.nodes = <int*>self.lists.reserve((nodes.count + 1) * 4)
+    nodes.nodes[nodes.count] = node
+    nodes.count += 1
+    return 0
+
+
+cdef inline int suspect(NativeFlowField self, NodeList* suspects, int node) except -1:
+    if not self.flags[node] & LISTED:
+        self.flags[node] |= LISTED
+        append(self, suspects, node)
+    return 0
+
+
+cdef int compare_seeds(const void* first, const void* second) noexcept nogil:
+    cdef const Seed* a = <const Seed*>first
+    cdef const Seed* b = <const Seed*>second
+    return a.node - b.node if a.node != b.node else a.cell - b.cell
+
+
+cdef inline int add_seed(NativeFlowField self, Seed seed) except -1:
+    self.seeds = <Seed*>self.seed_memory.reserve((<size_t>self.seed_count + 1) * sizeof(Seed))
+    self.seeds[self.seed_count] = seed
+    self.seed_count += 1
+    return 0
+
+
+cdef bint renew_seeds(NativeFlowField self, NodeList* suspects) except -1:
+    # Lists the old seeds and the new as suspects. Returns whether any node is among both.
+    cdef int[MAX_TIES] nodes
+    cdef int i, cell, count
+    cdef bint any_stays = False, centred
+    for i in range(self.seed_count):
+        self.flags[self.seeds[i].node] &= ~SEED
+        suspect(self, suspects, self.seeds[i].node)
+    self.seed_count = 0
+    for cell in self.goals:
+        count = self.clearance.covering(cell, nodes)
+        centred = count == self.clearance.ties and nodes[0] == cell
+        for i in range(count):
+            add_seed(self, Seed(nodes[i], cell, centred))
+    if self.nearest and self.goals:
+        seed_other_areas(self)
+    if self.seed_count:
+        qsort(self.seeds, self.seed_count, sizeof(Seed), compare_seeds)
+    for i in range(self.seed_count):
+        any_stays |= self.flags[self.seeds[i].node] == LISTED
+    for i in range(self.seed_count):
+        self.flags[self.seeds[i].node] |= SEED
+        suspect(self, suspects, self.seeds[i].node)
+    return any_stays
+
+
+cdef int seed_other_areas(NativeFlowField self) except -1:
+    cdef NavGrid grid = self.grid
+    grid.find_areas()
+    if grid.area_count == 2 and self.seed_count:
+        return 0
+    cdef Block memory = Block((<Py_ssize_t>grid.area_count + 1) * sizeof(Nearest))
+    cdef Block goal_memory = Block(len(self.goals) * sizeof(Pair))
+    cdef Nearest* best = <Nearest*>memory.data
+    cdef Nearest* own
+    cdef Pair* goals = <Pair*>goal_memory.data
+    cdef int i, node, count = len(self.goals)
+    cdef uint32_t area
+    cdef double distance
+    cdef Pair at
+    for i in range(count):
+        goals[i] = place_of(grid, self.goals[i])
+    for area in range(grid.area_count + 1):
+        best[area].distance = INFINITY
+    for i in range(self.seed_count):
+        best[grid.areas[self.seeds[i].node]].distance = -1
+    for node in range(grid.size):
+        if not grid.open[node] or best[grid.areas[node]].distance < 0:
+            continue
+        own, at = &best[grid.areas[node]], node_place(self.clearance, node)
+        for i in range(count):
+            distance = square_distance(grid, at.x - goals[i].x, at.y - goals[i].y)
+            if distance < own.distance:
+                own[0] = Nearest(distance, node)
+    for area in range(grid.area_count + 1):
+        if best[area].node:
+            add_seed(self, Seed(best[area].node, best[area].node, self.clearance.ties == 1))
+    return 0
+
+
+cdef inline double through(NativeFlowField self, int node, int direction) noexcept:
+    # The distance of a neighbour that steps into `node`. Even the smallest step adds something.
+    cdef double here = self.distance[node], total = here + step_cost(self.grid, node, direction)
+    return total if total != here else here * (1 + 2.0**-52)
+
+
+cdef double least_offer(NativeFlowField self, int node) noexcept:
+    # The distance that a node should have, by those of its neighbours.
+    cdef int direction
+    cdef double least = INFINITY
+    if not self.grid.open[node] or self.flags[node] & SEED:
+        return 0 if self.grid.open[node] else INFINITY
+    for direction in range(self.directions):
+        if can_step(self.grid, node, direction):
+            least = min(least, through(self, node + self.grid.steps[direction], direction))
+    return least
+
+
+cdef inline int lower(NativeFlowField self, int node, double distance) except -1:
+    self.distance[node] = distance
+    self.flags[node] |= QUEUED
+    return push(&self.heap, self.heap_memory, key_of(distance), node)
+
+
+cdef bint repair(NativeFlowField self, NodeList* suspects) except -1:
+    # Fills the heap from which to search on. False if so much has changed that it gave up.
+    cdef NavGrid grid = self.grid
+    cdef int node, near, direction
+    cdef uint64_t version
+    cdef Py_ssize_t i = 0, forgotten = 0
+    cdef double former
+    for version in range(self.version, grid.version):
+        node = edited_cell(grid, version)
+        suspect(self, suspects, node)
+        for direction in range(8):
+            suspect(self, suspects, node + grid.steps[direction])
+    while i < suspects.count:  # which grows, and lists a node again if it may have lost support
+        node, i = suspects.nodes[i], i + 1
+        former = self.distance[node]
+        self.flags[node] &= ~LISTED
+        if not (former < INFINITY and least_offer(self, node) > former):
+            continue
+        self.distance[node], forgotten = INFINITY, forgotten + 1
+        if forgotten > grid.size // 4 + 64:
+            self.visits += i
+            return False
+        for direction in range(self.directions):
+            near = node + grid.steps[direction]
+            if former < self.distance[near] < INFINITY:
+                suspect(self, suspects, near)
+    self.visits += suspects.count
+    for i in range(suspects.count):
+        node = suspects.nodes[i]
+        former = least_offer(self, node)
+        if former < self.distance[node]:
+            lower(self, node, former)
+    return True
+
+
+cdef int start_afresh(NativeFlowField self) except -1:
+    cdef int i
+    cdef double* distance = self.distance
+    cdef uint8_t* flags = self.flags
+    for i in range(self.grid.size):
+        distance[i] = INFINITY
+    for i in range(self.grid.size):
+        flags[i] &= SEED
+    for i in range(self.seed_count):
+        lower(self, self.seeds[i].node, 0)
+    return 0
+
+
+cdef int spread(NativeFlowField self) except -1:
+    cdef NavGrid grid = self.grid
+    cdef int node, near, direction
+    cdef double[2] offers  # to straight and to diagonal neighbours
+    while self.heap.count:
+        node = pop(&self.heap)
+        if not self.flags[node] & QUEUED:
+            continue
+        self.flags[node] &= ~QUEUED
+        self.visits += 1
+        offers[0], offers[1] = through(self, node, 0), through(self, node, 5)
+        for direction in range(self.directions):
+            near = node + grid.steps[direction]
+            if offers[direction >> 2] < self.distance[near] and can_step(grid, node, direction):
+                lower(self, near, offers[direction >> 2])
+    return 0

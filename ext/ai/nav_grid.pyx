@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport abs
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from glengine._ext.core.memory cimport Block, Borrowed
 
@@ -15,24 +15,29 @@ MAX_CELLS = 1 << 24
 
 @cython.final
 cdef class NavGrid:
-    def __cinit__(self, walkable):
+    def __cinit__(self, walkable, bint hexagonal=False):
         """`walkable` is a contiguous bool array [y, x]."""
         cdef Borrowed given = Borrowed(walkable, 1)
         cdef int x, y, direction
         self.height, self.width = walkable.shape
         if not 0 < given.count == <Py_ssize_t>self.width * self.height <= MAX_CELLS:
             raise ValueError(f"a grid needs from 1 to {MAX_CELLS:,} cells")
-        self.stride, self.cheapest = self.width + 2, 1
+        self.stride, self.cheapest, self.hexagonal = self.width + 2, 1, hexagonal
         self.size = self.stride * (self.height + 2)
         self.words = [self.stride // 64 + 1, (self.height + 2) // 64 + 1]
         cdef Py_ssize_t across = self.words[0] * (self.height + 2)
         cdef Py_ssize_t down = self.words[1] * self.stride
-        self.memory = Block(16 * (across + down) + 5 * <Py_ssize_t>self.size)
+        cdef Py_ssize_t log_length = 256
+        while log_length < self.size // 16:  # after more edits, starting afresh is as quick
+            log_length *= 2
+        self.edit_mask = log_length - 1
+        self.memory = Block(16 * (across + down) + 4 * log_length + 5 * <Py_ssize_t>self.size)
         self.stops[EAST] = <uint64_t*>self.memory.data
         self.stops[WEST] = self.stops[EAST] + across
         self.stops[SOUTH] = self.stops[WEST] + across
         self.stops[NORTH] = self.stops[SOUTH] + down
-        self.areas = <uint32_t*>(self.stops[NORTH] + down)
+        self.edits = <int*>(self.stops[NORTH] + down)
+        self.areas = <uint32_t*>(self.edits + log_length)
         self.open = <uint8_t*>(self.areas + self.size)
         for direction in range(8):
             self.steps[direction] = y_step(direction) * self.stride + x_step(direction)
@@ -47,12 +52,51 @@ cdef class NavGrid:
             raise IndexError(f"there is no cell ({x}, {y})")
         return (y + 1) * self.stride + x + 1
 
+    cdef int find_areas(self) except -1:
+        return 0 if self.area_count else label_areas(self)
+
     cdef bint connects(self, int start, int goal) except -1:
         if not (self.open[start] and self.open[goal]):
             return False
-        if self.area_count == 0:
-            label_areas(self)
+        self.find_areas()
         return self.areas[start] == self.areas[goal]
+
+    cdef void put_cells(
+        self, int first, int width, int height, const uint8_t* values, Py_ssize_t pitch
+    ) noexcept nogil:
+        cdef int left = first % self.stride, top = first // self.stride, x, y, cell, changed = 0
+        cdef int few = width * height // 9  # beyond which the block's stops are marked at once
+        cdef const uint8_t* row
+        for y in range(height):
+            row = values + y * pitch
+            if memcmp(row, self.open + first + y * self.stride, width) == 0:
+                continue
+            for x in range(width):
+                cell = first + y * self.stride + x
+                if row[x] > 1 or row[x] == self.open[cell]:
+                    continue
+                self.open[cell] = row[x]
+                log_edit(self, cell)
+                changed += 1
+                if changed <= few:
+                    mark_stops_around(self, left + x, top + y, 1, 1)
+                if self.area_count and not update_areas(self, cell):
+                    self.area_count = 0
+        if changed > few:
+            mark_stops_around(self, left, top, width, height)
+
+    cdef int put_cost(self, int cell, double cost) except -1:
+        cdef int i
+        if self.costs == NULL:
+            self.cost_memory = Block(8 * <Py_ssize_t>self.size)
+            self.costs = <double*>self.cost_memory.data
+            for i in range(self.size):
+                self.costs[i] = 1
+            log_edit(self, cell)
+        if self.costs[cell] != cost:
+            self.costs[cell] = cost
+            log_edit(self, cell)
+        return 0
 
     def reaches(self, int x0, int y0, int x1, int y1):
         return self.connects(self.cell_at(x0, y0), self.cell_at(x1, y1))
@@ -68,51 +112,61 @@ cdef class NavGrid:
         return self.walkable().tobytes(), costs, self.cheapest
 
     def load(self, bytes cells not None, bytes costs not None, double cheapest):
-        """Take a dump of a grid of this size. Raises ValueError."""
-        cdef int x, y
+        """Take a dump of a grid of this size, as edits of what differs. Raises ValueError."""
+        cdef int x, y, cell
+        cdef double cost = 1
         if len(cells) != self.width * self.height or len(costs) not in (0, 8 * self.size):
             raise ValueError("a grid has the wrong number of cells")
         values = np.frombuffer(costs, np.float64)
         if not (1e-6 <= cheapest <= 1e9 and ((values >= 1e-6) & (values <= 1e9)).all()):
             raise ValueError("a grid has an impossible cost")
-        self.cost_memory = Block(len(costs))
-        self.costs = <double*>self.cost_memory.data if costs else NULL
-        memcpy(self.cost_memory.data, <char*>costs, len(costs))
-        for y in range(self.height):
+        cdef Borrowed given = Borrowed(np.frombuffer(cells, np.uint8) != 0, 1)
+        self.put_cells(self.stride + 1, self.width, self.height, <uint8_t*>given.data, self.width)
+        for y in range(self.height if costs or self.costs != NULL else 0):
             for x in range(self.width):
-                self.open[(y + 1) * self.stride + x + 1] = (<char*>cells)[y * self.width + x] != 0
-        mark_stops(self, 1, 1, self.width, self.height)
-        self.cheapest, self.area_count, self.version = cheapest, 0, self.version + 1
+                cell = (y + 1) * self.stride + x + 1
+                if len(costs):
+                    memcpy(&cost, <char*>costs + 8 * <Py_ssize_t>cell, 8)
+                self.put_cost(cell, cost)
+        if not costs:
+            self.costs, self.cost_memory = NULL, None
+        self.cheapest = cheapest
+        log_edit(self, self.stride + 1)
 
     def is_open(self, int x, int y):
         return self.open[self.cell_at(x, y)] != 0
 
+    def are_open(self, xs, ys):
+        """A read-only bool array, for two arrays of coordinates."""
+        cells = np.frombuffer(self.memory, bool, self.size, <char*>self.open - self.memory.data)
+        found = cells.take((ys + 1) * self.stride + xs + 1)
+        found.setflags(write=False)
+        return found
+
     def set_open(self, int x, int y, bint walkable):
-        cdef int cell = self.cell_at(x, y)
-        if self.open[cell] != walkable:
-            self.open[cell] = walkable
-            self.version += 1
-            mark_stops(self, max(x, 1), max(y, 1), min(x + 2, self.width), min(y + 2, self.height))
-            if self.area_count and not update_areas(self, cell):
-                self.area_count = 0
+        cdef uint8_t value = walkable
+        self.put_cells(self.cell_at(x, y), 1, 1, &value, 1)
+
+    def set_cells(self, int x, int y, int width, values):
+        """Set a block from its top left. `values` are bytes, row by row: 0, 1, or 2 to skip."""
+        cdef Borrowed rows = Borrowed(values, width)
+        cdef int first = first_of_block(self, x, y, width, rows.count)
+        self.put_cells(first, width, rows.count, <uint8_t*>rows.data, width)
 
     def set_costs(self, int x, int y, int width, costs):
-        """Set a block of cells from its top left. `costs` are float64 and above 0, row by row."""
+        """Set a block from its top left. `costs` are float64, row by row, and 0 skips a cell."""
         cdef Borrowed rows = Borrowed(costs, 8 * <Py_ssize_t>width)
-        cdef int i, first = self.cell_at(x, y)
-        self.cell_at(x + width - 1, y + rows.count - 1)
-        if self.costs == NULL:
-            self.cost_memory = Block(8 * <Py_ssize_t>self.size)
-            self.costs = <double*>self.cost_memory.data
-            for i in range(self.size):
-                self.costs[i] = 1
-        if rows.count * width == self.width * self.height:
-            self.cheapest = 1e300
-        for i in range(rows.count):
-            memcpy(self.costs + first + i * self.stride, rows.data + 8 * i * width, 8 * width)
-        for i in range(rows.count * width):
-            self.cheapest = min(self.cheapest, (<double*>rows.data)[i])
-        self.version += 1
+        cdef int i, row, first = first_of_block(self, x, y, width, rows.count), written = 0
+        cdef double cost, least = 1e300
+        for row in range(rows.count):
+            for i in range(width):
+                cost = (<double*>rows.data)[row * width + i]
+                if cost > 0:
+                    self.put_cost(first + row * self.stride + i, cost)
+                    least, written = min(least, cost), written + 1
+        if written == self.width * self.height or least < self.cheapest:
+            self.cheapest = least
+            log_edit(self, first)
 
     def line_of_sight(self, int x0, int y0, int x1, int y1):
         return line_of_sight(self, self.cell_at(x0, y0), self.cell_at(x1, y1), 1e300)
@@ -140,10 +194,31 @@ cdef class NavGrid:
         cdef int i
         for i in range(2, 2 * given.count, 2):
             dx, dy = xy[i] - xy[i - 2], xy[i + 1] - xy[i - 1]
-            step = sqrt(dx * dx + dy * dy)
+            step = sqrt(dx * dx + dy * dy + dx * dy * self.hexagonal)
             length += step
             cost += step * cost_of(self, self.cell_at(xy[i], xy[i + 1]))
         return length, cost
+
+
+cdef int first_of_block(NavGrid self, int x, int y, int width, Py_ssize_t height) except -1:
+    cdef int first = self.cell_at(x, y)
+    if not (0 < width <= self.width - x and 0 < height <= self.height - y):
+        raise IndexError(f"there is no block of {width} by {height} cells at ({x}, {y})")
+    return first
+
+
+cdef inline void log_edit(NavGrid self, int cell) noexcept nogil:
+    self.edits[self.version & self.edit_mask] = cell
+    self.version += 1
+
+
+cdef inline void mark_stops_around(
+    NavGrid self, int left, int top, int width, int height
+) noexcept nogil:
+    mark_stops(
+        self, max(left - 1, 1), max(top - 1, 1), min(left + width, self.width),
+        min(top + height, self.height),
+    )
 
 
 cdef void mark_stops(NavGrid self, int left, int top, int right, int bottom) noexcept nogil:
@@ -182,9 +257,9 @@ cdef int label_areas(NavGrid self) except -1:
         while count:
             count -= 1
             cell = waiting[count]
-            for direction in range(4):
+            for direction in range(8 if self.hexagonal else 4):
                 near = cell + self.steps[direction]
-                if self.open[near] and not self.areas[near]:
+                if not self.areas[near] and can_step(self, cell, direction):
                     self.areas[near], waiting[count] = self.area_count, near
                     count += 1
     return 0
@@ -194,14 +269,14 @@ cdef bint update_areas(NavGrid self, int cell) noexcept nogil:
     # After one cell changed. False if that may have joined or split areas.
     cdef int direction, near, sides = 0, links = 0
     cdef uint32_t area = 0
-    for direction in range(4):
+    for direction in range(8 if self.hexagonal else 4):
         near = cell + self.steps[direction]
-        if self.open[near]:
+        if can_step(self, cell, direction):
             if area and area != self.areas[near]:
                 return False
             area = self.areas[near]
             sides += 1
-            links += can_step(self, cell, direction + 4)
+            links += can_step(self, cell, next_around(self, direction))
     self.areas[cell] = area
     return area != 0 if self.open[cell] else sides - links <= 1
 

@@ -1,4 +1,4 @@
-"""Shortest paths: jump point search where all cells cost the same, and A* where they do not."""
+"""Shortest paths: jump point search where all cells are squares of one cost, and otherwise A*."""
 
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t, uint8_t
@@ -12,6 +12,7 @@ from glengine._ext.ai.nav_grid cimport (
     WEST,
     NavGrid,
     can_step,
+    cost_of,
     step_length,
     x_step,
     y_step,
@@ -55,7 +56,8 @@ cdef class PathSearch:
         cdef int start = self.grid.cell_at(x0, y0), goal = self.grid.cell_at(x1, y1)
         if not self.grid.connects(start, goal):
             return None
-        self.goal, self.goal_x, self.goal_y, self.diagonal = goal, x1 + 1, y1 + 1, diagonal
+        self.goal, self.goal_x, self.goal_y = goal, x1 + 1, y1 + 1
+        self.diagonal = diagonal or self.grid.hexagonal
         self.stamp += 16
         if self.stamp == 0:
             memset(self.nodes, 0, self.node_memory.size)
@@ -72,7 +74,7 @@ cdef class PathSearch:
             if direction == CLOSED:
                 continue
             self.nodes[cell].mark = self.stamp | CLOSED
-            if self.grid.costs != NULL:
+            if self.grid.costs != NULL or self.grid.hexagonal:
                 self.step_around(cell)
             else:
                 self.jump_around(cell, -1 if cell == start else direction)
@@ -87,6 +89,8 @@ cdef class PathSearch:
 
     cdef inline int64_t estimate(self, int x, int y) noexcept nogil:
         cdef int64_t dx = abs(x - self.goal_x), dy = abs(y - self.goal_y)
+        if self.grid.hexagonal:
+            return max(dx, dy, abs(x - self.goal_x + y - self.goal_y)) * STRAIGHT
         return (dx + dy) * STRAIGHT - min(dx, dy) * (2 * STRAIGHT - DIAGONAL) * self.diagonal
 
     cdef int step_around(self, int cell) except -1 nogil:
@@ -95,7 +99,8 @@ cdef class PathSearch:
         for direction in range(8 if self.diagonal else 4):
             if can_step(self.grid, cell, direction):
                 near = cell + self.grid.steps[direction]
-                cost = self.nodes[cell].cost + step_length(direction) * self.grid.costs[near]
+                cost = step_length(direction, self.grid.hexagonal) * cost_of(self.grid, near)
+                cost += self.nodes[cell].cost
                 if self.improves(near, cost, 0):
                     cost += scale * self.estimate(x + x_step(direction), y + y_step(direction))
                     push(&self.heap, self.heap_memory, key_of(cost), near)

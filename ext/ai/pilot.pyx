@@ -56,8 +56,8 @@ cdef class Planner:
         seed_stream(&self.stream, seed)
         cdef int i
         for i in range(STAY):
-            self.step_x[i] = x_step(i) * speed * frame / step_length(i)
-            self.step_y[i] = y_step(i) * speed * frame / step_length(i)
+            self.step_x[i] = x_step(i) * speed * frame / step_length(i, False)
+            self.step_y[i] = y_step(i) * speed * frame / step_length(i, False)
         for i in range(PARENTS + CHILDREN):
             self.ranks[i].index = i
             memset(self.plans[i].genes, STAY, 64)

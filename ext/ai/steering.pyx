@@ -1,14 +1,36 @@
 """Steering: sets velocities so that entities seek, flee, arrive, follow and keep apart."""
 
 cimport cython
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport uint32_t, uint64_t
 
-from glengine._ext.ai.flow_field cimport NO_DIRECTION, NativeFlowField
-from glengine._ext.ai.nav_grid cimport step_length, x_step, y_step
+from glengine._ext.ai.agent cimport (
+    ARRIVED,
+    HAS_GOAL,
+    HAS_WAY,
+    HELD,
+    LEADS,
+    SOLID,
+    WALLED,
+    Agent,
+    dot,
+    gap,
+    size_of,
+)
+from glengine._ext.ai.arrivals cimport Arrivals
+from glengine._ext.ai.avoidance cimport Avoidance, Disc
+from glengine._ext.ai.course cimport Course
+from glengine._ext.ai.lattice cimport Lattice
 from glengine._ext.ai.separation cimport SeparationGrid
 from glengine._ext.collision.broad_phase cimport BroadPhase, CandidatePair, FloatAABB
-from glengine._ext.core.memory cimport Borrowed, Scratch, clamp_floor
+from glengine._ext.collision.collider cimport (
+    Collider,
+    collider_support,
+    is_solid,
+    load_collider,
+    local_aabb,
+)
+from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.rng cimport hashed_angle, mix
 from glengine._ext.core.trig cimport sincos_degrees
@@ -23,10 +45,14 @@ from glengine._ext.ecs.columns cimport (
 )
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, is_alive
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.geometry.convex cimport positive
+from glengine._ext.geometry.convex cimport AABB, Convex, positive
 from glengine._ext.snapshots.encoder cimport Encoder, NativeState, room
 from glengine._ext.snapshots.msgpack cimport put_array, put_tag
 from glengine._ext.vec2 cimport Pair, Vec2
+
+cdef double HORIZON = 0.8  # the seconds that avoidance looks ahead, if it can turn at once
+cdef double STICTION = 0.2  # of its top speed: a weaker push does not move one who stands
+cdef size_t passes = 0  # of steering in any world, so that each syncs a grid once
 
 
 @cython.final
@@ -38,9 +64,8 @@ cdef class Rule(NativeState):
     cdef public tuple arguments  # that it was made from, which a snapshot holds
     cdef public double speed, acceleration, separation, flee_within
     cdef public object seek, flee, arrive
-    cdef NativeFlowField flow
-    cdef Borrowed route
-    cdef Pair corner, cell  # of the grid that it follows, in the world
+    cdef public double avoid  # the radius to avoid others with: 0 not to, or -1 for its shape's
+    cdef public Course course
     # The targets' places in this tick.
     cdef Pair[3] places
     cdef bint[3] present
@@ -55,18 +80,21 @@ cdef class Rule(NativeState):
             out.write(argument, tracked, 0)
         return 0
 
-    def follow(self, NativeFlowField flow, route, Vec2 corner not None, Vec2 cell not None):
-        """Follow a flow field, or else the corners of a route, which are float64 pairs."""
-        self.flow, self.route = flow, None if route is None else Borrowed(route, 16)
-        self.corner, self.cell = Pair(corner.x, corner.y), Pair(cell.x, cell.y)
+    def for_entity(self, Handle entity not None):
+        """The same order, to that entity."""
+        cdef Rule rule = Rule.__new__(Rule)
+        rule.entity, rule.arguments = entity, (entity, *self.arguments[1:])
+        rule.speed, rule.acceleration = self.speed, self.acceleration
+        rule.separation, rule.flee_within = self.separation, self.flee_within
+        rule.seek, rule.flee, rule.arrive = self.seek, self.flee, self.arrive
+        rule.avoid, rule.course = self.avoid, self.course
+        return rule
 
     cdef int prepare(self) except -1:
         self.locate(0, self.seek)
         self.locate(1, self.flee)
         self.locate(2, self.arrive)
-        if self.flow is not None:
-            self.flow.refresh()
-        return 0
+        return 0 if self.course is None else self.course.refresh()
 
     cdef void locate(self, int index, target) noexcept:
         cdef const double* place
@@ -78,23 +106,6 @@ cdef class Rule(NativeState):
             handle = <Handle>target
             place = reals(&handle.table.columns[POSITION], handle.store.slots[handle.slot].row)
             self.places[index], self.present[index] = Pair(place[0], place[1]), True
-
-
-cdef struct Agent:
-    Pair at, desired  # the velocity that it wants, as a part of its top speed
-    double* velocity
-    void* rule
-    double spacing  # its rule's separation
-    int cell, row   # on its flow field
-
-
-cdef Pair[8] DIRECTIONS
-for step in range(8):
-    DIRECTIONS[step] = Pair(x_step(step) / step_length(step), y_step(step) / step_length(step))
-
-
-cdef inline double size_of(Pair vector) noexcept nogil:
-    return sqrt(vector.x * vector.x + vector.y * vector.y)
 
 
 cdef inline void steer_towards(Agent* agent, Pair target, double strength) noexcept nogil:
@@ -113,87 +124,99 @@ cdef inline double braking(Rule rule, double distance, double dt) noexcept nogil
     return min(speed / rule.speed, 1)
 
 
-cdef inline double gap(const Agent* agent, Pair target) noexcept nogil:
-    return size_of(Pair(target.x - agent.at.x, target.y - agent.at.y))
-
-
-cdef void follow_route(Agent* agent, Rule rule, double dt) noexcept nogil:
-    # Heads a little way on from the nearest point of the route, so it keeps no state.
-    cdef const Pair* points = <const Pair*>rule.route.data
-    cdef Py_ssize_t i, leg = 0, last = rule.route.count - 1
-    cdef double part, distance, nearest = INFINITY, left = 0
-    cdef Pair way, point, target = points[0]
-    for i in range(last):
-        way = Pair(points[i + 1].x - points[i].x, points[i + 1].y - points[i].y)
-        part = (agent.at.x - points[i].x) * way.x + (agent.at.y - points[i].y) * way.y
-        part = min(max(part / (way.x * way.x + way.y * way.y + 1e-200), 0), 1)
-        point = Pair(points[i].x + way.x * part, points[i].y + way.y * part)
-        distance = gap(agent, point)
-        if distance <= nearest:
-            nearest, leg, target = distance, i, point
-    cdef double ahead = max(min(rule.cell.x, rule.cell.y) / 2, 1.5 * rule.speed * dt)
-    point = target
-    for i in range(leg, last):
-        way = Pair(points[i + 1].x - point.x, points[i + 1].y - point.y)
-        distance = size_of(way)
-        if left < ahead and distance > 0:
-            part = min((ahead - left) / distance, 1)
-            target = Pair(point.x + way.x * part, point.y + way.y * part)
-        left, point = left + distance, points[i + 1]
-    steer_towards(agent, target, braking(rule, max(left, gap(agent, points[last])), dt))
-
-
-cdef inline int column_under(Rule rule, double x) noexcept nogil:
-    # Anywhere outside the grid is in its blocked border.
-    return clamp_floor((x - rule.corner.x) / rule.cell.x, -1, rule.flow.grid.width) + 1
-
-
-cdef inline int row_under(Rule rule, double y) noexcept nogil:
-    # The row's first cell.
-    cdef int row = clamp_floor((y - rule.corner.y) / rule.cell.y, -1, rule.flow.grid.height)
-    return (row + 1) * rule.flow.grid.stride
-
-
-cdef inline Pair centre_of(Rule rule, int cell) noexcept nogil:
-    return Pair(
-        rule.corner.x + (cell % rule.flow.grid.stride - 0.5) * rule.cell.x,
-        rule.corner.y + (cell // rule.flow.grid.stride - 0.5) * rule.cell.y,
-    )
-
-
-cdef void follow_flow(Agent* agent, Rule rule, double dt) noexcept nogil:
-    agent.row = row_under(rule, agent.at.y)
-    agent.cell = agent.row + column_under(rule, agent.at.x)
-    cdef int cell = agent.cell, way = rule.flow.directions[cell], near
-    cdef int best = cell
-    if way != NO_DIRECTION:
-        agent.desired.x += DIRECTIONS[way].x
-        agent.desired.y += DIRECTIONS[way].y
+cdef inline void measure(Agent* agent, Table table, Py_ssize_t row, Rule rule) noexcept nogil:
+    # Takes what steering needs of its shape.
+    cdef Collider shape
+    cdef AABB box
+    cdef Pair centre = Pair(0, 0), normal
+    cdef double radius, high, low
+    cdef int axis
+    if not load_collider(table.columns, row, &shape):
+        agent.radius = <float>(rule.avoid if rule.avoid > 0 else rule.separation / 2)
         return
-    if not rule.flow.grid.open[cell]:  # in a wall or off the grid: out by the best neighbour
-        for way in range(8):
-            near = cell + rule.flow.grid.steps[way]
-            if 0 <= near < rule.flow.grid.size and (
-                rule.flow.distance[near] < rule.flow.distance[best]
-            ):
-                best = near
-    if rule.flow.distance[best] < INFINITY:
-        steer_towards(
-            agent, centre_of(rule, best), braking(rule, gap(agent, centre_of(rule, best)), dt)
-        )
+    agent.flags = SOLID if is_solid(table.columns, row) else 0
+    radius = shape.radius
+    agent.half[0] = agent.half[1] = agent.half[2] = <float>radius
+    if shape.half_width > 0:
+        box = local_aabb(&shape)
+        centre = Pair((box.left + box.right) / 2, (box.top + box.bottom) / 2)
+        radius = outer_radius(&shape, centre)
+        shape.x = shape.y = 0
+        for axis in range(0 if rule.course is None else rule.course.lattice.axes):
+            normal = rule.course.lattice.normals[axis]
+            if normal.x == 0 or normal.y == 0:
+                high = box.right - centre.x if normal.y == 0 else box.bottom - centre.y
+            else:
+                high = collider_support(&shape, normal.x, normal.y) - dot(centre, normal)
+                low = collider_support(&shape, -normal.x, -normal.y) + dot(centre, normal)
+                high = max(high, low)
+            agent.half[axis] = <float>high
+    if rule.course is not None:
+        agent.at = Pair(agent.at.x + centre.x, agent.at.y + centre.y)
+    else:
+        agent.off_centre = [<float>centre.x, <float>centre.y]
+    if rule.avoid:
+        agent.radius = <float>(rule.avoid if rule.avoid > 0 else radius)
+    else:
+        agent.radius = <float>max(rule.separation / 2, radius if agent.flags & SOLID else 0)
+
+
+cdef double outer_radius(const Collider* shape, Pair centre) noexcept nogil:
+    # Of the circle about `centre` that holds it.
+    cdef const Convex* part
+    cdef double most = 0
+    cdef int i, corner
+    if shape.compound == NULL:
+        return size_of(Pair(shape.half_width, shape.half_height)) + shape.radius
+    centre = Pair(
+        centre.x * shape.cosine + centre.y * shape.sine,
+        centre.y * shape.cosine - centre.x * shape.sine,
+    )
+    for i in range(shape.compound.count):
+        part = &shape.compound.parts[i]
+        for corner in range(part.count):
+            most = max(most, gap(centre, Pair(part.x[corner], part.y[corner])) + part.radius)
+    return most
+
+
+cdef inline int find_way(Agent* agent, Rule rule, double dt) except -1:
+    if rule.course is not None:
+        return rule.course.lead(agent, rule.speed, dt)
+    if rule.present[2] or rule.present[0]:
+        agent.target = agent.goal = rule.places[2 if rule.present[2] else 0]
+        agent.remaining = gap(agent.at, agent.goal)
+        agent.flags |= HAS_WAY | (HAS_GOAL if rule.present[2] else 0)
+    return 0
+
+
+cdef inline void stand(Agent* agent, double dt) noexcept nogil:
+    # One who has arrived gives way to a firm push, and by so little in a tick that none overshoots.
+    cdef double push = size_of(agent.desired), scale = 0
+    if push > STICTION:
+        scale = min(agent.spacing / (10 * agent.speed * dt), 1) * (1 - STICTION / 2 / push)
+        scale = min(scale, sqrt(agent.acceleration * agent.spacing) / (8 * agent.speed))
+    agent.desired = Pair(agent.desired.x * scale, agent.desired.y * scale)
 
 
 cdef void add_behaviours(Agent* agent, Rule rule, double dt) noexcept nogil:
+    cdef double strength
+    if agent.flags & LEADS:
+        agent.desired = Pair(0, 0)
+    elif agent.flags & HELD:
+        stand(agent, dt)
     if rule.present[0]:
         steer_towards(agent, rule.places[0], 1)
-    if rule.present[1] and gap(agent, rule.places[1]) < rule.flee_within:
+    if rule.present[1] and gap(agent.at, rule.places[1]) < rule.flee_within:
         steer_towards(agent, rule.places[1], -2)  # stronger than a goal that lies beyond the danger
+    if agent.flags & HELD:
+        return
     if rule.present[2]:
-        steer_towards(agent, rule.places[2], braking(rule, gap(agent, rule.places[2]), dt))
-    if rule.flow is not None:
-        follow_flow(agent, rule, dt)
-    elif rule.route is not None and rule.route.count:
-        follow_route(agent, rule, dt)
+        steer_towards(agent, rule.places[2], braking(rule, gap(agent.at, rule.places[2]), dt))
+    if rule.course is not None and agent.flags & HAS_WAY:
+        strength = braking(rule, agent.remaining, dt)
+        if rule.course.flow is not None:  # so that a long step does not take it past a turning
+            strength = min(strength, gap(agent.at, agent.target) / (rule.speed * dt))
+        steer_towards(agent, agent.target, strength)
 
 
 cdef void apply_acceleration(Agent* agent, Rule rule, double dt) noexcept nogil:
@@ -209,16 +232,26 @@ cdef void apply_acceleration(Agent* agent, Rule rule, double dt) noexcept nogil:
     velocity[1] += change.y * scale
 
 
-cdef void slide(const Agent* agent, Rule rule, double dt) noexcept nogil:
-    # Along walls, or the crowd behind would push it through them.
-    cdef double* velocity = agent.velocity
-    if rule.flow is None or not rule.flow.grid.open[agent.cell]:
-        return
-    cdef int column = column_under(rule, agent.at.x + velocity[0] * dt)
-    if not rule.flow.grid.open[agent.row + column]:
-        velocity[0], column = 0, agent.cell - agent.row
-    if not rule.flow.grid.open[row_under(rule, agent.at.y + velocity[1] * dt) + column]:
-        velocity[1] = 0
+cdef inline void keep_off_walls(const Agent* agent, Course course, double dt) noexcept:
+    cdef Pair planned = Pair(agent.velocity[0] * dt, agent.velocity[1] * dt)
+    cdef Pair step = course.guide(agent, planned, max(size_of(planned), agent.speed * dt))
+    if step.x != planned.x or step.y != planned.y:
+        agent.velocity[0], agent.velocity[1] = step.x / dt, step.y / dt
+
+
+cdef inline void load_disc(Disc* disc, Agent* agent, Rule rule, double dt) noexcept nogil:
+    cdef double scale = 1 / max(size_of(agent.desired), 1)
+    agent.desired = Pair(agent.desired.x * scale, agent.desired.y * scale)
+    disc.at = Pair(agent.at.x + agent.off_centre[0], agent.at.y + agent.off_centre[1])
+    disc.wish = Pair(agent.desired.x * agent.speed, agent.desired.y * agent.speed)
+    disc.velocity = Pair(agent.velocity[0], agent.velocity[1])
+    disc.radius, disc.reach = agent.radius, max(rule.speed, size_of(disc.velocity)) * dt
+    disc.horizon = HORIZON + min(rule.speed / rule.acceleration, HORIZON)
+    if agent.flags & HAS_GOAL:  # what lies beyond that is not in its way
+        disc.horizon = min(disc.horizon, agent.remaining / rule.speed)
+    # The smaller turns more, and one who stands is walked round.
+    disc.weight = 0 if agent.flags & ARRIVED or dot(disc.wish, disc.wish) == 0 else 1 / disc.radius
+    disc.agent, disc.course = agent, <void*>rule.course if agent.flags & WALLED else NULL
 
 
 cdef void repel(Agent* a, Agent* b, uint64_t salt) noexcept nogil:
@@ -233,6 +266,26 @@ cdef void repel(Agent* a, Agent* b, uint64_t salt) noexcept nogil:
         sincos_degrees(hashed_angle(salt), &way.y, &way.x)
     a.desired = Pair(a.desired.x - way.x * strength, a.desired.y - way.y * strength)
     b.desired = Pair(b.desired.x + way.x * strength, b.desired.y + way.y * strength)
+
+
+cdef inline bint is_finite(const Agent* agent) noexcept nogil:
+    cdef double sum = fabs(agent.at.x) + fabs(agent.at.y) + fabs(agent.desired.x + agent.desired.y)
+    return sum + fabs(agent.velocity[0]) + fabs(agent.velocity[1]) + agent.radius < 1e30
+
+
+cdef int sync_grids(list rules) except -1:
+    # Before any pointer is taken, since it runs Python.
+    global passes
+    cdef Rule rule
+    cdef Lattice lattice
+    passes += 1
+    for rule in rules:
+        if rule.course is not None and rule.course.lattice.sync is not None:
+            lattice = rule.course.lattice
+            if lattice.synced != passes:
+                lattice.synced = passes
+                lattice.sync()
+    return 0
 
 
 def still_apply(rules):
@@ -252,11 +305,14 @@ cdef class Steering:
     cdef Store store
     cdef BroadPhase broad
     cdef SeparationGrid grid
+    cdef Avoidance avoidance
+    cdef readonly Arrivals arrivals
     cdef Scratch agents, places, points, boxes, members
     cdef int count
 
     def __cinit__(self, Store store not None):
         self.store, self.broad, self.grid = store, BroadPhase(), SeparationGrid()
+        self.avoidance, self.arrivals = Avoidance(), Arrivals(store)
         self.agents, self.places = Scratch(), Scratch()
         self.points, self.boxes, self.members = Scratch(), Scratch(), Scratch()
 
@@ -268,6 +324,7 @@ cdef class Steering:
         cdef Table table
         cdef Rule rule
         check_thread(self.store)
+        sync_grids(kept)
         self.agents.reserve(self.store.alive * sizeof(Agent))
         self.places.reserve(self.store.slot_count * 4)
         self.count = 0
@@ -289,15 +346,31 @@ cdef class Steering:
             else:
                 gone.append(rule.entity)
         self.separate(tick)
-        cdef Agent* agents = <Agent*>self.agents.data
-        # Apart, since each is a chain of divisions, and short loops let the CPU overlap them.
-        for row in range(self.count):
-            add_behaviours(&agents[row], <Rule>agents[row].rule, dt)
-        for row in range(self.count):
-            apply_acceleration(&agents[row], <Rule>agents[row].rule, dt)
-        for row in range(self.count):
-            slide(&agents[row], <Rule>agents[row].rule, dt)
+        self.set_velocities(dt, tick)
         return gone
+
+    cdef int set_velocities(self, double dt, uint64_t tick) except -1:
+        cdef Agent* agents = <Agent*>self.agents.data
+        cdef Avoidance avoidance = self.avoidance
+        cdef int i
+        # Apart, since each is a chain of divisions, and short loops let the CPU overlap them.
+        for i in range(self.count):
+            find_way(&agents[i], <Rule>agents[i].rule, dt)
+        self.arrivals.update(agents, self.count, dt)
+        avoidance.begin(self.count)
+        for i in range(self.count):
+            add_behaviours(&agents[i], <Rule>agents[i].rule, dt)
+            if (<Rule>agents[i].rule).avoid and agents[i].radius > 0 and is_finite(&agents[i]):
+                load_disc(&avoidance.discs[avoidance.count], &agents[i], <Rule>agents[i].rule, dt)
+                avoidance.count += 1
+        if avoidance.count:
+            avoidance.anticipate(dt)
+        for i in range(self.count):
+            apply_acceleration(&agents[i], <Rule>agents[i].rule, dt)
+        for i in range(self.count):
+            if agents[i].flags & WALLED:
+                keep_off_walls(&agents[i], (<Rule>agents[i].rule).course, dt)
+        return avoidance.resolve(dt, tick) if avoidance.count else 0
 
     cdef inline void add_agent(self, Table table, Py_ssize_t row, Rule rule) noexcept nogil:
         # `places` is never cleared: an entry counts only if the agent there is this entity.
@@ -308,9 +381,14 @@ cdef class Steering:
         if place[0] >= <uint32_t>self.count or agents[place[0]].velocity != velocity:
             place[0] = self.count
             self.count += 1
-        agents[place[0]] = Agent(
-            Pair(at[0], at[1]), Pair(0, 0), velocity, <void*>rule, rule.separation, 0, 0
-        )
+        cdef Agent* agent = &agents[place[0]]
+        agent.at, agent.desired, agent.velocity = Pair(at[0], at[1]), Pair(0, 0), velocity
+        agent.rule, agent.spacing = <void*>rule, rule.separation
+        agent.speed, agent.acceleration = <float>rule.speed, <float>rule.acceleration
+        agent.half, agent.off_centre, agent.radius = [0, 0, 0], [0, 0], 0
+        agent.slot, agent.flags = code(&table.columns[SLOT], row), 0
+        if rule.course is not None or rule.avoid or rule.present[2]:
+            measure(agent, table, row, rule)
 
     cdef int separate(self, uint64_t tick) except -1 nogil:
         cdef Agent* agents = <Agent*>self.agents.data

@@ -261,7 +261,8 @@ cdef int describe(Encoder self, int number, bint tracked) except -1:
             self.write(item, tracked, 0)
     else:
         state = info.kind.read(thing)
-        write_parts(self, (info.kind.head(thing), *info.kind.plain(state)), tracked, 0)
+        rest = () if self.labels else info.kind.unhashed(state)
+        write_parts(self, (info.kind.head(thing), *info.kind.plain(state), *rest), tracked, 0)
     if tracked:
         self.states[number] = state
     self.records[number].start, self.records[number].stop = start, size_of(self)

@@ -96,6 +96,8 @@ cdef int move_everything(Stepper self, dt, int substeps, bint profiling) except 
         begin(profiling, "collision handlers")
         self.contacts.runner.run(handlers, self.solved, layers)
         begin(profiling, "motion")
+    if steering is not None and steering.in_use:
+        steering.announce()
     return destroy_each(store, age(store, self.environment))
 
 

@@ -77,6 +77,10 @@ class Kind:
         """A state as the values that the format holds."""
         return tuple(state)
 
+    def unhashed(self, state: Any) -> tuple[Any, ...]:
+        """Values that follow those of `plain` in a snapshot, and that no checksum counts."""
+        return ()
+
     def blank(self, head: Any, owner: Owner) -> Any:
         """An empty one, or None for a kind that is built."""
         return None

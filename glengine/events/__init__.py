@@ -8,6 +8,7 @@ from glengine.events.dispatcher import Subscription, on
 
 if TYPE_CHECKING:
     from glengine.events.event_types import (
+        Arrived,
         DoubleTap,
         Drag,
         Event,
@@ -33,10 +34,10 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "Bus", "DoubleTap", "Drag", "Event", "FilesDropped", "FocusChanged", "Gesture", "InputEvent",
-    "LongPress", "PadChanged", "PlayerLeft", "PointerMoved", "Pressed", "Released", "Resized",
-    "SceneExited", "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled", "Subscription",
-    "Swipe", "Tap", "Typed", "on",
+    "Arrived", "Bus", "DoubleTap", "Drag", "Event", "FilesDropped", "FocusChanged", "Gesture",
+    "InputEvent", "LongPress", "PadChanged", "PlayerLeft", "PointerMoved", "Pressed", "Released",
+    "Resized", "SceneExited", "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled",
+    "Subscription", "Swipe", "Tap", "Typed", "on",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -107,6 +107,12 @@ class Swipe(Gesture):
     direction: str
 
 
+class Arrived(Event):
+    """Its `sender`, a steered entity, has come to rest at its `goal` or in the crowd around it."""
+
+    goal: Vec2
+
+
 class PadChanged(Event):
     """A gamepad was plugged in or pulled out."""
 

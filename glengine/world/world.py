@@ -1,6 +1,6 @@
 """The simulation, as a game sees it. Its state is in `subsystems/`, and its tick in ext/world/."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from glengine._core.validation import whole_number
@@ -202,7 +202,7 @@ class World(Scheduling, NativeWorld):
 
     def steer(
         self,
-        who: Entity | type[Entity],
+        who: Entity | type[Entity] | Iterable[Entity],
         *,
         speed: float,
         acceleration: float | None = None,
@@ -212,23 +212,25 @@ class World(Scheduling, NativeWorld):
         flee_within: float | None = None,
         follow: "Path | FlowField | None" = None,
         separation: float = 0,
+        avoid: bool | float = False,
     ) -> None:
-        """Set the velocity of an entity, or of all of a class, in every tick from now on.
+        """Set the velocity of an entity, a class, a group or a list, in every tick from now on.
 
         The wishes add up: `seek` heads for a point or an entity, `arrive` also stops there,
         `flee` runs from one while it is `flee_within`, `follow` takes a path or a flow field,
-        and `separation` keeps that far from others that have one. `speed` is the top speed, and
-        `acceleration` how fast velocity may change. It replaces the last order to `who`, and an
-        entity's own order outranks its class's.
+        and `separation` keeps that far from others that have one. With `avoid`, which is True or
+        a radius, it goes round others that avoid too, and makes way for them. `speed` is the top
+        speed, and `acceleration` how fast velocity may change. It replaces the last order to
+        `who`, and an entity's own order outranks its class's. `ge.events.Arrived` is sent for
+        each one that gets to the end of `arrive` or `follow`.
         """
-        from glengine.world.subsystems.steering import Orders, make_order
+        from glengine.world.subsystems.steering import Orders
 
         self._store.check_thread()
-        targets = (seek, arrive, flee)
-        order = make_order(who, speed, acceleration, targets, flee_within, follow, separation)
-        self._simulation.get(Orders).add(order)
+        wishes = (seek, arrive, flee), flee_within, follow, separation, avoid
+        self._simulation.get(Orders).add(who, speed, acceleration, *wishes)
 
-    def stop_steering(self, who: Entity | type[Entity]) -> None:
+    def stop_steering(self, who: Entity | type[Entity] | Iterable[Entity]) -> None:
         """Withdraw the order that `steer` gave to `who`. The velocity stays as it is."""
         self._store.check_thread()
         if (orders := self._simulation.subsystems.get("steering")) is not None:

@@ -82,9 +82,9 @@ def test_a_replay_has_all_that_reached_the_game_and_touches_no_save(tmp_path):
 
 def test_format_1_plays_to_its_end():
     with menagerie.open_app(seed=8, replay=FIXTURE) as app:
-        app.step(1000)
-        assert (app.seed, app.scene.world.tick) == (1, 130)
-        assert app._parts.replay.outcome().startswith("Replayed 130 ticks, to the checksum")
+        with pytest.warns(RuntimeWarning, match="older simulation") as caught:
+            app.step(1000)  # its bees follow a flow field, which now leads at any angle
+        assert (app.seed, app.scene.world.tick, len(caught)) == (1, 130, 1)
 
 
 def test_the_first_tick_that_differs_is_reported(tmp_path, monkeypatch):

@@ -69,7 +69,8 @@ def test_format_1_opens_whole():
         scene = app.scene
         assert (scene.world.tick, len(scene.world.all(Crate)), scene.glow) == (150, 8, 7.5)
         assert scene.purse.coins == sum(scene.seen.values()) > 0 and scene.fuse.active
-        lived.step(150)
+        assert scene.flow.distance[3, scene.flow.goal[0]] == 0 and not scene.grid[0, 19]
+        lived.scene.world.restore(as_a_stranger(scene.world.snapshot()))
         assert trace(app, 30) == trace(lived, 30)
 
 

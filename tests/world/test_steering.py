@@ -186,7 +186,11 @@ def test_bad_orders_are_refused(world):
         (agent, {"follow": [(0, 0)]}, TypeError),
         (agent, {"seek": ge.World().spawn(Agent)}, ValueError),
         (gone, {}, ge.StaleEntityError),
-        (world.all(Agent), {}, TypeError),
+        ([agent, 5], {}, TypeError),
+        ([agent, gone], {}, ge.StaleEntityError),
+        ("Agent", {}, TypeError),
+        (agent, {"avoid": -1}, ValueError),
+        (agent, {"avoid": np.nan}, ValueError),
     ):
         with pytest.raises(error):
             world.steer(who, **{"speed": 5, "arrive": (9, 9)} | order)

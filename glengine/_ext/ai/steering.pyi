@@ -1,10 +1,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from glengine._ext.ai.flow_field import NativeFlowField
+from glengine._ext.ai.arrivals import Arrivals
+from glengine._ext.ai.course import Course
 from glengine._ext.ecs.store import Handle, Store
 from glengine._ext.ecs.table import Table
 from glengine._ext.snapshots.encoder import NativeState
@@ -21,16 +19,13 @@ class Rule(NativeState):
     seek: Handle | Vec2 | None
     flee: Handle | Vec2 | None
     arrive: Handle | Vec2 | None
-    def follow(
-        self,
-        flow: NativeFlowField | None,
-        route: NDArray[np.float64] | None,
-        corner: Vec2,
-        cell: Vec2,
-    ) -> None: ...
+    avoid: float
+    course: Course | None
+    def for_entity(self, entity: Handle) -> Rule: ...
 
 def still_apply(rules: Iterable[Rule]) -> list[Rule]: ...
 
 class Steering:
+    arrivals: Arrivals
     def __new__(cls, store: Store) -> Steering: ...
     def apply(self, rules: Iterable[Rule], dt: float, tick: int) -> list[Any]: ...

@@ -1,15 +1,18 @@
 """The steering orders that a world's entities are under."""
 
 import math
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 from glengine._core.kinds import Kind, Source, kind_for
+from glengine._ext.ai.arrivals import Arrivals
 from glengine._ext.ai.steering import Rule, Steering, still_apply
 from glengine._ext.vec2 import finite_vector, non_negative_number, positive_number
 from glengine.ai.paths import FlowField, Path, course_of
 from glengine.ecs.entity import Entity, EntityType
 from glengine.errors import StaleEntityError
+from glengine.events.bus import dispatcher_of
 from glengine.geometry.types import VecLike
 from glengine.world.simulation import Simulation
 from glengine.world.subsystem import (
@@ -23,6 +26,7 @@ from glengine.world.subsystem import (
 )
 
 TARGETS = ("seek", "arrive", "flee")
+OWN_SHAPE = -1  # as the radius to avoid others with
 
 
 def make_order(
@@ -33,6 +37,7 @@ def make_order(
     flee_within: float | None,
     follow: Path | FlowField | None,
     separation: float,
+    avoid: bool | float = False,
 ) -> Rule:
     """What one call of `World.steer` asked for. It never changes."""
     rule = Rule()
@@ -40,20 +45,25 @@ def make_order(
     rule.acceleration = _limit(acceleration, "acceleration")
     rule.flee_within = _limit(flee_within, "flee_within")
     rule.separation = non_negative_number(separation, "separation")
+    rule.avoid = OWN_SHAPE if avoid is True else non_negative_number(avoid or 0, "avoid")
     for name, target in zip(TARGETS, targets, strict=True):
         is_point = not (target is None or isinstance(target, Entity))
         setattr(rule, name, finite_vector(target, name) if is_point else target)
     if isinstance(follow, Path | FlowField):
-        rule.follow(*course_of(follow))
+        rule.course = course_of(follow)
     elif follow is not None:
         raise TypeError(f"follow must be a Path or a FlowField, not {follow!r}")
     if isinstance(who, Entity):
         rule.entity = who
     elif not isinstance(who, EntityType):
-        raise TypeError(f"what is steered must be an entity or a class of them, not {who!r}")
+        raise TypeError(
+            f"what is steered must be an entity, a class, or several entities, not {who!r}"
+        )
     most, within = (None if x == math.inf else x for x in (rule.acceleration, rule.flee_within))
     places = rule.seek, rule.arrive, rule.flee
     rule.arguments = who, rule.speed, most, places, within, follow, rule.separation
+    if rule.avoid:
+        rule.arguments += (rule.avoid == OWN_SHAPE or rule.avoid,)
     return rule
 
 
@@ -74,20 +84,33 @@ class Orders(Subsystem):
         super().__init__(simulation)
         self.in_use = False
         self._steering = Steering(simulation.store)
+        self.arrivals = self._steering.arrivals
         self._classes: dict[Any, Rule] = {}
         self._entities: dict[int, Rule] = {}  # by id(), since a class may define its own equality
 
-    def add(self, order: Rule) -> None:
-        for name in (*TARGETS, "entity"):
+    def add(self, who: Any, *arguments: Any) -> None:
+        """Give an order to an entity, a class or several entities. The rest is for `make_order`."""
+        members = _members(who)
+        order = make_order(who if members is None else Entity, *arguments)
+        for name in TARGETS:
             if isinstance(entity := getattr(order, name), Entity):
-                self._check_own(entity, name if name in TARGETS else "what is steered")
-        self._add(order)
+                self._check_own(entity, name)
+        orders = [order] if members is None else [order.for_entity(each) for each in members]
+        for order in orders:
+            if order.entity is not None:
+                self._check_own(order.entity, "what is steered")
+        for order in orders:
+            self._note_change(order.arguments[0], order)
+            self._add(order)
 
-    def cancel(self, who: Entity | type[Entity]) -> None:
-        if isinstance(who, EntityType):
-            self._classes.pop(who, None)
-        else:
-            self._entities.pop(id(who), None)
+    def cancel(self, who: Any) -> None:
+        is_several = isinstance(who, Iterable) and not isinstance(who, Entity | EntityType)
+        for each in list(who) if is_several else (who,):
+            if isinstance(each, EntityType):
+                self._note_change(each, None)
+                self._classes.pop(each, None)
+            elif self._entities.pop(id(each), None) is not None:
+                self.arrivals.forget(each)
 
     def apply(self, dt: float) -> None:
         for cls, order in self._classes.items():
@@ -95,6 +118,12 @@ class Orders(Subsystem):
         orders = [*self._classes.values(), *self._entities.values()]
         for entity in self._steering.apply(orders, dt, self.simulation.clock.tick):
             self.cancel(entity)
+
+    def announce(self) -> None:
+        """Tell the game who has arrived in this tick."""
+        for identity, goal in self.arrivals.take_news():
+            if (entity := self.simulation.store.entity(identity)) is not None:
+                dispatcher_of(self.simulation.events).announce("Arrived", goal, sender=entity)
 
     def save(self) -> Values:
         return *self._classes.values(), *still_apply(self._entities.values())
@@ -116,6 +145,19 @@ class Orders(Subsystem):
     def _go_back(self, classes: dict[Any, Rule], entities: dict[int, Rule]) -> None:
         self._classes, self._entities = classes.copy(), entities.copy()
 
+    def _note_change(self, who: Any, order: Rule | None) -> None:
+        """After an order with another goal, the game hears of an arrival even if nothing moves."""
+        is_class = isinstance(who, EntityType)
+        former = self._classes.get(who) if is_class else self._entities.get(id(who))
+        if former and order and former.course is order.course and former.arrive == order.arrive:
+            return
+        if not is_class:
+            self.arrivals.forget(who)
+            return
+        for entity in map(self.simulation.store.entity, self.arrivals.told()):
+            if isinstance(entity, who) and id(entity) not in self._entities:
+                self.arrivals.forget(entity)
+
     def _add(self, order: Rule) -> None:
         self.in_use = True
         if isinstance(who := order.arguments[0], EntityType):
@@ -125,11 +167,49 @@ class Orders(Subsystem):
         else:
             self._entities[id(who)] = order
 
-    def _check_own(self, entity: Entity, name: str) -> None:
+    def _check_own(self, entity: Any, name: str) -> None:
         if not entity.alive:
             raise StaleEntityError(f"{name} was destroyed: it is {entity!r}")
         if entity.world is not self.simulation.store.world:
             raise ValueError(f"{name} is in another world")
+
+
+class ArrivalRecords(Subsystem):
+    """Who is at a goal, or in the crowd around one."""
+
+    name = "arrivals"
+
+    def digest(self) -> int:
+        return self.simulation.get(Orders).arrivals.digest()
+
+    def checkpoint(self) -> Saved:
+        dump = self.simulation.get(Orders).arrivals.dump()
+        return Saved((), natives={self.name: dump} if dump else None)
+
+    def rewind(self, saved: Saved, loading: Loading) -> Commit:
+        return self._prepare(loading)
+
+    def load(self, document: Document, loading: Loading) -> Commit:
+        return self._prepare(loading)
+
+    def _prepare(self, loading: Loading) -> Commit:
+        dump = loading.natives.get(self.name, b"")
+        if not isinstance(dump, bytes):
+            raise ValueError("its arrivals are not bytes")
+        if not loading.trusted:
+            Arrivals.check(dump)
+        return partial(self.simulation.get(Orders).arrivals.load, dump)
+
+
+def _members(who: Any) -> list[Entity] | None:
+    """Those of a group or a list. None for anything else."""
+    if isinstance(who, Entity | EntityType | str | bytes) or not isinstance(who, Iterable):
+        return None
+    members = list(who)
+    for each in members:
+        if not isinstance(each, Entity):
+            raise TypeError(f"a list that is steered must hold entities, not {each!r}")
+    return members
 
 
 def _limit(value: float | None, name: str) -> float:

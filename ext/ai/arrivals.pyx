@@ -1,0 +1,314 @@
+"""Who has arrived, and how a crowd comes to rest around a goal that has room for only one.
+
+The nearest agent takes the goal. Another stands still once it is up against one who stands nearer,
+and is either within the room that the crowd needs or can get no further. That is decided anew in
+every tick, so when those in the middle go, the rest close up.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, fabs, sqrt
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from glengine._ext.ai.agent cimport ARRIVED, HAS_GOAL, HELD, LEADS, Agent, gap, size_of
+from glengine._ext.collision.broad_phase cimport BroadPhase, FloatAABB
+from glengine._ext.core.memory cimport Borrowed, Scratch
+from glengine._ext.core.rng cimport mix, mix_real
+from glengine._ext.ecs.store cimport Handle, Store, check_thread, is_alive
+from glengine._ext.vec2 cimport Pair, Vec2
+
+cdef enum:
+    # A record's flags, beside ARRIVED and HELD. Snapshots hold them.
+    AT_GOAL = 1 << 0  # it has got to the goal itself, so that others can stand behind it
+    TOLD = 1 << 1     # the game has heard of its arrival
+    ALL_FLAGS = AT_GOAL | TOLD | ARRIVED | HELD
+
+# Distances between two agents, as parts of the sum of their radii.
+cdef double TOUCHING = 1.15  # one can come to stand behind the other
+cdef double BESIDE = 1.6     # it stays standing
+cdef double PACKING = 0.62   # the part of a crowd's disc that its members cover
+cdef double PATIENCE = 0.7   # seconds without getting nearer, after which it gives up
+
+
+cdef struct Crowd:
+    # The agents with one goal, in a hash table by that point.
+    Pair goal
+    double area     # of those who have arrived, over pi
+    double reach    # no one who is further out can be next to them, apart from its own size
+    double nearest  # how far the leader has to go
+    int leader      # an agent's index
+    bint used, shared
+
+
+cdef struct Near:
+    # An agent that has a record in this tick, at the same index.
+    Agent* agent
+    Crowd* crowd  # NULL for one that takes no room
+    uint32_t was  # its record's flags before this tick
+    bint touches, stays  # it is that close behind one who stands
+
+
+@cython.final
+cdef class Arrivals:
+    def __cinit__(self, Store store not None):
+        self.store, self.broad, self.news = store, BroadPhase(), []
+        self.memory, self.former, self.places = Scratch(), Scratch(), Scratch()
+        self.crowds, self.near, self.boxes = Scratch(), Scratch(), Scratch()
+
+    def take_news(self):
+        """(entity id, goal) for each arrival since the last call."""
+        news, self.news = self.news, []
+        return news
+
+    def dump(self):
+        return (<char*>self.records)[:self.count * sizeof(Record)] if self.count else b""
+
+    def load(self, data):
+        """Take what `dump` gave, once `check` has accepted it."""
+        cdef Borrowed given = Borrowed(data, sizeof(Record))
+        self.records = <Record*>self.memory.reserve(given.count * sizeof(Record))
+        memcpy(self.records, given.data, given.count * sizeof(Record))
+        self.count, self.news = given.count, []
+        index_records(self)
+
+    @staticmethod
+    def check(data):
+        """Raise ValueError unless `dump` could have given it."""
+        cdef Borrowed given = Borrowed(data, sizeof(Record))
+        cdef Record record
+        cdef Py_ssize_t i
+        cdef set slots = set()
+        for i in range(given.count):
+            memcpy(&record, given.data + i * sizeof(Record), sizeof(Record))
+            slots.add(record.slot)
+            if not (
+                record.slot < 1 << 25 and record.flags & ~ALL_FLAGS == 0 and len(slots) == i + 1
+                and 0 <= record.best < INFINITY and 0 <= record.waited <= 2 * PATIENCE
+                and fabs(record.goal.x) < INFINITY and fabs(record.goal.y) < INFINITY
+            ):
+                raise ValueError("it has an impossible arrival")
+
+    def digest(self):
+        """Of those who stand in a crowd. A lone arrival moves nothing, and older games had none."""
+        cdef uint64_t digest = 0
+        cdef int i
+        for i in range(self.count):
+            if self.records[i].flags & HELD:
+                digest = mix(digest, <uint64_t>self.records[i].slot << 32 | self.records[i].flags)
+                digest = mix_real(digest, self.records[i].best)
+        return digest
+
+    def told(self):
+        """The ids of the entities whose arrival the game has heard of."""
+        return [id_in(&self.records[i]) for i in range(self.count) if self.records[i].flags & TOLD]
+
+    def forget(self, Handle entity not None):
+        """Have the game hear of its arrival again."""
+        check_thread(self.store)
+        if not (is_alive(entity) and entity.store is self.store):
+            return
+        cdef Record* record = record_of(self, self.records, self.count, entity.slot)
+        if record != NULL:
+            record.flags &= ~TOLD
+
+    cdef int update(self, Agent* agents, int count, double dt) except -1:
+        cdef Record* former = self.records
+        cdef Record* record
+        cdef Agent* agent
+        cdef Near* near = <Near*>self.near.reserve(count * sizeof(Near))
+        cdef int i, former_count = self.count, crowded = 0
+        self.memory, self.former, self.count = self.former, self.memory, 0
+        self.records = <Record*>self.memory.reserve(count * sizeof(Record))
+        for i in range(count):  # those who have arrived, or may now
+            agent = &agents[i]
+            if not (agent.flags & HAS_GOAL and agent.remaining < INFINITY):
+                continue
+            record = recall(self, former, former_count, agent, dt) if former_count else NULL
+            if record != NULL and record.flags & ARRIVED or agent.remaining <= zone(agent, dt):
+                add_record(self, near, agent, record)
+                crowded += agent.radius > 0
+        if crowded:
+            gather_crowds(self, agents, count, crowded, former, former_count, dt)
+            link_neighbours(self, near, agents)
+        for i in range(self.count):
+            decide(&near[i], &self.records[i], agents, dt)
+            record = &self.records[i]
+            if record.flags & (ARRIVED | TOLD) == ARRIVED and record.flags & (AT_GOAL | HELD):
+                record.flags |= TOLD
+                self.news.append((id_in(record), Vec2(near[i].agent.goal.x, near[i].agent.goal.y)))
+        return index_records(self)
+
+
+cdef inline uint64_t id_in(const Record* record) noexcept nogil:
+    return <uint64_t>record.generation << 32 | record.slot
+
+
+cdef int index_records(Arrivals self) except -1:
+    # `places` is never cleared: an entry counts only if the record there is of that slot.
+    cdef size_t slots = self.store.slot_count, had = self.places.capacity
+    cdef int i
+    for i in range(self.count):
+        slots = max(slots, <size_t>self.records[i].slot + 1)
+    cdef uint32_t* places = <uint32_t*>self.places.reserve(4 * slots)
+    memset(<char*>places + had, 0, self.places.capacity - had)
+    for i in range(self.count):
+        places[self.records[i].slot] = i
+    return 0
+
+
+cdef inline Record* record_of(Arrivals self, Record* records, int count, uint32_t slot) noexcept:
+    if 4 * (<size_t>slot + 1) > self.places.capacity:
+        return NULL
+    cdef uint32_t place = (<uint32_t*>self.places.data)[slot]
+    if place >= <uint32_t>count or records[place].slot != slot:
+        return NULL
+    if records[place].generation != self.store.slots[slot].generation:
+        return NULL
+    return &records[place]
+
+
+cdef inline double zone(const Agent* agent, double dt) noexcept nogil:
+    # How near a goal the leader is, and how far one may be moved and still have arrived.
+    return max(2.5 * agent.radius, 2 * agent.speed * dt)
+
+
+cdef inline Record* recall(
+    Arrivals self, Record* records, int count, const Agent* agent, double dt
+) noexcept:
+    # Its record from the last tick, unless its goal has moved or it has been taken far from it.
+    cdef Record* record = record_of(self, records, count, agent.slot)
+    if record == NULL or agent.remaining > record.best + 2 * zone(agent, dt):
+        return NULL
+    return record if gap(record.goal, agent.goal) <= zone(agent, dt) / 4 else NULL
+
+
+cdef inline void add_record(
+    Arrivals self, Near* near, Agent* agent, const Record* former
+) noexcept:
+    cdef Record* record = &self.records[self.count]
+    if former != NULL:
+        record[0] = former[0]
+    else:
+        record[0] = Record(
+            agent.slot, self.store.slots[agent.slot].generation, agent.goal, agent.remaining, 0, 0
+        )
+    near[self.count] = Near(agent, NULL, record.flags, False, False)
+    agent.flags |= ARRIVED  # for now, a mark that it has a record
+    self.count += 1
+
+
+cdef inline Crowd* crowd_at(Crowd* crowds, size_t mask, Pair goal) noexcept nogil:
+    # Its entry, or else the unused one where it would go.
+    cdef size_t place = mix_real(mix_real(0, goal.x), goal.y) & mask
+    while crowds[place].used and (crowds[place].goal.x != goal.x or crowds[place].goal.y != goal.y):
+        place = (place + 1) & mask
+    return &crowds[place]
+
+
+cdef int gather_crowds(
+    Arrivals self, Agent* agents, int count, int crowded, Record* former, int former_count,
+    double dt,
+) except -1:
+    # Sizes up the crowd at each goal, and gives a record to all who are near enough to join one.
+    cdef Near* near = <Near*>self.near.data
+    cdef size_t size = 4
+    while size < 2 * <size_t>crowded:
+        size *= 2
+    cdef Crowd* crowds = <Crowd*>self.crowds.reserve(size * sizeof(Crowd))
+    cdef Crowd* crowd = NULL
+    cdef Agent* agent
+    cdef int i
+    memset(crowds, 0, size * sizeof(Crowd))
+    for i in range(self.count):
+        agent = near[i].agent
+        if agent.radius > 0:
+            crowd = near[i].crowd = crowd_at(crowds, size - 1, agent.goal)
+            if not crowd.used or agent.remaining < crowd.nearest:
+                crowd.used, crowd.goal = True, agent.goal
+                crowd.nearest, crowd.leader = agent.remaining, agent - agents
+            if near[i].was & ARRIVED:
+                crowd.area += <double>agent.radius * agent.radius
+            crowd.reach = max(crowd.reach, agent.remaining + 2 * BESIDE * agent.radius)
+    for i in range(count):
+        agent = &agents[i]
+        if agent.flags & (HAS_GOAL | ARRIVED) != HAS_GOAL or not agent.radius > 0:
+            continue
+        if not crowd.used or crowd.goal.x != agent.goal.x or crowd.goal.y != agent.goal.y:
+            crowd = crowd_at(crowds, size - 1, agent.goal)
+        if crowd.used and agent.remaining <= crowd.reach + 2 * BESIDE * agent.radius:
+            add_record(self, near, agent, recall(self, former, former_count, agent, dt))
+            near[self.count - 1].crowd = crowd
+    return 0
+
+
+cdef int link_neighbours(Arrivals self, Near* near, Agent* agents) except -1:
+    cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(self.count * (sizeof(FloatAABB) + 4))
+    cdef int* members = <int*>(boxes + self.count)
+    cdef int count = 0
+    cdef Py_ssize_t i
+    cdef double half, distance, sum
+    cdef Near* front
+    cdef Near* back
+    cdef Pair at
+    for i in range(self.count):
+        if near[i].crowd != NULL:
+            at, half = near[i].agent.at, near[i].agent.radius * BESIDE
+            boxes[count] = FloatAABB(at.x - half, at.y - half, at.x + half, at.y + half)
+            members[count], count = i, count + 1
+    self.broad.find_self_pairs(boxes, count)
+    for i in range(self.broad.count):
+        front = &near[members[self.broad.pairs[i].first]]
+        back = &near[members[self.broad.pairs[i].second]]
+        if front.crowd != back.crowd:
+            continue
+        if back.agent.remaining < front.agent.remaining or (
+            back.agent.remaining == front.agent.remaining and back.agent < front.agent
+        ):
+            front, back = back, front
+        distance, sum = gap(front.agent.at, back.agent.at), front.agent.radius + back.agent.radius
+        # If one has much further to go, there is a wall between them.
+        if distance > BESIDE * sum or back.agent.remaining - front.agent.remaining > 3 * sum:
+            continue
+        front.crowd.shared |= front.agent == agents + front.crowd.leader
+        if front.was & (AT_GOAL | HELD):
+            back.stays = True
+            back.touches |= distance <= TOUCHING * sum
+    return 0
+
+
+cdef inline bint has_stopped(const Agent* agent, double dt) noexcept nogil:
+    # Whether it is at its goal, and slow enough to stay.
+    cdef double step = agent.speed * dt, change = agent.acceleration * dt
+    return agent.remaining <= max(min(step, change * dt), step / 16) and (
+        size_of(Pair(agent.velocity[0], agent.velocity[1])) <= max(2 * change, agent.speed / 8)
+    )
+
+
+cdef void decide(const Near* near, Record* record, const Agent* agents, double dt) noexcept nogil:
+    cdef Agent* agent = near.agent
+    cdef const Crowd* crowd = near.crowd
+    cdef bint leads = crowd != NULL and agent == agents + crowd.leader, held = False
+    leads &= agent.remaining <= zone(agent, dt)
+    if agent.remaining < record.best - min(<double>agent.radius, agent.speed * PATIENCE) / 4:
+        record.best, record.waited = agent.remaining, 0
+    elif crowd != NULL:
+        record.waited = <float>min(record.waited + dt, 1.5 * PATIENCE)
+    cdef bint is_stuck = record.waited >= PATIENCE
+    cdef bint at_goal = has_stopped(agent, dt)
+    if leads:
+        at_goal |= near.was & (AT_GOAL | HELD) != 0 or (
+            is_stuck and agent.remaining <= 1.5 * agent.radius and agent.speed < (
+                agent.acceleration * PATIENCE * 2
+            )
+        )
+    elif near.stays:
+        held = near.was & (AT_GOAL | HELD) != 0 or is_stuck or (
+            near.touches and agent.remaining <= sqrt(crowd.area / PACKING) + agent.radius
+        )
+    record.flags = near.was & (ARRIVED | TOLD) | (HELD if held else AT_GOAL if at_goal else 0)
+    if held or at_goal:
+        record.flags |= ARRIVED
+        record.best, record.waited = agent.remaining, 0
+    agent.flags = agent.flags & ~ARRIVED | record.flags & (ARRIVED | HELD)
+    if leads and crowd.shared:
+        agent.flags |= LEADS
