@@ -17,6 +17,7 @@ cdef struct BodyProps:
     double turn_radius  # the same, but 0 for a circle, whose rotation moves no surface
     double core_radius  # the radius of a circle deep inside it, which never enters an obstacle
     double friction, restitution
+    double rolling_resistance
     double gravity_scale
     double damping_loss, angular_damping_loss  # the part of its speed that damping takes in a tick
     double accel_scale, angular_accel_scale  # what damping leaves of a tick's acceleration
@@ -24,6 +25,7 @@ cdef struct BodyProps:
     uint32_t kind
     bint solid, one_way
     bint bounded  # the bounds stop it
+    bint is_belt  # it has a surface velocity
 
 
 cdef enum:

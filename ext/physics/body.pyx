@@ -25,8 +25,10 @@ from glengine._ext.ecs.columns cimport (
     ONE_WAY,
     POSITION,
     RESTITUTION,
+    ROLLING_RESISTANCE,
     SHAPE,
     SLOT,
+    SURFACE_VELOCITY,
     TORQUE,
     VELOCITY,
     Column,
@@ -58,6 +60,7 @@ cdef void load_props(
 ) noexcept nogil:
     cdef const double* outline = reals(&columns[SHAPE], row)
     cdef const Compound* compound = compound_in(&columns[SHAPE], outline)
+    cdef const double* surface = reals(&columns[SURFACE_VELOCITY], row)
     out.half_width, out.half_height, out.radius = outline[0], outline[1], outline[2]
     out.compound = compound
     if compound == NULL:
@@ -78,6 +81,8 @@ cdef void load_props(
         out.turn_radius += sqrt(out.centre_x * out.centre_x + out.centre_y * out.centre_y)
         out.centre_x = out.centre_y = 0
     out.friction, out.restitution = real(&columns[FRICTION], row), real(&columns[RESTITUTION], row)
+    out.rolling_resistance = real(&columns[ROLLING_RESISTANCE], row)
+    out.is_belt = surface[0] != 0 or surface[1] != 0
     out.gravity_scale = real(&columns[GRAVITY_SCALE], row)
     damp(real(&columns[DAMPING], row), dt, &out.damping_loss, &out.accel_scale)
     damp(

@@ -16,6 +16,7 @@ cdef struct BodyRecord:
     uint32_t island  # while it sleeps: 1 + the slot of one of the island's bodies
     uint32_t seen_at     # when it was last looked at, which for an awake one is in every tick
     float sleep_time     # seconds for which it has hardly moved
+    float rocking        # how often it has lately turned back in a pile: see islands.pyx
     int index            # in `bodies`, while it is loaded
     uint8_t passive      # it is static, kinematic, a character or asleep
     uint8_t on_one_way   # it was on a one-way platform in the last tick

@@ -317,7 +317,7 @@ cdef int clear_passive(BodySet self, uint32_t slot) except -1 nogil:
         add_changed_box(self, self.passive_records[slot].box)
         self.request_wake(record)
         remove_passive(self, slot)
-    record.sleep_time = 0
+    record.sleep_time = record.rocking = 0
     return 0
 
 

@@ -8,6 +8,11 @@ cdef extern from "physics/body_state.h" nogil:
         float x, y, angle, spare
 
 
+cdef struct StartVelocity:
+    # What a body came to the solver with.
+    float vx, vy, spin
+
+
 cdef struct Softness:
     # The coefficients of a soft constraint.
     double bias_rate   # the speed that a pixel of error asks for

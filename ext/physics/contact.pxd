@@ -1,11 +1,16 @@
 from libc.math cimport fabs
-from libc.stdint cimport uint64_t, uint8_t
+from libc.stdint cimport int16_t, uint64_t, uint8_t
 
+from glengine._ext.core.trig cimport sincos_degrees
+from glengine._ext.ecs.columns cimport ANGLE, SURFACE_VELOCITY, real, reals
 from glengine._ext.physics.body cimport Body
 
 cdef enum:
     # For a contact that is in no colour of the constraint graph.
     NO_COLOUR = 255
+
+cdef enum:
+    FULL_ROLLING = 32767  # a `rolling` that uses all of the rolling resistance
 
 cdef enum:
     # A contact's flags.
@@ -28,6 +33,12 @@ cdef struct Contact:
     float[2] normal_impulse  # the solver's last impulses, as changes of the closing speed
     float tangent_impulse
     uint8_t count, colour, kind, flags
+    int16_t rolling  # the solver's last rolling impulse, as a part of the most that it could be
+
+
+cdef inline double max_push_speed() noexcept nogil:
+    # Pixels a second, at which bodies come out of each other.
+    return 120
 
 
 cdef inline double along_normal(
@@ -42,6 +53,33 @@ cdef inline double normal_velocity(
 ) noexcept nogil:
     # How fast the bodies separate at a point. Negative if they approach.
     return along_normal(c, point, b.vx - a.vx, b.vy - a.vy, a.spin, b.spin)
+
+
+cdef inline double belt_speed(const Contact* c, const Body* body) noexcept nogil:
+    # How fast a body's surface runs along the tangent.
+    if not body.props.is_belt:
+        return 0
+    cdef const double* velocity = reals(&body.columns[SURFACE_VELOCITY], body.row)
+    cdef double sine, cosine
+    sincos_degrees(real(&body.columns[ANGLE], body.row), &sine, &cosine)
+    return (
+        (velocity[0] * sine + velocity[1] * cosine) * c.normal_x
+        - (velocity[0] * cosine - velocity[1] * sine) * c.normal_y
+    )
+
+
+cdef inline double surface_speed(const Contact* c, const Body* a, const Body* b) noexcept nogil:
+    # How fast `b` slides along the tangent when their surfaces do not slip.
+    return belt_speed(c, a) - belt_speed(c, b)
+
+
+cdef inline double rolling_arm(const Contact* c, const Body* a, const Body* b) noexcept nogil:
+    # The torque that resists rolling, for a unit of normal force. The smaller body rolls.
+    cdef bint a_rolls = a.props.inverse_inertia > 0 and (
+        b.props.inverse_inertia == 0 or a.props.max_extent < b.props.max_extent
+    )
+    cdef double resistance = max(a.props.rolling_resistance, b.props.rolling_resistance)
+    return resistance * fabs(c.rt_a if a_rolls else c.rt_b)
 
 
 cdef inline double restitution_threshold(const Body* a, const Body* b, double dt) noexcept nogil:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t, uint8_t
+from libc.stdint cimport int16_t, uint32_t, uint64_t, uint8_t
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.physics.body_set cimport BodySet
@@ -14,6 +14,7 @@ cdef struct CachedContact:
     float mean_rn  # of its points' `rn_b`, to match them up if their number changes
     uint32_t slot  # of one of its bodies
     uint8_t count, colour
+    int16_t rolling
 
 
 @cython.final

@@ -37,7 +37,9 @@ cdef uint64_t digest_all(const CachedContact* entries, Py_ssize_t count) noexcep
         cached = &entries[i]
         total += mix_real(
             mix_real(
-                mix_real(cached.key + cached.colour, cached.normal_impulse[0]),
+                mix_real(
+                    cached.key + cached.colour + 256 * cached.rolling, cached.normal_impulse[0]
+                ),
                 cached.normal_impulse[1],
             ),
             cached.tangent_impulse,
@@ -68,6 +70,7 @@ cdef class ContactCache:
             if cached == NULL:
                 return guess
         contact.colour, contact.tangent_impulse = cached.colour, cached.tangent_impulse
+        contact.rolling = cached.rolling
         if cached.count == contact.count:
             contact.normal_impulse[0], contact.normal_impulse[1] = (
                 cached.normal_impulse[0], cached.normal_impulse[1]
@@ -107,7 +110,7 @@ cdef class ContactCache:
             )
             cached.tangent_impulse = contact.tangent_impulse
             cached.count = contact.count
-            cached.colour = contact.colour
+            cached.colour, cached.rolling = contact.colour, contact.rolling
         return make_index(self)
 
     cdef int restore_woken(self, BodySet body_set) except -1 nogil:

@@ -52,13 +52,15 @@ INLINE V NAMED(speed)(Motion a, Motion b, V x, V y, V rn_a, V rn_b) {
         k[i] = ADD(k[i], soft); \
     } else if (stage == RELAX) { \
         bias = LARGER(bias, zero); \
+    } else if (stage == PUSH) { \
+        bias = AT(base_separation[i]); \
     } \
     error[i] = ADD(NAMED(speed)(a, b, x, y, AT(rn_a[i]), AT(rn_b[i])), bias); \
 } while (0)
 
 INLINE void NAMED(solve)(
-    ContactBatch *batch, int lane, BodyState *states, const int stage, float inv_step,
-    float max_push
+    ContactBatch *batch, SurfaceBatch *surface, const int has_surface, int lane, BodyState *states,
+    const int stage, float inv_step, float max_push
 ) {
     const V zero = SPLAT(0);
     Motion a = NAMED(read_motion)(states, &batch->a[lane], 0);
@@ -97,10 +99,29 @@ INLINE void NAMED(solve)(
     APPLY(
         ADD(first, second), x, y, ADD(MUL(first, AT(rn_a[0])), MUL(second, AT(rn_a[1]))),
         ADD(MUL(first, AT(rn_b[0])), MUL(second, AT(rn_b[1]))));
+    if (stage == PUSH) {
+        NAMED(write_motion)(states, &batch->a[lane], a);
+        NAMED(write_motion)(states, &batch->b[lane], b);
+        return;
+    }
+    V load = ADD(AT(normal_impulse[0]), AT(normal_impulse[1]));
+    if (has_surface) {
+        V turn = LOAD(&surface->rolling_impulse[lane]);
+        if (stage != WARM_START) {
+            V most = MUL(LOAD(&surface->rolling_arm[lane]), load);
+            V wanted = SUB(turn, MUL(LOAD(&surface->rolling_mass[lane]), SUB(b.turn, a.turn)));
+            V rolling_impulse = SMALLER(LARGER(wanted, SUB(zero, most)), most);
+            STORE(&surface->rolling_impulse[lane], rolling_impulse);
+            turn = SUB(rolling_impulse, turn);
+        }
+        a.turn = SUB(a.turn, MUL(turn, AT(inv_inertia_a)));
+        b.turn = ADD(b.turn, MUL(turn, AT(inv_inertia_b)));
+    }
     V change = AT(tangent_impulse);
     if (stage != WARM_START) {
-        V max_friction = MUL(AT(friction), ADD(AT(normal_impulse[0]), AT(normal_impulse[1])));
+        V max_friction = MUL(AT(friction), load);
         V slip = NAMED(speed)(a, b, tangent_x, x, AT(rt_a), AT(rt_b));
+        if (has_surface) slip = SUB(slip, LOAD(&surface->speed[lane]));
         V wanted = SUB(change, MUL(AT(tangent_mass), slip));
         V tangent_impulse = SMALLER(LARGER(wanted, SUB(zero, max_friction)), max_friction);
         SET(tangent_impulse, tangent_impulse);
@@ -112,15 +133,23 @@ INLINE void NAMED(solve)(
 }
 
 KERNEL void NAMED(pass)(
-    ContactBatch *batches, int count, BodyState *states, int stage, float inv_step, float max_push
+    ContactBatch *batches, SurfaceBatch *surfaces, int count, BodyState *states, int stage,
+    float inv_step, float max_push
 ) {
-#define EACH(stage) case stage: \
+#define LOOP(stage, surface, has_surface) \
     for (int i = 0; i < count; i++) \
         for (int lane = 0; lane < LANES; lane += WIDTH) \
-            NAMED(solve)(&batches[i], lane, states, stage, inv_step, max_push); \
+            NAMED(solve)(&batches[i], surface, has_surface, lane, states, stage, inv_step, max_push)
+#define EACH(stage) case stage: \
+    if (surfaces) LOOP(stage, &surfaces[i], 1); else LOOP(stage, 0, 0); \
     break
     switch (stage) { EACH(WARM_START); EACH(SOLVE); EACH(RELAX); EACH(RESTITUTION); }
+    for (int i = 0; stage == PUSH && i < count; i++)
+        if (!is_undisturbed(&batches[i], states))
+            for (int lane = 0; lane < LANES; lane += WIDTH)
+                NAMED(solve)(&batches[i], 0, 0, lane, states, PUSH, inv_step, max_push);
 #undef EACH
+#undef LOOP
     LEAVE();
 }
 

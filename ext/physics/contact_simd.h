@@ -3,34 +3,37 @@
 // A batch is eight contacts that share no body which can move. Its lanes never mix, and each
 // does the same IEEE operations in the same order, so every width gives the same bits.
 #include <stdint.h>
+#include <string.h>
 
 #include "core/simd.h"
 #include "physics/body_state.h"
-
-enum { LANES = 8 };
-
-// Impulses are measured in the speed that they would give the pair, so the two inverse masses
-// add up to 1. rn is cross(r, normal) and rt is cross(r, tangent), for a body's anchor r.
-typedef struct {
-    uint32_t a[LANES], b[LANES];
-    float inv_mass_a[LANES], inv_mass_b[LANES], inv_inertia_a[LANES], inv_inertia_b[LANES];
-    float normal_x[LANES], normal_y[LANES];
-    float rn_a[2][LANES], rn_b[2][LANES], inverse_normal_mass[2][LANES], coupling[LANES];
-    float base_separation[2][LANES], separation[2][LANES], normal_impulse[2][LANES];
-    float rt_a[LANES], rt_b[LANES], tangent_mass[LANES], friction[LANES], tangent_impulse[LANES];
-    float bias_rate[LANES], compliance[LANES];
-    float total_impulse[LANES];
-} ContactBatch;
+#include "physics/contact_batch.h"
 
 enum Stage {
     WARM_START,   // applies the impulses that the batch starts with
     SOLVE,        // solves softly, with a push out of overlaps
     RELAX,        // measures the separations, and solves rigidly, which takes that push back
     RESTITUTION,  // solves for an opening speed of -separation * inv_step
+    PUSH,         // solves for moves that close by at most base_separation, with no friction
 };
 
+// Whether a PUSH has nothing to do. In a pile, few bodies are pushed.
+static inline int is_undisturbed(const ContactBatch *batch, const BodyState *moves) {
+    uint64_t moved = 0, move;
+    int opens = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        opens |= (batch->base_separation[0][lane] < 0) | (batch->base_separation[1][lane] < 0);
+    for (int lane = 0; lane < LANES; lane++) {
+        memcpy(&move, &moves[batch->a[lane]], sizeof move), moved |= move;
+        memcpy(&move, &moves[batch->b[lane]], sizeof move), moved |= move;
+    }
+    return !opens && !moved;
+}
+
+// The surfaces may be NULL.
 typedef void (*Pass)(
-    ContactBatch *, int count, BodyState *, int stage, float inv_step, float max_push);
+    ContactBatch *, SurfaceBatch *, int count, BodyState *, int stage, float inv_step,
+    float max_push);
 
 #define NAMED SCALAR
 #include "physics/contact_kernel.h"

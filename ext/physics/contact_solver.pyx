@@ -6,17 +6,28 @@ is as steady far from the origin as near it.
 
 cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int16_t, uint32_t
 from libc.string cimport memset
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.task_pool cimport MAX_THREADS, parallel_for
 from glengine._ext.ecs.columns cimport KINEMATIC
-from glengine._ext.physics.body cimport Body
+from glengine._ext.ecs.environment cimport WALL
+from glengine._ext.physics.body cimport JOINTED, Body, BodyProps
 from glengine._ext.physics.body_set cimport BodySet
-from glengine._ext.physics.body_state cimport BodyState, Softness, make_softness
-from glengine._ext.physics.contact cimport RESOLVED, Contact, normal_velocity, restitution_threshold
+from glengine._ext.physics.body_state cimport BodyState, Softness, StartVelocity, make_softness
+from glengine._ext.physics.contact cimport (
+    FULL_ROLLING,
+    RESOLVED,
+    Contact,
+    max_push_speed,
+    normal_velocity,
+    restitution_threshold,
+    rolling_arm,
+    surface_speed,
+)
+from glengine._ext.physics.contact_batch cimport ContactBatch, SurfaceBatch, no_point
 from glengine._ext.physics.contact_cache cimport ContactCache
 from glengine._ext.physics.graph_colouring cimport (
     COLOURS,
@@ -27,33 +38,46 @@ from glengine._ext.physics.graph_colouring cimport (
     colour,
 )
 from glengine._ext.physics.joint_set cimport Joints
+from glengine._ext.physics.overlap_recovery cimport (
+    PushJob,
+    apply_push,
+    clear_impulses,
+    even_out_masses,
+    hide_overlap,
+    measure_overlaps,
+    untangle_compounds,
+)
 
 
 cdef extern from "physics/contact_simd.h" nogil:
     enum:
-        WARM_START, SOLVE, RELAX, RESTITUTION
+        WARM_START, SOLVE, RELAX, RESTITUTION, PUSH
 
-    ctypedef struct ContactBatch:
-        uint32_t[8] a, b
-        float[8] inv_mass_a, inv_mass_b, inv_inertia_a, inv_inertia_b, normal_x, normal_y
-        float[2][8] rn_a, rn_b, inverse_normal_mass, base_separation, separation, normal_impulse
-        float[8] rt_a, rt_b, tangent_mass, friction, tangent_impulse
-        float[8] bias_rate, compliance, total_impulse, coupling
-
-    ctypedef void (*Pass)(ContactBatch*, int, BodyState*, int, float, float) noexcept nogil
+    ctypedef void (*Pass)(
+        ContactBatch*, SurfaceBatch*, int, BodyState*, int, float, float
+    ) noexcept nogil
     Pass pass_of_width(int width)
 
 cdef enum:
     SOLVE_PASSES = 2           # in a sub-step; with one, contacts could be only half as stiff
     RESTITUTION_PASSES = 4     # passes that spread a bounce through what holds the bodies
+    PUSH_PASSES = 3            # passes that move bodies out of each other
+    EVEN_PUSH_PASSES = 2       # and then those that ignore their masses
     PREFETCH_DISTANCE = 12     # contacts, by which a loop asks for memory early
     BATCHES_PER_THREAD = 24    # of one colour, at the least
 
-cdef float MAX_PUSH_SPEED = 120  # px/s at which an overlap is pushed apart
+cdef enum:
+    # What a tick's contacts need, besides the usual.
+    BOUNCES = 1
+    PUSHES = 2  # an overlap that is not from a load
+
+cdef enum:
+    # How soft a contact is.
+    BETWEEN_BODIES, AGAINST_FIXED, RIGID
+
 # A contact's frequency, as a part of the sub-step's. Much more makes a tall stack shiver.
 cdef double STIFFNESS = 0.18
 cdef double DAMPING_RATIO = 10
-cdef double NO_POINT = 1e15  # the gap at a second point that a contact does not have
 
 
 cdef struct Integrator:
@@ -75,18 +99,23 @@ cdef struct StepContext:
     GraphEdge* edges
     const Colouring* colouring
     ContactBatch* batches
+    SurfaceBatch* surfaces  # one for each batch, or NULL
     BodyState* states  # by solver index. The first is the ground's
+    BodyState* pushes  # the same, with moves out of overlaps in place of velocities
+    StartVelocity* starts
     Integrator* integrators
     int* owners    # the body at each solver index
     int* index_of  # each body's solver index, or 0
-    int body_count
+    int* is_held   # whether it has a contact with anything but the bounds
+    int body_count, batch_count
     int threads
-    bint[MAX_THREADS] found_bouncy  # by each thread
-    bint bouncy
+    int[MAX_THREADS] found_needs  # by each thread
+    int needs
+    bint has_compounds
     int run_count
     ColourRun[COLOURS + 1] runs
     double dt, step
-    Softness[2] soft  # between bodies, and against what cannot move
+    Softness[RIGID + 1] soft
     Pass run
 
 
@@ -94,26 +123,49 @@ cdef struct ColourJob:
     # One pass over the batches of one colour.
     const StepContext* context
     ContactBatch* batches
+    SurfaceBatch* surfaces
+    BodyState* states
     int stage
+
+
+cdef inline bint has_surface(const BodyProps* props) noexcept nogil:
+    return props.is_belt | (props.rolling_resistance > 0)
+
+
+cdef bint has_surfaces(BodySet body_set) noexcept nogil:
+    cdef bint found = False
+    cdef int i
+    for i in range(body_set.props_count):
+        found |= has_surface(&body_set.props_pool[i])
+    for i in range(body_set.awake, body_set.loaded):
+        found |= has_surface(body_set.bodies[i].props)
+    return found
 
 
 cdef int make_edges(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef StepContext* ctx = <StepContext*>job
     cdef Py_ssize_t i, guess = -1
-    cdef bint bouncy = False
+    cdef int needs = 0
     cdef Contact* c
     for i in range(first, stop):
         c = &ctx.contacts[i]
         if c.flags & RESOLVED:
             ctx.edges[i] = GraphEdge(0, 0, 0, 0)
             continue
+        c.rolling = 0
         guess = (<ContactCache>ctx.cache).warm_start_contact(c, guess)
-        bouncy |= c.restitution > 0
+        needs |= BOUNCES * (c.restitution > 0)
         ctx.edges[i] = GraphEdge(
             (c.a + 1) * (ctx.bodies[c.a].props.inverse_mass > 0), c.b + 1, 0, c.colour
         )
-    ctx.found_bouncy[part] = bouncy
+    ctx.found_needs[part] = needs
     return 0
+
+
+cdef void join_needs(StepContext* ctx) noexcept nogil:
+    cdef int part
+    for part in range(ctx.threads):
+        ctx.needs |= ctx.found_needs[part]
 
 
 cdef inline void add_body(StepContext* ctx, int index) noexcept nogil:
@@ -135,8 +187,10 @@ cdef void add_bodies(StepContext* ctx, Joints joints) noexcept nogil:
     for i in range(ctx.count):
         if ctx.edges[i].a:
             add_body(ctx, ctx.edges[i].a - 1)
+            ctx.is_held[ctx.edges[i].a - 1] = ctx.is_held[ctx.edges[i].b - 1] = True
         elif ctx.edges[i].b:
             add_body_if_moving(ctx, ctx.contacts[i].a)
+            ctx.is_held[ctx.edges[i].b - 1] |= ctx.contacts[i].kind != WALL
         if ctx.edges[i].b:
             add_body(ctx, ctx.edges[i].b - 1)
 
@@ -166,7 +220,7 @@ cdef inline void clear(ContactBatch* batch) noexcept nogil:
         batch.inverse_normal_mass[0][lane] = batch.inverse_normal_mass[1][lane] = 1
 
 
-cdef ContactBatch* allocate_batches(const StepContext* ctx, Scratch memory) except NULL nogil:
+cdef ContactBatch* allocate_batches(StepContext* ctx, Scratch memory) except NULL nogil:
     cdef int i, count = 0
     for i in range(ctx.run_count):
         count += ctx.runs[i].count
@@ -178,7 +232,18 @@ cdef ContactBatch* allocate_batches(const StepContext* ctx, Scratch memory) exce
     for i in range(ctx.run_count):
         count += ctx.runs[i].count
         clear(batches + count - 1)
+    ctx.batch_count = count
     return batches
+
+
+cdef inline int softness_of(const StepContext* ctx, const Contact* c) noexcept nogil:
+    # Each tick ends by putting bodies back inside the bounds. That would let go of a spring there,
+    # and shake all that leans on it.
+    if ctx.bodies[c.a].props.inverse_mass > 0:
+        return BETWEEN_BODIES
+    if c.kind == WALL and (ctx.is_held[c.b] or ctx.bodies[c.b].flags & JOINTED):
+        return RIGID
+    return AGAINST_FIXED
 
 
 cdef inline void prepare_contact(
@@ -201,7 +266,7 @@ cdef inline void prepare_contact(
         batch.inverse_normal_mass[i][lane] = (
             one + inv_inertia_a * rn_a * rn_a + inv_inertia_b * rn_b * rn_b
         )
-        batch.separation[i][lane] = c.separation[i] + NO_POINT * (i >= c.count)
+        batch.separation[i][lane] = c.separation[i] + no_point() * (i >= c.count)
         batch.base_separation[i][lane] = batch.separation[i][lane]
         batch.normal_impulse[i][lane] = c.normal_impulse[i]
     batch.coupling[lane] = <float>(c.count - 1) * (
@@ -215,25 +280,46 @@ cdef inline void prepare_contact(
     batch.friction[lane] = c.friction
     batch.tangent_impulse[lane] = c.tangent_impulse
     batch.total_impulse[lane] = 0
-    soft += a.props.inverse_mass == 0
     batch.bias_rate[lane], batch.compliance[lane] = soft.bias_rate, 1 / soft.mass_scale - 1
 
 
+cdef inline void prepare_surface(
+    SurfaceBatch* surface, const ContactBatch* batch, int lane, const Contact* c, const Body* a,
+    const Body* b,
+) noexcept nogil:
+    cdef float inverse_inertia = batch.inv_inertia_a[lane] + batch.inv_inertia_b[lane]
+    surface.speed[lane] = surface_speed(c, a, b)
+    if inverse_inertia > 1e-30:
+        surface.rolling_arm[lane] = min(rolling_arm(c, a, b), 1e6)
+        surface.rolling_mass[lane] = 1 / inverse_inertia
+        surface.rolling_impulse[lane] = (
+            surface.rolling_arm[lane] * (c.normal_impulse[0] + c.normal_impulse[1]) * c.rolling
+            / <float>FULL_ROLLING
+        )
+
+
 cdef int prepare_contacts(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
-    cdef const StepContext* ctx = <StepContext*>job
-    cdef uint32_t place
+    cdef StepContext* ctx = <StepContext*>job
+    cdef ContactBatch* batch
+    cdef bint hidden = False
+    cdef const Body* a
+    cdef const Body* b
     cdef Py_ssize_t i
     cdef Contact* c
+    cdef int lane
     for i in range(first, stop):
-        if ctx.edges[i].b:
-            c, place = &ctx.contacts[i], ctx.edges[i].place
-            c.colour = ctx.edges[i].colour
-            if place % LANES == 0:  # the next batch of this colour
-                prefetch(ctx.batches + place // LANES + 1, sizeof(ContactBatch))
-            prepare_contact(
-                ctx.batches + place // LANES, place % LANES, c, &ctx.bodies[c.a], &ctx.bodies[c.b],
-                ctx.soft,
-            )
+        if not ctx.edges[i].b:
+            continue
+        c, lane = &ctx.contacts[i], ctx.edges[i].place % LANES
+        a, b = &ctx.bodies[c.a], &ctx.bodies[c.b]
+        batch, c.colour = ctx.batches + ctx.edges[i].place // LANES, ctx.edges[i].colour
+        if lane == 0:  # the next batch of this colour
+            prefetch(batch + 1, sizeof(ContactBatch))
+        prepare_contact(batch, lane, c, a, b, &ctx.soft[softness_of(ctx, c)])
+        hidden |= hide_overlap(batch, lane, c, a, b, ctx.dt, ctx.step)
+        if ctx.surfaces != NULL:
+            prepare_surface(ctx.surfaces + (batch - ctx.batches), batch, lane, c, a, b)
+    ctx.found_needs[part] = PUSHES * hidden
     return 0
 
 
@@ -272,8 +358,8 @@ cdef int integrate_positions(
 cdef int run_colour(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     cdef const ColourJob* c = <ColourJob*>job
     c.context.run(
-        c.batches + first, stop - first, c.context.states, c.stage, 1 / c.context.step,
-        MAX_PUSH_SPEED,
+        c.batches + first, c.surfaces + first if c.surfaces != NULL else NULL, stop - first,
+        c.states, c.stage, 1 / c.context.step, max_push_speed(),
     )
     return 0
 
@@ -298,14 +384,22 @@ cdef void list_runs(StepContext* ctx) noexcept nogil:
             )
 
 
-cdef int run(StepContext* ctx, int stage) except -1 nogil:
-    cdef ColourJob job = ColourJob(ctx, ctx.batches, stage)
+cdef int run_on(
+    StepContext* ctx, int stage, BodyState* states, SurfaceBatch* surfaces
+) except -1 nogil:
+    cdef ColourJob job = ColourJob(ctx, ctx.batches, surfaces, states, stage)
     cdef int i
     for i in range(ctx.run_count):
         parallel_for(ctx.runs[i].threads, run_colour, &job, ctx.runs[i].count)
         job.batches += ctx.runs[i].count
-    memset(ctx.states, 0, sizeof(BodyState))
+        if surfaces != NULL:
+            job.surfaces += ctx.runs[i].count
+    memset(states, 0, sizeof(BodyState))
     return 0
+
+
+cdef inline int run(StepContext* ctx, int stage) except -1 nogil:
+    return run_on(ctx, stage, ctx.states, ctx.surfaces)
 
 
 cdef inline float flush_tiny(float value) noexcept nogil:
@@ -349,6 +443,14 @@ cdef int apply_restitution(StepContext* ctx) except -1 nogil:
     return 0
 
 
+cdef inline int16_t rolling_of(
+    const SurfaceBatch* surface, int lane, const Contact* c
+) noexcept nogil:
+    cdef float most = surface.rolling_arm[lane] * (c.normal_impulse[0] + c.normal_impulse[1])
+    cdef float part = flush_tiny(surface.rolling_impulse[lane] / most) if most > 0 else 0
+    return <int16_t>(min(max(part, -1), 1) * <float>FULL_ROLLING)
+
+
 cdef inline void store_impulses(
     const StepContext* ctx, Py_ssize_t first, Py_ssize_t stop, bint warm, bint total
 ) noexcept nogil:
@@ -370,6 +472,8 @@ cdef inline void store_impulses(
                 flush_tiny(batch.normal_impulse[0][lane]), flush_tiny(batch.normal_impulse[1][lane])
             )
             c.tangent_impulse = flush_tiny(batch.tangent_impulse[lane])
+            if ctx.surfaces != NULL:
+                c.rolling = rolling_of(ctx.surfaces + (batch - ctx.batches), lane, c)
         if total:
             c.total_impulse += flush_tiny(batch.total_impulse[lane]) / (
                 ctx.bodies[c.a].props.inverse_mass + ctx.bodies[c.b].props.inverse_mass
@@ -379,12 +483,27 @@ cdef inline void store_impulses(
 cdef int store_warm_start(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     # With no bounce to come, the totals too.
     cdef const StepContext* ctx = <StepContext*>job
-    store_impulses(ctx, first, stop, True, not ctx.bouncy)
+    store_impulses(ctx, first, stop, True, not ctx.needs & BOUNCES)
     return 0
 
 
 cdef int store_totals(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
     store_impulses(<StepContext*>job, first, stop, False, True)
+    return 0
+
+
+cdef int push_apart(StepContext* ctx, PushJob* job) except -1 nogil:
+    cdef int i
+    memset(ctx.pushes, 0, ctx.body_count * sizeof(BodyState))
+    if ctx.has_compounds:
+        untangle_compounds(job, ctx.count)
+    parallel_for(ctx.threads, clear_impulses, job, ctx.batch_count)
+    for i in range(PUSH_PASSES + EVEN_PUSH_PASSES):
+        if i == PUSH_PASSES:
+            parallel_for(ctx.threads, even_out_masses, job, ctx.batch_count)
+        run_on(ctx, PUSH, ctx.pushes, NULL)
+    for i in range(1, ctx.body_count):
+        apply_push(&ctx.pushes[i], &ctx.bodies[ctx.owners[i]], ctx.dt, &ctx.states[i])
     return 0
 
 
@@ -395,6 +514,7 @@ cdef int store_states(void* job, Py_ssize_t first, Py_ssize_t stop, int part) ex
     cdef Py_ssize_t i
     for i in range(max(first, 1), stop):
         state, body = &ctx.states[i], &ctx.bodies[ctx.owners[i]]
+        ctx.starts[i] = StartVelocity(body.vx, body.vy, body.spin)
         # The bits that did not fit in a float are kept, so what nothing pushed is unchanged.
         body.vx = (body.vx - <float>body.vx) + flush_tiny(state.vx)
         body.vy = (body.vy - <float>body.vy) + flush_tiny(state.vy)
@@ -408,19 +528,23 @@ cdef int set_up(ContactSolver self, StepContext* ctx, int substeps) except -1 no
     cdef size_t most = self.body_set.loaded + 1
     ctx.bodies, ctx.cache, ctx.colouring = self.body_set.bodies, <void*>self.cache, &self.colouring
     ctx.dt = self.body_set.env.dt
-    ctx.threads = self.body_set.threads
+    ctx.threads, ctx.has_compounds = self.body_set.threads, self.body_set.part_count > 0
     ctx.run = pass_of_width(self.width)
-    ctx.step, ctx.body_count, ctx.bouncy = ctx.dt / substeps, 1, False
+    ctx.step, ctx.body_count, ctx.needs, ctx.surfaces = ctx.dt / substeps, 1, 0, NULL
     cdef double hertz = STIFFNESS / self.body_set.env.nominal_step
-    ctx.soft[0] = make_softness(hertz, DAMPING_RATIO, ctx.step)
-    ctx.soft[1] = make_softness(2 * hertz, DAMPING_RATIO, ctx.step)
+    ctx.soft[BETWEEN_BODIES] = make_softness(hertz, DAMPING_RATIO, ctx.step)
+    ctx.soft[AGAINST_FIXED] = make_softness(2 * hertz, DAMPING_RATIO, ctx.step)
+    ctx.soft[RIGID] = Softness(ctx.soft[AGAINST_FIXED].bias_rate, 1)
     ctx.edges = <GraphEdge*>self.edge_memory.reserve(ctx.count * sizeof(GraphEdge))
     ctx.integrators = <Integrator*>self.integrator_memory.reserve(most * sizeof(Integrator))
-    ctx.states = <BodyState*>self.state_memory.reserve(most * sizeof(BodyState))
-    ctx.owners = <int*>self.index_memory.reserve(2 * most * sizeof(int))
-    ctx.index_of = ctx.owners + most
+    ctx.states = <BodyState*>self.state_memory.reserve(2 * most * sizeof(BodyState))
+    ctx.pushes = ctx.states + most
+    self.starts = <StartVelocity*>self.start_memory.reserve(most * sizeof(StartVelocity))
+    ctx.starts = self.starts
+    ctx.owners = <int*>self.index_memory.reserve(3 * most * sizeof(int))
+    ctx.index_of, ctx.is_held = ctx.owners + most, ctx.owners + 2 * most
     memset(ctx.states, 0, sizeof(BodyState))
-    memset(ctx.index_of, 0, most * sizeof(int))
+    memset(ctx.index_of, 0, 2 * most * sizeof(int))
     return 0
 
 
@@ -432,7 +556,7 @@ cdef class ContactSolver:
         self.body_set, self.joints, self.cache, self.width = body_set, joints, cache, max(widths())
         self.state_memory = Scratch()
         self.integrator_memory = Scratch()
-        self.edge_memory = Scratch()
+        self.edge_memory, self.start_memory, self.surface_memory = Scratch(), Scratch(), Scratch()
         self.batch_memory, self.index_memory, self.spare = Scratch(), Scratch(), Scratch()
 
     def use_width(self, int width):
@@ -444,11 +568,12 @@ cdef class ContactSolver:
     cdef int solve(self, Contact* contacts, Py_ssize_t count, int substeps) except -1 nogil:
         cdef int i, bodies = self.body_set.loaded
         cdef StepContext ctx
+        cdef PushJob pushes
+        cdef size_t size
         ctx.contacts, ctx.count = contacts, count
         set_up(self, &ctx, substeps)
         parallel_for(ctx.threads, make_edges, &ctx, count)
-        for i in range(ctx.threads):
-            ctx.bouncy |= ctx.found_bouncy[i]
+        join_needs(&ctx)
         add_bodies(&ctx, self.joints)
         if ctx.body_count == 1:
             return 0
@@ -456,8 +581,12 @@ cdef class ContactSolver:
         colour(ctx.edges, count, bodies, spare, &self.colouring)
         list_runs(&ctx)
         ctx.batches = allocate_batches(&ctx, self.batch_memory)
+        if has_surfaces(self.body_set):
+            size = ctx.batch_count * sizeof(SurfaceBatch)
+            ctx.surfaces = <SurfaceBatch*>memset(self.surface_memory.reserve(size), 0, size)
         parallel_for(ctx.threads, load_states, &ctx, ctx.body_count)
         parallel_for(ctx.threads, prepare_contacts, &ctx, count)
+        join_needs(&ctx)
         self.joints.prepare(ctx.bodies, ctx.states, ctx.step)
         for i in range(substeps):
             parallel_for(ctx.threads, integrate_velocities, &ctx, ctx.body_count)
@@ -472,9 +601,14 @@ cdef class ContactSolver:
             self.joints.solve(False)
             run(&ctx, RELAX)
         parallel_for(ctx.threads, store_warm_start, &ctx, count)
-        if ctx.bouncy:  # only now, since a bounce does not come again
+        if ctx.needs & PUSHES:
+            pushes = PushJob(ctx.bodies, contacts, ctx.edges, ctx.batches, ctx.dt)
+            parallel_for(ctx.threads, measure_overlaps, &pushes, count)
+        if ctx.needs & BOUNCES:  # only now, since a bounce does not come again
             apply_restitution(&ctx)
             parallel_for(ctx.threads, store_totals, &ctx, count)
+        if ctx.needs & PUSHES:
+            push_apart(&ctx, &pushes)
         return parallel_for(ctx.threads, store_states, &ctx, ctx.body_count)
 
 

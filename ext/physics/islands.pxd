@@ -1,5 +1,6 @@
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.physics.body_set cimport BodySet
+from glengine._ext.physics.body_state cimport StartVelocity
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.joint_set cimport Joints
 
@@ -10,6 +11,8 @@ cdef inline double time_to_sleep() noexcept nogil:
 
 
 # Puts to sleep each group of touching or joined bodies that have all been at rest for that long.
+# In a pile that is nearly there, it damps the bodies that still rock.
 cdef int sleep_islands(
-    BodySet body_set, const Contact* contacts, Py_ssize_t count, Joints joints, Scratch memory
+    BodySet body_set, const Contact* contacts, Py_ssize_t count, Joints joints,
+    const StartVelocity* starts, Scratch memory,
 ) except -1 nogil

@@ -17,7 +17,9 @@ from glengine._ext.physics.contact cimport (
     RESOLVED,
     Contact,
     along_normal,
+    max_push_speed,
     restitution_threshold,
+    surface_speed,
 )
 
 cdef enum:
@@ -26,6 +28,8 @@ cdef enum:
     SEPARATION_PASSES = 8
     CHUNK = 768  # contacts, near each other, that are put in order together and fit in the cache
     PREFETCH_DISTANCE = 12  # contacts, by which a loop asks for memory early
+
+cdef double HEAP_DEPTH = 0.1  # px by which bodies at rest overlap, if they were put there
 
 
 cdef struct Entry:
@@ -185,7 +189,7 @@ cdef bint bounce(Contact* c, Body* a, Body* b, double dt) noexcept nogil:
         tangent_speed = (
             nx * (b.vy - a.vy + (b.ay - a.ay) * time) - ny * (b.vx - a.vx + (b.ax - a.ax) * time)
             + c.rt_b * b.spin - c.rt_a * a.spin
-        )
+        ) - surface_speed(c, a, b)
         tangent_impulse = -tangent_speed / inverse_mass_at(a, c.rt_a, b, c.rt_b)
         tangent_impulse = min(
             max(tangent_impulse, -c.friction * normal_impulse), c.friction * normal_impulse
@@ -199,6 +203,22 @@ cdef bint bounce(Contact* c, Body* a, Body* b, double dt) noexcept nogil:
     return True
 
 
+cdef inline double speed_bound(const Body* body) noexcept nogil:
+    return fabs(body.vx) + fabs(body.vy) + fabs(body.spin) * body.props.turn_radius
+
+
+cdef inline bint is_still(const Body* a, const Body* b) noexcept nogil:
+    return speed_bound(a) + speed_bound(b) == 0
+
+
+cdef inline double lasting_overlap(
+    const Contact* c, const Body* a, const Body* b, double dt
+) noexcept nogil:
+    # As a gap. More than their own speeds can have caused takes several ticks to go.
+    cdef double gap = min(c.separation[0], c.separation[1]) + max_push_speed() * dt
+    return min(gap + 4 * (speed_bound(a) + speed_bound(b)) * dt, 0) if gap < 0 else 0
+
+
 cdef inline bint separate(Contact* c, Body* a, Body* b, double dt) noexcept nogil:
     # Takes away the overlap that the tick would end with, by moving them and not by speed.
     cdef double gap, x = offset_x(a, b, dt), y = offset_y(a, b, dt)
@@ -208,6 +228,7 @@ cdef inline bint separate(Contact* c, Body* a, Body* b, double dt) noexcept nogi
         gap = update_circle_normal(c, a, b, dt)
     else:
         gap = min(gap_at(c, 0, a, b, dt), gap_at(c, c.count - 1, a, b, dt))
+    gap -= lasting_overlap(c, a, b, dt)
     if not gap < -1e-6:
         return False
     a.last_impact = b.last_impact = 1
@@ -301,11 +322,15 @@ cdef int resolve_impacts(
     cdef Py_ssize_t i, moved = 0, lossless = 0
     cdef Py_ssize_t listed, first = 0
     cdef uint32_t impacts = 1
+    cdef bint is_heaped = False
     cdef Contact* c
     for i in range(count):
         c = &contacts[i]
         if i + 4 * PREFETCH_DISTANCE < count:
             prefetch(&contacts[i + 4 * PREFETCH_DISTANCE].restitution, 1)
+            prefetch(contacts[i + 4 * PREFETCH_DISTANCE].separation, 1)
+        if min(c.separation[0], c.separation[1]) < -HEAP_DEPTH:
+            is_heaped |= is_still(&bodies[c.a], &bodies[c.b])
         if c.restitution == 0:
             bodies[c.a].flags |= INELASTIC * (bodies[c.a].props.inverse_mass > 0)
             bodies[c.b].flags |= INELASTIC
@@ -321,6 +346,8 @@ cdef int resolve_impacts(
         if (bodies[c.a].flags | bodies[c.b].flags) & INELASTIC:
             continue
         if is_lossless(c, &bodies[c.a], &bodies[c.b]):
+            if is_heaped and is_still(&bodies[c.a], &bodies[c.b]):
+                continue  # there is no energy to lose, and the solver parts a crowd more evenly
             c.flags |= RESOLVED
             moved += separate(c, &bodies[c.a], &bodies[c.b], dt)
             spare[lossless] = i

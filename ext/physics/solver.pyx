@@ -125,7 +125,8 @@ cdef class Solver:
         if may_sleep and sleep_time >= time_to_sleep():
             self.store.clear_forces()  # first, since they are part of a sleeper's fingerprint
             sleep_islands(
-                self.body_set, self.narrow.contacts, self.narrow.count, self.joints, self.memory
+                self.body_set, self.narrow.contacts, self.narrow.count, self.joints,
+                self.contact_solver.starts, self.memory,
             )
         self.cache.store_contacts(self.narrow.contacts, self.narrow.count, self.body_set)
         if touches is not None:
@@ -156,4 +157,6 @@ cdef class Solver:
                 total += mix_real(
                     mix(record.id, 2 * record.island + record.on_one_way), record.sleep_time
                 )
+            if record.rocking and self.body_set.record_of(record.id) != NULL:
+                total += mix_real(record.id, record.rocking)
         return total

@@ -12,9 +12,6 @@ from glengine._ext.physics.body_set cimport BodyRecord, BodySet, PassiveRecord, 
 from glengine._ext.physics.contact_cache cimport CachedContact
 from glengine._ext.physics.solver cimport Solver
 
-cdef enum:
-    CONTACT_BYTES = 30  # bytes of a Memory; the rest is padding
-
 
 cdef struct StoredRecord:
     # A body that is passive, slow or on a one-way platform. Others have nothing to save.
@@ -23,13 +20,14 @@ cdef struct StoredRecord:
     uint32_t island
     float sleep_time
     uint8_t passive, on_one_way
-    uint8_t[6] spare
+    uint8_t[2] spare
+    float rocking
 
 
 cdef inline bint needs_saving(BodySet body_set, const BodyRecord* record) noexcept:
     return (
         is_current(body_set, record)
-        and (record.passive or record.on_one_way or record.sleep_time != 0)
+        and (record.passive or record.on_one_way or record.sleep_time != 0 or record.rocking != 0)
     )
 
 
@@ -48,6 +46,7 @@ cdef bytes dump_records(BodySet body_set):
             memset(&body, 0, sizeof(StoredRecord))
             body.id, body.island, body.sleep_time = record.id, record.island, record.sleep_time
             body.passive, body.on_one_way = record.passive, record.on_one_way
+            body.rocking = record.rocking
             if record.passive:
                 passive = &body_set.passive_records[slot]
                 body.fingerprint, body.box = passive.fingerprint, passive.box
@@ -57,15 +56,7 @@ cdef bytes dump_records(BodySet body_set):
 
 
 cdef bytes dump_contacts(const CachedContact* entries, Py_ssize_t count):
-    cdef bytes data = PyBytes_FromStringAndSize(<const char*>entries, count * sizeof(CachedContact))
-    cdef char* out = PyBytes_AS_STRING(data)
-    cdef Py_ssize_t i
-    for i in range(count):
-        memset(
-            out + i * sizeof(CachedContact) + CONTACT_BYTES, 0,
-            sizeof(CachedContact) - CONTACT_BYTES,
-        )
-    return data
+    return PyBytes_FromStringAndSize(<const char*>entries, count * sizeof(CachedContact))
 
 
 def dump(Solver solver not None):
@@ -89,7 +80,7 @@ cdef int check_records(Borrowed bodies, Py_ssize_t slot_count) except -1:
         if not (
             last < <Py_ssize_t><uint32_t>body.id < slot_count and body.island <= slot_count
             and body.passive < 2 and body.on_one_way < 2 and (body.passive or not body.island)
-            and 0 <= body.sleep_time < 1e30
+            and 0 <= body.sleep_time < 1e30 and 0 <= body.rocking < 100
             and -1e30 < body.box.left <= body.box.right < 1e30
             and -1e30 < body.box.top <= body.box.bottom < 1e30
         ):
@@ -133,6 +124,7 @@ cdef int load_records(BodySet body_set, Borrowed bodies) except -1:
         record = &body_set.records[<uint32_t>body.id]
         record.id, record.island, record.sleep_time = body.id, body.island, body.sleep_time
         record.on_one_way, record.seen_at = body.on_one_way, body_set.tick
+        record.rocking = body.rocking
         if body.passive:
             passive = &body_set.passive_records[<uint32_t>body.id]
             passive.fingerprint, passive.box = body.fingerprint, body.box
