@@ -325,6 +325,11 @@ cdef int collide_obstacle(
         one_way_depth() + body.props.core_radius * record_for(self.body_set, body).on_one_way
     )
     if obstacle.one_way:
+        # Another body may have knocked it in during the last tick, when it had no contact here.
+        max_depth += min(
+            positive(-body.vx * obstacle.up_x - body.vy * obstacle.up_y) * self.body_set.env.dt,
+            body.props.core_radius,
+        )
         if not faces_up(obstacle, m.manifold.normal_x, m.manifold.normal_y) or (
             gap < -max_depth and self.cache.find(key) == NULL
         ):
