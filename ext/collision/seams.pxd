@@ -41,6 +41,10 @@ cdef class Obstacles:
     cdef int add_tiles(
         self, const EnvState* env, AABB near, double x, double y
     ) except -1 nogil
+    # The same for one layer.
+    cdef int add_layer(
+        self, const EnvState* env, int layer, AABB near, double x, double y
+    ) except -1 nogil
     # Adds the walls that `near` reaches.
     cdef int add_walls(self, const EnvState* env, AABB near) except -1 nogil
     # Whether another stands out, in that direction, beyond a point on an obstacle.

@@ -88,20 +88,26 @@ cdef class Obstacles:
     cdef int add_tiles(
         self, const EnvState* env, AABB near, double x, double y
     ) except -1 nogil:
-        cdef Obstacle* added
-        cdef TileIterator it
-        cdef double first, last
-        cdef int layer, part, most
+        cdef int layer
         for layer in range(env.layer_count):
-            it, most = tiles_along(&env.layers[layer], near, x, y), self.count + MAX_TILE_PARTS
-            while self.count < most and next_tile(&it):
-                for part in range(it.count):
-                    added = self.add(TILE, tile_id(layer, &it), part)
-                    tile_part(&it, part, &added.convex)
-                    added.aabb, added.enclosed = convex_aabb(&added.convex), is_enclosed(&it)
-                    added.one_way, added.occludes = it.one_way, not it.one_way
-                    first, last = 0, 1
-                    self.count -= not sweep_aabbs(&near, x, y, &added.aabb, &first, &last)
+            self.add_layer(env, layer, near, x, y)
+        return 0
+
+    cdef int add_layer(
+        self, const EnvState* env, int layer, AABB near, double x, double y
+    ) except -1 nogil:
+        cdef TileIterator it = tiles_along(&env.layers[layer], near, x, y)
+        cdef int part, most = self.count + MAX_TILE_PARTS
+        cdef double first, last
+        cdef Obstacle* added
+        while self.count < most and next_tile(&it):
+            for part in range(it.count):
+                added = self.add(TILE, tile_id(layer, &it), part)
+                tile_part(&it, part, &added.convex)
+                added.aabb, added.enclosed = convex_aabb(&added.convex), is_enclosed(&it)
+                added.one_way, added.occludes = it.one_way, not it.one_way
+                first, last = 0, 1
+                self.count -= not sweep_aabbs(&near, x, y, &added.aabb, &first, &last)
         return 0
 
     cdef int add_walls(self, const EnvState* env, AABB near) except -1 nogil:
@@ -187,6 +193,12 @@ cdef bint is_near(Obstacles self, int index, double x, double y, double margin) 
     return False
 
 
+cdef inline bint is_covered(
+    Obstacles self, int index, double x, double y, double normal_x, double normal_y
+) noexcept nogil:
+    return is_near(self, index, x + normal_x * PROBE, y + normal_y * PROBE, PROBE * 1e-3)
+
+
 cdef bint is_hidden(
     Obstacles self, int index, double x, double y, double normal_x, double normal_y
 ) noexcept nogil:
@@ -197,11 +209,18 @@ cdef bint is_hidden(
     if convex.count == 1 or facing < 1 - 1e-9:
         return self.is_occluded(index, x, y, normal_x, normal_y)
     # From a little further in along the side, or the look could pass over a slanted seam.
-    cdef double inward = distance_along_side(convex, side, convex.x[end], convex.y[end]) / 2
+    cdef double length = distance_along_side(convex, side, convex.x[end], convex.y[end])
+    cdef double along = distance_along_side(convex, side, x, y)
     cdef double most = PROBE * (50 if convex.seams >> side & 1 else 4)
-    inward = min(max(inward - distance_along_side(convex, side, x, y), -most), most)
-    x, y = x - normal_y * inward, y + normal_x * inward
-    return is_near(self, index, x + normal_x * PROBE, y + normal_y * PROBE, PROBE * 1e-3)
+    cdef double inward = min(max(length / 2 - along, -most), most)
+    if not is_covered(
+        self, index, x - normal_y * inward, y + normal_x * inward, normal_x, normal_y
+    ):
+        return False
+    # A slope that runs into a floor has its inner corner part of the way along its side.
+    return not 2 * most < along < length - 2 * most or (
+        is_covered(self, index, x + normal_y * inward, y - normal_x * inward, normal_x, normal_y)
+    )
 
 
 cdef void wall_convex(const EnvState* env, AABB near, int wall, Convex* out) noexcept nogil:

@@ -13,7 +13,7 @@ cpdef enum:
     IMAGE, LAYER, COLOR, ALPHA, SCALE, FLIP_X, FLIP_Y, VISIBLE, ANIMATION_TIME, ANIMATION_SPEED
     PARENT, LOCAL_POSITION, LOCAL_ANGLE
     LAST_POSITION, LAST_ANGLE, TRAVEL, SLOT
-    SURFACE_VELOCITY, ROLLING_RESISTANCE
+    SURFACE_VELOCITY, ROLLING_RESISTANCE, PUSHABLE, CRUSH
     BUILT_IN_COUNT
 
 cpdef enum:
@@ -183,6 +183,11 @@ cdef inline const Compound* compound_in(const Column* column, const double* outl
 cdef inline bint moves_by_velocity(uint32_t body) noexcept nogil:
     # Whether that kind of body moves by its velocity alone.
     return body == NO_BODY or body == KINEMATIC
+
+
+cdef inline bint is_fixed(uint32_t body) noexcept nogil:
+    # Whether nothing can push that kind of body.
+    return body == STATIC or body == KINEMATIC
 
 
 cdef inline bint always(const Column* column, uint32_t value) noexcept nogil:

@@ -45,6 +45,7 @@ cdef class Store:
     cdef size_t holder      # the thread that is stepping or drawing the world, or 0
     cdef bint interpolates  # the world is drawn, so the LAST_ columns are kept
     cdef readonly ChangeTracker changes
+    cdef set teleported     # ids, which the platform tracker takes; None if there is no tracker
     # The versions that `record_transforms`, `clear_forces` and `check_columns` last saw.
     cdef uint64_t recorded_at, cleared_at, checked_at
 

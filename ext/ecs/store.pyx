@@ -466,13 +466,15 @@ cdef class Handle:
         mark_cell_changed(&self.table.columns[POSITION], self.slot)
 
     def teleport(self, position):
-        """Set the position, without being drawn on the way there in the frames between ticks."""
+        """Jump to a position. It is not drawn on the way, and pushes and carries nothing."""
         cdef Pair place = read_finite(position, "position")
         cdef Py_ssize_t row = row_of(self)
         memcpy(reals(&self.table.columns[POSITION], row), &place, sizeof(Pair))
         mark_cell_changed(&self.table.columns[POSITION], self.slot)
         if row < self.table.recorded:
             memcpy(reals(&self.table.columns[LAST_POSITION], row), &place, sizeof(Pair))
+        if self.store.teleported is not None:
+            self.store.teleported.add(id_of(self.store.slots, self.slot))
 
     def _came_from(self):
         """Where it is drawn at the start of the last tick."""

@@ -10,10 +10,7 @@ from libc.math cimport fabs, sqrt
 from glengine._ext.collision.collider cimport Touch, collider_support, mass_of
 from glengine._ext.ecs.columns cimport BODY, DYNAMIC, VELOCITY, code, reals
 from glengine._ext.physics.body cimport displacement, push_row
-from glengine._ext.physics.character_cast cimport CastHit, CharacterCaster, Neighbour
-
-cdef enum:
-    MAX_SLIDES = 6  # surfaces that one move can slide along
+from glengine._ext.physics.shape_cast cimport MAX_SLIDES, CastHit, Neighbour, ShapeCaster, deflect
 
 
 cdef inline double upward(CharacterMover self, double x, double y) noexcept nogil:
@@ -37,17 +34,9 @@ cdef inline void set_speed(CharacterMover self, double side, double up) noexcept
     self.state.vy = up * self.caster.up_y + side * self.caster.up_x
 
 
-cdef inline int move_by(CharacterMover self, double x, double y, CastHit* hit) except -1 nogil:
-    # As far as it can go. Returns whether it hit something.
-    cdef bint has_hit = self.caster.first_hit(x, y, hit)
-    self.caster.shape.x += x * hit.time
-    self.caster.shape.y += y * hit.time
-    return has_hit
-
-
 cdef inline int move(CharacterMover self, double side, double up, CastHit* hit) except -1 nogil:
     cdef double x = self.caster.up_x, y = self.caster.up_y
-    return move_by(self, up * x - side * y, up * y + side * x, hit)
+    return self.caster.move(up * x - side * y, up * y + side * x, hit)
 
 
 cdef inline double feet(CharacterMover self) noexcept nogil:
@@ -120,36 +109,38 @@ cdef int stand_on(CharacterMover self, const CastHit* hit) except -1 nogil:
     return 0
 
 
-cdef int slide(CharacterMover self, double x, double y, bint own) except -1 nogil:
-    # A plain slide. Only a move of its `own` changes its velocity and counts as hitting a wall.
-    cdef double into, last_x = 0, last_y = 0
+cdef int slide(CharacterMover self, double x, double y) except -1 nogil:
+    # A move with no gravity, to which everything is a wall.
+    cdef double[2] left = [x, y], last_normal = [0, 0]
     cdef CastHit hit
     for _ in range(MAX_SLIDES):
-        if not move_by(self, x, y, &hit):
+        if not self.caster.move(left[0], left[1], &hit):
             break
-        if own:
-            hit_wall(self, &hit)
-        into = x * hit.touch.normal_x + y * hit.touch.normal_y
-        x = (x - hit.touch.normal_x * into) * (1 - hit.time)
-        y = (y - hit.touch.normal_y * into) * (1 - hit.time)
-        if x * last_x + y * last_y < 0 and hit.time == 0:  # it is in a corner
+        hit_wall(self, &hit)
+        if not deflect(&hit, left, last_normal):
             break
-        last_x, last_y = hit.touch.normal_x, hit.touch.normal_y
     return 0
 
 
 cdef int depenetrate(CharacterMover self) except -1 nogil:
     # By sliding, so that one thing never pushes it through another.
+    cdef double depth, x = self.caster.shape.x, y = self.caster.shape.y
+    cdef CharacterState* w = &self.state
     cdef CastHit hit
+    cdef int i
     self.caster.escaping = True
-    for _ in range(MAX_SLIDES):
-        if not self.caster.deepest_overlap(&hit):
+    for i in range(MAX_SLIDES):
+        w.overlapped = self.caster.deepest_overlap(&hit)
+        w.buried = i == 0 and self.caster.fixed_depth > max_depenetration()
+        depth = max_depenetration() - max(
+            fabs(self.caster.shape.x - x), fabs(self.caster.shape.y - y)
+        )
+        if w.buried or not w.overlapped or depth <= 0:
             break
         report_hit(self, &hit)
-        slide(
-            self, hit.touch.normal_x * hit.touch.depth, hit.touch.normal_y * hit.touch.depth,
-            False,
-        )
+        depth = min(hit.touch.depth, depth)
+        self.caster.slide(hit.touch.normal_x * depth, hit.touch.normal_y * depth)
+    w.overlapped |= self.caster.fixed_depth > 1
     self.caster.escaping = False
     return 0
 
@@ -236,7 +227,7 @@ cdef int move_in_air(CharacterMover self, double side, double up) except -1 nogi
 
 @cython.final
 cdef class CharacterMover:
-    def __cinit__(self, CharacterCaster caster not None):
+    def __cinit__(self, ShapeCaster caster not None):
         self.caster = caster
 
     cdef int step(self) except -1 nogil:
@@ -245,13 +236,12 @@ cdef class CharacterMover:
         cdef double x = displacement(w.vx, w.ax, dt), y = displacement(w.vy, w.ay, dt)
         cdef bint walking = w.on_floor and upward(self, w.vx, w.vy) <= 1e-9 and not w.top_down
         w.on_floor = w.on_wall = w.on_ceiling = False
-        w.vx, w.vy = w.vx + w.ax * dt, w.vy + w.ay * dt
-        self.caster.carried = True
-        slide(self, w.carry_x, w.carry_y, False)
-        self.caster.carried = False
         depenetrate(self)
+        if w.buried:
+            return 0
+        w.vx, w.vy = w.vx + w.ax * dt, w.vy + w.ay * dt
         if w.top_down:
-            return slide(self, x, y, True)
+            return slide(self, x, y)
         if walking and upward(self, x, y) <= 1e-9:
             walk(self, sideways(self, x, y))
             return 0 if w.on_floor else move_in_air(self, 0, upward(self, x, y))

@@ -24,33 +24,31 @@ from glengine._ext.collision.collider cimport (
 from glengine._ext.collision.nearby_rows cimport NearbyRows
 from glengine._ext.collision.pairs cimport PairList
 from glengine._ext.collision.proxies cimport Proxies, columns_at, id_at
-from glengine._ext.collision.spatial_index cimport SpatialIndex
-from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.ecs.columns cimport (
     ANGULAR_VELOCITY,
-    AT_BOUNDS,
     BODY,
     CHARACTER,
-    COLLISION_MASK,
-    DEFAULT_AT_BOUNDS,
+    CRUSH,
     DYNAMIC,
     FLOOR,
     FORCE,
     GRAVITY_SCALE,
     NO_BODY,
     POSITION,
+    SLOT,
     TORQUE,
     TRAVEL,
     VELOCITY,
     Column,
-    Layout,
     always,
     cell,
     code,
     flag,
     integer,
+    is_fixed,
+    mark_cell_changed,
     mark_changed,
     may_be,
     real,
@@ -61,30 +59,37 @@ from glengine._ext.ecs.store cimport Slot, Store, check_thread, is_live
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport inflated
 from glengine._ext.physics.body cimport push_row
-from glengine._ext.physics.character_cast cimport CharacterCaster, Neighbour
-from glengine._ext.physics.character_move cimport CharacterMover, CharacterState
+from glengine._ext.physics.carrying cimport carry_of
+from glengine._ext.physics.character_fields cimport (
+    DROP_THROUGH,
+    FIELD_COUNT,
+    FLOOR_NORMAL,
+    FOOT,
+    FOOT_ON_FLOOR,
+    FREE,
+    MAX_SLOPE,
+    ON_CEILING,
+    ON_FLOOR,
+    ON_WALL,
+    PUSH_STRENGTH,
+    STEP_HEIGHT,
+    WALL_NORMAL,
+    field_column,
+    field_index,
+)
+from glengine._ext.physics.character_move cimport CharacterMover, CharacterState, max_depenetration
+from glengine._ext.physics.platform_tracker cimport Platform, max_platform_move, translation
+from glengine._ext.physics.platforms cimport Overlapped, Platforms
+from glengine._ext.physics.shape_cast cimport Neighbour, ShapeCaster
 from glengine._ext.vec2 cimport Pair, clamp_to_world
-
-# A character's own fields, with their kinds. Those from ON_FLOOR on are written in every tick.
-FIELDS = {
-    "max_slope": "real", "step_height": "real", "push_strength": "real", "drop_through": "flag",
-    "on_floor": "flag", "on_wall": "flag", "on_ceiling": "flag", "floor_normal": "vector",
-    "wall_normal": "vector", "_foot": "vector", "_foot_on_floor": "vector",
-}
-
-cdef enum:
-    MAX_SLOPE, STEP_HEIGHT, PUSH_STRENGTH, DROP_THROUGH
-    ON_FLOOR, ON_WALL, ON_CEILING, FLOOR_NORMAL, WALL_NORMAL
-    FOOT, FOOT_ON_FLOOR  # where it last stood: in the world, and in the frame of its floor
-    FIELD_COUNT
 
 
 cdef struct CharacterRow:
     Column* columns
     Py_ssize_t row
     Column* own[FIELD_COUNT]
-    Pair carry
-    double lift  # how fast its floor is rising
+    Pair carry   # how far its floor has taken it
+    double lift  # how fast that is rising
 
 
 cdef inline void write_pair(Column* column, Py_ssize_t row, double x, double y) noexcept nogil:
@@ -100,31 +105,37 @@ cdef class Characters:
     cdef Proxies proxies
     cdef NearbyRows nearby
     cdef BroadPhase broad
-    cdef CharacterCaster caster
+    cdef ShapeCaster caster
     cdef CharacterMover mover
+    cdef Platforms platforms
     cdef Scratch characters, boxes, neighbours
-    cdef int count
+    cdef Scratch walkers  # that a dynamic body may rest on
+    cdef Scratch stuck
+    cdef int count, walker_count, stuck_count
+    cdef bint near_body  # the one that is being moved is near a dynamic body
 
-    def __cinit__(self, SpatialIndex index not None, Environment environment not None):
-        cdef Store store = index.store
-        self.store, self.nearby = store, NearbyRows(index)
-        self.environment = environment
+    def __cinit__(self, Platforms platforms not None):
+        cdef Store store = platforms.store
+        self.store, self.nearby = store, NearbyRows(platforms.pusher.index)
+        self.platforms, self.environment = platforms, platforms.pusher.environment
+        self.walkers, self.stuck = Scratch(), Scratch()
         self.proxies = Proxies(store)
         self.broad = BroadPhase()
-        self.caster = CharacterCaster(store)
+        self.caster = ShapeCaster(store)
         self.mover = CharacterMover(self.caster)
         self.characters, self.boxes, self.neighbours = Scratch(), Scratch(), Scratch()
 
-    def move(self, tuple tables not None, PairList touches):
-        """Run a tick for the characters in `tables`, and add what they touch to any `touches`."""
+    def move(self, PairList touches):
+        """Run a tick for the characters, and add what they touch to any `touches`."""
         cdef Table table
         cdef int index
-        places = [find_fields(table) for table in tables]
+        self.platforms.fields.update()
         pinned = self.environment.pin(&self.caster.env)
         check_thread(self.store)
-        self.mover.touches, self.count = touches, 0
-        for table, own in zip(tables, places):
-            self.add_table(table, own)
+        self.caster.moved_layers = self.platforms.tracker.moved_layers
+        self.mover.touches, self.count, self.walker_count, self.stuck_count = touches, 0, 0, 0
+        for table in self.platforms.fields.tables:
+            self.add_table(table)
         if self.count == 0:
             return
         self.load_boxes()
@@ -137,9 +148,13 @@ cdef class Characters:
                     table.spread(index)
         with nogil:
             self.move_all()
+        self.platforms.after_characters(
+            <Platform*>self.walkers.data, self.walker_count, <Overlapped*>self.stuck.data,
+            self.stuck_count,
+        )
         del pinned
 
-    cdef int add_table(self, Table table, list own) except -1:
+    cdef int add_table(self, Table table) except -1:
         cdef CharacterRow* characters = <CharacterRow*>self.characters.reserve(
             (self.count + table.count) * sizeof(CharacterRow)
         )
@@ -147,52 +162,52 @@ cdef class Characters:
         cdef Py_ssize_t row
         cdef int index
         self.store.compact(table)
-        for index in (POSITION, VELOCITY, TRAVEL, FLOOR, *own[ON_FLOOR:]):
+        for index in (POSITION, VELOCITY, TRAVEL, FLOOR):
             table.spread(index)
             mark_changed(&table.columns[index])
         character.columns = table.columns
         for index in range(FIELD_COUNT):
-            character.own[index] = &table.columns[<int>own[index]]
+            character.own[index] = field_column(self.platforms.fields, table, index)
+            if index >= ON_FLOOR:
+                table.spread(field_index(self.platforms.fields, table, index))
+                mark_changed(character.own[index])
         for row in range(table.count):
             if code(&table.columns[BODY], row) == CHARACTER:
                 character.row = row
-                self.follow_floor(&character)
+                self.note_carry(&character)
                 characters[self.count] = character
                 self.count += 1
         return 0
 
-    cdef int follow_floor(self, CharacterRow* character) except -1:
-        # By where the floor is and not by its velocity, so that a game may move it either way.
+    cdef int note_carry(self, CharacterRow* character) except -1:
         cdef uint64_t floor = integer(&character.columns[FLOOR], character.row)[0]
-        cdef const double* foot = reals(character.own[FOOT], character.row)
-        cdef const double* local = reals(character.own[FOOT_ON_FLOOR], character.row)
         cdef const double* gravity = self.caster.env.gravity
-        cdef const double* velocity
-        cdef Collider shape
-        character.carry, character.lift = Pair(0, 0), 0
-        if not (floor and is_live(self.store, floor)):
-            return 0
-        cdef Slot slot = self.store.slots[<unsigned>floor]
-        cdef Table table = self.store.tables[slot.table]
-        load_collider(table.columns, slot.row, &shape)
-        character.carry = Pair(
-            clamp_to_world(shape.x + (local[0] * shape.cosine - local[1] * shape.sine) - foot[0]),
-            clamp_to_world(shape.y + (local[0] * shape.sine + local[1] * shape.cosine) - foot[1]),
+        cdef Pair carry = carry_of(
+            self.platforms.carrier, code(&character.columns[SLOT], character.row)
         )
-        if fabs(character.carry.x) + fabs(character.carry.y) < 1e-9:
-            character.carry = Pair(0, 0)
-        elif gravity[0] != 0 or gravity[1] != 0:
+        character.carry, character.lift = carry, 0
+        if (carry.x == 0 and carry.y == 0) or length(gravity) == 0:
+            return 0
+        cdef Pair speed = Pair(carry.x / self.caster.env.dt, carry.y / self.caster.env.dt)
+        if max(fabs(carry.x), fabs(carry.y)) > max_platform_move():
+            speed = Pair(0, 0)
+        cdef const double* velocity
+        cdef Table table
+        cdef Slot slot
+        if floor and is_live(self.store, floor):
+            slot = self.store.slots[<unsigned>floor]
+            table = self.store.tables[slot.table]
             velocity = reals(&table.columns[VELOCITY], slot.row)
-            character.lift = (
-                -(velocity[0] * gravity[0] + velocity[1] * gravity[1]) / length(gravity)
-            )
+            if length(velocity) or not is_fixed(code(&table.columns[BODY], slot.row)):
+                speed = Pair(velocity[0], velocity[1])
+        character.lift = -(speed.x * gravity[0] + speed.y * gravity[1]) / length(gravity)
         return 0
 
     cdef int load_boxes(self) except -1:
         cdef CharacterRow* characters = <CharacterRow*>self.characters.data
         cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(self.count * sizeof(FloatAABB))
         cdef int i
-        cdef double reach, furthest = 0
+        cdef double reach, furthest = max_depenetration()
         cdef Collider shape
         for i in range(self.count):
             furthest = max(max_travel(&characters[i], &self.caster.env), furthest)
@@ -243,13 +258,15 @@ cdef class Characters:
     ) except -1 nogil:
         cdef Column* columns = character.columns
         cdef Py_ssize_t i, index, row = character.row
-        cdef bint solid = load_collider(columns, row, &self.caster.shape) and is_solid(columns, row)
+        cdef bint solid = self.caster.load(columns, row)
         cdef Neighbour other
         self.caster.neighbours = <Neighbour*>self.neighbours.reserve(count * sizeof(Neighbour))
-        self.caster.neighbour_count = 0
+        self.near_body = False
         for i in range(count if solid else 0):
             index = pairs[i].second - self.count
-            other = Neighbour(columns_at(self.proxies, index), self.proxies.owners[index].row)
+            other = Neighbour(
+                columns_at(self.proxies, index), self.proxies.owners[index].row, False, False
+            )
             if (
                 (other.columns != columns or other.row != row)
                 and is_solid(other.columns, other.row)
@@ -257,13 +274,8 @@ cdef class Characters:
             ):
                 self.caster.neighbours[self.caster.neighbour_count] = other
                 self.caster.neighbour_count += 1
-        self.caster.tiled = solid and integer(&columns[COLLISION_MASK], row)[0] & TILE_BITS
-        self.caster.bounded = (
-            solid and self.caster.env.bounded
-            and code(&columns[AT_BOUNDS], row) == DEFAULT_AT_BOUNDS
-        )
+                self.near_body |= code(&other.columns[BODY], other.row) == DYNAMIC
         self.caster.drops = flag(character.own[DROP_THROUGH], row)
-        self.caster.floor = integer(&columns[FLOOR], row)[0]
         return 0
 
     cdef int move_one(self, CharacterRow* character) except -1 nogil:
@@ -280,23 +292,36 @@ cdef class Characters:
         cdef Pair end = Pair(self.caster.shape.x, self.caster.shape.y)
         if self.caster.bounded:
             keep_inside(env, &self.caster.shape, &end.x)
-        cdef bint moved = end.x != position[0] or end.y != position[1]
-        write_pair(
-            &character.columns[TRAVEL], character.row, end.x - position[0], end.y - position[1]
-        )
+        cdef Pair way = Pair(end.x - position[0], end.y - position[1])
+        cdef Pair travel = Pair(way.x + character.carry.x, way.y + character.carry.y)
+        cdef bint moved = travel.x != 0 or travel.y != 0
+        write_pair(&character.columns[TRAVEL], character.row, travel.x, travel.y)
         write_pair(&character.columns[POSITION], character.row, end.x, end.y)
         store_state(character, w)
         if w.on_floor and w.floor.kind == ENTITY:
             attach_to_floor(character, w, self.caster.neighbours[w.floor.user_index], moved)
+        return self.list_for_platforms(character, way)
+
+    cdef int list_for_platforms(self, CharacterRow* character, Pair way) except -1 nogil:
+        cdef const CharacterState* w = &self.mover.state
+        cdef Column* columns = character.columns
+        if self.near_body and not w.top_down and (way.x != 0 or way.y != 0):
+            self.walker_count += 1
+            self.walkers.reserve(self.walker_count * sizeof(Platform))
+            (<Platform*>self.walkers.data)[self.walker_count - 1] = Platform(
+                columns, character.row, self.store.slots[<unsigned>w.id].table, w.id,
+                translation(way.x, way.y),
+            )
+        if w.overlapped:
+            self.stuck_count += 1
+            self.stuck.reserve(self.stuck_count * sizeof(Overlapped))
+            (<Overlapped*>self.stuck.data)[self.stuck_count - 1] = Overlapped(
+                columns, character.row, w.buried
+            )
+        elif columns[CRUSH].step and integer(&columns[CRUSH], character.row)[0] != FREE:
+            integer(&columns[CRUSH], character.row)[0] = FREE
+            mark_cell_changed(&columns[CRUSH], <unsigned>w.id)
         return 0
-
-
-cdef list find_fields(Table table):
-    cdef dict layouts = {(<Layout?>layout).name: layout for layout in table.layouts}
-    for name, kind in FIELDS.items():
-        if name not in layouts or layouts[name].kind != kind:
-            raise TypeError(f"{table.entity_class.__name__} lacks the fields of a ge.Character")
-    return [layouts[name].index for name in FIELDS]
 
 
 cdef inline double length(const double* vector) noexcept nogil:
@@ -322,7 +347,6 @@ cdef double max_travel(const CharacterRow* character, const EnvState* env) noexc
     cdef double speed = length(reals(&character.columns[VELOCITY], character.row)) + fall * env.dt
     return (
         speed * env.dt * (2 / min_floor_cosine(character) if fall else 1)
-        + length(&character.carry.x)
         + non_negative_field(character, STEP_HEIGHT) + 1
     )
 
@@ -338,8 +362,6 @@ cdef void load_state(
     memset(w, 0, sizeof(CharacterState))
     w.vx = velocity[0]
     w.vy = velocity[1]
-    w.carry_x = character.carry.x
-    w.carry_y = character.carry.y
     w.ax, w.ay, w.top_down = env.gravity[0] * scale, env.gravity[1] * scale, gravity == 0
     gravity = -gravity if scale < 0 else gravity
     up_x[0] = 0 if w.top_down else -env.gravity[0] / gravity

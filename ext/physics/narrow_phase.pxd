@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport uint64_t
 
 from glengine._ext.collision.broad_phase cimport BroadPhase
 from glengine._ext.collision.seams cimport Obstacles
@@ -8,6 +9,12 @@ from glengine._ext.physics.body_set cimport BodySet
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
 from glengine._ext.physics.joint_set cimport Joints
+
+
+cdef struct BuriedBody:
+    # With the velocity that it gets back after the solver.
+    uint64_t id
+    double vx, vy, spin
 
 
 @cython.final
@@ -21,7 +28,10 @@ cdef class NarrowPhase:
     cdef ContactCache cache
     cdef BroadPhase broad
     cdef Obstacles obstacles
-    cdef Scratch memory
+    cdef bint has_buried
+    cdef BuriedBody* buried  # that `hold_buried` has listed
+    cdef int buried_count
+    cdef Scratch memory, buried_memory
     cdef list worker_copies  # where the other threads put their contacts
     cdef void* outputs[MAX_THREADS]        # the NarrowPhase of each thread. The first is this one
     cdef void* broad_outputs[MAX_THREADS]  # and its BroadPhase
@@ -33,3 +43,5 @@ cdef class NarrowPhase:
     cdef int collide_with_passive(self) except -1 nogil
     # Adds their contacts with each other.
     cdef int collide_awake_pairs(self) except -1 nogil
+    # Keeps the buried bodies still through this tick, and lists them.
+    cdef int hold_buried(self) except -1 nogil

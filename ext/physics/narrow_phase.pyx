@@ -27,10 +27,22 @@ from glengine._ext.core.profiler cimport BROAD_PHASE, NARROW_PHASE, enter_phase
 from glengine._ext.core.rng cimport hashed_angle, mix, scramble
 from glengine._ext.core.task_pool cimport MAX_THREADS, part_start, run_parts
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, integer
-from glengine._ext.ecs.environment cimport EnvState
-from glengine._ext.geometry.convex cimport AABB, Convex, convex_aabb, inflated, positive, swept
+from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, integer, is_fixed
+from glengine._ext.ecs.environment cimport TILE, EnvState
+from glengine._ext.geometry.convex cimport (
+    AABB,
+    Convex,
+    DistanceResult,
+    aabbs_overlap,
+    convex_aabb,
+    convex_distance,
+    inflated,
+    point_distance,
+    positive,
+    swept,
+)
 from glengine._ext.physics.body cimport (
+    BURIED,
     JOINTED,
     NEAR_OBSTACLE,
     ON_ONE_WAY,
@@ -60,6 +72,10 @@ from glengine._ext.physics.time_of_impact cimport (
 
 cdef enum:
     CHUNK = 32  # pairs that go through both stages together, while their bodies are in the cache
+
+cdef double WEDGED_DEPTH = 1  # pixels
+cdef double BURIED_DEPTH = 4  # the least that counts as buried while a body's centre is free
+cdef double SHOT_SPEED = 240  # px/s at which a body leaves one convex shape by itself
 
 
 cdef inline uint64_t key_of(uint64_t a, uint64_t b, uint64_t parts) noexcept nogil:
@@ -316,6 +332,9 @@ cdef int collide_obstacle(
         + (fabs(other.vx) + fabs(other.vy)) * self.body_set.env.dt,
         body.penetration,
     )
+    if -min_separation(&m.manifold) > max(2 * body.props.core_radius, BURIED_DEPTH):
+        if m.time == 0 and self.obstacles.count > 1 and is_ground(self, obstacle):
+            body.flags |= BURIED
     if m.time > 0:
         convex = &there
     if not self.obstacles.fix_ghost_contact(i, convex, skin_of(&m), &m.manifold):
@@ -344,6 +363,62 @@ cdef int collide_obstacle(
     return 0
 
 
+cdef inline bint is_ground(NarrowPhase self, const Obstacle* obstacle) noexcept nogil:
+    # Whether a body can be buried in it.
+    return not obstacle.one_way and (
+        obstacle.kind == TILE if obstacle.user_index < 0
+        else is_fixed(self.body_set.bodies[obstacle.user_index].props.kind)
+    )
+
+
+cdef bint is_buried(NarrowPhase self, const Body* body, const Convex* convex) noexcept nogil:
+    # A contact knows the way out of one convex shape, but not of several.
+    cdef const Obstacle* obstacle
+    cdef DistanceResult gap
+    cdef Convex core
+    cdef int i
+    core_of(body, &core)
+    cdef AABB centre = AABB(core.x[0], core.y[0], core.x[0], core.y[0])
+    for i in range(self.obstacles.count):
+        obstacle = &self.obstacles.items[i]
+        if obstacle.enclosed:
+            convex_distance(&obstacle.convex, convex, &gap)
+            if gap.distance < -WEDGED_DEPTH:
+                return True
+        elif aabbs_overlap(&obstacle.aabb, &centre) and is_ground(self, obstacle) and (
+            self.obstacles.count > 1 or obstacle.kind == TILE or obstacle.convex.seams
+            or fabs(body.vx) + fabs(body.vy) < SHOT_SPEED
+        ):
+            point_distance(&obstacle.convex, centre.left, centre.top, &gap)
+            if gap.distance <= 0:
+                return True
+    return False
+
+
+cdef inline bint is_deep_in_ground(NarrowPhase self, const Contact* c) noexcept nogil:
+    cdef const Body* ground = &self.body_set.bodies[c.a]
+    return min(c.separation[0], c.separation[1]) < -WEDGED_DEPTH and (
+        is_fixed(ground.props.kind) and ground.vx == 0 and ground.vy == 0 and ground.spin == 0
+    )
+
+
+cdef bint is_wedged(NarrowPhase self, Py_ssize_t first) noexcept nogil:
+    # Whether a body's contacts, from that one on, push against each other: it has too little room.
+    cdef double x = 0, y = 0
+    cdef const Contact* c
+    cdef Py_ssize_t i
+    cdef int deep = 0
+    for i in range(first, self.count):
+        c = &self.contacts[i]
+        if is_deep_in_ground(self, c):
+            x, y, deep = x + c.normal_x, y + c.normal_y, deep + 1
+    for i in range(first, self.count if deep > 1 else first):
+        c = &self.contacts[i]
+        if is_deep_in_ground(self, c) and c.normal_x * x + c.normal_y * y < 0.1:
+            return True
+    return False
+
+
 cdef int collide_obstacles(
     NarrowPhase self, int index, const uint32_t* slots, Py_ssize_t count
 ) except -1 nogil:
@@ -351,14 +426,21 @@ cdef int collide_obstacles(
     cdef PartIterator it = all_parts(&shape)
     cdef const Obstacle* obstacle
     cdef Convex convex
+    cdef Body* body = &self.body_set.bodies[index]
+    cdef Py_ssize_t first = self.count
+    cdef bint buried = False
     cdef int i, one_way
-    while next_part(&it, &convex):
+    while not buried and next_part(&it, &convex):
         gather_obstacles(self, index, &convex, slots, count)
+        buried = self.obstacles.count and is_buried(self, body, &convex)
         for one_way in range(1, -1, -1):  # first, since those that hold it hide seams
             for i in range(self.obstacles.count):
                 obstacle = &self.obstacles.items[i]
                 if obstacle.one_way == one_way and not obstacle.enclosed:
                     collide_obstacle(self, index, &convex, it.part, i)
+    if buried or body.flags & BURIED or (self.count > first + 1 and is_wedged(self, first)):
+        self.count, self.has_buried = first, True
+        body.flags |= BURIED
     return 0
 
 
@@ -379,7 +461,7 @@ cdef class NarrowPhase:
     ):
         self.body_set, self.joints, self.cache = body_set, joints, cache
         self.broad, self.obstacles = BroadPhase(), Obstacles()
-        self.memory, self.worker_copies = Scratch(), []
+        self.memory, self.buried_memory, self.worker_copies = Scratch(), Scratch(), []
         self.outputs[0], self.broad_outputs[0] = <void*>self, <void*>self.broad
 
     cdef int prepare(self) except -1:
@@ -389,7 +471,7 @@ cdef class NarrowPhase:
             copy = NarrowPhase(self.body_set, self.joints, self.cache)
             self.worker_copies.append(copy)
             self.outputs[part], self.broad_outputs[part] = <void*>copy, <void*>copy.broad
-        self.count = 0
+        self.count = self.buried_count = self.has_buried = 0
         self.broad.threads, self.broad.outputs = self.body_set.threads, self.broad_outputs
         return 0
 
@@ -419,3 +501,17 @@ cdef class NarrowPhase:
         if self.body_set.threads > 1:
             return collide_in_parallel(self, self.count + room)
         return collide_pairs(self, self.broad.pairs, self.broad.count, self.count + room)
+
+    cdef int hold_buried(self) except -1 nogil:
+        cdef Body* body
+        cdef int i
+        for i in range(self.body_set.awake if self.has_buried else 0):
+            body = &self.body_set.bodies[i]
+            if body.flags & BURIED:
+                self.buried = <BuriedBody*>self.buried_memory.reserve(
+                    (self.buried_count + 1) * sizeof(BuriedBody)
+                )
+                self.buried[self.buried_count] = BuriedBody(body.id, body.vx, body.vy, body.spin)
+                self.buried_count += 1
+                body.vx = body.vy = body.spin = body.ax = body.ay = body.angular_accel = 0
+        return 0

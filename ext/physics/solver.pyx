@@ -36,6 +36,7 @@ cdef int find_contacts(Solver self) except -1 nogil:
             break
         self.joints.attach()
         self.narrow.collide_with_passive()
+    self.narrow.hold_buried()
     return self.narrow.collide_awake_pairs()
 
 

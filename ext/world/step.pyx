@@ -81,12 +81,19 @@ cdef int move_everything(Stepper self, dt, int substeps, bint profiling) except 
     solver = self.physics.solver
     if solver is None and store.may_have_bodies():
         solver = self.physics.get_solver()
+    platforms = self.physics.platforms
     if solver is not None:
+        platforms.before_solver()
         solver.solve(substeps, self.settings.sleep, solved, self.clock.tick)
     move(store, self.environment)
-    if self.tables.has_characters:
+    if solver is not None:
+        platforms.after_motion()
+    cdef bint has_characters = solver is not None and self.tables.has_characters
+    if has_characters:
         self.physics.move_characters(solved)
     destroy_each(store, follow(store))
+    if has_characters and platforms.crushed:
+        self.physics.send_crushes()
     for identity in animate(store, dt) if store.clips.array.count else ():
         entity = store.entity(identity)
         if entity is not None:

@@ -96,6 +96,8 @@ class BuiltInFields(Handle):
     surface_velocity: Checked[Any, Vec2] | Any = column(41, "vector", Vec2(), PHYSICS)
     rolling_resistance: float = column(42, "real", 0.0, PHYSICS, low=0)
     _floor = column(23, "integer", 0, PRIVATE)  # the id of what a character stands on, or 0
+    pushable: bool = column(43, "flag", False)
+    _crush = column(44, "integer", 0, PRIVATE)  # see ext/physics/character_fields.pxd
 
     image: PathLike | Drawable | None = column(24, "name", None, DRAWN | OBJECTS)
     layer: str = column(25, "name", codecs.MAIN_LAYER, DRAWN | OBJECTS, codecs.LayerName())

@@ -9,6 +9,7 @@ from glengine.events.dispatcher import Subscription, on
 if TYPE_CHECKING:
     from glengine.events.event_types import (
         Arrived,
+        Crushed,
         DoubleTap,
         Drag,
         Event,
@@ -34,9 +35,9 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "Arrived", "Bus", "DoubleTap", "Drag", "Event", "FilesDropped", "FocusChanged", "Gesture",
-    "InputEvent", "LongPress", "PadChanged", "PlayerLeft", "PointerMoved", "Pressed", "Released",
-    "Resized", "SceneExited", "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled",
+    "Arrived", "Bus", "Crushed", "DoubleTap", "Drag", "Event", "FilesDropped", "FocusChanged",
+    "Gesture", "InputEvent", "LongPress", "PadChanged", "PlayerLeft", "PointerMoved", "Pressed",
+    "Released", "Resized", "SceneExited", "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled",
     "Subscription", "Swipe", "Tap", "Typed", "on",
 ]  # fmt: skip
 

@@ -132,6 +132,10 @@ class PlayerLeft(Event):
     player: str
 
 
+class Crushed(Event):
+    """A platform has squeezed its `receiver`, a character, against something that does not give."""
+
+
 class Resized(Event):
     """`app.size` changed."""
 

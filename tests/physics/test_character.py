@@ -258,7 +258,7 @@ def test_it_gets_out_of_the_floor_keeps_in_bounds_and_walks_on_the_ceiling(shape
     world = tiled("", "", "", "######", "######", bounds=(0, 0, 96, 200))
     hero = world.spawn(Hero, shape=shape, position=(32, 46))
     x, y, *_ = run(hero, 200, 60)
-    assert np.allclose(y, 48) and x[-1] == pytest.approx(96 - shape.width / 2)
+    assert np.allclose(y[1:], 48) and x[-1] == pytest.approx(96 - shape.width / 2)
     hero.gravity_scale = -1
     run(hero, -20, 60)
     assert (

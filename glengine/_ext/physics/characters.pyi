@@ -1,10 +1,6 @@
 from glengine._ext.collision.pairs import PairList
-from glengine._ext.collision.spatial_index import SpatialIndex
-from glengine._ext.ecs.environment import Environment
-from glengine._ext.ecs.table import Table
-
-FIELDS: dict[str, str]
+from glengine._ext.physics.platforms import Platforms
 
 class Characters:
-    def __new__(cls, index: SpatialIndex, environment: Environment) -> Characters: ...
-    def move(self, tables: tuple[Table, ...], touches: PairList | None) -> None: ...
+    def __new__(cls, platforms: Platforms) -> Characters: ...
+    def move(self, touches: PairList | None) -> None: ...

@@ -19,6 +19,7 @@ from glengine.world.subsystem import (
 
 if TYPE_CHECKING:
     from glengine._ext.physics.characters import Characters
+    from glengine._ext.physics.platforms import Platforms
     from glengine._ext.physics.solver import Solver
 
 IDLE_SOLVER = (b"", b"", b"", 0.0, 0, False)
@@ -30,27 +31,39 @@ class Physics(Subsystem):
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
         self.solver: Solver | None = None
+        self.platforms: Platforms | None = None  # made with the solver
         self._characters: Characters | None = None
 
     def get_solver(self) -> "Solver":
         if self.solver is None:
-            from glengine._ext.physics import solver
+            from glengine._ext.physics import platforms, solver
 
-            self.solver = solver.Solver(self.simulation.store, self.simulation.environment)
+            simulation = self.simulation
+            made = solver.Solver(simulation.store, simulation.environment)
+            self.platforms = platforms.Platforms(made, simulation.spatial_index, Character)
+            self.solver = made
         return self.solver
 
     def is_asleep(self, entity: Handle) -> bool:
         return self.solver is not None and self.solver.is_asleep(entity)
 
     def move_characters(self, solved: PairList | None) -> None:
-        store = self.simulation.store
         if self._characters is None:
             from glengine._ext.physics import characters
 
-            self._characters = characters.Characters(
-                self.simulation.spatial_index, self.simulation.environment
-            )
-        self._characters.move(store.tables_of(Character), solved)
+            assert self.platforms is not None
+            self._characters = characters.Characters(self.platforms)
+        self._characters.move(solved)
+
+    def send_crushes(self) -> None:
+        from glengine.events.event_types import Crushed
+
+        assert self.platforms is not None
+        crushed = self.platforms.crushed[:]
+        self.platforms.crushed.clear()
+        for identity in crushed:
+            if (character := self.simulation.store.entity(identity)) is not None:
+                self.simulation.events.send(Crushed(sender=character, receiver=character))
 
     def save(self) -> Values:
         return () if self.solver is None else tuple(self.solver.joints.listed())

@@ -1,1 +1,0 @@
-# This module has a C interface only: see ext/physics/character_cast.pxd.
