@@ -10,18 +10,22 @@ from libc.math cimport fabs, sqrt
 from libc.stdint cimport int64_t
 
 from glengine._ext.collision.collider cimport Collider, load_collider, world_aabb
+from glengine._ext.collision.proxies cimport id_at
 from glengine._ext.collision.spatial_index cimport SpatialIndex
 from glengine._ext.core.trig cimport to_degrees
 from glengine._ext.ecs.columns cimport (
     ANGULAR_VELOCITY,
     CRUSH,
+    DEAD,
     FLOOR,
     ONE_WAY,
     PARENT,
     POSITION,
+    SLOT,
     VELOCITY,
     Value,
     always_zero,
+    code,
     flag,
     integer,
     reals,
@@ -186,7 +190,8 @@ cdef int move_riders(Platforms self, bint after_motion) except -1:
     return self.carrier.carry()
 
 
-cdef int leave_teleported_floors(Platforms self) except -1:
+cdef int part_teleported(Platforms self) except -1:
+    # A character leaves its floor if either of them has jumped.
     cdef Py_ssize_t row
     cdef Table table
     cdef Value none
@@ -194,7 +199,10 @@ cdef int leave_teleported_floors(Platforms self) except -1:
     self.fields.update()
     for table in self.fields.tables:
         for row in range(0 if always_zero(&table.columns[FLOOR]) else table.count):
-            if self.tracker.has_jumped(integer(&table.columns[FLOOR], row)[0]):
+            if code(&table.columns[SLOT], row) != DEAD and (
+                self.tracker.has_jumped(integer(&table.columns[FLOOR], row)[0])
+                or self.tracker.has_jumped(id_at(self.store, table.columns, row))
+            ):
                 table.write(FLOOR, row, &none)
     return 0
 
@@ -260,7 +268,7 @@ cdef class Platforms:
         self.tracker.look(True)
         self.pusher.caster.moved_layers = self.tracker.moved_layers
         if self.tracker.jumps:
-            leave_teleported_floors(self)
+            part_teleported(self)
         if self.tracker.count:
             self.pusher.begin()
             move_riders(self, False)

@@ -1,7 +1,7 @@
 """Characters that give way to dynamic bodies.
 
 To the solver a character is a wall. So it is moved beforehand, by as much as it is going to be
-pushed: if it is `pushable`, and if a kinematic body is driving other bodies into it.
+pushed: if it is `pushed_by_bodies`, and if a kinematic body is driving other bodies into it.
 """
 
 cimport cython
@@ -22,7 +22,7 @@ from glengine._ext.ecs.columns cimport (
     GRAVITY_SCALE,
     KINEMATIC,
     POSITION,
-    PUSHABLE,
+    PUSHED_BY_BODIES,
     RESTITUTION,
     SLOT,
     VELOCITY,
@@ -97,7 +97,7 @@ cdef int yield_if_pushable(Yielding self, Table table) except -1:
     cdef int i, first
     pusher.begin()
     for row in range(table.count):
-        if not (flag(&table.columns[PUSHABLE], row) and is_kind(table, row, CHARACTER)):
+        if not (flag(&table.columns[PUSHED_BY_BODIES], row) and is_kind(table, row, CHARACTER)):
             continue
         character = pusher.movable(table.columns, row)
         floor = integer(&table.columns[FLOOR], row)[0]
@@ -213,7 +213,7 @@ cdef class Yielding:
             return 0
         yield_to_driven(self.pusher)
         for table in self.pusher.fields.tables:
-            if not always_zero(&table.columns[PUSHABLE]):
+            if not always_zero(&table.columns[PUSHED_BY_BODIES]):
                 yield_if_pushable(self, table)
         return 0
 

@@ -35,7 +35,7 @@ from glengine.geometry.shapes import Shape
 # Both ranges are frozen. A later column counts in a checksum only where it is not at its default,
 # and gives way to a game's class that declares or defines its name.
 ALWAYS_HASHED_IDS = range(32)
-RESERVED_NAME_IDS = range(41)
+RESERVED_NAME_IDS: range = range(41)
 
 MOTION = WAKES_BODY | INTEGRATED
 PHYSICS = WAKES_BODY | BODY_DEF
@@ -96,7 +96,7 @@ class BuiltInFields(Handle):
     surface_velocity: Checked[Any, Vec2] | Any = column(41, "vector", Vec2(), PHYSICS)
     rolling_resistance: float = column(42, "real", 0.0, PHYSICS, low=0)
     _floor = column(23, "integer", 0, PRIVATE)  # the id of what a character stands on, or 0
-    pushable: bool = column(43, "flag", False)
+    pushed_by_bodies: bool = column(43, "flag", False)
     _crush = column(44, "integer", 0, PRIVATE)  # see ext/physics/character_fields.pxd
 
     image: PathLike | Drawable | None = column(24, "name", None, DRAWN | OBJECTS)
@@ -131,4 +131,4 @@ def _take_specs() -> dict[str, ColumnSpec]:
     return {name: specs[name] for name in sorted(specs, key=indices.__getitem__)}
 
 
-BUILT_IN = _take_specs()  # in the order of a table's columns
+BUILT_IN: dict[str, ColumnSpec] = _take_specs()  # in the order of a table's columns

@@ -7,7 +7,7 @@ from glengine._core.kinds import Owner
 from glengine._ext.physics.body import push
 from glengine.ecs.columns import BuiltInFields
 from glengine.ecs.misspellings import check_class_body
-from glengine.ecs.schema import Schema
+from glengine.ecs.schema import LATER_FIELDS, Schema
 from glengine.geometry.types import VecLike
 
 
@@ -51,6 +51,12 @@ class Entity(BuiltInFields, metaclass=EntityType):
 
     if TYPE_CHECKING:
         parent: "Entity | None"
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        # In a class's body these names are the game's own, so their defaults are given here.
+        defaults = {name: keywords.pop(name) for name in LATER_FIELDS if name in keywords}
+        type.__setattr__(cls, "_later_defaults", defaults)
+        super().__init_subclass__(**keywords)
 
     def on_spawn(self) -> None:
         """Called once, as soon as the entity exists and has its values."""

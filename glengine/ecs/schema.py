@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from glengine._core.annotations import annotations_of
+from glengine._core.slips import warn_once
 from glengine._ext.ecs.columns import PRIVATE, SPARSE_HASH
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Handle
@@ -29,6 +30,12 @@ DECLARABLE: dict[str, tuple[str, Any]] = {
     "bool": ("flag", False),
     "Vec2": ("vector", Vec2()),
 }
+# The built-in fields whose names a released game may already use for something else.
+LATER_FIELDS = tuple(
+    name
+    for name, spec in BUILT_IN.items()
+    if spec.checksum_id not in RESERVED_NAME_IDS and not spec.flags & PRIVATE
+)
 
 
 class Unset:
@@ -68,7 +75,15 @@ class Schema:
         # A name that the game had before the engine did stays the game's. The column is still in
         # the table, under a name that no attribute can have.
         taken = {name for name in {*defaults, *declared, *plain} & specs.keys() if _yields(name)}
+        _warn_of_hidden_fields(cls, self.body)
+        given = {
+            name: value
+            for base, _ in reversed(lineage)
+            for name, value in vars(base).get("_later_defaults", {}).items()
+        }
         specs = {f"built-in {name}" if name in taken else name: specs[name] for name in specs}
+        for name, value in given.items():
+            defaults[f"built-in {name}" if name in taken else name] = value
         for name, type_name in declared.items():
             kind, zero = DECLARABLE[type_name]
             specs[name] = ColumnSpec(
@@ -91,7 +106,7 @@ class Schema:
         plain |= {
             name
             for name, value in defaults.items()
-            if not name.startswith("_") and not hasattr(value, "__get__")
+            if name.isidentifier() and not name.startswith("_") and not hasattr(value, "__get__")
         }
         self.attributes = plain - self.fields.keys()
         self.descriptors |= copying_descriptors(cls, self.attributes)
@@ -112,6 +127,18 @@ class Schema:
 
 def _yields(name: str) -> bool:
     return BUILT_IN[name].checksum_id not in RESERVED_NAME_IDS
+
+
+def _warn_of_hidden_fields(cls: type, body: dict[str, Any]) -> None:
+    for name in LATER_FIELDS:
+        is_value = isinstance(body.get(name), int | float | tuple | list | Vec2)
+        if is_value and name not in annotations_of(cls):
+            warn_once(
+                (cls.__qualname__, name),
+                f"{cls.__name__}.{name} is the class's own attribute, so the engine ignores it. "
+                f"For the engine's field, write `class {cls.__name__}(..., {name}=...)`. To keep "
+                "your own, annotate it",
+            )
 
 
 def _make_field(label: str, index: int, spec: ColumnSpec, default: Any) -> Field:

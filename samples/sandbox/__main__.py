@@ -1,4 +1,4 @@
-"""A pyramid, a bridge, a car and a ragdoll. Drag anything."""
+"""A pyramid, a bridge, a car, a belt and a ragdoll. Drag anything."""
 
 import glengine as ge
 

@@ -22,13 +22,13 @@ class Sandbox(ge.Scene):
     background = "#171c2e"
     ropes: list[DistanceJoint]
     car: toys.Car
+    belt: toys.Belt
     grip: MouseJoint | None = None
 
     def start(self) -> None:
         world = self.world
         world.gravity = (0, 900)
         world.bounds = (0, BAR, SIZE[0], SIZE[1] - BAR)
-        world.substeps = 8  # a car is a lot for a bridge of light planks
         world.spawn(toys.Ground, shape=ge.Polygon(LAND))
         toys.build_pyramid(world, 910, 520)
         toys.build_bridge(world, 384, 676, 475)
@@ -40,6 +40,7 @@ class Sandbox(ge.Scene):
             toys.hang(hand, ge.Vec2(500, BAR), hand.position + ge.Vec2(10, 0)),
             toys.hang(wrecker, ge.Vec2(860, BAR), wrecker.position - ge.Vec2(0, 26)),
         ]
+        self.belt = toys.build_loader(world, 110, 180)
         self.car = toys.Car(world, 90, 436)
 
     def update(self, dt: float) -> None:
@@ -77,6 +78,9 @@ class Sandbox(ge.Scene):
                 self.grip = MouseJoint(hit.target, hit.point)
 
     def draw(self, canvas: ge.Canvas) -> None:
+        for i in range(11):
+            along = (16 * i + self.belt.surface_velocity.x * self.world.time) % 176 - 88
+            canvas.circle((self.belt.x + along, self.belt.y - 3), 2, color="#ffd166")
         for rope in self.ropes:
             if rope.alive:
                 canvas.line(*rope.anchors, color="#c99a6b", width=2)

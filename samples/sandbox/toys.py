@@ -1,5 +1,7 @@
 """What there is to play with."""
 
+import math
+
 import numpy as np
 
 import glengine as ge
@@ -25,12 +27,25 @@ class Ground(ge.Entity):
     friction = 0.9
 
 
-class Toy(ge.Entity):
+class Belt(Ground, surface_velocity=(90, 0)):
+    shape = ge.Capsule(190, 14)
+    color = "#5c688a"
+
+
+class Tray(ge.Entity):
+    shape = ge.Polygon(
+        [(-55, -16), (-49, -16), (-47, -4), (47, -4), (49, -16), (55, -16), (52, 4), (-52, 4)]
+    )
+    body = "kinematic"
+    color = "#9aa5c4"
+
+
+class Toy(ge.Entity, rolling_resistance=0.02):
     body = "dynamic"
     friction = 0.6
 
 
-class Wheel(Toy):
+class Wheel(Toy, rolling_resistance=0):
     shape = ge.Circle(17)
     image = draw_wheel()
     scale = 0.5
@@ -57,6 +72,15 @@ def build_pyramid(world: ge.World, left: float, floor: float, base: int = 11) ->
         position=[(left + 24 * column + 12 * row, floor - 11 - 22 * row) for row, column in cells],
         color=[WARM[(row + column % 2) * len(WARM) // (base + 1)] for row, column in cells],
     )
+
+
+def build_loader(world: ge.World, x: float, y: float) -> Belt:
+    """A belt that tips its load into a tray, which goes up and down."""
+    tray = world.spawn(Tray, position=(x + 130, y + 40))
+    world.tween(tray, 3, y=y + 150, delay=4, ease="sine_in_out", times=math.inf, yoyo=True)
+    places = [(x - 70 + 40 * i, y - 16) for i in range(4)]
+    world.spawn_many(Toy, 4, shape=ge.Box(18, 18), position=places, color=BRIGHT[:4])
+    return world.spawn(Belt, position=(x, y))
 
 
 def build_bridge(world: ge.World, left: float, right: float, y: float, planks: int = 12) -> None:

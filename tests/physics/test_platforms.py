@@ -366,14 +366,14 @@ def test_a_belt_takes_characters_along_its_surface(angle):
         assert tuple(hero.position - start) == pytest.approx(tuple(ge.Vec2.from_angle(angle, 100)))
 
 
-@pytest.mark.parametrize("pushable", [False, True])
-def test_a_boulder_pushes_only_a_character_that_opts_in(pushable):
+@pytest.mark.parametrize("pushed_by_bodies", [False, True])
+def test_a_boulder_pushes_only_a_character_that_opts_in(pushed_by_bodies):
     world = ge.World()
-    hero = world.spawn(Hero, pushable=pushable)
+    hero = world.spawn(Hero, pushed_by_bodies=pushed_by_bodies)
     boulder = world.spawn(Crate, mass=hero.mass * 9, position=(-20, 0), velocity=(300, 0))
     world.step(300)
     # In each tick the two share their momentum, so the speed falls by a tenth.
-    assert hero.x == pytest.approx(pushable * 5 * 0.9 / (1 - 0.9), abs=0.1)
+    assert hero.x == pytest.approx(pushed_by_bodies * 5 * 0.9 / (1 - 0.9), abs=0.1)
     assert hero.x - boulder.x == pytest.approx(20, abs=0.1)
     assert hero.velocity == (0, 0)
 
@@ -382,7 +382,7 @@ def test_a_pushable_character_bears_a_crate_and_stops_at_a_wall():
     world = ge.World(gravity=(0, 900))
     ground(world)
     wall(world, 30)
-    hero = world.spawn(Hero, pushable=True, position=(0, -10))
+    hero = world.spawn(Hero, pushed_by_bodies=True, position=(0, -10))
     load = world.spawn(Crate, position=(0, -30))
     world.step(90)
     assert load.asleep

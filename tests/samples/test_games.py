@@ -73,10 +73,11 @@ def test_in_the_sandbox_things_are_dragged_driven_and_shot_down():
         assert scene.car.body.x > 720 and scene.car.body.y < 520 and top.y > 250  # over the bridge
         app.input.release("right")
         app.input.pointer = (1030, 400)
+        standing = len(scene.world.in_rect((950, 280, 160, 80)))
         for _ in range(4):
             tap(app, "space")
             app.step(30)
-        assert len(scene.world.in_rect((950, 280, 160, 80))) < 3
+        assert len(scene.world.in_rect((950, 280, 160, 80))) < standing / 2
 
 
 def test_the_runner_jumps_over_the_hill_and_takes_its_coin():
@@ -87,6 +88,21 @@ def test_the_runner_jumps_over_the_hill_and_takes_its_coin():
         for _ in range(240):
             tap(app, "space") if hero.on_wall and hero.x < 400 else app.step()
         assert len(coins) == 5 and hero.on_wall and hero.position == pytest.approx((662, 433))
+
+
+def test_the_runners_belt_takes_the_hero_under_the_press_which_sends_it_home():
+    runner = SimpleNamespace(**runpy.run_path(str(samples()["runner"])))
+    with ge.App(runner.Runner, headless=True) as app:
+        app.step(30)
+        app.scene.hero.teleport((790, 260))
+        app.step(50)
+        assert app.scene.hero.x == runner.START[0]
+
+
+def test_the_sandboxs_belt_fills_the_tray():
+    with ge.App(Sandbox, size=(1200, 675), headless=True) as app:
+        app.step(400)
+        assert len(app.scene.world.in_rect((185, 260, 110, 70), sensors=False)) == 5
 
 
 def test_in_versus_the_computer_shoots_down_a_player_who_only_circles():

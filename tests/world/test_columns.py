@@ -62,3 +62,34 @@ def test_an_attribute_or_method_keeps_its_meaning(world):
     assert not hasattr(mud, "friction")
     mud.friction = "sticky"
     assert mud.friction == "sticky"
+
+
+def test_a_later_field_takes_its_default_from_a_class_keyword():
+    class Belt(ge.Entity, surface_velocity=(100, 0)):
+        pass
+
+    class Slow(Belt, rolling_resistance=0.5):
+        pass
+
+    world = ge.World()
+    slow = world.spawn(Slow)
+    assert (slow.surface_velocity, slow.rolling_resistance) == (ge.Vec2(100, 0), 0.5)
+    assert world.spawn(Belt).rolling_resistance == 0
+    with pytest.raises(ValueError, match="rolling_resistance"):
+        type("Bad", (ge.Entity,), {}, rolling_resistance=-1)
+    with pytest.raises(TypeError):
+        type("Bad", (ge.Entity,), {}, friction=1)
+
+
+def test_a_later_field_in_a_class_body_is_the_games_own_and_warns_unless_annotated():
+    with pytest.warns(UserWarning, match=r"class Old\(\.\.\., surface_velocity="):
+
+        class Old(ge.Entity):
+            surface_velocity = (100, 0)
+
+    class Declared(ge.Entity):
+        surface_velocity: float = 3.0
+
+    world = ge.World()
+    assert type(world.spawn(Old).surface_velocity) is tuple
+    assert world.spawn(Declared).surface_velocity == 3
