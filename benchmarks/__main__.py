@@ -20,6 +20,7 @@ GROUPS = (
     "queries",
     "dungeon",
     "strategy",
+    "navigation",
     "learning",
     "genetic",
     "paths",

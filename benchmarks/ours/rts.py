@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from scipy import ndimage, spatial
 
 import glengine as ge
+from benchmarks.scenes.battlefield import CELL, SIDE, goal_of, terrain
 from glengine.ai import State, StateMachine, Transition
 
-CELL, SIDE, RANGE, SIGHT = 16, 256, 100, 8
-NEIGHBOURS = np.ones((3, 3))
+RANGE, SIGHT = 100, 8
 
 
 class Unit(ge.Entity):
@@ -27,8 +27,6 @@ class Unit(ge.Entity):
     team: int = 0
     health: float = 20
     radius: float = 6
-    goal: ge.Vec2 = ge.Vec2()
-    slack: float = 0  # how near to its goal counts as there
     target: "Unit | None" = None
     field: ge.ai.FlowField | None = None
 
@@ -39,12 +37,10 @@ class Unit(ge.Entity):
         self.mind.update(dt)
 
     def halt(self) -> None:
-        self.world.stop_steering(self)
-        self.velocity = (0, 0)
+        self.world.steer(self, speed=60, acceleration=300, avoid=True)
 
     def march(self) -> None:
-        separation = 3 * self.radius
-        self.world.steer(self, speed=60, acceleration=300, follow=self.field, separation=separation)
+        self.world.steer(self, speed=60, acceleration=300, follow=self.field, avoid=True)
 
     def shoot(self, dt: float) -> None:
         if self.target is not None and self.target.alive:
@@ -53,12 +49,9 @@ class Unit(ge.Entity):
     def has_target(self) -> bool:
         return self.target is not None
 
-    def has_arrived(self) -> bool:
-        return bool((self.position - self.goal).length < self.slack)
-
 
 OBEY, ATTACK = Transition("move", on="order"), Transition("fight", when=Unit.has_target)
-ARRIVE = Transition("idle", when=Unit.has_arrived)
+ARRIVE = Transition("idle", on="arrival")
 STAND_DOWN = Transition("idle", when=lambda unit: not unit.has_target())
 MIND = [
     State("idle", enter=Unit.halt, transitions=[OBEY, ATTACK]),
@@ -71,26 +64,14 @@ def cell_at(point: ge.Vec2) -> tuple[int, int]:
     return int(point.x // CELL), int(point.y // CELL)
 
 
-def terrain() -> NDArray[np.bool_]:
-    """Long walls, with narrow and wide gates in turn."""
-    walkable = np.ones((SIDE, SIDE), bool)
-    for x in range(32, SIDE, 32):
-        walkable[:, x : x + 4] = False
-        for gate, y in enumerate(range(12, SIDE, 24)):
-            walkable[y : y + (1, 4)[gate % 2], x : x + 4] = True
-    return walkable
-
-
 class Game(ge.Scene):
-    grids: list[ge.ai.Grid]  # for small units, and for large ones
+    grid: ge.ai.Grid
     fog: NDArray[np.bool_]
 
     def start(self) -> None:
-        walkable = terrain()
-        roomy = ndimage.binary_erosion(walkable, NEIGHBOURS)
-        self.grids = [ge.ai.Grid(cells, cell_size=CELL) for cells in (walkable, roomy)]
         tileset = ge.Tileset(ge.Image(np.full((CELL, CELL, 3), 99, np.uint8)), (CELL, CELL))
-        self.walls = self.add_layer(ge.TileLayer("walls", tileset, ~walkable * 1, solid=True))
+        self.walls = self.add_layer(ge.TileLayer("walls", tileset, ~terrain() * 1, solid=True))
+        self.grid = ge.ai.Grid.from_layer(self.walls)
         self.fog = np.zeros((2, SIDE, SIDE), bool)
         for team, number in np.ndindex(2, 500):
             radius = 14 if number % 10 == 0 else 6
@@ -104,24 +85,18 @@ class Game(ge.Scene):
             )
 
     def order(self, team: int, selection: ge.Rect, goal: ge.Vec2) -> None:
-        fields = [grid.flow_field(cell_at(goal)) for grid in self.grids]
-        units = [unit for unit in self.world.in_rect(selection, Unit) if unit.team == team]
-        for unit in units:
-            unit.field, unit.goal, unit.slack = (
-                fields[unit.radius > 8],
-                goal,
-                11 * len(units) ** 0.5,
-            )
-            unit.mind.send("order")
+        fields = {size: self.grid.flow_field(cell_at(goal), radius=size) for size in (6.0, 14.0)}
+        for unit in self.world.in_rect(selection, Unit):
+            if unit.team == team:
+                unit.field = fields[unit.radius]
+                unit.mind.send("order")
+
+    @ge.on(ge.events.Arrived)
+    def arrived(self, event: ge.events.Arrived) -> None:
+        event.sender.mind.send("arrival")
 
     def build(self, x: int, y: int, *, walkable: bool) -> None:
-        small, large = self.grids
-        for i, j in np.ndindex(4, 4):
-            small[x + i, y + j] = walkable
         self.walls.cells[y : y + 4, x : x + 4] = not walkable
-        roomy = ndimage.binary_erosion(small.walkable[y - 2 : y + 6, x - 2 : x + 6], NEIGHBOURS)
-        for i, j in np.ndindex(6, 6):
-            large[x - 1 + i, y - 1 + j] = bool(roomy[j + 1, i + 1])
 
     def aim(self) -> None:
         group = self.world.all(Unit)
@@ -167,7 +142,7 @@ def nearest_enemies(game: Game) -> dict[str, float]:
 
 
 def fields_of_view(game: Game) -> dict[str, float]:
-    grid, offsets = game.grids[0], range(-SIGHT, SIGHT + 1)
+    grid, offsets = game.grid, range(-SIGHT, SIGHT + 1)
     cells, walkable = [cell_at(unit.position) for unit in game.world.all(Unit)], grid.walkable
     disc = [(i, j) for i in offsets for j in offsets if i * i + j * j <= SIGHT**2]
 
@@ -194,7 +169,7 @@ def measure(app: ge.App, game: Game) -> dict[str, float]:
         app.step()
 
     for team, band in np.ndindex(2, 10):
-        goal = game.grids[0].center_of((176 - 96 * team, 20 + 22 * band))
+        goal = game.grid.center_of(goal_of(team, band))
         game.order(team, ge.Rect(0, 1390 + band * 135, 4096, 100), goal)
     times = {"tick": best_time(app.step, 30)} | nearest_enemies(game)
     times["building"] = best_time(build_and_tick, 2)

@@ -1,7 +1,12 @@
-"""The crowd scenes on RVO2. Its preferred velocities come from glengine's flow fields."""
+"""The crowd scenes on RVO2. Its preferred velocities come from glengine's flow fields.
+
+`crowds_rvo2 COUNT` times the plaza, in which they never change.
+"""
 
 import json
+import sys
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyrvo
@@ -11,13 +16,26 @@ from benchmarks.scenes import crowds
 from benchmarks.scenes.crowds import CELL, SPEED, Layout, Positions
 
 
+def populate(starts: Positions) -> Any:
+    # Neighbours within 60 px, at most 10; horizons of 0.5 s for agents and 0.3 s for walls.
+    simulator = pyrvo.RVOSimulator(1 / crowds.TICK_RATE, 60, 10, 0.5, 0.3, 6, SPEED)
+    for start, radius in zip(starts, crowds.radii_of(len(starts)), strict=True):
+        simulator.set_agent_radius(simulator.add_agent(tuple(start)), radius)
+    return simulator
+
+
+def plaza(count: int) -> float:
+    starts, headings = crowds.plaza(count)
+    simulator = populate(starts)
+    for agent, heading in enumerate(headings):
+        simulator.set_agent_pref_velocity(agent, tuple(heading * SPEED))
+    return crowds.time_ticks(simulator.do_step)
+
+
 def walk(layout: Layout) -> Iterator[Positions]:
     grid = ge.ai.Grid(layout.walkable, cell_size=CELL)
     directions = {goal: grid.flow_field(goal).direction for goal in set(layout.goals)}
-    # Neighbours within 60 px, at most 10; horizons of 0.5 s for agents and 0.3 s for walls.
-    simulator = pyrvo.RVOSimulator(1 / crowds.TICK_RATE, 60, 10, 0.5, 0.3, 6, SPEED)
-    for start, radius in zip(layout.starts, layout.radii, strict=True):
-        simulator.set_agent_radius(simulator.add_agent(tuple(start)), radius)
+    simulator = populate(layout.starts)
     for x, y, width, height in np.array(layout.walls).reshape(-1, 4) * CELL:
         simulator.add_obstacle([(x, y), (x + width, y), (x + width, y + height), (x, y + height)])
     simulator.process_obstacles()
@@ -35,4 +53,4 @@ def walk(layout: Layout) -> Iterator[Positions]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(crowds.measure(walk)))
+    print(json.dumps(plaza(int(sys.argv[1])) if sys.argv[1:] else crowds.measure(walk)))

@@ -1,4 +1,7 @@
-"""Units at 60 px/s that share a goal, or pass each other in a corridor. Every tenth is large."""
+"""Units at 60 px/s that share a goal, or pass each other in a corridor or in the open.
+
+Every tenth is large.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,9 +10,15 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.table import cpu_time
+
 CELL, SPEED, TICK_RATE = 16, 60, 30
 COLUMNS, ROWS = 100, 40
 Positions = NDArray[np.float64]
+
+
+def radii_of(count: int) -> NDArray[np.int64]:
+    return np.where(np.arange(count) % 10 == 0, 14, 6)
 
 
 @dataclass(frozen=True)
@@ -20,7 +29,7 @@ class Layout:
 
     @property
     def radii(self) -> NDArray[np.int64]:
-        return np.where(np.arange(len(self.starts)) % 10 == 0, 14, 6)
+        return radii_of(len(self.starts))
 
     @property
     def walkable(self) -> NDArray[np.bool_]:
@@ -58,13 +67,28 @@ def deep_overlaps(places: Positions, layout: Layout) -> int:
 def measure(engine: Engine) -> dict[str, float]:
     shared = Layout([], block(100, 100, 200, 14), [(60, 20)] * 200)
     places = track(engine, shared, 40)
-    velocities = np.diff(places[-61:], axis=0) * TICK_RATE
+    velocities = np.diff(places, axis=0) * TICK_RATE
+    speeds, last = np.linalg.norm(velocities, axis=2), velocities[-60:]
     results = {
-        "speed_at_goal": float(np.linalg.norm(velocities, axis=2).mean()),
-        "reversals": float(((velocities[1:] * velocities[:-1]).sum(2) < -1).mean()),
+        "speed_at_goal": float(speeds[-60:].mean()),
+        "reversals": float(((last[1:] * last[:-1]).sum(2) < -1).mean()),
         "overlaps": deep_overlaps(places, shared),
+        "moving_until": float(np.flatnonzero(speeds.max(axis=1) > 1)[-1] + 1) / TICK_RATE,
     }
     for cells in (4, 2):
-        x = track(engine, corridor(cells), 90)[-1, :, 0]
+        places = track(engine, corridor(cells), 90)
+        x = places[-1, :, 0]
         results[f"through_{cells * CELL}"] = int((x[:60] > 960).sum() + (x[60:] < 640).sum())
+        results[f"overlaps_{cells * CELL}"] = deep_overlaps(places, corridor(cells))
     return results
+
+
+def plaza(count: int) -> tuple[Positions, Positions]:
+    """Places 30 px apart in a square, and for each a heading at random."""
+    headings = np.random.default_rng(0).normal(size=(count, 2))
+    return block(0, 0, count, round(count**0.5)), headings / np.hypot(*headings.T)[:, None]
+
+
+def time_ticks(tick: Callable[[], object]) -> float:
+    """Mean milliseconds over five seconds of the plaza."""
+    return cpu_time(tick, 5 * TICK_RATE)

@@ -27,6 +27,7 @@ cdef struct Agent:
     float speed, acceleration
     float[3] half   # how far its shape reaches along each axis of its grid, in pixels
     float[2] off_centre  # from `at` to the centre of its shape
+    float[2] drift  # if it is HELD: how its crowd shifts, as a part of its top speed
     float radius    # the room that it takes in a crowd, or 0 if others can be where it is
     uint32_t slot, flags
 

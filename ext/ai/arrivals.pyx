@@ -23,10 +23,11 @@ cdef enum:
     TOLD = 1 << 1     # the game has heard of its arrival
     ALL_FLAGS = AT_GOAL | TOLD | ARRIVED | HELD
 
-# Distances between two agents, as parts of the sum of their radii.
+# Distances between two agents, as parts of the sum of their spans.
 cdef double TOUCHING = 1.15  # one can come to stand behind the other
 cdef double BESIDE = 1.6     # it stays standing
 cdef double PACKING = 0.62   # the part of a crowd's disc that its members cover
+cdef double DRIFT = 0.7      # of the top speed: how fast a crowd shifts for newcomers
 cdef double PATIENCE = 0.7   # seconds without getting nearer, after which it gives up
 
 
@@ -34,10 +35,13 @@ cdef struct Crowd:
     # The agents with one goal, in a hash table by that point.
     Pair goal
     double area     # of those who have arrived, over pi
+    Pair moment     # the sum of their offsets from the goal, each times its area
     double reach    # no one who is further out can be next to them, apart from its own size
     double nearest  # how far the leader has to go
     int leader      # an agent's index
-    bint used, shared
+    bint used
+    bint shared     # the leader has a neighbour
+    bint grows      # one who has yet to arrive is up against it
 
 
 cdef struct Near:
@@ -124,12 +128,12 @@ cdef class Arrivals:
             if not (agent.flags & HAS_GOAL and agent.remaining < INFINITY):
                 continue
             record = recall(self, former, former_count, agent, dt) if former_count else NULL
-            if record != NULL and record.flags & ARRIVED or agent.remaining <= zone(agent, dt):
+            if record != NULL and record.flags & (ARRIVED | TOLD) or agent.remaining <= zone(agent, dt):
                 add_record(self, near, agent, record)
                 crowded += agent.radius > 0
         if crowded:
             gather_crowds(self, agents, count, crowded, former, former_count, dt)
-            link_neighbours(self, near, agents)
+            link_neighbours(self, near, agents, dt)
         for i in range(self.count):
             decide(&near[i], &self.records[i], agents, dt)
             record = &self.records[i]
@@ -172,12 +176,18 @@ cdef inline double zone(const Agent* agent, double dt) noexcept nogil:
     return max(2.5 * agent.radius, 2 * agent.speed * dt)
 
 
+cdef inline double span(const Agent* agent, double dt) noexcept nogil:
+    # Its radius, or more for one so fast that it keeps further from others.
+    return max(<double>agent.radius, agent.radius / 2 + 0.7 * agent.speed * dt)
+
+
 cdef inline Record* recall(
     Arrivals self, Record* records, int count, const Agent* agent, double dt
 ) noexcept:
     # Its record from the last tick, unless its goal has moved or it has been taken far from it.
     cdef Record* record = record_of(self, records, count, agent.slot)
-    if record == NULL or agent.remaining > record.best + 2 * zone(agent, dt):
+    cdef double jostle = 2 * zone(agent, dt) + (2 * agent.speed if agent.radius > 0 else 0)
+    if record == NULL or agent.remaining > record.best + jostle:
         return NULL
     return record if gap(record.goal, agent.goal) <= zone(agent, dt) / 4 else NULL
 
@@ -217,6 +227,7 @@ cdef int gather_crowds(
     cdef Crowd* crowds = <Crowd*>self.crowds.reserve(size * sizeof(Crowd))
     cdef Crowd* crowd = NULL
     cdef Agent* agent
+    cdef double area
     cdef int i
     memset(crowds, 0, size * sizeof(Crowd))
     for i in range(self.count):
@@ -227,21 +238,24 @@ cdef int gather_crowds(
                 crowd.used, crowd.goal = True, agent.goal
                 crowd.nearest, crowd.leader = agent.remaining, agent - agents
             if near[i].was & ARRIVED:
-                crowd.area += <double>agent.radius * agent.radius
-            crowd.reach = max(crowd.reach, agent.remaining + 2 * BESIDE * agent.radius)
+                area = span(agent, dt) * span(agent, dt)
+                crowd.area += area
+                crowd.moment.x += (agent.at.x - agent.goal.x) * area
+                crowd.moment.y += (agent.at.y - agent.goal.y) * area
+            crowd.reach = max(crowd.reach, agent.remaining + 2 * BESIDE * span(agent, dt))
     for i in range(count):
         agent = &agents[i]
         if agent.flags & (HAS_GOAL | ARRIVED) != HAS_GOAL or not agent.radius > 0:
             continue
         if not crowd.used or crowd.goal.x != agent.goal.x or crowd.goal.y != agent.goal.y:
             crowd = crowd_at(crowds, size - 1, agent.goal)
-        if crowd.used and agent.remaining <= crowd.reach + 2 * BESIDE * agent.radius:
+        if crowd.used and agent.remaining <= crowd.reach + 2 * BESIDE * span(agent, dt):
             add_record(self, near, agent, recall(self, former, former_count, agent, dt))
             near[self.count - 1].crowd = crowd
     return 0
 
 
-cdef int link_neighbours(Arrivals self, Near* near, Agent* agents) except -1:
+cdef int link_neighbours(Arrivals self, Near* near, Agent* agents, double dt) except -1:
     cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(self.count * (sizeof(FloatAABB) + 4))
     cdef int* members = <int*>(boxes + self.count)
     cdef int count = 0
@@ -252,7 +266,7 @@ cdef int link_neighbours(Arrivals self, Near* near, Agent* agents) except -1:
     cdef Pair at
     for i in range(self.count):
         if near[i].crowd != NULL:
-            at, half = near[i].agent.at, near[i].agent.radius * BESIDE
+            at, half = near[i].agent.at, span(near[i].agent, dt) * BESIDE
             boxes[count] = FloatAABB(at.x - half, at.y - half, at.x + half, at.y + half)
             members[count], count = i, count + 1
     self.broad.find_self_pairs(boxes, count)
@@ -265,13 +279,15 @@ cdef int link_neighbours(Arrivals self, Near* near, Agent* agents) except -1:
             back.agent.remaining == front.agent.remaining and back.agent < front.agent
         ):
             front, back = back, front
-        distance, sum = gap(front.agent.at, back.agent.at), front.agent.radius + back.agent.radius
+        distance = gap(front.agent.at, back.agent.at)
+        sum = span(front.agent, dt) + span(back.agent, dt)
         # If one has much further to go, there is a wall between them.
         if distance > BESIDE * sum or back.agent.remaining - front.agent.remaining > 3 * sum:
             continue
         front.crowd.shared |= front.agent == agents + front.crowd.leader
         if front.was & (AT_GOAL | HELD):
             back.stays = True
+            back.crowd.grows |= not back.was & ARRIVED
             back.touches |= distance <= TOUCHING * sum
     return 0
 
@@ -288,6 +304,7 @@ cdef void decide(const Near* near, Record* record, const Agent* agents, double d
     cdef Agent* agent = near.agent
     cdef const Crowd* crowd = near.crowd
     cdef bint leads = crowd != NULL and agent == agents + crowd.leader, held = False
+    cdef double scale
     leads &= agent.remaining <= zone(agent, dt)
     if agent.remaining < record.best - min(<double>agent.radius, agent.speed * PATIENCE) / 4:
         record.best, record.waited = agent.remaining, 0
@@ -306,9 +323,16 @@ cdef void decide(const Near* near, Record* record, const Agent* agents, double d
             near.touches and agent.remaining <= sqrt(crowd.area / PACKING) + agent.radius
         )
     record.flags = near.was & (ARRIVED | TOLD) | (HELD if held else AT_GOAL if at_goal else 0)
+    if agent.remaining > record.best + 2 * zone(agent, dt):
+        record.flags &= ~ARRIVED
     if held or at_goal:
         record.flags |= ARRIVED
         record.best, record.waited = agent.remaining, 0
     agent.flags = agent.flags & ~ARRIVED | record.flags & (ARRIVED | HELD)
     if leads and crowd.shared:
         agent.flags |= LEADS
+    agent.drift = [0, 0]
+    if held and crowd.grows and crowd.area > 0:  # it makes room, by centring itself on the goal
+        scale = -min(DRIFT, agent.radius / (4 * agent.speed * dt))
+        scale /= max(size_of(crowd.moment), crowd.area * sqrt(crowd.area) / 4)
+        agent.drift = [<float>(crowd.moment.x * scale), <float>(crowd.moment.y * scale)]

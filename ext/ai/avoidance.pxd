@@ -11,11 +11,16 @@ cdef struct Disc:
     # An agent that avoids others.
     Pair at
     Pair wish      # the velocity that it wants; later, the step that it takes
+    Pair claim     # the step that it would take if the rest made room
+    Pair own       # the way that it would go if it were alone
     Pair velocity  # in the last tick
     double radius
     double reach   # the longest step that it can take in this tick
     double horizon  # how many seconds it looks ahead
     double weight  # how readily it turns aside
+    bint retreats  # it goes back the way that it came
+    uint32_t stream  # the lower has the right of way
+    bint veers     # it has run into a jam, and goes round that to the right
     Agent* agent
     void* course   # whose walls it keeps out of, or NULL
 

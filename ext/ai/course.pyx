@@ -102,6 +102,8 @@ cdef inline int follow_flow(Course self, Agent* agent) except -1:
         agent.goal = to_world(self.lattice, goal)
         agent.flags |= HAS_GOAL
     agent.target = to_world(self.lattice, place)
+    if aim.seed == NO_CELL:
+        agent.goal = agent.target
     agent.remaining = gap(agent.at, agent.target) + aim.beyond
     agent.flags |= HAS_WAY
     return 0

@@ -50,7 +50,7 @@ from glengine._ext.snapshots.encoder cimport Encoder, NativeState, room
 from glengine._ext.snapshots.msgpack cimport put_array, put_tag
 from glengine._ext.vec2 cimport Pair, Vec2
 
-cdef double HORIZON = 0.8  # the seconds that avoidance looks ahead, if it can turn at once
+cdef double HORIZON = 8  # how far avoidance looks ahead, in radii, if it can turn at once
 cdef double STICTION = 0.2  # of its top speed: a weaker push does not move one who stands
 cdef size_t passes = 0  # of steering in any world, so that each syncs a grid once
 
@@ -194,8 +194,10 @@ cdef inline void stand(Agent* agent, double dt) noexcept nogil:
     cdef double push = size_of(agent.desired), scale = 0
     if push > STICTION:
         scale = min(agent.spacing / (10 * agent.speed * dt), 1) * (1 - STICTION / 2 / push)
-        scale = min(scale, sqrt(agent.acceleration * agent.spacing) / (8 * agent.speed))
-    agent.desired = Pair(agent.desired.x * scale, agent.desired.y * scale)
+        scale = min(scale, sqrt(agent.acceleration * agent.spacing / push) / (4 * agent.speed))
+    agent.desired = Pair(
+        agent.desired.x * scale + agent.drift[0], agent.desired.y * scale + agent.drift[1]
+    )
 
 
 cdef void add_behaviours(Agent* agent, Rule rule, double dt) noexcept nogil:
@@ -246,11 +248,13 @@ cdef inline void load_disc(Disc* disc, Agent* agent, Rule rule, double dt) noexc
     disc.wish = Pair(agent.desired.x * agent.speed, agent.desired.y * agent.speed)
     disc.velocity = Pair(agent.velocity[0], agent.velocity[1])
     disc.radius, disc.reach = agent.radius, max(rule.speed, size_of(disc.velocity)) * dt
-    disc.horizon = HORIZON + min(rule.speed / rule.acceleration, HORIZON)
+    disc.horizon = min(max(HORIZON * disc.radius / rule.speed, 6 * dt), 4)
+    disc.horizon += min(rule.speed / rule.acceleration, 1)
     if agent.flags & HAS_GOAL:  # what lies beyond that is not in its way
         disc.horizon = min(disc.horizon, agent.remaining / rule.speed)
     # The smaller turns more, and one who stands is walked round.
     disc.weight = 0 if agent.flags & ARRIVED or dot(disc.wish, disc.wish) == 0 else 1 / disc.radius
+    disc.veers = False
     disc.agent, disc.course = agent, <void*>rule.course if agent.flags & WALLED else NULL
 
 
