@@ -1,4 +1,4 @@
-"""The targets for crowds and flow fields. `python -m benchmarks navigation.avoidance` runs a part."""
+"""The targets for crowds and flow fields. `python -m benchmarks navigation.rest` runs a part."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial

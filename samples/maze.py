@@ -1,4 +1,4 @@
-"""Draw walls, and watch an exact search, two genetic ones and a crowd of 10,000 find a way."""
+"""Draw walls, and watch three searches, a squad of two sizes and a crowd of 10,000 find a way."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import glengine as ge
 CELL, COLUMNS, ROWS, PANEL = 24, 50, 27, 96
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL + PANEL
 FLOOR, WALL = 1, 2
-CROWD = 10_000
+CROWD, SCOUTS, OGRES = 10_000, 36, 4
 PAPER, MUTED = "#f4f7ff", "#aab2c8"
 
 Cell = tuple[int, int]
@@ -26,6 +26,19 @@ class Walker(ge.Entity):
 class Runner(ge.Entity):
     shape = ge.Circle(6)
     layer = "runners"
+
+
+class Scout(ge.Entity):
+    shape = ge.Circle(7)
+    color = "#ffe08a"
+    layer = "runners"
+
+
+class Ogre(Scout):
+    """It needs a gap of two cells."""
+
+    shape = ge.Circle(17)
+    color = "#ff8fab"
 
 
 @dataclass
@@ -52,6 +65,8 @@ class Maze(ge.Scene):
     field: ge.ai.FlowField
     routes: list[Route]
     plain: bool = False
+    homeward: bool = False  # the squad is on its way back to A
+    arrived: int = 0
     brush: tuple[int, ge.Vec2] | None = None  # the tile being painted, and where
 
     def start(self) -> None:
@@ -60,7 +75,7 @@ class Maze(ge.Scene):
         self.tiles = self.add_layer(ge.TileLayer("maze", tileset(), cells, solid=[WALL]))
         self.add_layer(ge.Layer("runners"))
         self.grid = ge.ai.Grid.from_layer(self.tiles)
-        self.field = self.grid.flow_field(self.goal)
+        self.field = self.grid.flow_field(self.goal, nearest=True)
         self.routes = [
             Route("A*, with jump points", "#80ed99", 0),
             Route("Roulette GA", "#f9a03f", -5),
@@ -70,6 +85,30 @@ class Maze(ge.Scene):
         self._ms: dict[str, float] = {}  # by the wall clock, and so only for show
         self.world.spawn_many(Walker, CROWD, position=self.free_points(CROWD, COLUMNS))
         self.world.steer(Walker, speed=70, acceleration=700, follow=self.field, separation=6)
+        self.world.spawn_many(Scout, SCOUTS, position=self.free_points(SCOUTS, 5))
+        self.world.spawn_many(Ogre, OGRES, position=self.free_points(OGRES, 5))
+        self.march()
+
+    def march(self, *, homeward: bool = False) -> None:
+        """Send the squad to B, or to A. Each size has a flow field that leaves room for it."""
+        self.homeward, self.arrived = homeward, 0
+        for kind, radius in ((Scout, 7), (Ogre, 17)):
+            goal = self.source if homeward else self.goal
+            field = self.grid.flow_field(goal, radius=radius, nearest=True)
+            self.world.steer(kind, speed=110, acceleration=600, follow=field, avoid=True)
+
+    @ge.on(ge.events.Arrived)
+    def on_arrival(self, event: ge.events.Arrived) -> None:
+        if isinstance(event.sender, Runner):
+            event.sender.teleport(self.grid.center_of(self.source))
+        elif isinstance(event.sender, Scout):
+            self.arrived += 1
+            if self.arrived == SCOUTS + OGRES:
+                self.world.after(2, self.turn_back)
+
+    def turn_back(self) -> None:
+        if self.arrived >= SCOUTS + OGRES:
+            self.march(homeward=not self.homeward)
 
     def random_walls(self) -> np.ndarray:
         random = self.world.random
@@ -92,8 +131,9 @@ class Maze(ge.Scene):
     def update(self, dt: float) -> None:
         self.paint()
         cell = self.grid.cell_at(self.input.pointer)
-        if self.input.held("mouse_right") and cell and cell != self.goal and self.grid[cell]:
+        if self.input.held("mouse_right") and cell and cell != self.goal:
             self.field.goal = self.goal = cell
+            self.march()
             self.rethink()
         if self.input.pressed("p"):
             self.plain = not self.plain
@@ -120,7 +160,7 @@ class Maze(ge.Scene):
         for step in range(steps + 1):
             cell = self.grid.cell_at(last.lerp(pointer, step / steps))
             if cell and cell not in (self.source, self.goal) and self.tiles[cell] != tile:
-                self.tiles[cell], self.grid[cell] = tile, tile == FLOOR
+                self.tiles[cell] = tile  # the grid and its flow fields follow
                 self.rethink()
 
     def rethink(self) -> None:
@@ -147,15 +187,11 @@ class Maze(ge.Scene):
                 return
 
     def recycle(self) -> None:
-        """Whoever arrives, or is buried in a wall, starts again from the left."""
+        """A walker that gets to B starts again from the left."""
         goal = self.grid.center_of(self.goal)
-        for runner in self.runners:
-            if (runner.position - goal).length < 1:
-                runner.teleport(self.grid.center_of(self.source))
         walkers = self.world.all(Walker)
         x, y = (walkers.position * (1 / CELL)).T  # numpy's // is far slower
         done = np.maximum(abs(x - goal.x / CELL), abs(y - goal.y / CELL)) < 1
-        done |= ~self.grid.walkable.take(y.astype(int) * COLUMNS + x.astype(int), mode="clip")
         if count := int(done.sum()):
             walkers.destroy(done)
             self.world.spawn_many(Walker, count, position=self.free_points(count, 2))
@@ -172,13 +208,15 @@ class Maze(ge.Scene):
         for column, route in enumerate(self.routes):
             outcome = f"{route.path.length:.0f} steps" if route.path else "did not get there"
             form = " (plain)" if column and self.plain else ""
-            x = 20 + 330 * column
+            x = 20 + 270 * column
             canvas.rect((x, top + 27, 26, 5), color=route.color, radius=2)
             text = f"{route.name}{form}\n{outcome}, {self._ms.get(route.name, 0):.2f} ms"
             canvas.text(text, (x + 38, top + 8), size=18, color=PAPER)
+        squad = f"Squad, avoiding\n{self.arrived} of {SCOUTS + OGRES} at {'BA'[self.homeward]}"
         crowd = f"Flow field\n{CROWD:,} walkers"
-        canvas.circle((1022, top + 30), 5, color=Walker.color)
-        canvas.text(crowd, (1040, top + 8), size=18, color=PAPER)
+        for x, color, text in ((842, Scout.color, squad), (1032, Walker.color, crowd)):
+            canvas.circle((x, top + 30), 5, color=color)
+            canvas.text(text, (x + 18, top + 8), size=18, color=PAPER)
         keys = (
             "Left mouse: draw or rub out walls     Right mouse: move B     "
             "Space: evolve again     P: plain GA     N: new maze     Esc: quit"

@@ -4,6 +4,11 @@ import math
 import os
 from copy import deepcopy
 
+import msgspec
+
+from glengine._ext.ecs.checksum import digest_bytes
+from glengine.world.snapshots.envelope import HEADER, MAGIC
+
 ROUNDS = 4 if os.environ.get("GLENGINE_SANITIZE") else 1  # times the usual number of cases
 ODD = [
     None, True, 0, 1, -1, 2, 255, 2**31, 2**32 + 1, 2**63, 2**64 - 1, -(2**63), 0.0, 1e-320, 0.5,
@@ -21,6 +26,16 @@ WORDS = [
     0x43000000,
     0x80000000,
 ]
+
+
+def opened(data):
+    """A snapshot's contents."""
+    return msgspec.msgpack.decode(data[HEADER.size :])
+
+
+def sealed(tree):
+    body = tree if isinstance(tree, bytes) else msgspec.msgpack.encode(tree)
+    return HEADER.pack(MAGIC, 1, len(body), digest_bytes(body)) + body
 
 
 def damaged_bytes(data, random):

@@ -12,6 +12,8 @@ cdef enum:
     ARRIVED = 1 << 4   # it is at its goal, or in the crowd around it
     HELD = 1 << 5      # it stands behind others, and no longer heads for its goal
     LEADS = 1 << 6     # it is the one of a crowd that takes the goal itself
+    ROOMY = 1 << 7     # no step of half a cell takes it to a wall
+    AVOIDS = 1 << 8    # its order says to avoid others
 
 
 cdef struct Agent:
@@ -28,6 +30,7 @@ cdef struct Agent:
     float[3] half   # how far its shape reaches along each axis of its grid, in pixels
     float[2] off_centre  # from `at` to the centre of its shape
     float[2] drift  # if it is HELD: how its crowd shifts, as a part of its top speed
+    float firmness  # and from 0 to 1, how hard it is to push
     float radius    # the room that it takes in a crowd, or 0 if others can be where it is
     uint32_t slot, flags
 

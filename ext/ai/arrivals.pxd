@@ -13,7 +13,7 @@ cdef struct Record:
     uint32_t slot, generation
     Pair goal
     double best     # the least that it has had left to go, or how far out it stands
-    float waited    # seconds since that last fell
+    float waited    # seconds since that last fell, or since its crowd last grew
     uint32_t flags
 
 

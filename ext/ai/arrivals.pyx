@@ -10,7 +10,18 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from glengine._ext.ai.agent cimport ARRIVED, HAS_GOAL, HELD, LEADS, Agent, gap, size_of
+from glengine._ext.ai.agent cimport (
+    ARRIVED,
+    AVOIDS,
+    HAS_GOAL,
+    HELD,
+    LEADS,
+    SOLID,
+    Agent,
+    dot,
+    gap,
+    size_of,
+)
 from glengine._ext.collision.broad_phase cimport BroadPhase, FloatAABB
 from glengine._ext.core.memory cimport Borrowed, Scratch
 from glengine._ext.core.rng cimport mix, mix_real
@@ -24,10 +35,12 @@ cdef enum:
     ALL_FLAGS = AT_GOAL | TOLD | ARRIVED | HELD
 
 # Distances between two agents, as parts of the sum of their spans.
+cdef double SQUEEZED = 0.7   # one does not drift any further into the other
 cdef double TOUCHING = 1.15  # one can come to stand behind the other
 cdef double BESIDE = 1.6     # it stays standing
 cdef double PACKING = 0.62   # the part of a crowd's disc that its members cover
 cdef double DRIFT = 0.7      # of the top speed: how fast a crowd shifts for newcomers
+cdef double SETTLING = 3     # seconds after the last newcomer, by which it stands firm
 cdef double PATIENCE = 0.7   # seconds without getting nearer, after which it gives up
 
 
@@ -40,6 +53,7 @@ cdef struct Crowd:
     double nearest  # how far the leader has to go
     int leader      # an agent's index
     bint used
+    bint is_soft    # only separation keeps them apart, so they pass through the other kind
     bint shared     # the leader has a neighbour
     bint grows      # one who has yet to arrive is up against it
 
@@ -50,6 +64,7 @@ cdef struct Near:
     Crowd* crowd  # NULL for one that takes no room
     uint32_t was  # its record's flags before this tick
     bint touches, stays  # it is that close behind one who stands
+    bint is_squeezed  # it overlaps one who is in the way of the crowd's drift
 
 
 @cython.final
@@ -76,8 +91,8 @@ cdef class Arrivals:
         index_records(self)
 
     @staticmethod
-    def check(data):
-        """Raise ValueError unless `dump` could have given it."""
+    def check(data, size_t slot_count):
+        """Raise ValueError unless `dump` could have given it, in a world with that many slots."""
         cdef Borrowed given = Borrowed(data, sizeof(Record))
         cdef Record record
         cdef Py_ssize_t i
@@ -86,8 +101,8 @@ cdef class Arrivals:
             memcpy(&record, given.data + i * sizeof(Record), sizeof(Record))
             slots.add(record.slot)
             if not (
-                record.slot < 1 << 25 and record.flags & ~ALL_FLAGS == 0 and len(slots) == i + 1
-                and 0 <= record.best < INFINITY and 0 <= record.waited <= 2 * PATIENCE
+                record.slot < slot_count and record.flags & ~ALL_FLAGS == 0 and len(slots) == i + 1
+                and 0 <= record.best < INFINITY and 0 <= record.waited <= SETTLING
                 and fabs(record.goal.x) < INFINITY and fabs(record.goal.y) < INFINITY
             ):
                 raise ValueError("it has an impossible arrival")
@@ -99,7 +114,7 @@ cdef class Arrivals:
         for i in range(self.count):
             if self.records[i].flags & HELD:
                 digest = mix(digest, <uint64_t>self.records[i].slot << 32 | self.records[i].flags)
-                digest = mix_real(digest, self.records[i].best)
+                digest = mix_real(mix_real(digest, self.records[i].best), self.records[i].waited)
         return digest
 
     def told(self):
@@ -128,7 +143,7 @@ cdef class Arrivals:
             if not (agent.flags & HAS_GOAL and agent.remaining < INFINITY):
                 continue
             record = recall(self, former, former_count, agent, dt) if former_count else NULL
-            if record != NULL and record.flags & (ARRIVED | TOLD) or agent.remaining <= zone(agent, dt):
+            if agent.remaining <= zone(agent, dt) or record != NULL and record.flags:
                 add_record(self, near, agent, record)
                 crowded += agent.radius > 0
         if crowded:
@@ -202,15 +217,21 @@ cdef inline void add_record(
         record[0] = Record(
             agent.slot, self.store.slots[agent.slot].generation, agent.goal, agent.remaining, 0, 0
         )
-    near[self.count] = Near(agent, NULL, record.flags, False, False)
+    near[self.count] = Near(agent, NULL, record.flags, False, False, False)
     agent.flags |= ARRIVED  # for now, a mark that it has a record
     self.count += 1
 
 
-cdef inline Crowd* crowd_at(Crowd* crowds, size_t mask, Pair goal) noexcept nogil:
+cdef inline bint belongs(const Agent* agent, const Crowd* crowd) noexcept nogil:
+    return crowd.goal.x == agent.goal.x and crowd.goal.y == agent.goal.y and (
+        crowd.is_soft == (agent.flags & (SOLID | AVOIDS) == 0)
+    )
+
+
+cdef inline Crowd* crowd_of(Crowd* crowds, size_t mask, const Agent* agent) noexcept nogil:
     # Its entry, or else the unused one where it would go.
-    cdef size_t place = mix_real(mix_real(0, goal.x), goal.y) & mask
-    while crowds[place].used and (crowds[place].goal.x != goal.x or crowds[place].goal.y != goal.y):
+    cdef size_t place = mix_real(mix_real(0, agent.goal.x), agent.goal.y) & mask
+    while crowds[place].used and not belongs(agent, &crowds[place]):
         place = (place + 1) & mask
     return &crowds[place]
 
@@ -233,9 +254,10 @@ cdef int gather_crowds(
     for i in range(self.count):
         agent = near[i].agent
         if agent.radius > 0:
-            crowd = near[i].crowd = crowd_at(crowds, size - 1, agent.goal)
+            crowd = near[i].crowd = crowd_of(crowds, size - 1, agent)
             if not crowd.used or agent.remaining < crowd.nearest:
                 crowd.used, crowd.goal = True, agent.goal
+                crowd.is_soft = agent.flags & (SOLID | AVOIDS) == 0
                 crowd.nearest, crowd.leader = agent.remaining, agent - agents
             if near[i].was & ARRIVED:
                 area = span(agent, dt) * span(agent, dt)
@@ -247,8 +269,8 @@ cdef int gather_crowds(
         agent = &agents[i]
         if agent.flags & (HAS_GOAL | ARRIVED) != HAS_GOAL or not agent.radius > 0:
             continue
-        if not crowd.used or crowd.goal.x != agent.goal.x or crowd.goal.y != agent.goal.y:
-            crowd = crowd_at(crowds, size - 1, agent.goal)
+        if not (crowd.used and belongs(agent, crowd)):
+            crowd = crowd_of(crowds, size - 1, agent)
         if crowd.used and agent.remaining <= crowd.reach + 2 * BESIDE * span(agent, dt):
             add_record(self, near, agent, recall(self, former, former_count, agent, dt))
             near[self.count - 1].crowd = crowd
@@ -285,6 +307,9 @@ cdef int link_neighbours(Arrivals self, Near* near, Agent* agents, double dt) ex
         if distance > BESIDE * sum or back.agent.remaining - front.agent.remaining > 3 * sum:
             continue
         front.crowd.shared |= front.agent == agents + front.crowd.leader
+        if distance < SQUEEZED * (front.agent.radius + back.agent.radius):
+            at = Pair(back.agent.at.x - front.agent.at.x, back.agent.at.y - front.agent.at.y)
+            (back if dot(at, back.crowd.moment) > 0 else front).is_squeezed = True
         if front.was & (AT_GOAL | HELD):
             back.stays = True
             back.crowd.grows |= not back.was & ARRIVED
@@ -306,10 +331,11 @@ cdef void decide(const Near* near, Record* record, const Agent* agents, double d
     cdef bint leads = crowd != NULL and agent == agents + crowd.leader, held = False
     cdef double scale
     leads &= agent.remaining <= zone(agent, dt)
-    if agent.remaining < record.best - min(<double>agent.radius, agent.speed * PATIENCE) / 4:
+    cdef double progress = min(<double>agent.radius, agent.speed * PATIENCE) / 4
+    if agent.remaining < record.best - progress and not near.was & HELD:
         record.best, record.waited = agent.remaining, 0
     elif crowd != NULL:
-        record.waited = <float>min(record.waited + dt, 1.5 * PATIENCE)
+        record.waited = <float>min(record.waited + dt, SETTLING)
     cdef bint is_stuck = record.waited >= PATIENCE
     cdef bint at_goal = has_stopped(agent, dt)
     if leads:
@@ -327,12 +353,16 @@ cdef void decide(const Near* near, Record* record, const Agent* agents, double d
         record.flags &= ~ARRIVED
     if held or at_goal:
         record.flags |= ARRIVED
-        record.best, record.waited = agent.remaining, 0
+        record.best = agent.remaining
+        if not (held and near.was & HELD) or crowd.grows:
+            record.waited = 0
+    agent.firmness = <float>(record.waited / SETTLING)
     agent.flags = agent.flags & ~ARRIVED | record.flags & (ARRIVED | HELD)
     if leads and crowd.shared:
         agent.flags |= LEADS
     agent.drift = [0, 0]
-    if held and crowd.grows and crowd.area > 0:  # it makes room, by centring itself on the goal
+    if held and crowd.grows and crowd.area > 0 and not near.is_squeezed:
+        # The crowd makes room, by centring itself on the goal.
         scale = -min(DRIFT, agent.radius / (4 * agent.speed * dt))
         scale /= max(size_of(crowd.moment), crowd.area * sqrt(crowd.area) / 4)
         agent.drift = [<float>(crowd.moment.x * scale), <float>(crowd.moment.y * scale)]

@@ -3,9 +3,9 @@
 From afar, two agents whose relative velocity is inside their velocity obstacle share the turn that
 takes it to the obstacle's edge (reciprocal velocity obstacles, van den Berg, Lin and Manocha 2008).
 
-Up close that would end in a standstill, so there they take turns. Whoever has the right of way picks
-its step first, and those in its way make room and pass the need on, as in priority inheritance
-(Okumura, Machida, Defago and Tamura 2019). So in a corridor one side backs out for the other.
+Up close that would end in a standstill, so there they take turns. Whoever has the right of way
+picks its step first, and those in its way make room and pass the need on, as in priority
+inheritance (Okumura, Machida, Defago and Tamura 2019). So in a corridor one side backs out.
 """
 
 cimport cython
@@ -31,6 +31,8 @@ cdef double SLOP = 0.02     # of the smaller radius: an overlap that is left alo
 cdef double HINDERED = 0.8  # one that gets less of its step than this makes others back out
 cdef double RETREAT = 0.7   # of its top speed: how fast one backs out
 cdef double CONFINED = 3    # radii from a wall, within which one has no room to step aside
+cdef double LOOSENING = 4   # seconds between the tries to undo a deadlock
+cdef double EASING = 0.25   # of its top speed: how fast one backs off then
 cdef double START = 0.2     # the seconds in which one in a throng gets going again
 
 cdef enum:
@@ -105,6 +107,8 @@ cdef class Avoidance:
         cdef uint8_t* states = <uint8_t*>(queue + count)
         cdef Disc* disc
         cdef int listed = 0
+        # One with the right of way can trap another in a corner, so now and then it lets go.
+        cdef bint loosens = tick * dt % LOOSENING > 0.8 * LOOSENING
         for i in range(count):
             if starts[i] != starts[i + 1]:
                 disc = &self.discs[i]
@@ -118,6 +122,9 @@ cdef class Avoidance:
             first = order[i] & ((1 << INDEX_BITS) - 1)
             if states[first] != WAITING:
                 continue
+            if loosens:
+                count = starts[first + 1] - starts[first]
+                loosen(self.discs, first, others + starts[first], count, states)
             queue[done], waiting = first, done + 1
             while done < waiting:  # those whom it presses go next, whatever their own rank
                 first, done = queue[done], done + 1
@@ -187,8 +194,10 @@ cdef inline void note_jam(Disc* a, Disc* b) noexcept:
     if not (a.weight > 0 and b.weight > 0 and one.flags & other.flags & HAS_WAY):
         return
     if one.goal.x != other.goal.x or one.goal.y != other.goal.y:
-        a.veers |= dot(one.desired, offset) > 0 and dot(one.desired, b.velocity) < one.speed / 5
-        b.veers |= dot(other.desired, offset) < 0 and dot(other.desired, a.velocity) < other.speed / 5
+        if dot(one.desired, offset) > 0 and dot(one.desired, b.velocity) < one.speed / 5:
+            a.veers = True
+        if dot(other.desired, offset) < 0 and dot(other.desired, a.velocity) < other.speed / 5:
+            b.veers = True
 
 
 cdef inline bint is_confined(const Disc* disc) noexcept:
@@ -342,6 +351,8 @@ cdef int choose_step(
                 add_limit(&choice, near[i].normal, most / 6)
     disc.claim = choice.wanted = choice.best
     choice.count = wall_count
+    for i in range(wall_count):  # so that standing still meets every limit
+        choice.planes[i].most = max(choice.planes[i].most, 0)
     for i in range(count):  # its step: as much of that as is safe, whatever the rest then do
         other = &discs[near[i].index]
         most = near[i].gap
@@ -355,12 +366,44 @@ cdef int choose_step(
     return call_on(discs, disc, near, count, states, called)
 
 
+cdef void back_out(Disc* disc, double pace) noexcept:
+    cdef double own = size_of(disc.own), step = pace * disc.reach
+    cdef Pair way = Pair(-disc.own.x / own, -disc.own.y / own)
+    if disc.course != NULL:
+        way = (<Course>disc.course).way_back(disc.agent, disc.own)
+    disc.retreats, disc.wish = True, Pair(way.x * step, way.y * step)
+
+
+cdef void loosen(
+    Disc* discs, int own, const uint32_t* others, int count, const uint8_t* states
+) noexcept:
+    # One who is wedged between walls eases back, while those who face it go on backing out.
+    cdef Disc* disc = &discs[own]
+    cdef Disc* other
+    cdef int i
+    cdef bint is_hindered = False
+    cdef double speed = size_of(disc.velocity) / disc.agent.speed
+    if speed > EASING * 1.1 or size_of(disc.own) < 0.5 or disc.agent.flags & ARRIVED:
+        return
+    if dot(disc.velocity, disc.own) > 0.12 * disc.agent.speed or not is_confined(disc):
+        return
+    for i in range(count):
+        other = &discs[others[i]]
+        if states[others[i]] != WAITING:
+            continue
+        is_hindered = True
+        if other.stream > disc.stream and other.weight > 0:
+            back_out(other, RETREAT)
+    if is_hindered:
+        back_out(disc, EASING)
+
+
 cdef void give_way(Disc* disc, const Disc* to, Pair normal, double length) noexcept:
     # Between walls it backs out, and those behind it do too. In the open it steps aside.
     cdef double step = RETREAT * disc.reach, own = size_of(disc.own)
     cdef Pair way = Pair(to.claim.x / length, to.claim.y / length)
     if own > 0 and not disc.agent.flags & ARRIVED and (to.retreats or is_confined(disc)):
-        disc.retreats, disc.wish = True, Pair(-disc.own.x * step / own, -disc.own.y * step / own)
+        back_out(disc, RETREAT)
         return
     cdef double side = 1 if way.x * normal.y - way.y * normal.x > 0.05 else -1
     disc.wish = Pair((0.3 * way.x - side * way.y) * step, (0.3 * way.y + side * way.x) * step)

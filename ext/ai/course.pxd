@@ -17,6 +17,7 @@ cdef class Course:
     cdef FlowAims flow     # or None
     cdef Borrowed route    # a path's corners, from the grid's position
     cdef double radius     # that it was made for
+    cdef object sync       # what to call so that the grid is as its layer is
 
     # Brings it up to date with its grid. It runs no Python.
     cdef int refresh(self) except -1
@@ -24,6 +25,8 @@ cdef class Course:
     cdef int lead(self, Agent* agent, double speed, double dt) except -1
     # A follower's step, turned and shortened so that its shape stays out of the walls.
     cdef Pair guide(self, const Agent* agent, Pair step, double reach) noexcept
+    # A unit vector that leads a follower back the way that it came. `ahead` is its way on.
+    cdef Pair way_back(self, const Agent* agent, Pair ahead) noexcept
     # Finds the walls around a follower, as `find_walls` does.
     cdef bint walls_near(
         self, const Agent* agent, Walls* walls, Pair step, double reach

@@ -5,11 +5,11 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, uint8_t
 from libc.string cimport memset
 
-from glengine._ext.ai.agent cimport HAS_GOAL, HAS_WAY, SOLID, WALLED, Agent, gap, size_of
+from glengine._ext.ai.agent cimport HAS_GOAL, HAS_WAY, ROOMY, SOLID, WALLED, Agent, gap, size_of
 from glengine._ext.ai.clearance cimport Clearance, node_place, node_under
 from glengine._ext.ai.flow_aims cimport Aim, FlowAims, aim_from
 from glengine._ext.ai.flow_field cimport Seed
-from glengine._ext.ai.lattice cimport cell_under, place_of, to_lattice, to_world
+from glengine._ext.ai.lattice cimport cell_under, to_lattice, to_world
 from glengine._ext.ai.nav_grid cimport NO_CELL, NavGrid, can_step, x_step, y_step
 from glengine._ext.ai.walls cimport Walls, find_walls, round_corner, slide
 from glengine._ext.core.memory cimport Borrowed
@@ -24,10 +24,10 @@ cdef enum:
 
 @cython.final
 cdef class Course:
-    def __cinit__(self, Clearance clearance not None, double radius, FlowAims flow, route):
+    def __cinit__(self, Clearance clearance not None, double radius, FlowAims flow, route, sync):
         """Of a flow field, or else of the corners of a route, which are float64 pairs."""
         self.clearance, self.lattice, self.radius = clearance, clearance.lattice, radius
-        self.flow = flow
+        self.flow, self.sync = flow, sync
         if flow is None:
             self.route = Borrowed(route, sizeof(Pair))
             if self.route.count == 0:
@@ -62,6 +62,29 @@ cdef class Course:
             find_walls(self.lattice, &walls, turned, reach)
         return slide(self.lattice, &walls, turned, reach)
 
+    cdef Pair way_back(self, const Agent* agent, Pair ahead) noexcept:
+        cdef NavGrid nodes = self.clearance.nodes
+        cdef double length = size_of(ahead), scale = self.lattice.least_side / length
+        cdef int node = node_under(self.clearance, to_lattice(self.lattice, agent.at))
+        cdef Pair behind = Pair(agent.at.x - ahead.x * scale, agent.at.y - ahead.y * scale)
+        cdef int direction, onward, near, best = node
+        cdef double distance, most = 0
+        if self.flow is not None and nodes.open[node] and not nodes.open[
+            node_under(self.clearance, to_lattice(self.lattice, behind))
+        ]:  # at a bend it goes up the field, looking two steps on so as not to end in the corner
+            for direction in range(8):
+                near = node + nodes.steps[direction]
+                for onward in range(8 if can_step(nodes, node, direction) else 0):
+                    distance = self.flow.field.distance[near + nodes.steps[onward]]
+                    distance += self.flow.field.distance[near] / 1024
+                    if distance > most and can_step(nodes, near, onward):
+                        most, best = distance, near
+        if best != node:
+            behind = to_world(self.lattice, node_place(self.clearance, best))
+            ahead = Pair(agent.at.x - behind.x, agent.at.y - behind.y)
+            length = size_of(ahead)
+        return Pair(-ahead.x / length, -ahead.y / length)
+
     cdef bint walls_near(
         self, const Agent* agent, Walls* walls, Pair step, double reach
     ) noexcept:
@@ -74,7 +97,7 @@ cdef class Course:
 
 cdef inline double half_of(Course self, const Agent* agent, int axis) noexcept:
     # How far it keeps from walls, in cells: never more than the course has room for.
-    cdef double half = max(<double>agent.half[axis], self.radius) / self.lattice.pitch[axis]
+    cdef double half = max(<double>agent.half[axis], self.radius) * self.lattice.per_pixel[axis]
     return min(half + MARGIN, self.clearance.room[axis])
 
 
@@ -90,20 +113,20 @@ cdef inline int follow_flow(Course self, Agent* agent) except -1:
         self.flow, node_under(self.clearance, to_lattice(self.lattice, agent.at))
     )
     cdef const Seed* seed
-    agent.flags |= WALLED
+    agent.flags |= WALLED | (ROOMY if aim.is_roomy else 0)
     if aim.node == NO_CELL:
         return 0
-    cdef Pair place = node_place(self.clearance, aim.node), goal
-    if aim.seed != NO_CELL:
+    cdef Pair offset = self.clearance.offset, goal
+    cdef Pair place = Pair(aim.u + offset.x, aim.v + offset.y)
+    if aim.seed == NO_CELL:
+        goal = place
+    else:
         seed = &self.flow.field.seeds[aim.seed]
-        goal = place_of(self.lattice.grid, seed.cell)
+        goal = Pair(seed.u, seed.v)
         if seed.node == aim.node:
             place = goal if seed.centred else nearest_with_room(self, agent, place, goal)
-        agent.goal = to_world(self.lattice, goal)
         agent.flags |= HAS_GOAL
-    agent.target = to_world(self.lattice, place)
-    if aim.seed == NO_CELL:
-        agent.goal = agent.target
+    agent.target, agent.goal = to_world(self.lattice, place), to_world(self.lattice, goal)
     agent.remaining = gap(agent.at, agent.target) + aim.beyond
     agent.flags |= HAS_WAY
     return 0

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint16_t, uint64_t
 
 from glengine._ext.ai.flow_field cimport NativeFlowField
 from glengine._ext.core.memory cimport Block, Scratch
@@ -7,8 +7,10 @@ from glengine._ext.core.memory cimport Block, Scratch
 
 cdef struct Aim:
     # Where to head from a node.
-    uint32_t stamp  # it is out of date unless this is the table's
+    uint16_t stamp  # it is out of date unless this is the table's
+    uint16_t is_roomy  # all the nodes around this one are open
     int node        # itself at a seed; a way out for one that is closed; NO_CELL if there is no way
+    int u, v        # of `node`
     int seed        # the index of the one at which it all ends, or NO_CELL if none is in reach
     float beyond    # how far that is from `node`, in the world
 
@@ -19,7 +21,7 @@ cdef class FlowAims:
     # the field's distances, so what was asked for before changes no result.
     cdef NativeFlowField field
     cdef Aim* aims
-    cdef uint32_t stamp
+    cdef uint16_t stamp
     cdef uint64_t revision  # the field's
     cdef Block memory
     cdef Scratch chain

@@ -20,6 +20,7 @@ import numpy as np
 
 cdef enum:
     NEAR = 3  # rings of nodes in which a way out to the goal is preferred to a nearer one
+    STEPPED = 48  # nodes of a run that are each looked at
 
 
 @cython.final
@@ -66,18 +67,21 @@ cdef class FlowAims:
         cdef Aim* aim
         cdef Pair leg
         while self.aims[node].stamp != self.stamp:
-            if field.distance[node] == 0:
-                self.aims[node] = Aim(self.stamp, node, seed_at(field, node), 0)
-            elif field.grid.open[node] and field.distance[node] == INFINITY:
-                self.aims[node] = Aim(self.stamp, NO_CELL, NO_CELL, 0)
+            aim = &self.aims[node]
+            if not field.grid.open[node]:
+                ahead = way_out(field, node)
+            elif field.distance[node] == INFINITY:
+                ahead = NO_CELL
             else:
-                ahead = far_corner(field, node) if field.grid.open[node] else way_out(field, node)
-                if ahead == NO_CELL:
-                    self.aims[node] = Aim(self.stamp, NO_CELL, NO_CELL, 0)
-                    break
-                chain = <int*>self.chain.reserve((<size_t>count + 1) * 4)
-                self.aims[node].node, chain[count] = ahead, node
-                node, count = ahead, count + 1
+                ahead = far_corner(field, node) if field.distance[node] else node
+            aim.node, aim.u, aim.v = ahead, ahead % field.grid.stride, ahead // field.grid.stride
+            aim.is_roomy = is_roomy(field.grid, node)
+            if ahead == node or ahead == NO_CELL:
+                aim.stamp, aim.beyond = self.stamp, 0
+                aim.seed = seed_at(field, node) if ahead == node else NO_CELL
+                break
+            chain = <int*>self.chain.reserve((<size_t>count + 1) * 4)
+            chain[count], node, count = node, ahead, count + 1
         while count:
             count -= 1
             aim = &self.aims[(<int*>self.chain.data)[count]]
@@ -91,6 +95,13 @@ cdef class FlowAims:
 cdef inline Pair offset_between(NativeFlowField field, int start, int end) noexcept:
     cdef Pair one = place_of(field.grid, start), other = place_of(field.grid, end)
     return world_offset(field.clearance.lattice, other.x - one.x, other.y - one.y)
+
+
+cdef inline bint is_roomy(NavGrid grid, int node) noexcept:
+    cdef int direction, count = 0
+    for direction in range(8 if grid.open[node] else 0):
+        count += grid.open[node + grid.steps[direction]]
+    return count == 8
 
 
 cdef int seed_at(NativeFlowField field, int node) noexcept:
@@ -111,8 +122,8 @@ cdef inline bint falls_by(NativeFlowField field, int start, int end, double cost
 
 
 cdef int run_length(NativeFlowField field, int node, int direction) noexcept:
-    # For how many steps a direction stays cheapest, given that it is for one. It gallops and then
-    # bisects, so an obstacle can go unseen. That does no harm: each node on the way aims anew.
+    # For how many steps a direction stays cheapest, given that it is for one. Far ahead it gallops
+    # and bisects, so an obstacle can go unseen. That does no harm: each node on the way aims anew.
     cdef NavGrid grid = field.grid
     cdef int step = grid.steps[direction], u = node % grid.stride, v = node // grid.stride
     cdef int good = 1, bad = grid.size, trial
@@ -121,6 +132,10 @@ cdef int run_length(NativeFlowField field, int node, int direction) noexcept:
         bad = grid.width + 1 - u if x_step(direction) > 0 else u
     if y_step(direction):
         bad = min(bad, grid.height + 1 - v if y_step(direction) > 0 else v)
+    while good + 1 < bad and good < STEPPED:
+        if not falls_by(field, node, node + (good + 1) * step, (good + 1) * cost):
+            return good
+        good += 1
     while good + 1 < bad:
         trial = min(2 * good, (good + bad) // 2)
         if falls_by(field, node, node + trial * step, trial * cost):

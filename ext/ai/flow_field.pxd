@@ -10,7 +10,7 @@ from glengine._ext.core.memory cimport Block, Scratch
 cdef struct Seed:
     # A node at which the field ends.
     int node
-    int cell      # the goal that it stands for
+    int u, v      # of the goal that it stands for
     bint centred  # the agent has room at the centre of that cell
 
 

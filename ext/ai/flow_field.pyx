@@ -61,12 +61,17 @@ cdef class NativeFlowField:
         result = np.empty((grid.height, width))
         cdef Borrowed given = Borrowed(result, 8)
         cdef double* out = <double*>given.data
+        cdef const double* row
+        cdef int left = self.clearance.offset.x > 0
+        cdef int above = grid.stride if self.clearance.offset.y > 0 else 0
+        cdef int corner = 0 if grid.hexagonal else left + above
         for y in range(grid.height):
+            row = self.distance + (y + 1) * grid.stride + 1
             if self.clearance.ties == 1:
-                memcpy(out + y * width, self.distance + (y + 1) * grid.stride + 1, 8 * width)
+                memcpy(out + y * width, row, 8 * width)
                 continue
-            for x in range(width):
-                out[y * width + x] = self.distance[best_node(self, (y + 1) * grid.stride + x + 1)]
+            for x in range(width):  # as `best_node`, in a form that is vectorised
+                out[y * width + x] = min(row[x], row[x - left], row[x - above], row[x - corner])
         result.setflags(write=False)
         return result
 
@@ -103,12 +108,14 @@ cdef inline int suspect(NativeFlowField self, NodeList* suspects, int node) exce
 cdef int compare_seeds(const void* first, const void* second) noexcept nogil:
     cdef const Seed* a = <const Seed*>first
     cdef const Seed* b = <const Seed*>second
-    return a.node - b.node if a.node != b.node else a.cell - b.cell
+    return a.node - b.node if a.node != b.node else a.v - b.v if a.v != b.v else a.u - b.u
 
 
-cdef inline int add_seed(NativeFlowField self, Seed seed) except -1:
+cdef inline int add_seed(NativeFlowField self, int node, int cell, bint centred) except -1:
     self.seeds = <Seed*>self.seed_memory.reserve((<size_t>self.seed_count + 1) * sizeof(Seed))
-    self.seeds[self.seed_count] = seed
+    self.seeds[self.seed_count] = Seed(
+        node, cell % self.grid.stride, cell // self.grid.stride, centred
+    )
     self.seed_count += 1
     return 0
 
@@ -126,7 +133,7 @@ cdef bint renew_seeds(NativeFlowField self, NodeList* suspects) except -1:
         count = self.clearance.covering(cell, nodes)
         centred = count == self.clearance.ties and nodes[0] == cell
         for i in range(count):
-            add_seed(self, Seed(nodes[i], cell, centred))
+            add_seed(self, nodes[i], cell, centred)
     if self.nearest and self.goals:
         seed_other_areas(self)
     if self.seed_count:
@@ -169,7 +176,7 @@ cdef int seed_other_areas(NativeFlowField self) except -1:
                 own[0] = Nearest(distance, node)
     for area in range(grid.area_count + 1):
         if best[area].node:
-            add_seed(self, Seed(best[area].node, best[area].node, self.clearance.ties == 1))
+            add_seed(self, best[area].node, best[area].node, self.clearance.ties == 1)
     return 0
 
 

@@ -17,9 +17,10 @@ cdef class Lattice:
     cdef int axes             # 2, or 3 for hexagons
     cdef Pair[3] normals      # in the world, towards the neighbour in `axis_direction`
     cdef double[3] pitch      # the distance between the two faces
+    cdef double[3] per_pixel  # 1 / pitch
+    cdef double most_per_pixel
     cdef double least_pitch, least_side  # the latter of `across` and `down`
-    cdef public object sync   # None, or what to call so that the grid is as its layer is
-    cdef size_t synced        # the steering pass in which that was last called
+    cdef size_t synced        # the steering pass in which the grid last caught up with its layer
 
     # Whether a shape that reaches `half[axis]` cells each way can go straight from `start` to
     # `end`, in (u, v), without meeting a cell that is blocked or costs more than `max_cost`.

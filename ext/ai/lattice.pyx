@@ -27,8 +27,10 @@ cdef class Lattice:
         for axis in range(self.axes):
             x = along_axis(self, axis, self.to_u.x, self.to_v.x)
             y = along_axis(self, axis, self.to_u.y, self.to_v.y)
-            self.pitch[axis] = 1 / sqrt(x * x + y * y)
-            self.normals[axis] = Pair(x / sqrt(x * x + y * y), y / sqrt(x * x + y * y))
+            self.per_pixel[axis] = sqrt(x * x + y * y)
+            self.pitch[axis] = 1 / self.per_pixel[axis]
+            self.normals[axis] = Pair(x / self.per_pixel[axis], y / self.per_pixel[axis])
+            self.most_per_pixel = max(self.most_per_pixel, self.per_pixel[axis])
             self.least_pitch = min(self.least_pitch, self.pitch[axis])
 
     def move_to(self, Vec2 position not None):

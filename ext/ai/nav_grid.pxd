@@ -69,7 +69,7 @@ cdef inline bint can_step(NavGrid grid, int cell, int direction) noexcept nogil:
 
 cdef inline int next_around(NavGrid grid, int direction) noexcept nogil:
     # The next direction clockwise, from a table of four bits for each.
-    return (0x00203751 if grid.hexagonal else 0x03217654) >> 4 * direction & 7
+    return (0x00207351 if grid.hexagonal else 0x03217654) >> 4 * direction & 7
 
 
 cdef inline double cost_of(NavGrid grid, int cell) noexcept nogil:

@@ -6,10 +6,12 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.ai.agent cimport (
     ARRIVED,
+    AVOIDS,
     HAS_GOAL,
     HAS_WAY,
     HELD,
     LEADS,
+    ROOMY,
     SOLID,
     WALLED,
     Agent,
@@ -20,7 +22,6 @@ from glengine._ext.ai.agent cimport (
 from glengine._ext.ai.arrivals cimport Arrivals
 from glengine._ext.ai.avoidance cimport Avoidance, Disc
 from glengine._ext.ai.course cimport Course
-from glengine._ext.ai.lattice cimport Lattice
 from glengine._ext.ai.separation cimport SeparationGrid
 from glengine._ext.collision.broad_phase cimport BroadPhase, CandidatePair, FloatAABB
 from glengine._ext.collision.collider cimport (
@@ -52,6 +53,7 @@ from glengine._ext.vec2 cimport Pair, Vec2
 
 cdef double HORIZON = 8  # how far avoidance looks ahead, in radii, if it can turn at once
 cdef double STICTION = 0.2  # of its top speed: a weaker push does not move one who stands
+cdef int CHUNK = 128  # agents that go through several stages together, while in the nearest cache
 cdef size_t passes = 0  # of steering in any world, so that each syncs a grid once
 
 
@@ -66,6 +68,7 @@ cdef class Rule(NativeState):
     cdef public object seek, flee, arrive
     cdef public double avoid  # the radius to avoid others with: 0 not to, or -1 for its shape's
     cdef public Course course
+    cdef double far  # from a goal, beyond which it has no need to brake
     # The targets' places in this tick.
     cdef Pair[3] places
     cdef bint[3] present
@@ -90,7 +93,8 @@ cdef class Rule(NativeState):
         rule.avoid, rule.course = self.avoid, self.course
         return rule
 
-    cdef int prepare(self) except -1:
+    cdef int prepare(self, double dt) except -1:
+        self.far = self.speed * (2 * dt + self.speed / self.acceleration)
         self.locate(0, self.seek)
         self.locate(1, self.flee)
         self.locate(2, self.arrive)
@@ -118,6 +122,8 @@ cdef inline void steer_towards(Agent* agent, Pair target, double strength) noexc
 
 cdef inline double braking(Rule rule, double distance, double dt) noexcept nogil:
     # The part of its top speed from which it can still stop within `distance`, tick by tick.
+    if distance > rule.far:
+        return 1
     cdef double speed = distance / dt, loss = rule.acceleration * dt
     if loss < speed:
         speed = max(sqrt(2 * loss * speed + loss * loss / 4) - loss, loss)
@@ -134,7 +140,7 @@ cdef inline void measure(Agent* agent, Table table, Py_ssize_t row, Rule rule) n
     if not load_collider(table.columns, row, &shape):
         agent.radius = <float>(rule.avoid if rule.avoid > 0 else rule.separation / 2)
         return
-    agent.flags = SOLID if is_solid(table.columns, row) else 0
+    agent.flags |= SOLID if is_solid(table.columns, row) else 0
     radius = shape.radius
     agent.half[0] = agent.half[1] = agent.half[2] = <float>radius
     if shape.half_width > 0:
@@ -182,7 +188,7 @@ cdef double outer_radius(const Collider* shape, Pair centre) noexcept nogil:
 cdef inline int find_way(Agent* agent, Rule rule, double dt) except -1:
     if rule.course is not None:
         return rule.course.lead(agent, rule.speed, dt)
-    if rule.present[2] or rule.present[0]:
+    if rule.present[2] or rule.present[0] and rule.avoid:
         agent.target = agent.goal = rule.places[2 if rule.present[2] else 0]
         agent.remaining = gap(agent.at, agent.goal)
         agent.flags |= HAS_WAY | (HAS_GOAL if rule.present[2] else 0)
@@ -192,8 +198,9 @@ cdef inline int find_way(Agent* agent, Rule rule, double dt) except -1:
 cdef inline void stand(Agent* agent, double dt) noexcept nogil:
     # One who has arrived gives way to a firm push, and by so little in a tick that none overshoots.
     cdef double push = size_of(agent.desired), scale = 0
-    if push > STICTION:
-        scale = min(agent.spacing / (10 * agent.speed * dt), 1) * (1 - STICTION / 2 / push)
+    cdef double stiction = max(STICTION, 2.0 * agent.firmness * agent.firmness * agent.firmness)
+    if push > stiction:
+        scale = min(agent.spacing / (10 * agent.speed * dt), 1) * (1 - stiction / 2 / push)
         scale = min(scale, sqrt(agent.acceleration * agent.spacing / push) / (4 * agent.speed))
     agent.desired = Pair(
         agent.desired.x * scale + agent.drift[0], agent.desired.y * scale + agent.drift[1]
@@ -202,6 +209,7 @@ cdef inline void stand(Agent* agent, double dt) noexcept nogil:
 
 cdef void add_behaviours(Agent* agent, Rule rule, double dt) noexcept nogil:
     cdef double strength
+    cdef Pair way
     if agent.flags & LEADS:
         agent.desired = Pair(0, 0)
     elif agent.flags & HELD:
@@ -216,8 +224,9 @@ cdef void add_behaviours(Agent* agent, Rule rule, double dt) noexcept nogil:
         steer_towards(agent, rule.places[2], braking(rule, gap(agent.at, rule.places[2]), dt))
     if rule.course is not None and agent.flags & HAS_WAY:
         strength = braking(rule, agent.remaining, dt)
-        if rule.course.flow is not None:  # so that a long step does not take it past a turning
-            strength = min(strength, gap(agent.at, agent.target) / (rule.speed * dt))
+        way = Pair(agent.target.x - agent.at.x, agent.target.y - agent.at.y)
+        if rule.course.flow is not None and dot(way, way) < rule.speed * dt * rule.speed * dt:
+            strength = min(strength, size_of(way) / (rule.speed * dt))  # not past a turning
         steer_towards(agent, agent.target, strength)
 
 
@@ -236,9 +245,28 @@ cdef void apply_acceleration(Agent* agent, Rule rule, double dt) noexcept nogil:
 
 cdef inline void keep_off_walls(const Agent* agent, Course course, double dt) noexcept:
     cdef Pair planned = Pair(agent.velocity[0] * dt, agent.velocity[1] * dt)
+    if agent.flags & (ROOMY | SOLID) == ROOMY and (
+        fabs(planned.x) + fabs(planned.y) < 0.45 * course.lattice.least_pitch
+    ):
+        return
     cdef Pair step = course.guide(agent, planned, max(size_of(planned), agent.speed * dt))
     if step.x != planned.x or step.y != planned.y:
         agent.velocity[0], agent.velocity[1] = step.x / dt, step.y / dt
+
+
+cdef void move_all(Agent* agents, int count, double dt, bint adds_behaviours) noexcept:
+    # Each stage is a chain of divisions, and short loops let the CPU overlap them.
+    cdef int i, first = 0, stop
+    while first < count:
+        stop = min(first + CHUNK, count)
+        for i in range(first, stop if adds_behaviours else 0):
+            add_behaviours(&agents[i], <Rule>agents[i].rule, dt)
+        for i in range(first, stop):
+            apply_acceleration(&agents[i], <Rule>agents[i].rule, dt)
+        for i in range(first, stop):
+            if agents[i].flags & WALLED:
+                keep_off_walls(&agents[i], (<Rule>agents[i].rule).course, dt)
+        first = stop
 
 
 cdef inline void load_disc(Disc* disc, Agent* agent, Rule rule, double dt) noexcept nogil:
@@ -281,14 +309,11 @@ cdef int sync_grids(list rules) except -1:
     # Before any pointer is taken, since it runs Python.
     global passes
     cdef Rule rule
-    cdef Lattice lattice
     passes += 1
     for rule in rules:
-        if rule.course is not None and rule.course.lattice.sync is not None:
-            lattice = rule.course.lattice
-            if lattice.synced != passes:
-                lattice.synced = passes
-                lattice.sync()
+        if rule.course is not None and rule.course.lattice.synced != passes:
+            rule.course.lattice.synced = passes
+            rule.course.sync()
     return 0
 
 
@@ -335,7 +360,7 @@ cdef class Steering:
         for table in self.store.tables:
             self.store.compact(table)
         for rule in kept:
-            rule.prepare()
+            rule.prepare(dt)
             for table in rule.tables:
                 table.spread(VELOCITY)
                 mark_changed(&table.columns[VELOCITY])
@@ -356,25 +381,26 @@ cdef class Steering:
     cdef int set_velocities(self, double dt, uint64_t tick) except -1:
         cdef Agent* agents = <Agent*>self.agents.data
         cdef Avoidance avoidance = self.avoidance
+        cdef Agent* agent
         cdef int i
-        # Apart, since each is a chain of divisions, and short loops let the CPU overlap them.
+        cdef uint32_t any_flags = 0
         for i in range(self.count):
             find_way(&agents[i], <Rule>agents[i].rule, dt)
+            any_flags |= agents[i].flags
         self.arrivals.update(agents, self.count, dt)
+        if not any_flags & AVOIDS:
+            move_all(agents, self.count, dt, True)
+            return 0
         avoidance.begin(self.count)
         for i in range(self.count):
-            add_behaviours(&agents[i], <Rule>agents[i].rule, dt)
-            if (<Rule>agents[i].rule).avoid and agents[i].radius > 0 and is_finite(&agents[i]):
-                load_disc(&avoidance.discs[avoidance.count], &agents[i], <Rule>agents[i].rule, dt)
+            agent = &agents[i]
+            add_behaviours(agent, <Rule>agent.rule, dt)
+            if agent.flags & AVOIDS and agent.radius > 0 and is_finite(agent):
+                load_disc(&avoidance.discs[avoidance.count], agent, <Rule>agent.rule, dt)
                 avoidance.count += 1
-        if avoidance.count:
-            avoidance.anticipate(dt)
-        for i in range(self.count):
-            apply_acceleration(&agents[i], <Rule>agents[i].rule, dt)
-        for i in range(self.count):
-            if agents[i].flags & WALLED:
-                keep_off_walls(&agents[i], (<Rule>agents[i].rule).course, dt)
-        return avoidance.resolve(dt, tick) if avoidance.count else 0
+        avoidance.anticipate(dt)
+        move_all(agents, self.count, dt, False)
+        return avoidance.resolve(dt, tick)
 
     cdef inline void add_agent(self, Table table, Py_ssize_t row, Rule rule) noexcept nogil:
         # `places` is never cleared: an entry counts only if the agent there is this entity.
@@ -388,9 +414,9 @@ cdef class Steering:
         cdef Agent* agent = &agents[place[0]]
         agent.at, agent.desired, agent.velocity = Pair(at[0], at[1]), Pair(0, 0), velocity
         agent.rule, agent.spacing = <void*>rule, rule.separation
-        agent.speed, agent.acceleration = <float>rule.speed, <float>rule.acceleration
+        agent.speed, agent.acceleration = <float>max(rule.speed, 1e-30), <float>rule.acceleration
         agent.half, agent.off_centre, agent.radius = [0, 0, 0], [0, 0], 0
-        agent.slot, agent.flags = code(&table.columns[SLOT], row), 0
+        agent.slot, agent.flags = code(&table.columns[SLOT], row), AVOIDS if rule.avoid else 0
         if rule.course is not None or rule.avoid or rule.present[2]:
             measure(agent, table, row, rule)
 

@@ -20,7 +20,7 @@ cdef double FURTHEST = 8   # cells of a step that are looked at
 cdef bint find_walls(Lattice lattice, Walls* walls, Pair step, double reach) noexcept:
     cdef NavGrid grid = lattice.grid
     cdef double wide = walls.half[0] + 0.5, tall = walls.half[1] + 0.5
-    cdef double cells = min(reach / lattice.least_pitch, FURTHEST)
+    cdef double cells = min(reach * lattice.most_per_pixel, FURTHEST)
     if grid.hexagonal:
         wide = tall = (max(wide, tall, walls.half[2] + 0.5) + cells) * 4 / 3 - cells
     cdef int left = clamp_floor(walls.place.x - wide - cells + 1, 0, grid.width + 1)
@@ -68,7 +68,7 @@ cdef void add_cell(
             best, face, room, closing = score, 2 * axis + (not is_ahead), gap, rate
     if face < 0:
         return
-    walls.room[face] = min(walls.room[face], max(room, -reach / 2))
+    walls.room[face] = min(walls.room[face], max(room, -reach / 2 if room < -1e-9 else 0))
     if lattice.axes == 2 and closing > max(room, 0) + 1e-9:
         along = u if face & 2 else v
         if walls.line[face] < 0:
@@ -86,7 +86,7 @@ cdef inline bint is_open(NavGrid grid, int axis, int line, int along) noexcept:
 cdef Pair round_corner(Lattice lattice, const Walls* walls, Pair step, bint slides) noexcept:
     # What the wall takes from the step goes sideways instead, until the shape is past the corner.
     cdef double[2] rates = [dot(step, lattice.to_u), dot(step, lattice.to_v)]
-    cdef double place, lost, aside, needed, length = size_of(step)
+    cdef double place, lost, aside, needed, onward, length = size_of(step)
     cdef int face, axis, side, end
     for face in range(4 if lattice.axes == 2 else 0):
         if walls.line[face] < 0:
@@ -105,8 +105,9 @@ cdef Pair round_corner(Lattice lattice, const Walls* walls, Pair step, bint slid
             continue
         needed = (end - place) * side + 0.5 + walls.half[1 - axis]
         rates[1 - axis] = side * max(aside * side, min(max(aside * side, 0) + lost, needed))
-        if slides:
-            rates[axis] = max(walls.room[face], 0) * (-1 if face & 1 else 1)
+        # Pressing on would let friction hold it. It keeps a little, in case it need not fit.
+        onward = max(walls.room[face], 0 if slides else min(needed, fabs(rates[axis])) / 8)
+        rates[axis] = -onward if face & 1 else onward
         step = world_offset(lattice, rates[0], rates[1])
         lost = min(length / max(size_of(step), 1e-300), 1)
         return Pair(step.x * lost, step.y * lost)

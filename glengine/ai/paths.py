@@ -81,7 +81,7 @@ class Path:
         corners = self._terrain.layout.points(self._way[keep])
         # Only a path that was searched for with a radius has room for it all the way.
         clearance = self._terrain.clearance(0 if self._places is None else self._radius)
-        return Course(clearance, self._radius, None, corners)
+        return Course(clearance, self._radius, None, corners, self._terrain.sync)
 
     def __repr__(self) -> str:
         return f"<Path from {self.cells[0]} to {self.cells[-1]}, {self.length:g} long>"
@@ -136,7 +136,8 @@ class FlowField:
         clearance = self._terrain.clearance(self._options[1])
         self._flow = NativeFlowField(clearance, diagonal, nearest)
         self._aims = FlowAims(self._flow)
-        self._course = Course(clearance, self._options[1], self._aims, None)
+        self._directions: tuple[int, NDArray[np.float64]] | None = None  # with their revision
+        self._course = Course(clearance, self._options[1], self._aims, None, self._terrain.sync)
         self.goal = goal
 
     @property
@@ -164,7 +165,11 @@ class FlowField:
         They point at any angle. On an orthogonal grid, their signs are a step to the next cell.
         """
         self._terrain.sync()
-        return self._terrain.layout.gather(self._aims.directions())
+        self._flow.refresh()
+        if self._directions is None or self._directions[0] != self._flow.revision:
+            directions = self._terrain.layout.gather(self._aims.directions())
+            self._directions = self._flow.revision, directions
+        return self._directions[1].copy()
 
 
 def course_of(way: Path | FlowField) -> Course:

@@ -54,7 +54,6 @@ class Terrain:
     def follow(self, layer: TileLayer, costs: dict[int, float]) -> None:
         """Pass on what changes in a layer from now on."""
         self.mirror = LayerMirror(layer, costs, self.layout, self.nav_grid, self.lattice)
-        self.lattice.sync = self.mirror.sync
 
     def sync(self) -> None:
         """Call it before the native grid is read or changed."""

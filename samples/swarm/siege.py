@@ -4,7 +4,7 @@ import numpy as np
 
 import glengine as ge
 
-BUGS, SECONDS = 20_000, 120
+BUGS, BRUTES, SECONDS = 20_000, 24, 120
 CELL, CELLS = 32, 120
 SIDE = CELL * CELLS
 SPEED, HEALTH = 150, 100
@@ -16,6 +16,16 @@ HUES = np.array([(255, 107, 107), (255, 143, 171), (200, 130, 255), (249, 160, 6
 class Bug(ge.Entity):
     image = ge.SpriteSheet("art/bug.png", (16, 16)).animation(fps=8)
     shape = ge.Circle(5)
+    life: float = 1
+
+
+class Brute(Bug):
+    """It is wider than a cell, so it has a flow field of its own, and it avoids other brutes."""
+
+    shape = ge.Circle(20)
+    scale = 3.5
+    color = "#ffe08a"
+    life: float = 40
 
 
 class Bullet(ge.Entity):
@@ -54,6 +64,7 @@ class Siege(ge.Scene):
     aim: ge.Vec2 = ge.Vec2(1, 0)
     grid: ge.ai.Grid
     field: ge.ai.FlowField
+    wide_field: ge.ai.FlowField
 
     def start(self) -> None:
         world = self.world
@@ -78,7 +89,9 @@ class Siege(ge.Scene):
         self.camera.limits = (0, 0, SIDE, SIDE)
         self.camera.follow(self.ship, smoothing=0.15)
         self.field = self.grid.flow_field((CELLS // 2, CELLS // 2))
-        self.hatch(BUGS, 420)
+        self.wide_field = self.grid.flow_field(self.field.goal, radius=20, nearest=True)
+        world.spawn_many(Brute, BRUTES, position=self.somewhere(2000, 600, 1200)[:BRUTES])
+        self.hatch(BUGS - BRUTES, 420)
         self.drop_cell()
         self.hurry()
         world.every(1, self.hurry)
@@ -121,13 +134,15 @@ class Siege(ge.Scene):
     def hurry(self) -> None:
         speed = 44 + 60 * min(self.world.time / SECONDS, 1)
         self.world.steer(Bug, speed=speed, acceleration=420, follow=self.field, separation=13)
+        self.world.steer(Brute, speed=speed, acceleration=200, follow=self.wide_field, avoid=True)
 
     def controls(self) -> tuple[ge.Vec2, ge.Vec2, bool]:
         """Where to go, where to aim, and whether to set off a nova. This is the autopilot."""
         ship, (cell, *_) = self.ship, self.world.all(Cell)
         here, there = self.grid.cell_at(ship.position), self.grid.cell_at(cell.position)
-        path = self.grid.find_path(here, there) if here and there else None
-        goal = self.grid.center_of(path.cells[1]) if path and len(path.cells) > 1 else cell.position
+        path = self.grid.find_path(here, there, radius=13) if here and there else None
+        corners = [] if path is None else path.smooth().points[1:-1].tolist()
+        goal = ge.Vec2(*corners[0]) if corners else cell.position
         way = (goal - ship.position).normalize()
         near = self.world.nearest(ship.position, Bug)
         threat = ge.Vec2(999, 0) if near is None else near.point - ship.position
@@ -141,10 +156,12 @@ class Siege(ge.Scene):
         self.aim = aim or self.aim
         ship.angle = self.aim.angle + 90
         if self.world.tick % 6 == 0 and (cell := self.grid.cell_at(ship.position)):
-            self.field.goal = cell
+            self.field.goal = self.wide_field.goal = cell
         self.nova_in -= dt
         self.fight(nova and self.nova_in <= 0)
         self.fire()
+        if len(self.world.all(Brute)) < BRUTES:
+            self.world.spawn(Brute, position=self.somewhere(200, NEAREST_BIRTH)[0])
         if (missing := BUGS - len(self.world.all(Bug))) > 0:
             self.hatch(missing, NEAREST_BIRTH)
 
@@ -165,8 +182,9 @@ class Siege(ge.Scene):
         bugs, bullets = world.all(Bug), world.all(Bullet)
         hits, bites = world.collisions(Bullet, Bug), world.collisions(Ship, Bug)
         spent, firsts = np.unique(hits.first, return_index=True)  # a bullet stops at its first bug
-        dead = np.zeros(len(bugs), bool)
-        dead[hits.second[firsts]] = dead[bites.second] = True
+        np.subtract.at(bugs.life, hits.second[firsts], 1)
+        dead = bugs.life <= 0
+        dead[bites.second] = True
         if nova:
             dead |= ((bugs.position - self.ship.position) ** 2).sum(axis=1) < NOVA_RADIUS**2
             self.set_off_nova()

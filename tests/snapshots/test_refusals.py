@@ -3,25 +3,13 @@ import socket
 from contextlib import suppress
 from random import Random
 
-import msgspec
 import pytest
 from menagerie import open_app
-from tampering import ROUNDS, damage_tree, damaged_bytes, places_in
+from tampering import ROUNDS, damage_tree, damaged_bytes, opened, places_in, sealed
 
 import glengine as ge
-from glengine._ext.ecs.checksum import digest_bytes
 from glengine.world.snapshots.code import Finder
-from glengine.world.snapshots.envelope import HEADER, MAGIC
 from glengine.world.snapshots.snapshot import forget
-
-
-def opened(data):
-    return msgspec.msgpack.decode(data[HEADER.size :])
-
-
-def sealed(tree):
-    body = tree if isinstance(tree, bytes) else msgspec.msgpack.encode(tree)
-    return HEADER.pack(MAGIC, 1, len(body), digest_bytes(body)) + body
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,4 +13,5 @@ class Course:
         radius: float,
         flow: FlowAims | None,
         route: NDArray[np.float64] | None,
+        sync: Callable[[], object],
     ) -> Course: ...

@@ -8,7 +8,7 @@ from typing import Any
 from glengine._core.kinds import Kind, Source, kind_for
 from glengine._ext.ai.arrivals import Arrivals
 from glengine._ext.ai.steering import Rule, Steering, still_apply
-from glengine._ext.vec2 import finite_vector, non_negative_number, positive_number
+from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number, positive_number
 from glengine.ai.paths import FlowField, Path, course_of
 from glengine.ecs.entity import Entity, EntityType
 from glengine.errors import StaleEntityError
@@ -149,7 +149,7 @@ class Orders(Subsystem):
         """After an order with another goal, the game hears of an arrival even if nothing moves."""
         is_class = isinstance(who, EntityType)
         former = self._classes.get(who) if is_class else self._entities.get(id(who))
-        if former and order and former.course is order.course and former.arrive == order.arrive:
+        if former is not None and order is not None and _have_one_goal(former, order):
             return
         if not is_class:
             self.arrivals.forget(who)
@@ -197,8 +197,19 @@ class ArrivalRecords(Subsystem):
         if not isinstance(dump, bytes):
             raise ValueError("its arrivals are not bytes")
         if not loading.trusted:
-            Arrivals.check(dump)
-        return partial(self.simulation.get(Orders).arrivals.load, dump)
+            Arrivals.check(dump, len(loading.natives["generations"]) // 4)
+        return partial(self._commit, dump)
+
+    def _commit(self, dump: bytes) -> None:
+        orders = self.simulation.get(Orders)
+        orders.arrivals.load(dump)
+        orders.in_use |= bool(dump)  # so that the next tick clears those whose orders have ended
+
+
+def _have_one_goal(one: Rule, other: Rule) -> bool:
+    are_points = isinstance(one.arrive, Vec2) and isinstance(other.arrive, Vec2)
+    is_same = one.arrive == other.arrive if are_points else one.arrive is other.arrive
+    return is_same and one.course is other.course
 
 
 def _members(who: Any) -> list[Entity] | None:
