@@ -19,6 +19,11 @@ cdef struct Softness:
     double mass_scale  # from 0, which does nothing, to 1, which is rigid
 
 
+cdef inline bint is_moving(const BodyState* state) noexcept nogil:
+    # Whether it has any velocity.
+    return state.vx != 0 or state.vy != 0 or state.spin != 0
+
+
 cdef inline Softness make_softness(double hertz, double damping_ratio, double step) noexcept nogil:
     # A spring and damper as a constraint. Catto, "Soft Constraints", 2011.
     cdef double omega = 2 * M_PI * hertz, a1 = 2 * damping_ratio + step * omega

@@ -45,8 +45,8 @@ from glengine._ext.physics.overlap_recovery cimport (
     even_out_masses,
     hide_overlap,
     measure_overlaps,
-    untangle_compounds,
 )
+from glengine._ext.physics.tangles cimport untangle
 
 
 cdef extern from "physics/contact_simd.h" nogil:
@@ -111,7 +111,6 @@ cdef struct StepContext:
     int threads
     int[MAX_THREADS] found_needs  # by each thread
     int needs
-    bint has_compounds
     int run_count
     ColourRun[COLOURS + 1] runs
     double dt, step
@@ -495,8 +494,6 @@ cdef int store_totals(void* job, Py_ssize_t first, Py_ssize_t stop, int part) ex
 cdef int push_apart(StepContext* ctx, PushJob* job) except -1 nogil:
     cdef int i
     memset(ctx.pushes, 0, ctx.body_count * sizeof(BodyState))
-    if ctx.has_compounds:
-        untangle_compounds(job, ctx.count)
     parallel_for(ctx.threads, clear_impulses, job, ctx.batch_count)
     for i in range(PUSH_PASSES + EVEN_PUSH_PASSES):
         if i == PUSH_PASSES:
@@ -528,7 +525,7 @@ cdef int set_up(ContactSolver self, StepContext* ctx, int substeps) except -1 no
     cdef size_t most = self.body_set.loaded + 1
     ctx.bodies, ctx.cache, ctx.colouring = self.body_set.bodies, <void*>self.cache, &self.colouring
     ctx.dt = self.body_set.env.dt
-    ctx.threads, ctx.has_compounds = self.body_set.threads, self.body_set.part_count > 0
+    ctx.threads = self.body_set.threads
     ctx.run = pass_of_width(self.width)
     ctx.step, ctx.body_count, ctx.needs, ctx.surfaces = ctx.dt / substeps, 1, 0, NULL
     cdef double hertz = STIFFNESS / self.body_set.env.nominal_step
@@ -566,7 +563,7 @@ cdef class ContactSolver:
         self.width = width
 
     cdef int solve(self, Contact* contacts, Py_ssize_t count, int substeps) except -1 nogil:
-        cdef int i, bodies = self.body_set.loaded
+        cdef int i, solve_pass, bodies = self.body_set.loaded
         cdef StepContext ctx
         cdef PushJob pushes
         cdef size_t size
@@ -594,7 +591,9 @@ cdef class ContactSolver:
             if i == 0:
                 run(&ctx, WARM_START)
             self.joints.solve(True)
-            for _ in range(SOLVE_PASSES):
+            for solve_pass in range(SOLVE_PASSES):
+                if solve_pass:  # so that a light plank can bear a heavy crate
+                    self.joints.solve_exactly(True)
                 run(&ctx, SOLVE)
             parallel_for(ctx.threads, integrate_positions, &ctx, ctx.body_count)
             self.joints.measure()
@@ -608,7 +607,10 @@ cdef class ContactSolver:
             apply_restitution(&ctx)
             parallel_for(ctx.threads, store_totals, &ctx, count)
         if ctx.needs & PUSHES:
+            if self.body_set.part_count or self.joints.count:
+                untangle(&pushes, count, self.body_set.awake, self.joints, self.spare)
             push_apart(&ctx, &pushes)
+            self.joints.follow_pushes(ctx.pushes)
         return parallel_for(ctx.threads, store_states, &ctx, ctx.body_count)
 
 

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.columns cimport ANGULAR_VELOCITY, VELOCITY, Column, mark_cell_changed, reals
-from glengine._ext.physics.body cimport Body
+from glengine._ext.physics.body cimport JOINTED, Body
 from glengine._ext.physics.body_set cimport BodyRecord, BodySet, record_for
 from glengine._ext.physics.body_state cimport StartVelocity
 from glengine._ext.physics.contact cimport RESOLVED, Contact, surface_speed
@@ -38,9 +38,9 @@ cdef float REVERSALS = 2       # more than that rate allows, after which it coun
 
 cdef struct IslandNode:
     int parent
-    int status, size, resting  # at a root: of the whole island
-    bint is_pressed            # a contact pushes this body
-    bint is_seated             # it lies flat on something, and does not slide
+    int status, size, resting, pressed  # at a root: of the whole island
+    bint is_pressed  # a contact pushes this body
+    bint is_seated   # it lies flat on something, and does not slide
 
 
 cdef inline int root_of(IslandNode* nodes, int i) noexcept nogil:
@@ -125,7 +125,7 @@ cdef inline void add_contact(IslandNode* nodes, BodySet body_set, const Contact*
 
 
 cdef inline bint is_pile(const IslandNode* island) noexcept nogil:
-    return island.resting >= MIN_PILE and 2 * island.resting > island.size
+    return min(island.resting, island.pressed) >= MIN_PILE and 2 * island.resting > island.size
 
 
 cdef inline void scale_cell(Column* column, const Body* body, double factor) noexcept nogil:
@@ -186,7 +186,7 @@ cdef int sleep_islands(
     cdef Py_ssize_t i
     for i in range(awake):
         record = record_for(body_set, &body_set.bodies[i])
-        nodes[i] = IslandNode(i, 0, 1, record.sleep_time >= time_to_sleep(), False, False)
+        nodes[i] = IslandNode(i, 0, 1, record.sleep_time >= time_to_sleep(), 0, False, False)
     for i in range(count):
         add_contact(nodes, body_set, &contacts[i])
     for i in range(joints.count):
@@ -195,8 +195,9 @@ cdef int sleep_islands(
         if joint.terms.motor_speed != 0 and joint.terms.max_force > 0:
             nodes[root_of(nodes, min(joint.a, joint.b))].status |= DRIVEN
     for i in range(awake):
-        body = &body_set.bodies[i]
-        nodes[root_of(nodes, i)].status |= status_of(
+        root, body = root_of(nodes, i), &body_set.bodies[i]
+        nodes[root].pressed += nodes[i].is_pressed
+        nodes[root].status |= status_of(
             body_set, body, starts + body.solver_index, nodes[i].is_seated
         )
     for i in range(awake):
@@ -206,8 +207,8 @@ cdef int sleep_islands(
             record.rocking, record.sleep_time = 0, max(record.sleep_time, time_to_sleep())
             body_set.put_to_sleep(body, <uint32_t>body_set.bodies[root].id + 1)
         elif (
-            nodes[i].is_pressed and body.solver_index and is_pile(&nodes[root])
-            and not nodes[root].status & DRIVEN
+            (nodes[i].is_pressed or body.flags & JOINTED) and body.solver_index
+            and is_pile(&nodes[root]) and not nodes[root].status & DRIVEN
         ):
             record.rocking = damp_rocking(
                 body, &starts[body.solver_index], record.rocking, body_set.env.dt

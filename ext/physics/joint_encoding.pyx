@@ -21,7 +21,7 @@ from glengine._ext.snapshots.encoder cimport Encoder, room
 from glengine._ext.snapshots.msgpack cimport put_array, put_length, put_raw, put_tag, put_unsigned
 
 cdef enum:
-    MAX_BYTES = 448
+    MAX_BYTES = 480
 
 
 cdef inline char* put_real(char* out, double value) noexcept nogil:
@@ -86,10 +86,13 @@ cdef int write_joint(
     at = put_real(put_vector(at, settings.axis), settings.angle)
     at = put_settings(at, settings, joint.terms.kind, joint.terms.collide)
     at = put_unsigned(put_unsigned(put_tuple(at, 5), joint.first), joint.second)
-    at = put_tuple(at, IMPULSES + 5)
+    at = put_tuple(at, IMPULSES + 5 + joint.strained)
     for i in range(IMPULSES):
         at = put_real(at, joint.impulses[i])
     for i in range(4):
         at = put_real(at, joint.applied[i])
-    out.at = put_flag(put_flag(put_real(at, joint.step), joint.edited), removed)
+    at = put_real(at, joint.step)
+    if joint.strained:
+        at = put_real(at, 1)
+    out.at = put_flag(put_flag(at, joint.edited), removed)
     return 0

@@ -8,6 +8,7 @@ from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_set cimport BodySet
 from glengine._ext.physics.body_state cimport BodyState
 from glengine._ext.physics.joint_solver cimport Joint, JointSettings
+from glengine._ext.physics.joint_forest cimport JointForest
 from glengine._ext.snapshots.encoder cimport NativeState
 
 
@@ -37,6 +38,9 @@ cdef class Joints:
     cdef Py_ssize_t count
     cdef uint64_t* no_collide  # a hash set of the pairs that must not collide
     cdef size_t mask
+    cdef JointForest forest
+    cdef const Body* bodies
+    cdef bint has_forest  # it has been built in this tick
     cdef Scratch memory, no_collide_memory
 
     # Drops those that are gone, and asks the bodies of removed or changed joints to wake.
@@ -47,12 +51,16 @@ cdef class Joints:
     cdef bint disables_collision(self, uint64_t first, uint64_t second) noexcept nogil
     # The solver's stages, for all the active ones. This one starts a tick.
     cdef void prepare(self, const Body* bodies, BodyState* states, double step) noexcept nogil
-    # Applies the impulses of the last sub-step.
-    cdef void warm_start(self) noexcept nogil
+    # Applies the impulses of the last sub-step, and finds the joints that are strained.
+    cdef int warm_start(self) except -1 nogil
     # With `use_bias` it also corrects positions. Without, it relaxes.
     cdef void solve(self, bint use_bias) noexcept nogil
+    # The same for the strained ones alone.
+    cdef void solve_exactly(self, bint use_bias) noexcept nogil
     # Updates their Jacobians after the bodies have moved.
     cdef void measure(self) noexcept nogil
+    # Ends a tick in which overlapping bodies were moved, by moving what is joined to them.
+    cdef int follow_pushes(self, const BodyState* pushes) except -1 nogil
     # Their part of the world's checksum.
     cdef uint64_t digest(self) except? 0
 

@@ -10,8 +10,9 @@ from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_live, row_of
 from glengine._ext.physics.body cimport JOINTED, Body
 from glengine._ext.physics.body_set cimport BodyRecord, BodySet
-from glengine._ext.physics.body_state cimport BodyState
+from glengine._ext.physics.body_state cimport BodyState, is_moving
 from glengine._ext.physics.joint_encoding cimport write_joint
+from glengine._ext.physics.joint_forest cimport JointForest
 from glengine._ext.physics.joint_solver cimport (
     IMPULSES,
     LOWER,
@@ -24,11 +25,13 @@ from glengine._ext.physics.joint_solver cimport (
     Joint,
     JointDef,
     JointSettings,
+    error_of,
     measure_joint,
     prepare_joint,
     solve_joint,
     warm_start_joint,
 )
+from glengine._ext.physics.joint_trees cimport Tree
 from glengine._ext.snapshots.encoder cimport Encoder, NativeState, room
 from glengine._ext.snapshots.msgpack cimport put_array, put_raw, put_tag, put_unsigned
 
@@ -42,6 +45,13 @@ cdef double RADIANS = M_PI / 180  # in a degree
 cdef enum:
     ITERATIONS = 2  # over the joints in each stage; a chain needs more than a stack does
 
+# Joints are solved one by one, which is quicker, until one comes apart by the lesser of these.
+cdef double MAX_ERROR = 0.25    # px
+cdef double MAX_STRAIN = 0.015  # as a part of its bodies' size
+# Errors add up, so those are less in a tree with more joints, by up to this factor.
+cdef double SHORT_TREE = 4, LONG_FACTOR = 8
+cdef double LONE_ERROR = 3  # px, for a tree of one joint, which that solves well
+
 
 cdef struct SavedJoint:
     # What can change in a joint, as a checkpoint holds it.
@@ -49,7 +59,7 @@ cdef struct SavedJoint:
     double[IMPULSES] impulses
     double[4] applied
     double step
-    bint collide, edited
+    bint collide, edited, strained
 
 
 cdef uint64_t id_in(Store store, Handle entity) except? 0:
@@ -191,10 +201,12 @@ cdef class JointHandle(NativeState):
 
     cdef object save(self, double* numbers):
         cdef SavedJoint saved
+        memset(&saved, 0, sizeof(SavedJoint))
         saved.settings, saved.step = self.settings, self.joint.step
         memcpy(saved.impulses, self.joint.impulses, sizeof(saved.impulses))
         memcpy(saved.applied, self.joint.applied, sizeof(saved.applied))
         saved.collide, saved.edited = self.joint.terms.collide, self.joint.edited
+        saved.strained = self.joint.strained
         numbers[0] = self.removed
         return (<char*>&saved)[:sizeof(SavedJoint)]
 
@@ -205,7 +217,7 @@ cdef class JointHandle(NativeState):
         memcpy(self.joint.impulses, saved.impulses, sizeof(saved.impulses))
         memcpy(self.joint.applied, saved.applied, sizeof(saved.applied))
         self.joint.terms.collide, self.joint.edited = saved.collide, saved.edited
-        self.removed = numbers[0] != 0
+        self.joint.strained, self.removed = saved.strained, numbers[0] != 0
         self.convert_settings()
         return 0
 
@@ -217,11 +229,11 @@ cdef class JointHandle(NativeState):
         self.owner = owner
         self.convert_settings()
         joint.first, joint.second, numbers, joint.edited, self.removed = dumped
-        if len(numbers) != IMPULSES + 5:
+        if tuple(numbers[IMPULSES + 5:]) not in ((), (1,)) or len(numbers) < IMPULSES + 5:
             raise ValueError("a joint has the wrong number of impulses")
         joint.impulses = numbers[:IMPULSES]
         joint.applied = numbers[IMPULSES:IMPULSES + 4]
-        joint.step = numbers[IMPULSES + 4]
+        joint.step, joint.strained = numbers[IMPULSES + 4], len(numbers) > IMPULSES + 5
 
     @property
     def alive(self):
@@ -263,12 +275,37 @@ cdef inline uint64_t* bucket_of(
     return &self.no_collide[at]
 
 
+cdef inline int build_forest(Joints self) except -1 nogil:
+    if not self.has_forest:
+        self.forest.build(self.active, self.count, self.bodies)
+        self.has_forest = True
+    return 0
+
+
+cdef int check_strain(Joints self, Joint* joint) except -1 nogil:
+    cdef double error = error_of(joint)
+    cdef double most = min(max(MAX_STRAIN * joint.size, MAX_ERROR / 10), MAX_ERROR)
+    if not (joint.strained or error > most / LONG_FACTOR):
+        return 0
+    build_forest(self)
+    cdef const Tree* tree = &self.forest.trees[joint.tree]
+    cdef int count = tree.stop - tree.first
+    if count > 1:
+        most *= max(min(SHORT_TREE / count, 1), 1 / LONG_FACTOR)
+    else:
+        most = LONE_ERROR
+    if joint.strained or error > most:
+        self.forest.take_over(joint.tree)
+    return 0
+
+
 @cython.final
 @cython.no_gc_clear
 cdef class Joints:
     def __cinit__(self, BodySet body_set not None):
         self.store, self.body_set, self.handles = body_set.store, body_set, []
         self.memory, self.no_collide_memory = Scratch(), Scratch()
+        self.forest = JointForest()
 
     def living(self):
         return [handle for handle in self.handles if is_joint_alive(handle)]
@@ -352,24 +389,51 @@ cdef class Joints:
 
     cdef void prepare(self, const Body* bodies, BodyState* states, double step) noexcept nogil:
         cdef Py_ssize_t i
+        self.bodies, self.has_forest = bodies, False
         for i in range(self.count):
             prepare_joint(self.active[i], bodies, states, step, self.body_set.env.nominal_step)
 
-    cdef void warm_start(self) noexcept nogil:
+    cdef int warm_start(self) except -1 nogil:
         cdef Py_ssize_t i
+        if self.has_forest:
+            self.forest.warm_start()
         for i in range(self.count):
             warm_start_joint(self.active[i])
+        for i in range(self.count):
+            if not self.active[i].is_exact:
+                check_strain(self, self.active[i])
+        return 0
 
     cdef void solve(self, bint use_bias) noexcept nogil:
         cdef Py_ssize_t i
         for _ in range(ITERATIONS):
             for i in range(self.count):
-                solve_joint(self.active[i], use_bias)
+                if not self.active[i].is_exact:
+                    solve_joint(self.active[i], use_bias)
+        self.solve_exactly(use_bias)
+
+    cdef void solve_exactly(self, bint use_bias) noexcept nogil:
+        if self.has_forest:
+            self.forest.solve(use_bias)
 
     cdef void measure(self) noexcept nogil:
         cdef Py_ssize_t i
         for i in range(self.count):
             measure_joint(self.active[i])
+        if self.has_forest:
+            self.forest.measure()
+
+    cdef int follow_pushes(self, const BodyState* pushes) except -1 nogil:
+        cdef Py_ssize_t i
+        for i in range(self.count):
+            if (
+                is_moving(&pushes[self.bodies[self.active[i].a].solver_index])
+                or is_moving(&pushes[self.bodies[self.active[i].b].solver_index])
+            ):
+                build_forest(self)
+                self.forest.follow_pushes(pushes)
+                break
+        return 0
 
     cdef uint64_t digest(self) except? 0:
         cdef uint64_t total = 0
@@ -381,7 +445,7 @@ cdef class Joints:
             if not is_joint_alive(handle):
                 continue
             terms = &handle.joint.terms
-            total += 2 * terms.kind + terms.collide
+            total += 2 * terms.kind + terms.collide + 16 * handle.joint.strained
             total = mix(mix(total, handle.joint.first), handle.joint.second)
             number = &terms.anchor_a[0]
             while number <= &terms.damping_ratio:

@@ -4,7 +4,7 @@ Every kind is up to three rows that hold, solved together, and one free axis tha
 motor and limits act on.
 """
 
-from libc.math cimport INFINITY, M_PI, floor, isfinite, sqrt
+from libc.math cimport INFINITY, M_PI, copysign, fabs, floor, isfinite, sqrt
 from libc.string cimport memset
 
 from glengine._ext.core.trig cimport sincos_radians, to_radians
@@ -14,6 +14,7 @@ from glengine._ext.physics.body_state cimport BodyState, Softness, make_softness
 
 cdef double STIFFNESS = 0.25  # a joint's frequency, as a part of the sub-step's
 cdef double DAMPING_RATIO = 2
+cdef double LEAST_GAP = 4  # px that `close_gap` leaves, however small the bodies
 
 
 cdef void load_end(
@@ -50,20 +51,13 @@ cdef void prepare_joint(
             joint.impulses[i] = 0
         elif joint.step:
             joint.impulses[i] *= step / joint.step
-    joint.step = step
+    joint.step, joint.is_exact = step, False
+    joint.size = terms.rest + (
+        a.props.max_extent * (a.props.inverse_mass > 0)
+        + b.props.max_extent * (b.props.inverse_mass > 0)
+    )
     memset(joint.applied, 0, sizeof(joint.applied))
     measure_joint(joint)
-
-
-cdef inline double coupling(
-    const Joint* joint, const JacobianRow* p, const JacobianRow* q
-) noexcept nogil:
-    # The speed along one row from a unit impulse along another.
-    return (
-        (joint.ends[0].inverse_mass + joint.ends[1].inverse_mass) * (p.x * q.x + p.y * q.y)
-        + joint.ends[0].inverse_inertia * p.lever_a * q.lever_a
-        + joint.ends[1].inverse_inertia * p.lever_b * q.lever_b
-    )
 
 
 cdef inline void factorise(Joint* joint, int rows) noexcept nogil:
@@ -111,6 +105,7 @@ cdef void measure_joint(Joint* joint) noexcept nogil:
         x, y = (dx / length, dy / length) if length > 1e-9 else (0.0, 1.0)
         joint.free_axis = make_row(x, y, arms, length)
         joint.rows[0] = make_row(x, y, arms, length - terms.rest)
+        joint.rows[1] = make_row(-y, x, arms, 0)
         joint.row_count = not (terms.hertz or terms.max_force or isfinite(terms.low))
     elif terms.kind == PRISMATIC or terms.kind == WHEEL:
         x = terms.axis[0] * cosine - terms.axis[1] * sine
@@ -128,32 +123,6 @@ cdef void measure_joint(Joint* joint) noexcept nogil:
         factorise(joint, 2)
     else:
         factorise(joint, joint.row_count)
-
-
-cdef inline void apply_impulse(
-    Joint* joint, double x, double y, double on_a, double on_b
-) noexcept nogil:
-    cdef const JointBody* a = &joint.ends[0]
-    cdef const JointBody* b = &joint.ends[1]
-    a.state.vx, a.state.vy = a.state.vx - x * a.inverse_mass, a.state.vy - y * a.inverse_mass
-    b.state.vx, b.state.vy = b.state.vx + x * b.inverse_mass, b.state.vy + y * b.inverse_mass
-    a.state.spin -= on_a * a.inverse_inertia
-    b.state.spin += on_b * b.inverse_inertia
-    joint.applied[0], joint.applied[1] = joint.applied[0] + x, joint.applied[1] + y
-    joint.applied[2], joint.applied[3] = joint.applied[2] + on_a, joint.applied[3] + on_b
-
-
-cdef inline void apply_along(Joint* joint, const JacobianRow* row, double size) noexcept nogil:
-    apply_impulse(joint, row.x * size, row.y * size, row.lever_a * size, row.lever_b * size)
-
-
-cdef inline double speed_along(const Joint* joint, const JacobianRow* row) noexcept nogil:
-    cdef const BodyState* a = joint.ends[0].state
-    cdef const BodyState* b = joint.ends[1].state
-    return (
-        row.x * (<double>b.vx - a.vx) + row.y * (<double>b.vy - a.vy)
-        + row.lever_b * b.spin - row.lever_a * a.spin
-    )
 
 
 cdef void warm_start_joint(Joint* joint) noexcept nogil:
@@ -212,14 +181,9 @@ cdef inline void solve_block(
         joint.impulses[i] = impulse[i]
 
 
-cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
+cdef inline void drive(Joint* joint) noexcept nogil:
     cdef const JointDef* terms = &joint.terms
-    cdef Softness stiff = joint.stiff if use_bias else Softness(0, 1)
     cdef double max_impulse = terms.max_force * joint.step
-    if terms.kind == MOUSE:  # with a little drag on turning, or what hangs from it would spin on
-        solve_row(joint, &joint.free_axis, SPRING, 0, 4 * joint.step, -INFINITY, INFINITY)
-        solve_block(joint, 2, joint.spring, max_impulse)
-        return
     if terms.hertz:
         solve_row(
             joint, &joint.free_axis, SPRING,
@@ -228,6 +192,20 @@ cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
         )
     if max_impulse:
         solve_row(joint, &joint.motor_axis, MOTOR, -terms.motor_speed, 1, -max_impulse, max_impulse)
+
+
+cdef void drive_joint(Joint* joint) noexcept nogil:
+    drive(joint)
+
+
+cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
+    cdef const JointDef* terms = &joint.terms
+    cdef Softness stiff = joint.stiff if use_bias else Softness(0, 1)
+    if terms.kind == MOUSE:  # with a little drag on turning, or what hangs from it would spin on
+        solve_row(joint, &joint.free_axis, SPRING, 0, 4 * joint.step, -INFINITY, INFINITY)
+        solve_block(joint, 2, joint.spring, terms.max_force * joint.step)
+        return
+    drive(joint)
     if isfinite(terms.low):
         solve_limit(joint, LOWER, terms.low, stiff, 0, INFINITY)
         solve_limit(joint, UPPER, terms.high, stiff, -INFINITY, 0)
@@ -237,3 +215,42 @@ cdef void solve_joint(Joint* joint, bint use_bias) noexcept nogil:
         solve_block(joint, 2, stiff, INFINITY)
     elif joint.row_count == 3:
         solve_block(joint, 3, stiff, INFINITY)
+
+
+cdef inline double in_pixels(
+    const Joint* joint, const JacobianRow* row, double error
+) noexcept nogil:
+    return error if is_linear(row) else error * joint.size / 2
+
+
+cdef double error_of(const Joint* joint) noexcept nogil:
+    cdef double at = joint.free_axis.value
+    cdef double error = in_pixels(
+        joint, &joint.free_axis, max(joint.terms.low - at, at - joint.terms.high, 0)
+    )
+    cdef int i
+    for i in range(joint.row_count * (joint.terms.kind != MOUSE)):
+        error = max(in_pixels(joint, &joint.rows[i], fabs(joint.rows[i].value)), error)
+    return error
+
+
+cdef inline void close_along(Joint* joint, const JacobianRow* row, double error) noexcept nogil:
+    cdef const JointBody* a = &joint.ends[0]
+    cdef const JointBody* b = &joint.ends[1]
+    cdef double excess = fabs(error) - max(joint.size, LEAST_GAP)
+    if excess > 0 and is_linear(row):
+        excess = copysign(excess, error) * (joint.stiff.bias_rate * joint.step) / (
+            a.inverse_mass + b.inverse_mass
+        )
+        a.state.x += row.x * excess * a.inverse_mass
+        a.state.y += row.y * excess * a.inverse_mass
+        b.state.x -= row.x * excess * b.inverse_mass
+        b.state.y -= row.y * excess * b.inverse_mass
+
+
+cdef void close_gap(Joint* joint) noexcept nogil:
+    cdef double at = joint.free_axis.value
+    cdef int i
+    close_along(joint, &joint.free_axis, at - min(max(at, joint.terms.low), joint.terms.high))
+    for i in range(joint.row_count):
+        close_along(joint, &joint.rows[i], joint.rows[i].value)

@@ -18,8 +18,6 @@ cdef struct PushJob:
 
 # A task over contacts. Leaves in `base_separation` how far each point may close, or has to open.
 cdef int measure_overlaps(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil
-# Gives one way out to each pair of bodies whose parts push in opposite ways.
-cdef void untangle_compounds(const PushJob* job, Py_ssize_t count) noexcept nogil
 # A task over batches. It readies them for their PUSH stage.
 cdef int clear_impulses(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil
 # A task over batches. In the passes that follow, a heavy body gives way as much as a light one.

@@ -6,23 +6,17 @@ The rest goes at the end of the tick, by solving the same contacts for moves (sp
 """
 
 from libc.math cimport fabs, sqrt
-from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_state cimport BodyState
 from glengine._ext.physics.contact cimport Contact, max_push_speed
-from glengine._ext.physics.contact_batch cimport ContactBatch, no_point
+from glengine._ext.physics.contact_batch cimport ContactBatch
 from glengine._ext.physics.graph_colouring cimport LANES
-
-cdef enum:
-    MAX_TANGLE = 64  # contacts of two bodies that are compared with each other
 
 # A body that is pinched by a load would be thrown from side to side if it got out at once.
 cdef float LOADED = 0.1      # px/s of impulse in a sub-step
 cdef double LOADED_RATE = 8  # parts of such an overlap that go in a second
-cdef float TANGLE_DEPTH = 0.1  # px, on opposite sides, at which two bodies count as tangled
-cdef double OPPOSITE = -0.3    # the cosine between two normals that cancel out
 
 
 cdef int measure_overlaps(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
@@ -46,61 +40,6 @@ cdef int measure_overlaps(void* job, Py_ssize_t first, Py_ssize_t stop, int part
                 max(batch.separation[point][lane], 0) - hidden, -most
             )
     return 0
-
-
-cdef inline bint is_deep(const PushJob* p, Py_ssize_t contact) noexcept nogil:
-    cdef uint32_t place = p.edges[contact].place, lane = place % LANES
-    cdef const ContactBatch* batch = &p.batches[place // LANES]
-    return p.edges[contact].a and (
-        min(batch.base_separation[0][lane], batch.base_separation[1][lane]) < -TANGLE_DEPTH
-    )
-
-
-cdef bint is_tangled(const PushJob* p, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
-    cdef const Contact* c = p.contacts
-    cdef Py_ssize_t i, j
-    for i in range(first + 1, min(stop, first + MAX_TANGLE)):
-        if not is_deep(p, i):
-            continue
-        for j in range(first, i):
-            if c[i].normal_x * c[j].normal_x + c[i].normal_y * c[j].normal_y < OPPOSITE:
-                if is_deep(p, j):
-                    return True
-    return False
-
-
-cdef void untangle(const PushJob* p, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
-    # The contacts of two bodies all push along the line between their centres.
-    cdef const Contact* c = &p.contacts[first]
-    cdef double x = p.bodies[c.b].x - p.bodies[c.a].x, y = p.bodies[c.b].y - p.bodies[c.a].y
-    cdef double distance = sqrt(x * x + y * y)
-    cdef ContactBatch* batch
-    cdef int lane, point
-    cdef Py_ssize_t i
-    if distance > 1e-9:
-        x, y = x / distance, y / distance
-    else:
-        x, y = c.normal_x, c.normal_y
-    for i in range(first, stop):
-        if not p.edges[i].b:
-            continue
-        batch, lane = p.batches + p.edges[i].place // LANES, p.edges[i].place % LANES
-        batch.normal_x[lane], batch.normal_y[lane], batch.coupling[lane] = x, y, 0
-        batch.base_separation[0][lane] = -max_push_speed() * p.dt
-        batch.base_separation[1][lane] = no_point()
-        for point in range(2):
-            batch.rn_a[point][lane] = batch.rn_b[point][lane] = 0
-            batch.inverse_normal_mass[point][lane] = 1
-
-
-cdef void untangle_compounds(const PushJob* job, Py_ssize_t count) noexcept nogil:
-    cdef const Contact* c = job.contacts
-    cdef Py_ssize_t i, first = 0
-    for i in range(1, count + 1):
-        if i == count or c[i].a != c[first].a or c[i].b != c[first].b:
-            if is_tangled(job, first, i):
-                untangle(job, first, i)
-            first = i
 
 
 cdef int clear_impulses(void* job, Py_ssize_t first, Py_ssize_t stop, int part) except -1 nogil:
