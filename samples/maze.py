@@ -191,7 +191,7 @@ class Maze(ge.Scene):
         goal = self.grid.center_of(self.goal)
         walkers = self.world.all(Walker)
         x, y = (walkers.position * (1 / CELL)).T  # numpy's // is far slower
-        done = np.maximum(abs(x - goal.x / CELL), abs(y - goal.y / CELL)) < 1
+        done = np.maximum(abs(x - goal.x / CELL), abs(y - goal.y / CELL)) < 1.2
         if count := int(done.sum()):
             walkers.destroy(done)
             self.world.spawn_many(Walker, count, position=self.free_points(count, 2))

@@ -361,8 +361,9 @@ cdef void decide(const Near* near, Record* record, const Agent* agents, double d
     if leads and crowd.shared:
         agent.flags |= LEADS
     agent.drift = [0, 0]
-    if held and crowd.grows and crowd.area > 0 and not near.is_squeezed:
-        # The crowd makes room, by centring itself on the goal.
+    if held and crowd.grows and crowd.area > 0 and not near.is_squeezed and (
+        agent.remaining < 1.1 * gap(agent.at, agent.goal) + 4 * agent.radius
+    ):  # Those in sight of the goal make room, by centring the crowd on it.
         scale = -min(DRIFT, agent.radius / (4 * agent.speed * dt))
         scale /= max(size_of(crowd.moment), crowd.area * sqrt(crowd.area) / 4)
         agent.drift = [<float>(crowd.moment.x * scale), <float>(crowd.moment.y * scale)]

@@ -305,11 +305,11 @@ cdef void find_exits(NavGrid nodes, int* exits) noexcept:
 
 
 cdef int nearest_in_area(Clearance self, int start, int cell) except -1:
-    # The node nearest to a cell that can be reached from `start`.
+    # The node nearest to a cell that can be reached from `start`; of equals, the one on its side.
     cdef NavGrid nodes = self.nodes
-    cdef Pair goal = place_of(nodes, cell)
+    cdef Pair goal = place_of(nodes, cell), own = place_of(nodes, start)
     cdef int u, v, node, best = start
-    cdef double distance, least = INFINITY
+    cdef double distance, apart, least = INFINITY, least_apart = INFINITY
     nodes.find_areas()
     for v in range(1, nodes.height + 1):
         for u in range(1, nodes.width + 1):
@@ -318,6 +318,7 @@ cdef int nearest_in_area(Clearance self, int start, int cell) except -1:
                 distance = square_distance(
                     nodes, u + self.offset.x - goal.x, v + self.offset.y - goal.y
                 )
-                if distance < least:
-                    least, best = distance, node
+                apart = square_distance(nodes, u - own.x, v - own.y)
+                if distance < least - 1e-6 or distance < least + 1e-6 and apart < least_apart:
+                    least, least_apart, best = distance, apart, node
     return best

@@ -11,7 +11,7 @@ from libc.stdint cimport uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
-from glengine._ext.ai.clearance cimport MAX_TIES, Clearance, node_place
+from glengine._ext.ai.clearance cimport MAX_TIES, Clearance
 from glengine._ext.ai.lattice cimport place_of, square_distance
 from glengine._ext.ai.nav_grid cimport NavGrid, can_step, edited_cell, is_logged
 from glengine._ext.core.heap cimport key_of, pop, push
@@ -25,12 +25,6 @@ cdef enum:
     SEED = 1
     QUEUED = 2  # it is in the heap, and its neighbours have yet to hear of its distance
     LISTED = 4  # it is in the list of a repair's suspects
-
-
-cdef struct Nearest:
-    # The node of an area that is nearest to a goal.
-    double distance
-    int node
 
 
 cdef struct NodeList:
@@ -151,33 +145,44 @@ cdef int seed_other_areas(NativeFlowField self) except -1:
     grid.find_areas()
     if grid.area_count == 2 and self.seed_count:
         return 0
-    cdef Block memory = Block((<Py_ssize_t>grid.area_count + 1) * sizeof(Nearest))
+    cdef Block memory = Block((<Py_ssize_t>grid.area_count + 1) * sizeof(double))
     cdef Block goal_memory = Block(len(self.goals) * sizeof(Pair))
-    cdef Nearest* best = <Nearest*>memory.data
-    cdef Nearest* own
+    cdef double* least = <double*>memory.data  # by area: the square of its distance from a goal
     cdef Pair* goals = <Pair*>goal_memory.data
-    cdef int i, node, count = len(self.goals)
+    cdef int i, u, v, node, count = len(self.goals), first = self.seed_count
     cdef uint32_t area
     cdef double distance
-    cdef Pair at
     for i in range(count):
         goals[i] = place_of(grid, self.goals[i])
     for area in range(grid.area_count + 1):
-        best[area].distance = INFINITY
+        least[area] = INFINITY
     for i in range(self.seed_count):
-        best[grid.areas[self.seeds[i].node]].distance = -1
-    for node in range(grid.size):
-        if not grid.open[node] or best[grid.areas[node]].distance < 0:
-            continue
-        own, at = &best[grid.areas[node]], node_place(self.clearance, node)
-        for i in range(count):
-            distance = square_distance(grid, at.x - goals[i].x, at.y - goals[i].y)
-            if distance < own.distance:
-                own[0] = Nearest(distance, node)
-    for area in range(grid.area_count + 1):
-        if best[area].node:
-            add_seed(self, best[area].node, best[area].node, self.clearance.ties == 1)
+        least[grid.areas[self.seeds[i].node]] = -1
+    for v in range(1, grid.height + 1):  # it lists each node that is the nearest so far
+        for u in range(1, grid.width + 1):
+            node = v * grid.stride + u
+            if grid.open[node] and least[grid.areas[node]] >= 0:
+                distance = from_goals(self, u, v, goals, count)
+                if distance <= least[grid.areas[node]] + 1e-6:
+                    least[grid.areas[node]] = min(least[grid.areas[node]], distance)
+                    add_seed(self, node, node, self.clearance.ties == 1)
+    for i in range(first, self.seed_count):  # and keeps those that none has beaten
+        distance = from_goals(self, self.seeds[i].u, self.seeds[i].v, goals, count)
+        if distance <= least[grid.areas[self.seeds[i].node]] + 1e-6:
+            self.seeds[first], first = self.seeds[i], first + 1
+    self.seed_count = first
     return 0
+
+
+cdef inline double from_goals(
+    NativeFlowField self, int u, int v, const Pair* goals, int count
+) noexcept:
+    # The square of a node's distance from the nearest, as the crow flies.
+    cdef double x = u + self.clearance.offset.x, y = v + self.clearance.offset.y, least = INFINITY
+    cdef int i
+    for i in range(count):
+        least = min(least, square_distance(self.grid, x - goals[i].x, y - goals[i].y))
+    return least
 
 
 cdef inline double through(NativeFlowField self, int node, int direction) noexcept:

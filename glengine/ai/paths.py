@@ -52,6 +52,10 @@ class Path:
             self._points = position, points
         return self._points[1]
 
+    @points.setter
+    def points(self, value: NDArray[np.float64]) -> None:
+        self._points = self._terrain.position, value
+
     def smooth(self, *, radius: float | None = None) -> "Path":
         """The same path, straightened wherever there is a line of sight. It is never longer.
 

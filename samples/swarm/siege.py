@@ -23,6 +23,7 @@ class Brute(Bug):
     """It is wider than a cell, so it has a flow field of its own, and it avoids other brutes."""
 
     shape = ge.Circle(20)
+    layer = "over"
     scale = 3.5
     color = "#ffe08a"
     life: float = 40

@@ -113,7 +113,8 @@ def test_the_nearest_cell_stands_in_for_a_goal_that_cannot_be_reached(seed):
         assert math.dist(path.cells[0], start) == min(math.dist(start, cell) for cell in places)
         area = flood(places, path.cells[0])
         assert math.dist(path.cells[-1], goal) == min(math.dist(goal, cell) for cell in area)
-        assert field.distance[path.cells[0][::-1]] == pytest.approx(path.length)
+        ties = {cell for cell in area if math.dist(cell, goal) == math.dist(path.cells[-1], goal)}
+        assert {cell for cell in area if field.distance[cell[::-1]] == 0} == ties
         assert np.array_equal(np.isfinite(field.distance), free)
 
 

@@ -81,6 +81,19 @@ def paths():
     return digest(exact.cells, [exact.length], evolved.cells, distance, world.all(Rambler).position)
 
 
+def crowds():
+    """Two crowds of mixed sizes that avoid each other through a door, and come to rest."""
+    grid, world = ge.ai.Grid(np.ones((20, 40), bool), cell_size=16), ge.World(seed=6)
+    grid[19:21, :9] = grid[19:21, 12:] = False
+    for left, goal in ((30, (34, 10)), (400, (5, 10))):
+        for radius in (5, 12):
+            places = world.random.uniform((left, 30), (left + 200, 290), (90 // radius, 2))
+            units = world.spawn_many(Rambler, len(places), position=places, shape=ge.Circle(radius))
+            world.steer(units, speed=90, follow=grid.flow_field(goal, radius=radius), avoid=True)
+    world.step(900)
+    return world.checksum()
+
+
 def shooter(**options):
     """To past its first fortress."""
     with ge.App(
@@ -98,7 +111,7 @@ def digest(*arrays):
     return zlib.crc32(b"".join(np.asarray(each, "<f8").tobytes() for each in arrays))
 
 
-RUNS = {run.__name__: run for run in (physics, genetic, paths)}
+RUNS = {run.__name__: run for run in (physics, genetic, paths, crowds)}
 
 if __name__ == "__main__":
     results = {"made on": platform.machine()} | {name: run() for name, run in RUNS.items()}
