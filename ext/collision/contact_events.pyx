@@ -10,7 +10,7 @@ from glengine._ext.collision.pairs cimport ENDED_IN_TICK, KIND, STOPPED, Hit, Pa
 from glengine._ext.core.memory cimport Block, Borrowed, Scratch
 from glengine._ext.core.rng cimport mix
 from glengine._ext.ecs.environment cimport ENTITY, WALL
-from glengine._ext.ecs.store cimport Store, check_thread
+from glengine._ext.ecs.store cimport Store, check_thread, is_live
 from glengine._ext.ecs.table cimport Table
 
 cdef enum:
@@ -86,6 +86,10 @@ cdef inline void reverse(Hit* hit) noexcept nogil:
 
 cdef bint orient_to_groups(Hit* hit, Store store, const char* groups) noexcept:
     # Whether it is a pair of the two groups, and if so puts it in their order.
+    if not is_live(store, hit.first_id) or (
+        hit.flags & KIND == ENTITY and not is_live(store, hit.second_id)
+    ):
+        return False  # it has gone with its parent, or been crushed
     cdef int first = groups[store.slots[<uint32_t>hit.first_id].table], second = IN_SECOND_GROUP
     if hit.flags & KIND == ENTITY:
         second = groups[store.slots[<uint32_t>hit.second_id].table]

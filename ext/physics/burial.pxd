@@ -7,5 +7,5 @@ from glengine._ext.vec2 cimport Pair
 # whether there is a way out, and then sets `direction`. One that a platform has squeezed never
 # leaves through anything else.
 cdef bint dig_out(
-    Pusher pusher, PlatformTracker tracker, Movable* movable, Pair* direction
+    Pusher pusher, PlatformTracker tracker, Movable* movable, bint is_jointed, Pair* direction
 ) except -1

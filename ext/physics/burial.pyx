@@ -35,6 +35,7 @@ cdef double SPEED = 240  # px/s
 cdef double TOLERANCE = 0.01  # pixels of overlap that count as none
 cdef double EXACT_REACH = 256  # beyond this, steps grow and may pass over a small cave
 cdef double MAX_REACH = 4096
+cdef double JOINTED_UP_BIAS = 3  # so that bodies that are joined agree on a way
 cdef double DIAGONAL = 0.7071067811865476
 
 cdef enum:
@@ -47,7 +48,7 @@ cdef struct Ray:
     double x, y
     double distance  # that it must go at least; infinite once it is ruled out
     double checked   # up to here, it crosses nothing that it may not
-    double weight    # a little more than 1, to break ties
+    double weight    # what a pixel along it counts as, which is 1 straight up
 
 
 cdef struct Solid:
@@ -67,6 +68,7 @@ cdef struct Search:
     Solid[MAX_SOLIDS] solids  # that it is in
     int solid_count
     bint squeezed
+    double up_bias
 
 
 cdef inline uint64_t owner_of(const Obstacle* obstacle) noexcept:
@@ -117,7 +119,7 @@ cdef void add_ray(Search* search, ShapeCaster caster, double x, double y) noexce
             return
     if search.ray_count < MAX_RAYS:  # of two that are equally near, the upper one wins
         search.rays[search.ray_count] = Ray(
-            x, y, 0, 0, 1.001 - 0.001 * (x * caster.up_x + y * caster.up_y)
+            x, y, 0, 0, 1 + search.up_bias * (1 - (x * caster.up_x + y * caster.up_y))
         )
         search.ray_count += 1
 
@@ -166,8 +168,7 @@ cdef int survey(Pusher pusher, PlatformTracker tracker, Search* search) except -
             obstacle = &caster.obstacles.items[i]
             if obstacle.kind == WALL or not is_in(obstacle, &convex):
                 continue
-            if is_moving(tracker, obstacle):  # and it stays so after that has stopped
-                pusher.squeeze(search.movable)
+            search.squeezed |= is_moving(tracker, obstacle)
             solid = solid_of(search, obstacle)
             if solid == NULL:
                 search.solid_count = min(search.solid_count + 1, MAX_SOLIDS)
@@ -187,7 +188,9 @@ cdef int survey(Pusher pusher, PlatformTracker tracker, Search* search) except -
                         search, caster, obstacle.convex.normal_x[side],
                         obstacle.convex.normal_y[side],
                     )
-    search.squeezed = integer(&search.movable.columns[CRUSH], search.movable.row)[0] != FREE
+    if search.squeezed and not search.movable.is_character:  # also after the platform has stopped
+        pusher.squeeze(search.movable)
+    search.squeezed |= integer(&search.movable.columns[CRUSH], search.movable.row)[0] != FREE
     return 0
 
 
@@ -284,7 +287,7 @@ cdef Ray* nearest_way_out(Pusher pusher, Search* search) except? NULL:
 
 
 cdef bint dig_out(
-    Pusher pusher, PlatformTracker tracker, Movable* movable, Pair* direction
+    Pusher pusher, PlatformTracker tracker, Movable* movable, bint is_jointed, Pair* direction
 ) except -1:
     cdef ShapeCaster caster = pusher.caster
     cdef Search search
@@ -294,7 +297,8 @@ cdef bint dig_out(
     cdef Convex core
     make_core(&caster.shape, &core)
     search.movable, search.shape, search.centre = movable, caster.shape, Pair(core.x[0], core.y[0])
-    search.ray_count = search.solid_count = 0
+    search.ray_count = search.solid_count = search.squeezed = 0
+    search.up_bias = JOINTED_UP_BIAS if is_jointed else 0.001
     for y in range(-1, 2):
         for x in range(-1, 2):
             if x or y:

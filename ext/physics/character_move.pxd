@@ -18,6 +18,7 @@ cdef struct CharacterState:
     CastHit floor                            # set with `on_floor`
     bint buried      # so deep in tiles or fixed bodies that it did not move
     bint overlapped  # it was in something that it could not wholly get out of
+    bint blocked     # and it hardly moved in trying
 
 
 @cython.final

@@ -140,6 +140,7 @@ cdef int depenetrate(CharacterMover self) except -1 nogil:
         report_hit(self, &hit)
         depth = min(hit.touch.depth, depth)
         self.caster.slide(hit.touch.normal_x * depth, hit.touch.normal_y * depth)
+    w.blocked = fabs(self.caster.shape.x - x) + fabs(self.caster.shape.y - y) < 4
     w.overlapped |= self.caster.fixed_depth > 1
     self.caster.escaping = False
     return 0

@@ -316,7 +316,7 @@ cdef class Characters:
             self.stuck_count += 1
             self.stuck.reserve(self.stuck_count * sizeof(Overlapped))
             (<Overlapped*>self.stuck.data)[self.stuck_count - 1] = Overlapped(
-                columns, character.row, w.buried
+                columns, character.row, w.buried, w.blocked
             )
         elif columns[CRUSH].step and integer(&columns[CRUSH], character.row)[0] != FREE:
             integer(&columns[CRUSH], character.row)[0] = FREE

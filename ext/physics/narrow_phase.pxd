@@ -15,6 +15,7 @@ cdef struct BuriedBody:
     # With the velocity that it gets back after the solver.
     uint64_t id
     double vx, vy, spin
+    bint is_jointed
 
 
 @cython.final

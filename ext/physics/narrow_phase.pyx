@@ -511,7 +511,9 @@ cdef class NarrowPhase:
                 self.buried = <BuriedBody*>self.buried_memory.reserve(
                     (self.buried_count + 1) * sizeof(BuriedBody)
                 )
-                self.buried[self.buried_count] = BuriedBody(body.id, body.vx, body.vy, body.spin)
+                self.buried[self.buried_count] = BuriedBody(
+                    body.id, body.vx, body.vy, body.spin, body.flags & JOINTED
+                )
                 self.buried_count += 1
                 body.vx = body.vy = body.spin = body.ax = body.ay = body.angular_accel = 0
         return 0

@@ -12,7 +12,7 @@ from libc.stdint cimport uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
-from glengine._ext.collision.collider cimport is_solid
+from glengine._ext.collision.collider cimport Collider, is_solid, load_collider
 from glengine._ext.collision.tile_grid cimport TileGrid
 from glengine._ext.core.memory cimport Borrowed, Scratch
 from glengine._ext.core.trig cimport sincos_degrees
@@ -23,21 +23,26 @@ from glengine._ext.ecs.columns cimport (
     BODY_DEF,
     BOUNDS,
     DEAD,
+    DEFAULT_AT_BOUNDS,
+    KINEMATIC,
     LOG_LENGTH,
     PARENT,
     POSITION,
     SLOT,
+    STOP,
     VELOCITY,
     WRAP,
     Column,
+    Value,
     always_zero,
     code,
+    integer,
     is_fixed,
     mark_cell_changed,
     real,
     reals,
 )
-from glengine._ext.ecs.environment cimport Environment, EnvState
+from glengine._ext.ecs.environment cimport Environment, EnvState, keep_inside
 from glengine._ext.ecs.hierarchy cimport Ancestry, RowRef, follow_parents, trace_ancestors
 from glengine._ext.ecs.store cimport Slot, Store, check_thread, id_of, is_live
 from glengine._ext.ecs.table cimport ALL_SLOTS, Table
@@ -113,6 +118,26 @@ cdef bint is_jump(const EnvState* env, const Column* columns, Py_ssize_t row, Pa
     )
 
 
+cdef int stop_at_bounds(const EnvState* env, Table table, Py_ssize_t row) except -1:
+    # Motion would put it back later in the tick, but not the riders that it had carried.
+    cdef const Column* columns = table.columns
+    cdef const double* velocity = reals(&columns[VELOCITY], row)
+    cdef uint32_t rule = code(&columns[AT_BOUNDS], row)
+    cdef Collider shape
+    cdef Value place
+    if not (
+        code(&columns[BODY], row) == KINEMATIC and (rule == DEFAULT_AT_BOUNDS or rule == STOP)
+        and velocity[0] == 0 and velocity[1] == 0 and is_solid(columns, row)
+        and load_collider(columns, row, &shape) and integer(&columns[PARENT], row)[0] == 0
+    ):
+        return 0
+    place.words[0], place.words[1] = shape.x, shape.y
+    keep_inside(env, &shape, place.words)
+    if place.words[0] != shape.x or place.words[1] != shape.y:
+        table.write(POSITION, row, &place)
+    return 0
+
+
 cdef int look_at(PlatformTracker self, Table table, Py_ssize_t row) except -1:
     cdef Column* columns = table.columns
     cdef uint32_t slot = code(&columns[SLOT], row)
@@ -126,6 +151,10 @@ cdef int look_at(PlatformTracker self, Table table, Py_ssize_t row) except -1:
     cdef Pose* pose = pose_in(self, slot)
     if known and is_at(pose, columns, row):
         return 0
+    if known and self.environment.env.bounded:
+        stop_at_bounds(&self.environment.env, table, row)
+        if is_at(pose, columns, row):
+            return 0
     cdef Pose old = pose[0]
     cdef const double* position = reals(&columns[POSITION], row)
     pose[0] = Pose(

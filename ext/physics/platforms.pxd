@@ -14,7 +14,7 @@ cdef struct Overlapped:
     # A character that could not get out of something by itself.
     Column* columns
     Py_ssize_t row
-    bint buried
+    bint buried, blocked  # as in CharacterState
 
 
 @cython.final

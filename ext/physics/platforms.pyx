@@ -9,12 +9,20 @@ cimport cython
 from libc.math cimport fabs, sqrt
 from libc.stdint cimport int64_t
 
-from glengine._ext.collision.collider cimport Collider, load_collider, world_aabb
+from glengine._ext.collision.collider cimport (
+    Collider,
+    Touch,
+    load_collider,
+    may_collide,
+    world_aabb,
+)
 from glengine._ext.collision.proxies cimport id_at
 from glengine._ext.collision.spatial_index cimport SpatialIndex
 from glengine._ext.core.trig cimport to_degrees
 from glengine._ext.ecs.columns cimport (
     ANGULAR_VELOCITY,
+    BODY,
+    CHARACTER,
     CRUSH,
     DEAD,
     FLOOR,
@@ -32,10 +40,11 @@ from glengine._ext.ecs.columns cimport (
 )
 from glengine._ext.ecs.store cimport check_thread, is_live
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.geometry.convex cimport AABB, inflated
+from glengine._ext.geometry.convex cimport AABB, aabbs_overlap, inflated
 from glengine._ext.physics.burial cimport dig_out
 from glengine._ext.physics.carrying cimport Carrier
 from glengine._ext.physics.character_fields cimport CRUSHED, SQUEEZED, CharacterFields
+from glengine._ext.physics.character_move cimport max_depenetration
 from glengine._ext.physics.narrow_phase cimport BuriedBody
 from glengine._ext.physics.platform_tracker cimport Platform, PlatformTracker, translation
 from glengine._ext.physics.pusher cimport (
@@ -207,6 +216,24 @@ cdef int part_teleported(Platforms self) except -1:
     return 0
 
 
+cdef int shove_buried(Platforms self, Movable* body) except -1:
+    # The solver has held it still, so a platform that has a velocity has left it behind.
+    cdef const Platform* platform
+    cdef AABB box, near
+    cdef int i
+    self.pusher.load(body)
+    box = world_aabb(&self.pusher.caster.shape)
+    self.pusher.budget -= self.tracker.count // 4
+    for i in range(self.tracker.count if self.pusher.budget >= 0 else 0):
+        platform = &self.tracker.platforms[i]
+        near = self.pusher.swept_bounds(platform)
+        if kinds_moved_by(platform, True) == CHARACTERS and aabbs_overlap(&box, &near) and (
+            may_collide(body.columns, body.row, platform.columns, platform.row)
+        ):
+            shove(self, body, platform)
+    return 0
+
+
 cdef int dig_out_bodies(Platforms self) except -1:
     # If there are too many for one tick, they take turns.
     cdef int i, count = self.solver.narrow.buried_count
@@ -219,10 +246,22 @@ cdef int dig_out_bodies(Platforms self) except -1:
         buried = &self.solver.narrow.buried[(i + 97ULL * self.solver.body_set.salt) % count]
         row = row_of_id(self.store, buried.id)
         body = self.pusher.movable(row.columns, row.row)
-        if dig_out(self.pusher, self.tracker, body, &direction) or self.pusher.budget < 0:
+        shove_buried(self, body)
+        if (
+            dig_out(self.pusher, self.tracker, body, buried.is_jointed, &direction)
+            or self.pusher.budget < 0
+        ):
             self.pusher.set_pair(body, VELOCITY, buried.vx, buried.vy)
             self.pusher.set_pair(body, ANGULAR_VELOCITY, to_degrees(buried.spin), 0)
             self.pusher.keep_awake(body)
+    return 0
+
+
+cdef int part_characters(Pusher pusher, Movable* one, Movable* other, Touch touch) except -1:
+    # In a crowd neither can step out, so they push.
+    cdef double left = min(touch.depth, max_depenetration() / 2)
+    left -= pusher.push(one, Pair(touch.normal_x * left, touch.normal_y * left), NULL, SOLIDS, 0)
+    pusher.push(other, Pair(-touch.normal_x * left, -touch.normal_y * left), NULL, SOLIDS, 0)
     return 0
 
 
@@ -234,13 +273,18 @@ cdef int free_character(Platforms self, const Overlapped* stuck) except -1:
     cdef bint overlaps = pusher.caster.deepest_overlap(&hit) and not hit.one_way
     cdef double fixed_depth = pusher.caster.fixed_depth, depth = hit.touch.depth if overlaps else 0
     cdef Pair way
+    cdef Neighbour other
     pusher.found_count = first
+    if overlaps and stuck.blocked and hit.user_index >= 0:
+        other = pusher.found[first + hit.user_index]
+        if code(&other.columns[BODY], other.row) == CHARACTER:
+            part_characters(pusher, character, pusher.movable(other.columns, other.row), hit.touch)
     cdef int64_t state = integer(&stuck.columns[CRUSH], stuck.row)[0]
     if state == SQUEEZED and max(depth, fixed_depth) > CRUSH_DEPTH:
         crush(self, character)
     if not (stuck.buried or fixed_depth > CRUSH_DEPTH):
         return 0
-    if not dig_out(pusher, self.tracker, character, &way):
+    if not dig_out(pusher, self.tracker, character, False, &way):
         return 0
     cdef const double* velocity = reals(&stuck.columns[VELOCITY], stuck.row)
     cdef double back = min(velocity[0] * way.x + velocity[1] * way.y, 0)

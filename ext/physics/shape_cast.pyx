@@ -257,7 +257,7 @@ cdef class ShapeCaster:
 
     cdef int deepest_overlap(self, CastHit* hit) except -1 nogil:
         cdef PartIterator it = all_parts(&self.shape)
-        cdef const Obstacle* obstacle
+        cdef Obstacle* obstacle
         cdef double deepest = CAST_DEPTH / 2
         cdef Manifold manifold
         cdef Convex convex
@@ -266,6 +266,10 @@ cdef class ShapeCaster:
         self.fixed_depth = 0
         while next_part(&it, &convex):
             self.gather(&convex, 0, 0)
+            for i in range(self.obstacles.count):  # or a crowd on one spot would hide each other
+                obstacle = &self.obstacles.items[i]
+                if obstacle.user_index >= 0 and not is_ground(self, obstacle):
+                    obstacle.occludes = False
             for i in range(self.obstacles.count):
                 obstacle = &self.obstacles.items[i]
                 convex_distance(&obstacle.convex, &convex, &gap)

@@ -155,3 +155,33 @@ def test_a_crowd_that_is_buried_all_comes_out():
     )
     world.step(200)
     assert max(crate.y for crate in crates) == pytest.approx(-6, abs=0.1)
+
+
+@pytest.mark.parametrize("gravity", [0, 900])
+@pytest.mark.parametrize("shape", [ge.Box(20, 20), ge.Circle(10)])
+def test_characters_on_one_spot_come_apart(shape, gravity):
+    world = ge.World(gravity=(0, gravity), bounds=(-500, -500, 1000, 510))
+    crowd = [spawn(world, "character", shape, (0, 0)) for _ in range(12)]
+    world.step(240)
+    smaller = ge.Box(19.8, 19.8) if isinstance(shape, ge.Box) else ge.Circle(9.9)
+    assert not any(world.in_shape(smaller, each.position, ge.Entity, ignore=each) for each in crowd)
+
+
+@pytest.mark.parametrize("kind", ["character", "body"])
+def test_it_comes_out_on_top_of_a_fast_lift_and_is_not_crushed(kind):
+    world, heard = ge.World(gravity=(0, 900)), []
+    lift = world.spawn(ge.Entity, body="kinematic", shape=ge.Box(200, 100), velocity=(0, -400))
+    thing = spawn(world, kind, ge.Box(20, 20), (10, -20))
+    world.events.subscribe(ge.events.Crushed, heard.append, owner=thing)
+    world.step(120)
+    assert thing.y - lift.y == pytest.approx(-60, abs=0.1)
+    assert not heard
+
+
+def test_bodies_that_are_joined_leave_by_the_same_side():
+    world = ge.World(gravity=(0, 900))
+    fill(world, "tiles")
+    upper, lower = (spawn(world, "body", ge.Box(20, 20), (160, y)) for y in (145, 175))
+    ge.physics.WeldJoint(upper, lower, (160, 160))
+    world.step(180)
+    assert (upper.y, lower.y) == pytest.approx((-40, -10), abs=0.5)

@@ -142,3 +142,15 @@ def test_a_fast_target_counts_but_a_teleport_or_a_wrap_does_not():
     target.velocity = (20_000, 0)
     world.step()
     assert [event[1] for event in log] == [jumper]
+
+
+def test_a_body_that_goes_with_its_parent_after_touching_is_not_reported():
+    world, heard = ge.World(gravity=(0, 900)), []
+    world.spawn(ge.Entity, shape=ge.Box(100, 20), body="static", position=(0, 10))
+    parent = world.spawn(ge.Entity, position=(0, -10))
+    child = world.spawn(ge.Entity, shape=ge.Box(20, 20), body="dynamic", parent=parent)
+    world.listen(ge.on_collision(ge.Entity, ge.Entity)(lambda *pair: heard.append(pair)))
+    parent.destroy()
+    world.step()
+    assert not child.alive
+    assert not heard

@@ -5,7 +5,6 @@ import pytest
 from support import flat
 
 import glengine as ge
-from glengine._ext.physics import platform_tracker
 
 WAYS = ["velocity", "tween", "assignment", "array", "static", "parent", "tweened parent", "layer"]
 PUT = [way for way in WAYS if way != "velocity"]
@@ -272,6 +271,18 @@ def test_a_jump_pushes_nothing(jump, kind):
 
 
 @pytest.mark.parametrize("kind", [Crate, Hero])
+def test_a_paddle_that_the_bounds_stop_carries_no_further(kind):
+    world = ge.World(gravity=(0, 900), bounds=(0, 0, 400, 400))
+    paddle = world.spawn(Lift, shape=ge.Box(200, 16), position=(280, 308))
+    rider = world.spawn(kind, position=(230, 290))
+    world.step(5)
+    for _ in range(30):
+        paddle.x = 340
+        world.step()
+    assert (paddle.x, rider.x) == pytest.approx((300, 250), abs=0.01)
+
+
+@pytest.mark.parametrize("kind", [Crate, Hero])
 def test_a_teleported_floor_leaves_its_rider(kind):
     world = ge.World(gravity=(0, 900))
     lift = world.spawn(Lift, shape=ge.Box(200, 16), position=(0, 8))
@@ -434,9 +445,3 @@ def test_a_restore_to_before_the_first_tick_forgets_where_platforms_were():
     door.x = 40
     world.step()
     assert crate.x == 0
-
-
-def test_forged_poses_are_refused():
-    for data in (b"x" * 39, np.full(5, np.nan).tobytes(), np.full(5, 99, np.uint64).tobytes(), 7):
-        with pytest.raises((ValueError, TypeError)):
-            platform_tracker.check(data)

@@ -20,9 +20,9 @@ SANITIZING = bool(os.environ.get("GLENGINE_SANITIZE"))
 NUMBERS = [
     "angle", "angular_velocity", "density", "mass", "inertia", "friction", "restitution",
     "gravity_scale", "damping", "angular_damping", "torque", "lifetime", "max_slope",
-    "step_height", "push_strength",
+    "step_height", "push_strength", "rolling_resistance",
 ]  # fmt: skip
-FLAGS = ["sensor", "one_way", "fixed_rotation", "drop_through", "on_floor"]
+FLAGS = ["sensor", "one_way", "fixed_rotation", "drop_through", "on_floor", "pushed_by_bodies"]
 SETTINGS = ["frequency", "damping_ratio", "motor_speed", "max_force", "max_torque", "length"]
 
 
@@ -75,6 +75,7 @@ class Storm:
         name, value = self.pick([
             (self.pick(NUMBERS), self.number(self.pick([1, 100]))),
             (self.pick(["position", "velocity", "force", "floor_normal"]), self.vector()),
+            ("surface_velocity", self.vector()),
             (self.pick(FLAGS), self.random.random() < 0.4),
             ("shape", self.shape()),
             ("body", self.pick(["dynamic", "dynamic", "kinematic", "static", None])),
@@ -83,6 +84,16 @@ class Storm:
         ])  # fmt: skip
         whole = self.random.random() < 0.05
         setattr(self.world.all(self.pick([Thing, Walker])) if whole else self.thing(), name, value)
+
+    def shift(self):
+        thing = self.thing()
+        way = self.pick([self.vector(10), self.vector()])
+        if self.random.random() < 0.2:
+            thing.teleport(thing.position + way)
+        elif self.random.random() < 0.2:
+            thing.parent = self.pick([None, self.thing()])
+        else:
+            self.world.tween(thing, 0.2, position=thing.position + way, angle=self.number())
 
     def push(self):
         thing, amount, at = self.thing(), self.vector(1e5), self.pick([None, self.vector()])
@@ -149,7 +160,9 @@ class Storm:
     def act(self):
         crowded = len(self.world.all(ge.Entity)) > 60
         actions = [self.destroy if crowded else self.spawn, self.change, self.join, self.ask] * 2
-        action = self.pick([*actions, self.push, self.tune, self.destroy, self.rearrange])
+        action = self.pick(
+            [*actions, self.push, self.shift, self.tune, self.destroy, self.rearrange]
+        )
         # AttributeError is for what it picks blindly: a setting that a joint lacks, or None.
         with contextlib.suppress(ValueError, AttributeError, ge.StaleEntityError):
             action()

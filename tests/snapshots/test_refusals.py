@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from menagerie import open_app
 from tampering import ROUNDS, damage_tree, damaged_bytes, opened, places_in, sealed
+from support import flat
 
 import glengine as ge
 from glengine.world.snapshots.code import Finder
@@ -135,3 +136,29 @@ def test_a_snapshot_of_another_game_says_what_is_missing(app):
         world.restore(sealed(tree))
     with pytest.raises(ge.SnapshotError, match="tick rate"):
         app.scene.world.restore(ge.World(tick_rate=30).snapshot())
+
+
+def test_forged_platform_poses_are_refused_or_run_without_a_crash():
+    world, random = ge.World(gravity=(0, 900)), Random(0)
+    tileset = ge.Tileset(flat(16, 16), (16, 16))
+    world.add_tiles(raft := ge.TileLayer("raft", tileset, [[1] * 9], solid=True))
+    lifts = world.spawn_many(ge.Entity, 2, shape=ge.Box(200, 16), body="static", position=(0, 8))
+    world.spawn(ge.Entity, shape=ge.Box(20, 20), body="dynamic", position=(20, -10))
+    world.spawn(ge.Character, shape=ge.Box(20, 20), position=(50, -10))
+    world.step(5)
+    raft.position = lifts[0].position = (3, -3)
+    lifts[1].teleport((9, 9))
+    good, refused = world.snapshot(), 0
+    for _ in range(400):
+        tree = opened(good)
+        poses = bytearray(tree["natives"]["platforms"])
+        poses[random.randrange(len(poses))] = random.randrange(256)
+        tree["natives"]["platforms"] = random.choice([*[bytes(poses)] * 9, poses[1:], 7, None])
+        try:
+            world.restore(sealed(tree))
+        except ge.SnapshotError:
+            refused += 1
+            continue
+        world.step(2)
+        assert world.all(ge.Character)[0].position.length < 1000
+    assert 100 < refused < 300
