@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 from menagerie import open_app
-from tampering import ROUNDS, damage_tree, damaged_bytes, opened, places_in, sealed
 from support import flat
+from tampering import ROUNDS, damage_tree, damaged_bytes, opened, places_in, sealed
 
 import glengine as ge
 from glengine.world.snapshots.code import Finder
