@@ -1,8 +1,9 @@
-"""Rigid bodies: stacks, piles, bullets, size and sleep."""
+"""Rigid bodies: stacks, piles, bullets, size, sleep and chains."""
 
 from collections.abc import Iterator
 from functools import partial
 
+from benchmarks.ordinary import faster, verdict
 from benchmarks.physics_runs import Runs
 from benchmarks.processes import run_ours, run_peer
 from benchmarks.table import ROUNDS, Row, compared, duration, figure, in_turns, medians
@@ -54,18 +55,37 @@ def rows() -> Iterator[Row]:
             f"{figure(times['many'] / times['few'])}x the time",
         )
     yield sleep()
+    yield from settling()
+    yield from chains()
+
+
+def settling() -> Iterator[Row]:
+    ours = run_ours("ours.settling")
+    is_met = None not in ours and max(ours) <= 7
     yield Row(
         "Piles of 200 and 500 boxes that fall asleep within 60 s",
-        settled(run_ours("ours.settling")),
+        settled(ours),
         f"{BOX2D} {settled(run_peer('box2d', 'settling_box2d'))}",
+        f"target all within 7 s: {verdict(is_met)}",
     )
+
+
+def chains() -> Iterator[Row]:
+    for links, load, most in ((20, 50, 0.03), (50, 100, 0.1)):
+        stretch = run_ours("ours.chains", links, load)
+        yield Row(
+            f"The most that a swinging chain of {links} links stretches, with a load of {load}",
+            f"{stretch:.1%}",
+            "",
+            f"target {most:.0%}: {verdict(stretch < most)}",
+        )
 
 
 def speeds(runs: Runs, title: str, scene: str, count: int) -> Iterator[Row]:
     times = runs.compare(ENGINES, scene, count)
     best = min("pymunk", "pymunk-hash", key=times.__getitem__)
     yield compared(title, times["glengine"], best, times[best])
-    yield compared(title, times["glengine"], BOX2D, times["box2d"])
+    yield faster(title, times["glengine"], BOX2D, times["box2d"], 1)
 
 
 def sleep() -> Row:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from benchmarks.ordinary import faster
 from benchmarks.processes import run_in
 from benchmarks.table import ROUNDS, Row, compared, duration, medians
 
@@ -19,4 +20,4 @@ def rows() -> Iterator[Row]:
     scene = "The nearest enemy for each of 1,000 units"
     yield compared(scene, ms["nearest"], "scipy's cKDTree", ms["nearest_peer"])
     scene = "A field of view of radius 8 for each of 1,000 units"
-    yield compared(scene, ms["view"], "tcod", ms["view_peer"])
+    yield faster(scene, ms["view"], "tcod", ms["view_peer"], 5)

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
         ease,
         trace_shape,
     )
-    from glengine.graphics import Camera, Canvas, LightLayer, ParticleLayer
+    from glengine.graphics import Camera, Canvas, FogLayer, LightLayer, ParticleLayer
     from glengine.graphics.sheet import SpriteSheet
     from glengine.graphics.text import measure_text
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
@@ -66,13 +66,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
     "Collisions", "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error",
-    "Event", "FileError", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input", "Layer", "Light",
-    "LightLayer", "Loading", "Map", "MapObject", "Match", "Monitor", "NetError", "ObjectLayer",
-    "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget", "Saves", "Scene",
-    "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile",
-    "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall", "World",
-    "ai", "audio", "ease", "events", "measure_text", "net", "on", "on_collision", "on_separation",
-    "physics", "run", "trace_shape", "ui",
+    "Event", "FileError", "FogLayer", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input",
+    "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match", "Monitor", "NetError",
+    "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget", "Saves",
+    "Scene", "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError",
+    "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall",
+    "World", "ai", "audio", "ease", "events", "measure_text", "net", "on", "on_collision",
+    "on_separation", "physics", "run", "trace_shape", "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -93,7 +93,7 @@ _HOMES = {
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
         "Vec2", "ease", "trace_shape",
     ),
-    "graphics": ("Camera", "Canvas", "LightLayer", "ParticleLayer"),
+    "graphics": ("Camera", "Canvas", "FogLayer", "LightLayer", "ParticleLayer"),
     "graphics.sheet": ("SpriteSheet",),
     "graphics.text": ("measure_text",),
     "assets.image": ("Image",),

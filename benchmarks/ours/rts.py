@@ -1,7 +1,7 @@
 """A strategy game: 1,000 units of two sizes on 256 x 256 cells, each with a state machine.
 
-It has orders, targets, fog and buildings. It uses scipy and tcod for what glengine lacks, and
-prints the milliseconds that each part takes, both ways where there are two.
+It has orders, targets, fog and buildings. It prints the milliseconds that each part takes, and
+what scipy and tcod take for the parts that they can do.
 """
 
 import json
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import tcod
 from numpy.typing import NDArray
-from scipy import ndimage, spatial
+from scipy import spatial
 
 import glengine as ge
 from benchmarks.scenes.battlefield import CELL, SIDE, goal_of, terrain
@@ -109,12 +109,10 @@ class Game(ge.Scene):
                 units[i].target = units[them[j]] if j < len(them) else None
 
     def lift_fog(self) -> None:
-        """In squares that ignore walls."""
-        group, width = self.world.all(Unit), 2 * SIGHT + 1
-        x, y = np.clip(group.position // CELL, 0, SIDE - 1).astype(int).T
-        self.fog[:] = False
-        self.fog[group.team, y, x] = True
-        self.fog[:] = ndimage.maximum_filter(self.fog, (1, width, width))
+        group = self.world.all(Unit)
+        cells = np.clip(group.position // CELL, 0, SIDE - 1).astype(int)
+        for team in (0, 1):
+            self.fog[team] = self.grid.field_of_view(cells[group.team == team], SIGHT)
 
     def update(self, dt: float) -> None:
         group = self.world.all(Unit)
@@ -142,12 +140,11 @@ def nearest_enemies(game: Game) -> dict[str, float]:
 
 
 def fields_of_view(game: Game) -> dict[str, float]:
-    grid, offsets = game.grid, range(-SIGHT, SIGHT + 1)
+    grid = game.grid
     cells, walkable = [cell_at(unit.position) for unit in game.world.all(Unit)], grid.walkable
-    disc = [(i, j) for i in offsets for j in offsets if i * i + j * j <= SIGHT**2]
 
-    def ours() -> list[bool]:
-        return [grid.line_of_sight((x, y), (x + i, y + j)) for x, y in cells for i, j in disc]
+    def ours() -> NDArray[np.bool_]:
+        return grid.field_of_view(cells, SIGHT)
 
     def theirs() -> list[Any]:
         return [
@@ -160,7 +157,7 @@ def fields_of_view(game: Game) -> dict[str, float]:
             for x, y in cells
         ]
 
-    return {"view": best_time(ours, 1), "view_peer": best_time(theirs)}
+    return {"view": best_time(ours), "view_peer": best_time(theirs)}
 
 
 def measure(app: ge.App, game: Game) -> dict[str, float]:

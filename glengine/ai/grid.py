@@ -13,6 +13,7 @@ from glengine._core.profiling import phase
 from glengine._ext.ai.nav_grid import MAX_CELLS
 from glengine._ext.vec2 import Vec2, finite_factors, finite_vector, non_negative_number
 from glengine.ai.cell_layout import CellLayout, tiles_from
+from glengine.ai.field_of_view import Viewers, field_of_view
 from glengine.ai.grid_file import read_grid
 from glengine.ai.layer_mirror import SKIP_CELL, SKIP_COST, Seen, costs_of, is_walkable
 from glengine.ai.path_evolution import evolve_cells
@@ -237,6 +238,17 @@ class Grid:
         cells = terrain.lattice if layout.is_hexagonal else terrain.nav_grid
         return cells.line_of_sight(*layout.to_native(*start), *layout.to_native(*end))
 
+    @phase("AI")
+    def field_of_view(self, viewers: Viewers, radius: ArrayLike) -> NDArray[np.bool_]:
+        """The cells that any of the viewers can see, as a new bool array [y, x].
+
+        `viewers` is a cell, an entity, a list of either, an (n, 2) array of cells or a group.
+        `radius` is in cells: one number, or one for each viewer. Blocked cells are seen, and hide
+        what is behind them. A cell outside the grid raises ValueError, and an entity there
+        sees nothing.
+        """
+        return field_of_view(self._terrain, viewers, radius)
+
     def _one_cell(self, cell: Any) -> Cell:
         """Native, and up to date."""
         terrain = self._terrain
@@ -255,6 +267,10 @@ class Grid:
             self._terrain.sync_between((xs.min(), ys.min()), (xs.max(), ys.max()))
         blank = np.zeros(ys.shape + xs.shape, np.int32)
         return blank + xs, (blank.T + ys).T
+
+
+def terrain_of(grid: Grid) -> Terrain:
+    return grid._terrain
 
 
 def _grid_of(terrain: Terrain) -> Grid:

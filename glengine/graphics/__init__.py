@@ -2,7 +2,8 @@
 
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
+from glengine.graphics.fog import FogLayer
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.particles import ParticleLayer
 
-__all__ = ["Camera", "Canvas", "LightLayer", "ParticleLayer"]
+__all__ = ["Camera", "Canvas", "FogLayer", "LightLayer", "ParticleLayer"]

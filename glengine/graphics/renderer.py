@@ -19,6 +19,7 @@ from glengine._ext.render.tile_packer import FLAGS, pack_tiles
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import pack_color
 from glengine.graphics.compositor import GPU_BLENDS, Area, Compositor
+from glengine.graphics.fog import FogLayer
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.particles import ParticleLayer
 from glengine.maps.image_layer import ImageLayer, chunks_of
@@ -26,9 +27,10 @@ from glengine.maps.layers import Layer, view_center
 from glengine.maps.objects import ObjectLayer, texts_of
 from glengine.maps.orientation import GridLayout
 from glengine.maps.tile_layer import TileLayer, data_of
-from glengine.world.world import World
+from glengine.world.world import World, simulation_of
 
 if TYPE_CHECKING:
+    from glengine.graphics.fog_drawer import FogDrawer
     from glengine.graphics.light_drawer import LightDrawer
     from glengine.graphics.particle_drawer import ParticleDrawer
     from glengine.graphics.static_batches import StaticBatches
@@ -85,6 +87,13 @@ class Renderer(Compositor, NativeRenderer):
 
         return LightDrawer(self._gl, self.drawer)
 
+    @cached_property
+    def _fog(self) -> "FogDrawer":
+        from glengine.graphics.fog_drawer import FogDrawer
+
+        self.caches.append(drawer := FogDrawer(self._gl, self.drawer))
+        return drawer
+
     def area_of(self, size: Vec2, pose: Pose) -> Area:
         area, (width, height) = self.target.area, self.target.size
         x, y = (size / 2 - pose.position).rotate(-pose.angle) * pose.zoom
@@ -105,6 +114,11 @@ class Renderer(Compositor, NativeRenderer):
             part = min(max(layer.opacity, 0), 1)
             self.clear([round(255 + (each - 255) * part) for each in layer.ambient[:3]])
             self._lights.draw(self.batch, world, layer, lag)
+        elif isinstance(layer, FogLayer) and self.view is not None:
+            self.batch.flush()
+            view = Rect.from_center(self.view.position, self.half_view * 2.1)
+            dt = 1 / simulation_of(world).clock.tick_rate
+            self._fog.draw(layer, view, Vec2(*self.origin), world.tick * dt, dt)
         elif isinstance(layer, ObjectLayer):
             for item, style in texts_of(layer):
                 self.text_drawer.draw_object(item, style, layer.opacity)
