@@ -42,9 +42,11 @@ cdef struct Viewer:
     bint is_near_edge    # it could look beyond the border
 
 
-cdef inline int64_t floor_of(int64_t above, int64_t below) noexcept nogil:
-    # For `below` above 0, whichever way the compiler rounds a quotient.
-    return above // below if above >= 0 else -((below - 1 - above) // below)
+cdef inline int64_t nearest_column(int64_t depth, int64_t rise, int64_t run) noexcept nogil:
+    # To depth * rise / run, with a half rounded up. That is from -depth to depth.
+    if run == 1:
+        return depth * rise
+    return (2 * depth * (rise + run) + run) // (2 * run) - depth
 
 
 cdef inline int64_t half_width(const Viewer* viewer, int64_t depth) noexcept nogil:
@@ -62,47 +64,72 @@ cdef inline Row* push(Scratch memory, Py_ssize_t count) except NULL nogil:
     return <Row*>memory.data + count
 
 
+cdef inline bint mark_open_row(
+    const Viewer* viewer, const Row* row, const int* steps, int64_t first, int64_t last
+) noexcept nogil:
+    # Most rows have no wall. Returns False if this one may have.
+    if viewer.is_near_edge or first >= last:
+        return False
+    cdef int64_t column, along = steps[3] * viewer.stride + steps[2]
+    cdef int64_t middle = (
+        (viewer.v + row.depth * steps[1]) * viewer.stride + viewer.u + row.depth * steps[0]
+    )
+    cdef const uint8_t* cells = viewer.open + middle
+    cdef uint8_t* seen = viewer.seen + middle
+    for column in range(first, last + 1):
+        if not cells[column * along]:
+            return False
+    first += first * row.low.run < row.depth * row.low.rise
+    last -= last * row.high.run > row.depth * row.high.rise
+    for column in range(first, last + 1):
+        seen[column * along] = True
+    return True
+
+
+cdef inline int scan_row(
+    const Viewer* viewer, Row* row, const int* steps, Scratch memory, Py_ssize_t* waiting
+) except -1 nogil:
+    # Returns whether its last cell is open. Earlier runs of open cells are left waiting.
+    cdef int64_t column, u, v, cell, most = half_width(viewer, row.depth)
+    cdef int64_t first = max(nearest_column(row.depth, row.low.rise, row.low.run), -most)
+    cdef int64_t last = min(-nearest_column(row.depth, -row.high.rise, row.high.run), most)
+    cdef bint is_inside, is_open, was_open = False
+    if mark_open_row(viewer, row, steps, first, last):
+        return True
+    for column in range(first, last + 1):
+        u = viewer.u + row.depth * steps[0] + column * steps[2]
+        v = viewer.v + row.depth * steps[1] + column * steps[3]
+        cell, is_inside = v * viewer.stride + u, 0 < u <= viewer.width and 0 < v <= viewer.height
+        is_open = is_inside and viewer.open[cell]
+        if is_open:
+            viewer.seen[cell] |= (
+                (column * row.low.run >= row.depth * row.low.rise)
+                & (column * row.high.run <= row.depth * row.high.rise)
+            )
+            if not was_open and column > first:
+                row.low = Slope(2 * column - 1, 2 * row.depth)
+        else:
+            if is_inside:
+                viewer.seen[cell] = True
+            if was_open:
+                push(memory, waiting[0])[0] = Row(
+                    row.depth + 1, row.low, Slope(2 * column - 1, 2 * row.depth)
+                )
+                waiting[0] += 1
+        was_open = is_open
+    return was_open
+
+
 cdef int scan_sector(const Viewer* viewer, const int* steps, Scratch memory) except -1 nogil:
     cdef Row row = Row(1, Slope(0 if viewer.hexagonal else -1, 1), Slope(1, 1))
-    cdef int64_t column, first, last, most, u, v, cell
-    cdef bint is_inside, is_open, was_open
     cdef Py_ssize_t waiting = 0
     while True:
-        if row.depth > viewer.radius:
-            if not waiting:
-                return 0
-            waiting -= 1
-            row = (<Row*>memory.data)[waiting]
-            continue
-        most = half_width(viewer, row.depth)
-        first = max(floor_of(2 * row.depth * row.low.rise + row.low.run, 2 * row.low.run), -most)
-        last = min(-floor_of(row.high.run - 2 * row.depth * row.high.rise, 2 * row.high.run), most)
-        was_open = False
-        for column in range(first, last + 1):
-            u = viewer.u + row.depth * steps[0] + column * steps[2]
-            v = viewer.v + row.depth * steps[1] + column * steps[3]
-            cell = v * viewer.stride + u
-            is_inside = not viewer.is_near_edge or (
-                0 < u <= viewer.width and 0 < v <= viewer.height
-            )
-            is_open = is_inside and viewer.open[cell]
-            if is_open:
-                viewer.seen[cell] |= (
-                    (column * row.low.run >= row.depth * row.low.rise)
-                    & (column * row.high.run <= row.depth * row.high.rise)
-                )
-                if not was_open and column > first:
-                    row.low = Slope(2 * column - 1, 2 * row.depth)
-            else:
-                if is_inside:
-                    viewer.seen[cell] = True
-                if was_open:
-                    push(memory, waiting)[0] = Row(
-                        row.depth + 1, row.low, Slope(2 * column - 1, 2 * row.depth)
-                    )
-                    waiting += 1
-            was_open = is_open
-        row.depth = row.depth + 1 if was_open else <int64_t>viewer.radius + 1
+        while row.depth <= viewer.radius and scan_row(viewer, &row, steps, memory, &waiting):
+            row.depth += 1
+        if not waiting:
+            return 0
+        waiting -= 1
+        row = (<Row*>memory.data)[waiting]
 
 
 cdef int look(Viewer* viewer, int u, int v, double radius, Scratch memory) except -1 nogil:

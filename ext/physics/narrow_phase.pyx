@@ -337,6 +337,13 @@ cdef int collide_obstacle(
             body.flags |= BURIED
     if m.time > 0:
         convex = &there
+    if (  # what presses it in may hide the surface for a while
+        obstacle.one_way and record_for(self.body_set, body).on_one_way
+        and min_separation(&m.manifold) < -one_way_depth()
+        and faces_up(obstacle, m.manifold.normal_x, m.manifold.normal_y)
+        and min_separation(&m.manifold) > -one_way_depth() - body.props.core_radius
+    ):
+        body.flags |= ON_ONE_WAY
     if not self.obstacles.fix_ghost_contact(i, convex, skin_of(&m), &m.manifold):
         return 0
     cdef double gap = min_separation(&m.manifold)

@@ -144,7 +144,8 @@ cdef inline bint is_ground(ShapeCaster self, const Obstacle* obstacle) noexcept 
 
 
 cdef bint try_core(ShapeCaster self, double x, double y, CastHit* hit) except -1 nogil:
-    # A body that is pressed into a corner can hide the very surfaces that should stop it.
+    # A body that is pressed into a corner can hide the very surfaces that should stop it. One that
+    # is pressed into a one-way platform looks like one that is passing through.
     cdef const Obstacle* obstacle
     cdef bint found = False
     cdef DistanceResult gap
@@ -158,9 +159,10 @@ cdef bint try_core(ShapeCaster self, double x, double y, CastHit* hit) except -1
     for i in range(self.obstacles.count):
         obstacle = &self.obstacles.items[i]
         if (
-            is_ground(self, obstacle)
+            (obstacle.one_way or is_ground(self, obstacle))
             and cast_convex(&obstacle.convex, &core, x, y, CAST_DEPTH, &time, &gap)
             and time < hit.time and gap.distance > -core.radius
+            and (not obstacle.one_way or faces_up(obstacle, gap.normal_x, gap.normal_y))
         ):
             one_point(gap.normal_x, gap.normal_y, gap.x, gap.y, 0, &manifold)
             fill_hit(self, i, &manifold, hit)

@@ -1,6 +1,7 @@
 """The canvas's short paths agree with its general ones, and a frame runs little Python."""
 
 import copy
+import gc
 import math
 import pickle
 import sys
@@ -17,11 +18,13 @@ pytestmark = pytest.mark.gl
 
 def python_calls(work):
     calls = []
+    gc.disable()  # or a collection could call a plug-in's callback
     sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame.f_code.co_name))
     try:
         work()
     finally:
         sys.setprofile(None)
+        gc.enable()
     return calls
 
 

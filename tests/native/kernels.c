@@ -42,10 +42,12 @@ static uint32_t digest(const void *place, size_t size) {
 
 static uint32_t solve(Pass pass) {
     static ContactBatch batches[BATCHES];
+    static SurfaceBatch surfaces[BATCHES];
     static BodyState states[BODIES];
     seed = 1;
     fill(states, sizeof states, -9, 9);
     fill(batches, sizeof batches, -1, 1);
+    fill(surfaces, sizeof surfaces, 0, 1);
     for (int i = 0; i < BATCHES; i++) {
         fill(batches[i].inverse_normal_mass, sizeof batches[i].inverse_normal_mass, 2, 3);
         for (int lane = 0; lane < LANES; lane++) {
@@ -53,9 +55,12 @@ static uint32_t solve(Pass pass) {
             batches[i].b[lane] = (i * 7 + lane * 3 + 1) % BODIES;
         }
     }
-    for (int stage = WARM_START; stage <= RESTITUTION; stage++)
-        pass(batches, BATCHES, states, stage, 2, 0.3f);
-    return digest(batches, sizeof batches) ^ digest(states, sizeof states);
+    for (int stage = WARM_START; stage <= PUSH; stage++) {
+        pass(batches, NULL, BATCHES, states, stage, 2, 0.3f);
+        pass(batches, surfaces, BATCHES, states, stage, 2, 0.3f);
+    }
+    return digest(batches, sizeof batches) ^ digest(surfaces, sizeof surfaces) ^
+           digest(states, sizeof states);
 }
 
 static uint32_t resample(int (*add_frames)(const Run *, int, int)) {

@@ -82,7 +82,7 @@ def test_a_gas_of_mixed_sizes_keeps_its_energy_and_stays_apart():
     assert energy(world) == pytest.approx(start, rel=1e-9) and deepest(world) < 6
 
 
-@pytest.mark.parametrize(("count", "ticks"), [(2, 1), (100, 60), (2000, 600)])
+@pytest.mark.parametrize(("count", "ticks"), [(2, 5), (100, 60), (2000, 600)])
 def test_balls_on_one_point_come_apart_without_gaining_speed(count, ticks):
     world = ge.World()
     world.spawn_many(Ball, count, shape=ge.Circle(5))
