@@ -317,6 +317,9 @@ cdef inline void start_gently(Disc* disc, double dt) noexcept:
     cdef double most = disc.agent.speed * dt * dt / START
     cdef double change = min(max(gain, min(most, -before)) if before < 0 else gain, most) - gain
     disc.wish = Pair(disc.wish.x + way.x * change, disc.wish.y + way.y * change)
+    length = size_of(disc.wish)
+    if length > disc.reach:
+        disc.wish = Pair(disc.wish.x * disc.reach / length, disc.wish.y * disc.reach / length)
 
 
 cdef int choose_step(

@@ -9,6 +9,9 @@ from glengine._ext.ecs.store cimport Store
 from glengine._ext.physics.body cimport Body, BodyProps
 from glengine._ext.physics.passive_set cimport PassiveSet
 
+cdef enum:
+    PRESSED_IN = 2  # to a one-way platform, which holds it however deep it is
+
 
 cdef struct BodyRecord:
     # What is kept of a body between ticks, by its slot. Each `_at` is a value of `BodySet.tick`.
@@ -19,7 +22,7 @@ cdef struct BodyRecord:
     float rocking        # how often it has lately turned back in a pile: see islands.pyx
     int index            # in `bodies`, while it is loaded
     uint8_t passive      # it is static, kinematic, a character or asleep
-    uint8_t on_one_way   # it was on a one-way platform in the last tick
+    uint8_t on_one_way   # 1 if it was on a one-way platform in the last tick, or PRESSED_IN
     uint8_t written      # the change log lists it, so its fingerprint has to be taken again
     uint32_t changed_at  # when its fingerprint last differed
 

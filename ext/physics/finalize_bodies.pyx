@@ -34,6 +34,7 @@ from glengine._ext.ecs.environment cimport EnvState, keep_inside
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport Convex, DistanceResult, convex_aabb, inflated, swept
 from glengine._ext.physics.body cimport (
+    IN_ONE_WAY,
     JOINTED,
     NEAR_OBSTACLE,
     ON_ONE_WAY,
@@ -43,7 +44,7 @@ from glengine._ext.physics.body cimport (
     displacement,
     should_collide,
 )
-from glengine._ext.physics.body_set cimport BodyRecord, BodySet, record_for
+from glengine._ext.physics.body_set cimport PRESSED_IN, BodyRecord, BodySet, record_for
 from glengine._ext.physics.joint_set cimport Joints
 from glengine._ext.vec2 cimport clamp_to_world
 
@@ -225,7 +226,7 @@ cdef inline double write_back(
     cdef BodyRecord* record = record_for(body_set, body)
     cdef double speed = fabs(body.vx) + fabs(body.vy) + fabs(body.spin) * body.props.max_extent
     cdef double distance = fabs(x) + fabs(y) + fabs(body.delta_angle) * body.props.max_extent
-    record.on_one_way = body.flags & ON_ONE_WAY != 0
+    record.on_one_way = PRESSED_IN if body.flags & IN_ONE_WAY else body.flags & ON_ONE_WAY != 0
     distance = max(speed * env.dt, distance)
     record.sleep_time = record.sleep_time + env.dt if distance < SLEEP_SPEED * env.dt else 0
     return record.sleep_time

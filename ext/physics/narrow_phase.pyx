@@ -5,7 +5,7 @@ carries nothing through a wall, and nothing bounces off what it would only have 
 """
 
 cimport cython
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -27,7 +27,7 @@ from glengine._ext.core.profiler cimport BROAD_PHASE, NARROW_PHASE, enter_phase
 from glengine._ext.core.rng cimport hashed_angle, mix, scramble
 from glengine._ext.core.task_pool cimport MAX_THREADS, part_start, run_parts
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, integer, is_fixed
+from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, KINEMATIC, integer, is_fixed
 from glengine._ext.ecs.environment cimport TILE, EnvState
 from glengine._ext.geometry.convex cimport (
     AABB,
@@ -43,6 +43,7 @@ from glengine._ext.geometry.convex cimport (
 )
 from glengine._ext.physics.body cimport (
     BURIED,
+    IN_ONE_WAY,
     JOINTED,
     NEAR_OBSTACLE,
     ON_ONE_WAY,
@@ -54,7 +55,7 @@ from glengine._ext.physics.body cimport (
     displacement,
     should_collide,
 )
-from glengine._ext.physics.body_set cimport BodySet, record_for
+from glengine._ext.physics.body_set cimport PRESSED_IN, BodySet, record_for
 from glengine._ext.physics.contact cimport CIRCLES, Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
 from glengine._ext.physics.joint_set cimport Joints
@@ -337,19 +338,11 @@ cdef int collide_obstacle(
             body.flags |= BURIED
     if m.time > 0:
         convex = &there
-    if (  # what presses it in may hide the surface for a while
-        obstacle.one_way and record_for(self.body_set, body).on_one_way
-        and min_separation(&m.manifold) < -one_way_depth()
-        and faces_up(obstacle, m.manifold.normal_x, m.manifold.normal_y)
-        and min_separation(&m.manifold) > -one_way_depth() - body.props.core_radius
-    ):
-        body.flags |= ON_ONE_WAY
     if not self.obstacles.fix_ghost_contact(i, convex, skin_of(&m), &m.manifold):
         return 0
     cdef double gap = min_separation(&m.manifold)
-    cdef double max_depth = (
-        one_way_depth() + body.props.core_radius * record_for(self.body_set, body).on_one_way
-    )
+    cdef int was_on = record_for(self.body_set, body).on_one_way
+    cdef double max_depth = one_way_depth() + body.props.core_radius * was_on
     if obstacle.one_way:
         # Another body may have knocked it in during the last tick, when it had no contact here.
         max_depth += min(
@@ -357,11 +350,11 @@ cdef int collide_obstacle(
             body.props.core_radius,
         )
         if not faces_up(obstacle, m.manifold.normal_x, m.manifold.normal_y) or (
-            gap < -max_depth and self.cache.find(key) == NULL
+            gap < -max_depth and was_on != PRESSED_IN and self.cache.find(key) == NULL
         ):
             return 0
         obstacle.occludes = True
-        body.flags |= ON_ONE_WAY
+        body.flags |= ON_ONE_WAY | IN_ONE_WAY * (was_on == PRESSED_IN and gap < -one_way_depth())
     cdef Contact* contact = add(self, &m, key)
     contact.owner, contact.kind = obstacle.owner, obstacle.kind
     # What only lies near a sleeper lets it sleep, or two could take turns to wake each other.
@@ -402,26 +395,43 @@ cdef bint is_buried(NarrowPhase self, const Body* body, const Convex* convex) no
     return False
 
 
-cdef inline bint is_deep_in_ground(NarrowPhase self, const Contact* c) noexcept nogil:
+cdef inline double depth_in_ground(NarrowPhase self, const Contact* c) noexcept nogil:
     cdef const Body* ground = &self.body_set.bodies[c.a]
-    return min(c.separation[0], c.separation[1]) < -WEDGED_DEPTH and (
-        is_fixed(ground.props.kind) and ground.vx == 0 and ground.vy == 0 and ground.spin == 0
-    )
+    if is_fixed(ground.props.kind) and ground.vx == 0 and ground.vy == 0 and ground.spin == 0:
+        return -min(c.separation[0], c.separation[1])
+    return -INFINITY
+
+
+cdef bint is_backed(NarrowPhase self, const Contact* deep, Py_ssize_t first) noexcept nogil:
+    # Whether the way out of one contact is straight into the ground of another.
+    cdef double lack = depth_in_ground(self, deep) - 2 * WEDGED_DEPTH
+    cdef const Contact* c
+    cdef Py_ssize_t i
+    for i in range(first, self.count):
+        c = &self.contacts[i]
+        if c.normal_x * deep.normal_x + c.normal_y * deep.normal_y < -0.9:
+            if lack + depth_in_ground(self, c) > 0:
+                return True
+    return False
 
 
 cdef bint is_wedged(NarrowPhase self, Py_ssize_t first) noexcept nogil:
     # Whether a body's contacts, from that one on, push against each other: it has too little room.
-    cdef double x = 0, y = 0
+    cdef double x = 0, y = 0, least = 0.1
     cdef const Contact* c
     cdef Py_ssize_t i
     cdef int deep = 0
     for i in range(first, self.count):
         c = &self.contacts[i]
-        if is_deep_in_ground(self, c):
+        if depth_in_ground(self, c) > WEDGED_DEPTH:
+            if is_backed(self, c, first):
+                return True
             x, y, deep = x + c.normal_x, y + c.normal_y, deep + 1
+            if self.body_set.bodies[c.a].props.kind == KINEMATIC:
+                least = 0.5  # friction holds it in a wider wedge, where only a platform can put it
     for i in range(first, self.count if deep > 1 else first):
         c = &self.contacts[i]
-        if is_deep_in_ground(self, c) and c.normal_x * x + c.normal_y * y < 0.1:
+        if depth_in_ground(self, c) > WEDGED_DEPTH and c.normal_x * x + c.normal_y * y < least:
             return True
     return False
 
@@ -448,6 +458,8 @@ cdef int collide_obstacles(
     if buried or body.flags & BURIED or (self.count > first + 1 and is_wedged(self, first)):
         self.count, self.has_buried = first, True
         body.flags |= BURIED
+        if record_for(self.body_set, body).on_one_way:
+            body.flags |= ON_ONE_WAY | IN_ONE_WAY
     return 0
 
 

@@ -79,7 +79,7 @@ cdef int check_records(Borrowed bodies, Py_ssize_t slot_count) except -1:
         memcpy(&body, bodies.data + i * sizeof(StoredRecord), sizeof(StoredRecord))
         if not (
             last < <Py_ssize_t><uint32_t>body.id < slot_count and body.island <= slot_count
-            and body.passive < 2 and body.on_one_way < 2 and (body.passive or not body.island)
+            and body.passive < 2 and body.on_one_way < 3 and (body.passive or not body.island)
             and 0 <= body.sleep_time < 1e30 and 0 <= body.rocking < 100
             and -1e30 < body.box.left <= body.box.right < 1e30
             and -1e30 < body.box.top <= body.box.bottom < 1e30

@@ -185,3 +185,31 @@ def test_bodies_that_are_joined_leave_by_the_same_side():
     ge.physics.WeldJoint(upper, lower, (160, 160))
     world.step(180)
     assert (upper.y, lower.y) == pytest.approx((-40, -10), abs=0.5)
+
+
+def test_a_crate_that_is_flush_with_the_floor_leaves_a_slot_that_is_too_low():
+    world = ge.World(gravity=(0, 900))
+    for y in (8, -22.5):
+        world.spawn(ge.Entity, shape=ge.Box(64, 16), body="kinematic", position=(0, y))
+    world.spawn(ge.Entity, shape=ge.Box(600, 16), body="static", position=(0, 24))
+    crate = world.spawn(ge.Entity, shape=ge.Box(10, 18), body="dynamic", position=(10, -9))
+    world.step(60)
+    assert crate.x > 36.9
+
+
+@pytest.mark.parametrize("shape", SHAPES[:4])
+@pytest.mark.parametrize("floor", ["tiles", "body"])
+@pytest.mark.parametrize(("speed", "is_assigned"), [(100, False), (400, True), (2000, True)])
+def test_a_press_squeezes_a_body_out_along_a_one_way_floor(shape, floor, speed, is_assigned):
+    world = ge.World(gravity=(0, 900))
+    if floor == "tiles":
+        world.add_tiles(ge.TileLayer("ledge", TILESET, [[1] * 50], solid=True, one_way=True))
+    else:
+        world.spawn(ge.Entity, shape=ge.Box(800, 8), body="static", position=(400, 4), one_way=True)
+    crate = world.spawn(ge.Entity, shape=shape, body="dynamic", position=(403, -21))
+    press = world.spawn(ge.Entity, shape=ge.Box(100, 100), body="kinematic", position=(400, -130))
+    press.velocity = (0, 0 if is_assigned else speed)
+    for _ in range(150):
+        press.y += speed / 60 * is_assigned
+        world.step()
+        assert crate.y < 0 or not 0 < crate.x < 800

@@ -245,7 +245,8 @@ def test_an_assigned_paddle_never_launches_its_ball(seed, gravity):
         speed = ball.velocity.length
         world.step()
         hits += ball.velocity.y < 0 and 330 < ball.y < 346
-        assert abs(ball.velocity.length - speed) <= gravity / 60 + 0.01
+        gain, may_be_pinched = ball.velocity.length - speed, abs(ball.x - 200) > 191.9
+        assert (gain if may_be_pinched else abs(gain)) <= gravity / 60 + 0.01
     assert hits
 
 

@@ -259,3 +259,14 @@ def test_a_forged_crowd_is_refused_or_runs(layout):
         world.step(3)
         world.restore(good)
     assert 100 < refused < 480
+
+
+def test_no_one_in_a_throng_goes_faster_than_its_speed():
+    world = ge.World()
+    for left, goal in ((0, 600), (500, -100)):
+        places = [(left + i // 10 * 15, i % 10 * 15) for i in range(100)]
+        units = world.spawn_many(ge.Entity, 100, shape=ge.Circle(6), position=places)
+        world.steer(units, speed=100, arrive=(goal, 70), avoid=True)
+    for _ in range(600):
+        world.step()
+        assert np.hypot(*world.all(ge.Entity).velocity.T).max() < 100.001
