@@ -13,6 +13,7 @@ CELL, COLUMNS, ROWS, PANEL = 24, 50, 27, 96
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL + PANEL
 FLOOR, WALL = 1, 2
 CROWD, SCOUTS, OGRES = 10_000, 36, 4
+SIGHT = 7  # cells
 PAPER, MUTED = "#f4f7ff", "#aab2c8"
 
 Cell = tuple[int, int]
@@ -64,7 +65,9 @@ class Maze(ge.Scene):
     grid: ge.ai.Grid
     field: ge.ai.FlowField
     routes: list[Route]
+    explored: np.ndarray
     plain: bool = False
+    foggy: bool = False
     homeward: bool = False  # the squad is on its way back to A
     arrived: int = 0
     brush: tuple[int, ge.Vec2] | None = None  # the tile being painted, and where
@@ -76,6 +79,8 @@ class Maze(ge.Scene):
         self.add_layer(ge.Layer("runners"))
         self.grid = ge.ai.Grid.from_layer(self.tiles)
         self.field = self.grid.flow_field(self.goal, nearest=True)
+        self.fog = self.add_layer(ge.FogLayer(self.grid, color=self.background, dim=0.7))
+        self.explored = np.zeros((ROWS, COLUMNS), bool)
         self.routes = [
             Route("A*, with jump points", "#80ed99", 0),
             Route("Roulette GA", "#f9a03f", -5),
@@ -88,6 +93,7 @@ class Maze(ge.Scene):
         self.world.spawn_many(Scout, SCOUTS, position=self.free_points(SCOUTS, 5))
         self.world.spawn_many(Ogre, OGRES, position=self.free_points(OGRES, 5))
         self.march()
+        self.look()
 
     def march(self, *, homeward: bool = False) -> None:
         """Send the squad to B, or to A. Each size has a flow field that leaves room for it."""
@@ -138,6 +144,8 @@ class Maze(ge.Scene):
         if self.input.pressed("p"):
             self.plain = not self.plain
             self.rethink()
+        if self.input.pressed("f"):
+            self.foggy = not self.foggy
         if self.input.pressed("space"):
             self.rethink()
         if self.input.pressed("n"):
@@ -146,6 +154,14 @@ class Maze(ge.Scene):
             self.app.quit()
         self.search()
         self.recycle()
+        self.look()
+
+    def look(self) -> None:
+        """In fog, you see what the squad sees."""
+        seen = self.grid.field_of_view(self.world.all(Scout), SIGHT)
+        self.explored |= seen
+        self.fog.show(seen, self.explored)
+        self.fog.visible = self.foggy
 
     def paint(self) -> None:
         """A stroke that starts on a wall rubs walls out."""
@@ -218,8 +234,8 @@ class Maze(ge.Scene):
             canvas.circle((x, top + 30), 5, color=color)
             canvas.text(text, (x + 18, top + 8), size=18, color=PAPER)
         keys = (
-            "Left mouse: draw or rub out walls     Right mouse: move B     "
-            "Space: evolve again     P: plain GA     N: new maze     Esc: quit"
+            "Left mouse: draw or rub out walls    Right mouse: move B    "
+            "Space: evolve again    P: plain GA    F: fog    N: new maze    Esc: quit"
         )
         canvas.text(keys, (20, top + 66), size=17, color=MUTED)
 

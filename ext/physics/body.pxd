@@ -34,8 +34,8 @@ cdef enum:
     INELASTIC = 2      # it has a contact that does not bounce
     ON_ONE_WAY = 4     # it is on a one-way platform
     NEAR_OBSTACLE = 8  # a tile, a wall or a passive body is on its way
-    BURIED = 1 << 12   # too deep in tiles or fixed bodies for contacts to get it out
-    IN_ONE_WAY = 1 << 13  # it was buried while on a one-way platform, and is not yet back on top
+    BURIED = 16        # too deep in tiles or fixed bodies for contacts to get it out
+    IN_ONE_WAY = 32    # it was buried while on a one-way platform, and is not yet back on top
 
 
 cdef struct Body:

@@ -55,6 +55,15 @@ def test_walling_off_the_maze_and_opening_it_again():
         assert len(app.scene.world.all(maze.Walker)) == 10_000
 
 
+def test_the_mazes_fog_hides_what_the_squad_has_not_seen():
+    maze = SimpleNamespace(**runpy.run_path(str(samples()["maze"])))
+    with ge.App(maze.Maze, size=(maze.WIDTH, maze.HEIGHT), headless=True, seed=1) as app:
+        app.input.press("f")
+        app.step(2)
+        explored = app.scene.explored
+        assert app.scene.fog.visible and explored[:, :5].any() and not explored[:, 13:].any()
+
+
 def test_in_the_sandbox_things_are_dragged_driven_and_shot_down():
     with ge.App(Sandbox, size=(1200, 675), headless=True) as app:
         scene = app.scene
