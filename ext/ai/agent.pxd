@@ -14,6 +14,7 @@ cdef enum:
     LEADS = 1 << 6     # it is the one of a crowd that takes the goal itself
     ROOMY = 1 << 7     # no step of half a cell takes it to a wall
     AVOIDS = 1 << 8    # its order says to avoid others
+    BUILT_OVER = 1 << 9  # it is in a blocked cell, where it may not come to stand
 
 
 cdef struct Agent:

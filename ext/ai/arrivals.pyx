@@ -2,7 +2,8 @@
 
 The nearest agent takes the goal. Another stands still once it is up against one who stands nearer,
 and is either within the room that the crowd needs or can get no further. That is decided anew in
-every tick, so when those in the middle go, the rest close up.
+every tick, so when those in the middle go, the rest close up. Where the crowds of two goals meet,
+one also stands behind those of the other crowd, once it has tried for a while to get past.
 """
 
 cimport cython
@@ -13,6 +14,7 @@ from libc.string cimport memcpy, memset
 from glengine._ext.ai.agent cimport (
     ARRIVED,
     AVOIDS,
+    BUILT_OVER,
     HAS_GOAL,
     HELD,
     LEADS,
@@ -65,6 +67,7 @@ cdef struct Near:
     uint32_t was  # its record's flags before this tick
     bint touches, stays  # it is that close behind one who stands
     bint is_squeezed  # it overlaps one who is in the way of the crowd's drift
+    bint is_blocked   # one of another crowd stands between it and its goal
 
 
 @cython.final
@@ -217,7 +220,7 @@ cdef inline void add_record(
         record[0] = Record(
             agent.slot, self.store.slots[agent.slot].generation, agent.goal, agent.remaining, 0, 0
         )
-    near[self.count] = Near(agent, NULL, record.flags, False, False, False)
+    near[self.count] = Near(agent, NULL, record.flags, False, False, False, False)
     agent.flags |= ARRIVED  # for now, a mark that it has a record
     self.count += 1
 
@@ -236,6 +239,11 @@ cdef inline Crowd* crowd_of(Crowd* crowds, size_t mask, const Agent* agent) noex
     return &crowds[place]
 
 
+cdef inline double width_of(double area) noexcept nogil:
+    # Of a crowd in the open, or from a wall that it stands against to its far side.
+    return 2 * sqrt(area / PACKING)
+
+
 cdef int gather_crowds(
     Arrivals self, Agent* agents, int count, int crowded, Record* former, int former_count,
     double dt,
@@ -243,12 +251,13 @@ cdef int gather_crowds(
     # Sizes up the crowd at each goal, and gives a record to all who are near enough to join one.
     cdef Near* near = <Near*>self.near.data
     cdef size_t size = 4
-    while size < 2 * <size_t>crowded:
+    cdef int spare = crowded + 8  # entries for crowds that have yet to get near their goals
+    while size < 3 * <size_t>spare:
         size *= 2
     cdef Crowd* crowds = <Crowd*>self.crowds.reserve(size * sizeof(Crowd))
     cdef Crowd* crowd = NULL
     cdef Agent* agent
-    cdef double area
+    cdef double area, largest = 0
     cdef int i
     memset(crowds, 0, size * sizeof(Crowd))
     for i in range(self.count):
@@ -262,19 +271,39 @@ cdef int gather_crowds(
             if near[i].was & ARRIVED:
                 area = span(agent, dt) * span(agent, dt)
                 crowd.area += area
+                largest = max(0 if crowd.is_soft else crowd.area, largest)
                 crowd.moment.x += (agent.at.x - agent.goal.x) * area
                 crowd.moment.y += (agent.at.y - agent.goal.y) * area
             crowd.reach = max(crowd.reach, agent.remaining + 2 * BESIDE * span(agent, dt))
+    cdef double widest = width_of(largest)
     for i in range(count):
         agent = &agents[i]
         if agent.flags & (HAS_GOAL | ARRIVED) != HAS_GOAL or not agent.radius > 0:
             continue
         if not (crowd.used and belongs(agent, crowd)):
             crowd = crowd_of(crowds, size - 1, agent)
+        if not crowd.used and spare and agent.flags & (SOLID | AVOIDS) and (
+            agent.remaining <= widest + zone(agent, dt)
+        ):  # another crowd may be standing on its goal
+            crowd.used, crowd.goal, crowd.leader, spare = True, agent.goal, i, spare - 1
+            crowd.reach = widest + zone(agent, dt)
         if crowd.used and agent.remaining <= crowd.reach + 2 * BESIDE * span(agent, dt):
             add_record(self, near, agent, recall(self, former, former_count, agent, dt))
             near[self.count - 1].crowd = crowd
     return 0
+
+
+cdef inline bint stands_in_way(const Near* one, const Near* other, double dt) noexcept nogil:
+    cdef Pair at = other.agent.at, goal = other.agent.goal
+    cdef Pair offset = Pair(one.agent.at.x - at.x, one.agent.at.y - at.y)
+    cdef double sum = span(one.agent, dt) + span(other.agent, dt)
+    if not one.was & (AT_GOAL | HELD) or one.crowd.is_soft != other.crowd.is_soft:
+        return False
+    if gap(one.crowd.goal, goal) > width_of(one.crowd.area) + zone(other.agent, dt):
+        return False  # it only has to get past that crowd
+    if other.was & HELD:
+        return size_of(offset) <= BESIDE * sum and gap(one.agent.at, goal) < gap(at, goal) + sum
+    return size_of(offset) <= TOUCHING * sum and dot(offset, Pair(goal.x - at.x, goal.y - at.y)) > 0
 
 
 cdef int link_neighbours(Arrivals self, Near* near, Agent* agents, double dt) except -1:
@@ -296,6 +325,8 @@ cdef int link_neighbours(Arrivals self, Near* near, Agent* agents, double dt) ex
         front = &near[members[self.broad.pairs[i].first]]
         back = &near[members[self.broad.pairs[i].second]]
         if front.crowd != back.crowd:
+            front.is_blocked |= stands_in_way(back, front, dt)
+            back.is_blocked |= stands_in_way(front, back, dt)
             continue
         if back.agent.remaining < front.agent.remaining or (
             back.agent.remaining == front.agent.remaining and back.agent < front.agent
@@ -338,6 +369,7 @@ cdef void decide(const Near* near, Record* record, const Agent* agents, double d
         record.waited = <float>min(record.waited + dt, SETTLING)
     cdef bint is_stuck = record.waited >= PATIENCE
     cdef bint at_goal = has_stopped(agent, dt)
+    cdef bint is_kept_off = near.is_blocked and not at_goal
     if leads:
         at_goal |= near.was & (AT_GOAL | HELD) != 0 or (
             is_stuck and agent.remaining <= 1.5 * agent.radius and agent.speed < (
@@ -348,13 +380,16 @@ cdef void decide(const Near* near, Record* record, const Agent* agents, double d
         held = near.was & (AT_GOAL | HELD) != 0 or is_stuck or (
             near.touches and agent.remaining <= sqrt(crowd.area / PACKING) + agent.radius
         )
+    held |= is_kept_off and (near.was & HELD != 0 or record.waited >= SETTLING)
+    if agent.flags & BUILT_OVER:
+        held = at_goal = False
     record.flags = near.was & (ARRIVED | TOLD) | (HELD if held else AT_GOAL if at_goal else 0)
-    if agent.remaining > record.best + 2 * zone(agent, dt):
+    if agent.remaining > record.best + 2 * zone(agent, dt) or agent.flags & BUILT_OVER:
         record.flags &= ~ARRIVED
     if held or at_goal:
         record.flags |= ARRIVED
         record.best = agent.remaining
-        if not (held and near.was & HELD) or crowd.grows:
+        if (not near.was & HELD or crowd.grows) if held else not is_kept_off:
             record.waited = 0
     agent.firmness = <float>(record.waited / SETTLING)
     agent.flags = agent.flags & ~ARRIVED | record.flags & (ARRIVED | HELD)

@@ -5,7 +5,17 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, uint8_t
 from libc.string cimport memset
 
-from glengine._ext.ai.agent cimport HAS_GOAL, HAS_WAY, ROOMY, SOLID, WALLED, Agent, gap, size_of
+from glengine._ext.ai.agent cimport (
+    BUILT_OVER,
+    HAS_GOAL,
+    HAS_WAY,
+    ROOMY,
+    SOLID,
+    WALLED,
+    Agent,
+    gap,
+    size_of,
+)
 from glengine._ext.ai.clearance cimport Clearance, node_place, node_under
 from glengine._ext.ai.flow_aims cimport Aim, FlowAims, aim_from
 from glengine._ext.ai.flow_field cimport Seed
@@ -108,10 +118,16 @@ cdef inline bint is_oversize(Course self, const Agent* agent) noexcept:
     )
 
 
-cdef inline int follow_flow(Course self, Agent* agent) except -1:
-    cdef const Aim* aim = aim_from(
-        self.flow, node_under(self.clearance, to_lattice(self.lattice, agent.at))
+cdef inline bint is_blocked(NavGrid grid, Pair place) noexcept:
+    # Outside the grid does not count, since a crowd of bodies at its edge spills over.
+    return not grid.open[cell_under(grid, place)] and (
+        0.5 <= place.x < grid.width + 0.5 and 0.5 <= place.y < grid.height + 0.5
     )
+
+
+cdef inline int follow_flow(Course self, Agent* agent) except -1:
+    cdef Pair here = to_lattice(self.lattice, agent.at)
+    cdef const Aim* aim = aim_from(self.flow, node_under(self.clearance, here))
     cdef const Seed* seed
     agent.flags |= WALLED | (ROOMY if aim.is_roomy else 0)
     if aim.node == NO_CELL:
@@ -126,6 +142,8 @@ cdef inline int follow_flow(Course self, Agent* agent) except -1:
         if seed.node == aim.node:
             place = goal if seed.centred else nearest_with_room(self, agent, place, goal)
         agent.flags |= HAS_GOAL
+        if not aim.is_roomy and is_blocked(self.lattice.grid, here):
+            agent.flags |= BUILT_OVER
     agent.target, agent.goal = to_world(self.lattice, place), to_world(self.lattice, goal)
     agent.remaining = gap(agent.at, agent.target) + aim.beyond
     agent.flags |= HAS_WAY

@@ -191,6 +191,9 @@ cdef int survey(Pusher pusher, PlatformTracker tracker, Search* search) except -
     if search.squeezed and not search.movable.is_character:  # also after the platform has stopped
         pusher.squeeze(search.movable)
     search.squeezed |= integer(&search.movable.columns[CRUSH], search.movable.row)[0] != FREE
+    if search.squeezed and search.solid_count > 1 and not search.movable.is_character:
+        for i in range(search.solid_count):  # it goes through a press only as a last resort
+            search.solids[i].passable &= not search.solids[i].is_platform
     return 0
 
 

@@ -251,14 +251,20 @@ cdef dict layer_positions(Environment environment):
     }
 
 
-cdef int look_at_layers(PlatformTracker self) except -1:
-    cdef tuple layers = self.environment.solid_layers, grids = self.environment.grids
-    cdef Pair now, shift
-    cdef int i
+cdef int note_new_layers(PlatformTracker self) except -1:
+    cdef tuple layers = self.environment.solid_layers
     if layers is not self.layers:
         last, current = last_layer_positions(self), layer_positions(self.environment)
         set_layers(self, {layer: last.get(layer, current[layer]) for layer in layers})
         self.layers = layers
+    return 0
+
+
+cdef int look_at_layers(PlatformTracker self) except -1:
+    cdef tuple layers = self.environment.solid_layers, grids = self.environment.grids
+    cdef Pair now, shift
+    cdef int i
+    note_new_layers(self)
     for i in range(len(layers)):
         now = Pair((<TileGrid>grids[i]).tiles.x, (<TileGrid>grids[i]).tiles.y)
         shift = Pair(now.x - self.layer_positions[i].x, now.y - self.layer_positions[i].y)
@@ -338,6 +344,29 @@ cdef class PlatformTracker:
             if id_of(self.store.slots, code(&each.columns[SLOT], each.row)) in self.jumps:
                 return True
         return False
+
+    def note_newcomers(self):
+        """Take the poses of platforms that no look has found, so that their first move counts."""
+        cdef uint32_t[LOG_LENGTH] rows
+        cdef Py_ssize_t i, row, count
+        cdef uint32_t slot
+        cdef Table table
+        check_thread(self.store)
+        make_room(self)
+        self.store.changes.poll()
+        for table in self.store.tables:
+            if table.log.changed_at <= self.version and self.version:
+                continue
+            count = written_rows(self, table, rows)
+            for i in range(table.count if count == ALL_SLOTS else count):
+                row = i if count == ALL_SLOTS else rows[i]
+                slot = code(&table.columns[SLOT], row)
+                if slot != DEAD and not is_known(self, slot):
+                    if integer(&table.columns[PARENT], row)[0]:
+                        follow_parents(self.store, table, row, row + 1, None)
+                    look_at(self, table, row)
+        self.environment.place_tiles()
+        note_new_layers(self)
 
     def dump(self):
         """What `load` could not tell from the world as it is now. Most often that is nothing."""

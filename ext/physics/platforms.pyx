@@ -43,7 +43,7 @@ from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport AABB, aabbs_overlap, inflated
 from glengine._ext.physics.burial cimport dig_out
 from glengine._ext.physics.carrying cimport Carrier
-from glengine._ext.physics.character_fields cimport CRUSHED, SQUEEZED, CharacterFields
+from glengine._ext.physics.character_fields cimport CRUSHED, FREE, SQUEEZED, CharacterFields
 from glengine._ext.physics.character_move cimport max_depenetration
 from glengine._ext.physics.narrow_phase cimport BuriedBody
 from glengine._ext.physics.platform_tracker cimport Platform, PlatformTracker, translation
@@ -283,6 +283,9 @@ cdef int free_character(Platforms self, const Overlapped* stuck) except -1:
     if state == SQUEEZED and max(depth, fixed_depth) > CRUSH_DEPTH:
         crush(self, character)
     if not (stuck.buried or fixed_depth > CRUSH_DEPTH):
+        if state == FREE and stuck.blocked and overlaps and fixed_depth == depth:
+            way = Pair(hit.touch.normal_x * depth, hit.touch.normal_y * depth)
+            pusher.push(character, way, NULL, SOLIDS, 0)  # with whatever stands on it
         return 0
     if not dig_out(pusher, self.tracker, character, False, &way):
         return 0

@@ -29,12 +29,23 @@ cdef inline int destroy_each(Store store, list ids) except -1:
     return 0
 
 
+cdef int note_new_platforms(Stepper self) except -1:
+    if self.store.may_have_bodies():
+        if self.physics.solver is None:
+            self.physics.get_solver()
+        self.physics.platforms.tracker.note_newcomers()
+    return 0
+
+
 cdef int tick(Stepper self, first) except -1:
     cdef double end = self.clock.end_of_tick(self.timers.now), scale = self.clock.time_scale
     cdef double dt = scale / self.clock.tick_rate
     cdef bint profiling = enter("motion") is not None
     cdef Store store = self.store
     seconds = <object>dt
+    if dt and not self.clock.tick:
+        check_columns(store)
+        note_new_platforms(self)
     if first is not None:
         if profiling:
             link = self.simulation.link
@@ -53,6 +64,8 @@ cdef int tick(Stepper self, first) except -1:
     tweens = self.subsystems.get("tweens")
     if tweens is not None and tweens.serial:
         begin(profiling, "timers and tweens")
+        if dt:
+            note_new_platforms(self)
         tweens.run(end)
     if dt:
         move_everything(self, seconds, <int>ceil(self.clock.substeps * scale), profiling)

@@ -71,6 +71,10 @@ class Grid:
         It has the layer's orientation and position, and changes when the layer's tiles do. A cell
         that you set on the grid itself stays so until its tile next changes.
         """
+        if not isinstance(layer, TileLayer):
+            raise TypeError(
+                f"from_layer needs a ge.TileLayer, such as map.layers[name], not {layer!r:.60}"
+            )
         tiles, costs = data_of(layer), dict(costs or {})
         walkable = _as_table(is_walkable(tiles.cells, tiles.solid), "a layer")
         grid = _grid_of(Terrain(_layout_of(layer), walkable, layer.position))

@@ -71,6 +71,8 @@ class Terrain:
 
     def check(self, cell: Any, name: str) -> Cell:
         """One of the game's cells, as it is."""
+        if cell is None:
+            raise TypeError(f"{name} must be a cell, not None: cell_at gives that off the grid")
         try:
             x, y = map(index, cell)
         except (TypeError, ValueError) as error:
@@ -80,7 +82,10 @@ class Terrain:
             ) from None
         width, height = self.layout.size
         if not (0 <= x < width and 0 <= y < height):
-            raise ValueError(f"{name} ({x}, {y}) is outside the grid, which is {width} by {height}")
+            raise ValueError(
+                f"{name} ({x}, {y}) is outside the grid, which is {width} by {height} cells: "
+                "if that is in pixels, cell_at gives its cell"
+            )
         return x, y
 
     def native(self, cell: Any, name: str) -> Cell:

@@ -13,7 +13,8 @@ class Character(Entity):
 
     It stands on slopes of up to `max_slope` degrees, at most 85, and walks up and down steps of
     up to `step_height` pixels. It pushes dynamic bodies with a force of up to its mass times
-    `push_strength`. While `drop_through` is set, one-way platforms do not hold it.
+    `push_strength`. While `drop_through` is set, one-way platforms do not hold it. With
+    `pushed_by_bodies`, dynamic bodies can push it.
     """
 
     _walks = True

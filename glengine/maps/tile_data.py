@@ -107,6 +107,8 @@ class TileData:
         known = self.table.ids
         if isinstance(value, bool | np.bool_):
             ids = known if value else frozenset()
+        elif isinstance(value, int):
+            raise TypeError(f"{name} must be True, False or a list of tile ids, such as [{value}]")
         else:
             ids = frozenset(whole_number(tile, f"a {name} tile's id") for tile in value)
             for unknown in sorted(ids - known):

@@ -98,9 +98,16 @@ class TileLayer(Layer):
         self._data.editable()[self._index(cell)] = tile
 
     def _index(self, cell: tuple[int, int]) -> tuple[int, int]:
-        x, y = cell
         rows, columns = self._data.cells.shape
-        if not (0 <= x < columns and 0 <= y < rows):
+        try:
+            x, y = cell
+            is_inside = 0 <= x < columns and 0 <= y < rows
+        except TypeError:
+            raise TypeError(
+                f"a tile layer's index is one cell (x, y), not {cell!r:.60}: "
+                "for a block of cells, slice layer.cells[y, x]"
+            ) from None
+        if not is_inside:
             raise IndexError(f"{self!r} is {columns} by {rows} cells, so it has no ({x}, {y})")
         return y, x
 

@@ -14,6 +14,7 @@ from lattices import (
     neighbours_of,
     scattered,
 )
+from support import flat
 
 import glengine as ge
 from glengine.ai import Grid
@@ -181,3 +182,20 @@ def test_slices_are_as_numpys(layout):
 def test_a_bad_slice_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call(Grid(np.ones((4, 4), bool)))
+
+
+def test_slips_with_layers_and_cells_are_named():
+    tileset = ge.Tileset(flat(32, 16), (16, 16))
+    layer = ge.TileLayer("ground", tileset, [[1, 1], [1, 1]])
+    grid, world = ge.ai.Grid.from_layer(layer), ge.World()
+    for slip, message in (
+        (lambda: ge.ai.Grid.from_layer("ground"), "needs a ge.TileLayer"),
+        (lambda: layer[None], "one cell"),
+        (lambda: layer[0:1, 0:1], "slice layer.cells"),
+        (lambda: ge.TileLayer("walls", tileset, [[1]], solid=2), r"such as \[2\]"),
+        (lambda: grid.find_path((0, 0), grid.cell_at((-9, 0))), "off the grid"),
+        (lambda: grid.find_path((0, 0), (20, 20)), "in pixels"),
+        (lambda: world.steer(ge.Entity, speed=1, avoid=ge.Entity), "True or a radius"),
+    ):
+        with pytest.raises((TypeError, ValueError), match=message):
+            slip()

@@ -213,3 +213,25 @@ def test_a_press_squeezes_a_body_out_along_a_one_way_floor(shape, floor, speed, 
         press.y += speed / 60 * is_assigned
         world.step()
         assert crate.y < 0 or not 0 < crate.x < 800
+
+
+@pytest.mark.parametrize("above", ["character", "body"])
+def test_a_character_gets_right_out_with_something_on_its_head(above):
+    world = ge.World(gravity=(0, 900))
+    world.spawn(ge.Entity, shape=ge.Box(900, 320), body="static", position=(0, 160))
+    hero = spawn(world, "character", ge.Box(16, 28), (0, 120))
+    spawn(world, above, ge.Box(16, 28), (0, 80))
+    world.step(120)
+    assert hero.y == pytest.approx(-14, abs=0.01)
+
+
+def test_a_crate_leaves_a_press_at_the_side_and_not_through_it():
+    world = ge.World(gravity=(0, 900))
+    world.spawn(ge.Entity, shape=ge.Box(900, 20), body="static", position=(0, 10))
+    press = world.spawn(ge.Entity, shape=ge.Box(96, 32), body="kinematic", position=(0, -100))
+    crate = world.spawn(ge.Entity, shape=ge.Box(24, 24), body="dynamic", position=(20, -12))
+    press.velocity = (0, 40)
+    world.step(120)
+    press.velocity = (0, 0)
+    world.step(60)
+    assert crate.x > 59.9 and crate.y == pytest.approx(-12, abs=0.1)

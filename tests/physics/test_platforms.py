@@ -446,3 +446,27 @@ def test_a_restore_to_before_the_first_tick_forgets_where_platforms_were():
     door.x = 40
     world.step()
     assert crate.x == 0
+
+
+@pytest.mark.parametrize(("how", "wait"), [("tween", 0), ("tween", 9), ("layer", 0), ("assign", 0)])
+def test_riders_keep_up_from_a_platforms_very_first_tick(how, wait):
+    world = ge.World(gravity=(0, 900))
+    world.step(wait)
+    if how == "layer":
+        lift = ge.TileLayer("raft", ge.Tileset(flat(16, 16), (16, 16)), [[1] * 6], solid=True)
+        world.add_tiles(lift)
+    else:
+        lift = world.spawn(ge.Entity, shape=ge.Box(96, 16), body="kinematic", position=(48, 8))
+    crate = world.spawn(ge.Entity, shape=ge.Box(24, 24), body="dynamic", position=(30, -12))
+    hero = world.spawn(ge.Character, shape=ge.Box(16, 28), position=(70, -14))
+
+    class Winch(ge.Entity):
+        def update(self, dt):
+            lift.x += 10
+
+    if how == "assign":
+        world.spawn(Winch)
+    else:
+        world.tween(lift, 1, position=lift.position + ge.Vec2(600, 0))
+    world.step(60)
+    assert (crate.x, hero.x) == pytest.approx((630, 670), abs=0.1)

@@ -270,3 +270,42 @@ def test_no_one_in_a_throng_goes_faster_than_its_speed():
     for _ in range(600):
         world.step()
         assert np.hypot(*world.all(ge.Entity).velocity.T).max() < 100.001
+
+
+@pytest.mark.parametrize("body", [None, "dynamic"])
+@pytest.mark.parametrize(("apart", "radius", "count"), [(4, 5, 30), (4, 18, 3), (12, 5, 30)])
+def test_two_crowds_whose_goals_are_close_both_come_to_rest(body, apart, radius, count):
+    world, heard = ge.World(), []
+    world.events.subscribe(ge.events.Arrived, lambda event: heard.append(event.sender))
+    for top, size, many, goal in ((0, 5, 30, (400, 100)), (250, radius, count, (400 + apart, 100))):
+        places = [(i % 6 * 40, top + i // 6 * 40) for i in range(many)]
+        units = world.spawn_many(ge.Entity, many, shape=ge.Circle(size), body=body, position=places)
+        world.steer(units, speed=90, arrive=goal, avoid=True)
+    world.step(1500)
+    assert len(heard) == len(set(heard)) == 30 + count
+    assert abs(world.all(ge.Entity).velocity).max() < 0.01
+
+
+def test_a_crowd_stands_before_one_that_fills_the_dead_end_with_its_goal():
+    grid, world, heard = ge.ai.Grid(np.ones((9, 20), bool), cell_size=32), ge.World(), []
+    grid[16:, :4] = grid[16:, 5:] = False
+    world.events.subscribe(ge.events.Arrived, lambda event: heard.append(event.sender))
+    for goal, radius, count in (((19, 4), 15, 4), ((18, 4), 5, 20)):
+        places = [(40 + i % 4 * 40, 40 + i // 4 * 40) for i in range(count)]
+        units = world.spawn_many(ge.Entity, count, shape=ge.Circle(radius), position=places)
+        world.steer(units, speed=90, follow=grid.flow_field(goal, radius=radius), avoid=True)
+        world.step(1200)
+    assert len(set(heard)) == 24 and abs(world.all(ge.Entity).velocity).max() < 0.01
+
+
+@pytest.mark.parametrize("count", [10, 30, 60])
+def test_a_crowd_leaves_a_building_that_is_put_on_its_goal(count):
+    grid, world = ge.ai.Grid(np.ones((12, 30), bool), cell_size=28), ge.World()
+    places = [grid.center_of((18 + i % 10, 1 + i // 10)) for i in range(count)]
+    units = world.spawn_many(ge.Entity, count, shape=ge.Circle(5), position=places)
+    field = grid.flow_field((25, 6), radius=5, nearest=True)
+    world.steer(units, speed=90, avoid=True, follow=field)
+    world.step(600)
+    grid[25, 6] = False
+    world.step(600)
+    assert all(grid[grid.cell_at(unit.position)] for unit in units)

@@ -11,6 +11,7 @@ from glengine._ext.ai.steering import Rule, Steering, still_apply
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number, positive_number
 from glengine.ai.paths import FlowField, Path, course_of
 from glengine.ecs.entity import Entity, EntityType
+from glengine.ecs.group import Group
 from glengine.errors import StaleEntityError
 from glengine.events.bus import dispatcher_of
 from glengine.geometry.types import VecLike
@@ -45,6 +46,8 @@ def make_order(
     rule.acceleration = _limit(acceleration, "acceleration")
     rule.flee_within = _limit(flee_within, "flee_within")
     rule.separation = non_negative_number(separation, "separation")
+    if isinstance(avoid, Entity | Group | type | list):
+        raise TypeError("avoid must be True or a radius: steer those to be avoided with it too")
     rule.avoid = OWN_SHAPE if avoid is True else non_negative_number(avoid or 0, "avoid")
     for name, target in zip(TARGETS, targets, strict=True):
         is_point = not (target is None or isinstance(target, Entity))
