@@ -55,7 +55,8 @@ cdef struct Solid:
     # An entity or a tile layer.
     uint64_t owner
     double depth
-    bint passable     # at first, only if the centre is in it
+    bint holds_centre
+    bint passable     # at first, only if it holds the centre
     bint is_platform  # it can have moved onto the shape
 
 
@@ -140,13 +141,15 @@ cdef bint is_platform(Pusher pusher, const Search* search, const Obstacle* obsta
     return code(&other.columns[BODY], other.row) == KINEMATIC
 
 
-cdef bint open_platforms(Search* search) noexcept:
-    # For a shape that is shut in. Returns whether there is anything new to try.
+cdef bint open_platforms(Search* search, bint every) noexcept:
+    # For a shape that is shut in: all, or those that hold its centre. Returns whether any is new.
     cdef bint opened = False
+    cdef Solid* solid
     cdef int i
     for i in range(search.solid_count):
-        opened |= search.solids[i].is_platform and not search.solids[i].passable
-        search.solids[i].passable |= search.solids[i].is_platform
+        solid = &search.solids[i]
+        if solid.is_platform and not solid.passable and (every or solid.holds_centre):
+            solid.passable = opened = True
     for i in range(search.ray_count):
         search.rays[i].distance = search.rays[i].checked = 0
     search.squeezed = True
@@ -174,12 +177,12 @@ cdef int survey(Pusher pusher, PlatformTracker tracker, Search* search) except -
                 search.solid_count = min(search.solid_count + 1, MAX_SOLIDS)
                 solid = &search.solids[search.solid_count - 1]
                 solid[0] = Solid(
-                    owner_of(obstacle), 0, False, is_platform(pusher, search, obstacle)
+                    owner_of(obstacle), 0, False, False, is_platform(pusher, search, obstacle)
                 )
             convex_distance(&obstacle.convex, &convex, &gap)
             solid.depth = max(-gap.distance, solid.depth)
             point_distance(&obstacle.convex, search.centre.x, search.centre.y, &gap)
-            solid.passable |= gap.distance <= 0
+            solid.passable = solid.holds_centre = solid.holds_centre or gap.distance <= 0
             if obstacle.convex.radius > 0:
                 add_ray(search, caster, gap.normal_x, gap.normal_y)
             for side in range(obstacle.convex.count if obstacle.convex.count > 1 else 0):
@@ -308,7 +311,9 @@ cdef bint dig_out(
                 add_ray(&search, caster, x * (DIAGONAL if y else 1), y * (DIAGONAL if x else 1))
     survey(pusher, tracker, &search)
     cdef const Ray* ray = nearest_way_out(pusher, &search)
-    if ray == NULL and open_platforms(&search):
+    if ray == NULL and open_platforms(&search, False):
+        ray = nearest_way_out(pusher, &search)
+    if ray == NULL and open_platforms(&search, True):
         ray = nearest_way_out(pusher, &search)
     if not movable.is_character and pusher.budget >= 0 and (
         ray == NULL or ray.distance < 2 * SPEED * caster.env.dt

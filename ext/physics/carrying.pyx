@@ -278,10 +278,12 @@ cdef bint rests_on(
     cdef Pusher pusher = self.pusher
     cdef const Column* columns = movable.columns
     cdef Table table = pusher.store.tables[movable.table]
-    if movable.is_character:
-        if by.id or integer(&columns[FLOOR], movable.row)[0]:
+    cdef bint on_tiles = False
+    if movable.is_character:  # one that has just been put there is found as a body is
+        if integer(&columns[FLOOR], movable.row)[0]:
             return <uint64_t>integer(&columns[FLOOR], movable.row)[0] == by.id
-        if not flag(field_column(pusher.fields, table, ON_FLOOR), movable.row):
+        on_tiles = flag(field_column(pusher.fields, table, ON_FLOOR), movable.row)
+        if on_tiles and by.id:
             return False
     cdef const double* gravity = pusher.caster.env.gravity
     cdef const double* at = reals(&columns[POSITION], movable.row)
@@ -299,7 +301,7 @@ cdef bint rests_on(
     if by.id and code(&by.columns[BODY], by.row) != CHARACTER:
         velocity = reals(&by.columns[VELOCITY], by.row)
         speed -= velocity[0] * hit.touch.normal_x + velocity[1] * hit.touch.normal_y
-    if not movable.is_character and fabs(speed) > 10 + 2 * fall * pusher.caster.env.dt:
+    if not on_tiles and fabs(speed) > 10 + 2 * fall * pusher.caster.env.dt:
         return False  # it is only bouncing off
     return not is_held_back(self, movable, by, lever_of(pusher.caster, hit))
 
