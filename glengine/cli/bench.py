@@ -15,7 +15,7 @@ import glengine as ge
 
 SECONDS = 2.0  # for each scene
 SCREEN = (1280, 720)
-CHECKSUM = 0x33FCB5EACAD49CE0  # of the pyramid, after CHECKSUM_TICKS ticks
+CHECKSUM = 0x545CB352C303F30A  # of the pyramid, after CHECKSUM_TICKS ticks
 CHECKSUM_TICKS = 60
 
 

@@ -24,3 +24,14 @@ def test_a_snapshot_from_there_goes_on_here():
     world.restore((portable.FOLDER / "heap.snapshot").read_bytes())
     world.step(150)
     assert world.checksum() == RESULTS["physics"]
+
+
+def test_a_released_snapshot_from_there_opens_whole():
+    """The checksum is the one that the release gives. This fixture is never remade."""
+    world = ge.World()
+    world.restore((portable.FOLDER / "format-1.snapshot").read_bytes())
+    heaped = world.all(portable.Heaped)
+    assert (world.tick, len(heaped), len(world.joints)) == (150, 240, 20)
+    assert world.checksum() == 7280372138025590209
+    world.step(150)
+    assert world.all(ge.Character)[0].alpha == 0 and heaped.y.min() > 750
