@@ -34,4 +34,4 @@ def test_a_released_snapshot_from_there_opens_whole():
     assert (world.tick, len(heaped), len(world.joints)) == (150, 240, 20)
     assert world.checksum() == 7280372138025590209
     world.step(150)
-    assert world.all(ge.Character)[0].alpha == 0 and heaped.y.min() > 750
+    assert world.all(ge.Character)[0].alpha == 0 and heaped.position[:, 1].min() > 750
