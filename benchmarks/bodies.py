@@ -1,4 +1,4 @@
-"""Rigid bodies: stacks, piles, bullets, size, sleep and chains."""
+"""Rigid bodies: stacks, piles, bullets, size, sleep, chains and hinges."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -57,6 +57,7 @@ def rows() -> Iterator[Row]:
     yield sleep()
     yield from settling()
     yield from chains()
+    yield from hinges()
 
 
 def settling() -> Iterator[Row]:
@@ -79,6 +80,14 @@ def chains() -> Iterator[Row]:
             "",
             f"target {most:.0%}: {verdict(stretch < most)}",
         )
+
+
+def hinges() -> Iterator[Row]:
+    for count in (1000, 10_000):
+        step = partial(run_ours, "ours.hinges", count)
+        ms = in_turns(batched=partial(step, 4), alone=partial(step, 1))
+        scene = f"{count:,} hinges with motors and limits, per step"
+        yield compared(scene, ms["batched"], "solved one by one", ms["alone"])
 
 
 def speeds(runs: Runs, title: str, scene: str, count: int) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from pathlib import Path
 # A module, and a part of the name of the function that a loop ends up in.
 HOT = {
     "the contact solver": ("contact_solver", "pass_four"),
+    "the joint solver": ("joint_batches", ""),
     "moving": ("motion", "move"),
     "packing sprites": ("sprite_packer", "pack_"),
     "checking columns": ("field", "check_cells"),

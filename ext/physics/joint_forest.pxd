@@ -18,8 +18,8 @@ cdef class JointForest:
 
     # Sets the `tree` of each of these joints, which have been prepared. None is exact yet.
     cdef int build(self, Joint** active, int count, const Body* bodies) except -1 nogil
-    # From now on in this tick, that tree is solved here.
-    cdef void take_over(self, int tree) noexcept nogil
+    # From now on in this tick, that tree is solved here. Returns whether that is new.
+    cdef bint take_over(self, int tree) noexcept nogil
     # Call it after the joints have been measured.
     cdef void measure(self) noexcept nogil
     # Call it when a sub-step begins.

@@ -161,9 +161,11 @@ cdef class JointForest:
         order_joints(self, active, count, bodies)
         return 0
 
-    cdef void take_over(self, int tree) noexcept nogil:
-        if not self.trees[tree].is_exact and self.trees[tree].stop > self.trees[tree].first:
-            begin_tree(self.joints, &self.trees[tree])
+    cdef bint take_over(self, int tree) noexcept nogil:
+        if self.trees[tree].is_exact or self.trees[tree].stop == self.trees[tree].first:
+            return False
+        begin_tree(self.joints, &self.trees[tree])
+        return True
 
     cdef void measure(self) noexcept nogil:
         cdef int i

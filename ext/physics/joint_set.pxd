@@ -7,6 +7,7 @@ from glengine._ext.ecs.store cimport Store, is_live
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_set cimport BodySet
 from glengine._ext.physics.body_state cimport BodyState
+from glengine._ext.physics.joint_batches cimport JointBatches
 from glengine._ext.physics.joint_solver cimport Joint, JointSettings
 from glengine._ext.physics.joint_forest cimport JointForest
 from glengine._ext.snapshots.encoder cimport NativeState
@@ -40,7 +41,9 @@ cdef class Joints:
     cdef size_t mask
     cdef JointForest forest
     cdef const Body* bodies
-    cdef bint has_forest  # it has been built in this tick
+    cdef JointBatches batches
+    cdef int lanes  # the most joints in a batch
+    cdef bint has_forest, has_batches  # they have been built for this tick
     cdef Scratch memory, no_collide_memory
 
     # Drops those that are gone, and asks the bodies of removed or changed joints to wake.

@@ -11,6 +11,7 @@ from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_live
 from glengine._ext.physics.body cimport JOINTED, Body
 from glengine._ext.physics.body_set cimport BodyRecord, BodySet
 from glengine._ext.physics.body_state cimport BodyState, is_moving
+from glengine._ext.physics.joint_batches cimport LANES, JointBatches
 from glengine._ext.physics.joint_encoding cimport write_joint
 from glengine._ext.physics.joint_forest cimport JointForest
 from glengine._ext.physics.joint_solver cimport (
@@ -28,7 +29,6 @@ from glengine._ext.physics.joint_solver cimport (
     error_of,
     measure_joint,
     prepare_joint,
-    solve_joint,
     warm_start_joint,
 )
 from glengine._ext.physics.joint_trees cimport Tree
@@ -294,8 +294,8 @@ cdef int check_strain(Joints self, Joint* joint) except -1 nogil:
         most *= max(min(SHORT_TREE / count, 1), 1 / LONG_FACTOR)
     else:
         most = LONE_ERROR
-    if joint.strained or error > most:
-        self.forest.take_over(joint.tree)
+    if (joint.strained or error > most) and self.forest.take_over(joint.tree):
+        self.has_batches = False
     return 0
 
 
@@ -305,7 +305,7 @@ cdef class Joints:
     def __cinit__(self, BodySet body_set not None):
         self.store, self.body_set, self.handles = body_set.store, body_set, []
         self.memory, self.no_collide_memory = Scratch(), Scratch()
-        self.forest = JointForest()
+        self.forest, self.batches, self.lanes = JointForest(), JointBatches(), LANES
 
     def living(self):
         return [handle for handle in self.handles if is_joint_alive(handle)]
@@ -389,7 +389,7 @@ cdef class Joints:
 
     cdef void prepare(self, const Body* bodies, BodyState* states, double step) noexcept nogil:
         cdef Py_ssize_t i
-        self.bodies, self.has_forest = bodies, False
+        self.bodies, self.has_forest, self.has_batches = bodies, False, False
         for i in range(self.count):
             prepare_joint(self.active[i], bodies, states, step, self.body_set.env.nominal_step)
 
@@ -402,14 +402,14 @@ cdef class Joints:
         for i in range(self.count):
             if not self.active[i].is_exact:
                 check_strain(self, self.active[i])
+        if not self.has_batches:
+            self.batches.build(self.active, self.count, self.bodies, self.lanes)
+            self.has_batches = True
         return 0
 
     cdef void solve(self, bint use_bias) noexcept nogil:
-        cdef Py_ssize_t i
         for _ in range(ITERATIONS):
-            for i in range(self.count):
-                if not self.active[i].is_exact:
-                    solve_joint(self.active[i], use_bias)
+            self.batches.solve(use_bias)
         self.solve_exactly(use_bias)
 
     cdef void solve_exactly(self, bint use_bias) noexcept nogil:

@@ -2,6 +2,7 @@
 
 import platform
 
+import pytest
 from bodies import Crate, busy_world
 from numpy._core._multiarray_umath import __cpu_features__
 from support import subsystem
@@ -25,6 +26,56 @@ def test_scalar_and_vector_solvers_agree_to_the_bit():
         subsystem(world, "joints").get_solver().contact_solver.use_width(width)
         histories.add(tuple(world.step(30) or world.checksum() for _ in range(10)))
     assert len(histories) == 1 and len(set(*histories)) == 10
+
+
+def random_machines(seed):
+    """Small groups of bodies, joined in every way to each other, to a lift and to the world."""
+    world = ge.World(gravity=(0, 300), sleep=False, seed=seed)
+    random, physics = world.random, ge.physics
+    lift = world.spawn(Crate, body="kinematic", position=(0, -90), velocity=(3, -2))
+    for group in range(150):
+        bodies = [
+            world.spawn(
+                Crate,
+                position=(200 * group + 30 * i, random.uniform(-9, 9)),
+                velocity=random.direction() * 40,
+                density=random.uniform(0.5, 2),
+                fixed_rotation=random.random() < 0.15,
+            )
+            for i in range(3)
+        ]
+        for _ in range(random.randint(1, 4)):
+            second = random.choice(bodies)
+            first = random.choice([None, lift, *(body for body in bodies if body is not second)])
+            anchor, axis = second.position + random.direction() * 9, random.direction()
+            spring, force = {"frequency": random.choice([0, 4])}, random.choice([0, 3e5])
+            drive = spring | {"motor_speed": random.uniform(-50, 50)}
+            drive["limits"] = random.choice([None, (0, 35)])
+            match random.randint(0, 5):
+                case 0:
+                    start = anchor - axis * 30
+                    physics.DistanceJoint(first, second, start, anchor, max_force=force, **drive)
+                case 1:
+                    physics.RevoluteJoint(first, second, anchor, max_torque=force, **drive)
+                case 2:
+                    physics.PrismaticJoint(first, second, anchor, axis, max_force=force, **drive)
+                case 3:
+                    physics.WheelJoint(first, second, anchor, axis, max_torque=force, **drive)
+                case 4:
+                    physics.WeldJoint(first, second, anchor, **spring)
+                case 5:
+                    physics.MouseJoint(second, anchor)
+    return world
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_joints_in_batches_and_one_by_one_agree_to_the_bit(seed):
+    batched, alone = random_machines(seed), random_machines(seed)
+    subsystem(alone, "joints").get_solver().contact_solver.use_width(1)
+    for _ in range(60):
+        batched.step(), alone.step()
+        assert batched.checksum() == alone.checksum()
+    assert [each.force for each in batched.joints] == [each.force for each in alone.joints]
 
 
 def test_looking_and_listening_change_nothing():

@@ -1,0 +1,82 @@
+// Four doubles as two vectors of SSE2 or NEON, which every 64-bit CPU has, so Cython can use them.
+// Each lane does the same IEEE operation as scalar code, and so gives the same bits.
+#pragma once
+#include <stddef.h>
+
+#include "core/simd.h"
+
+#if !defined(HAS_FOUR)
+typedef struct { double first, second; } Half;
+#define BOTH(result) { Half made = {result(first), result(second)}; return made; }
+#define HALF(name, result) FORCED Half name(Half p, Half q) BOTH(result)
+#define PLUS(i) p.i + q.i
+#define MINUS(i) p.i - q.i
+#define TIMES(i) p.i * q.i
+#define OVER(i) p.i / q.i
+#define MOST(i) p.i > q.i ? p.i : q.i
+#define LEAST(i) p.i < q.i ? p.i : q.i
+#define PICK(i) test.i > 0 ? p.i : q.i
+#define ROUND(i) through_float(p.i)
+FORCED double through_float(double value) { volatile float rounded = (float)value; return rounded; }
+HALF(half_add, PLUS) HALF(half_sub, MINUS) HALF(half_mul, TIMES) HALF(half_div, OVER)
+HALF(half_max, MOST) HALF(half_min, LEAST)
+FORCED Half half_if_positive(Half test, Half p, Half q) BOTH(PICK)
+FORCED Half half_round(Half p) BOTH(ROUND)
+FORCED Half half_of(double first, double second) { Half made = {first, second}; return made; }
+#define half_first(p) (p).first
+#define half_second(p) (p).second
+#elif defined(__aarch64__) || defined(_M_ARM64)
+typedef float64x2_t Half;
+#define half_add vaddq_f64
+#define half_sub vsubq_f64
+#define half_mul vmulq_f64
+#define half_div vdivq_f64
+#define half_max(p, q) vbslq_f64(vcgtq_f64(p, q), p, q)
+#define half_min(p, q) vbslq_f64(vcltq_f64(p, q), p, q)
+#define half_if_positive(test, p, q) vbslq_f64(vcgtzq_f64(test), p, q)
+#define half_round(p) vcvt_f64_f32(vcvt_f32_f64(p))
+#define half_of(first, second) vsetq_lane_f64(second, vdupq_n_f64(first), 1)
+#define half_first(p) vgetq_lane_f64(p, 0)
+#define half_second(p) vgetq_lane_f64(p, 1)
+#else
+typedef __m128d Half;
+#define half_add _mm_add_pd
+#define half_sub _mm_sub_pd
+#define half_mul _mm_mul_pd
+#define half_div _mm_div_pd
+#define half_max _mm_max_pd
+#define half_min _mm_min_pd
+FORCED Half half_if_positive(Half test, Half p, Half q) {
+    Half mask = _mm_cmpgt_pd(test, _mm_setzero_pd());
+    return _mm_or_pd(_mm_and_pd(mask, p), _mm_andnot_pd(mask, q));
+}
+#define half_round(p) _mm_cvtps_pd(_mm_cvtpd_ps(p))
+#define half_of _mm_setr_pd
+#define half_first _mm_cvtsd_f64
+#define half_second(p) _mm_cvtsd_f64(_mm_unpackhi_pd(p, p))
+#endif
+
+typedef struct { Half low, high; } Doubles;
+
+#define DOUBLES(low, high) { Doubles made = {low, high}; return made; }
+#define OF_TWO_DOUBLES(name) FORCED Doubles doubles_##name(Doubles p, Doubles q) \
+    DOUBLES(half_##name(p.low, q.low), half_##name(p.high, q.high))
+OF_TWO_DOUBLES(add) OF_TWO_DOUBLES(sub) OF_TWO_DOUBLES(mul) OF_TWO_DOUBLES(div)
+OF_TWO_DOUBLES(max) OF_TWO_DOUBLES(min)
+FORCED Doubles doubles_if_positive(Doubles test, Doubles p, Doubles q)
+    DOUBLES(half_if_positive(test.low, p.low, q.low), half_if_positive(test.high, p.high, q.high))
+FORCED Doubles doubles_round(Doubles p) DOUBLES(half_round(p.low), half_round(p.high))
+FORCED Doubles doubles_splat(double value) DOUBLES(half_of(value, value), half_of(value, value))
+
+// `field` is in the first of four structs. These reach the same field in each.
+#define IN(Type, i) *(Type *)((char *)structs[i] + ((const char *)field - (const char *)structs[0]))
+#define GATHER_AND_SCATTER(name, Type) \
+    FORCED Doubles gather_##name(void *const *structs, const Type *field) \
+        DOUBLES(half_of(IN(Type, 0), IN(Type, 1)), half_of(IN(Type, 2), IN(Type, 3))) \
+    FORCED void scatter_##name(void *const *structs, const Type *field, Doubles p) { \
+        IN(Type, 0) = (Type)half_first(p.low), IN(Type, 1) = (Type)half_second(p.low); \
+        IN(Type, 2) = (Type)half_first(p.high), IN(Type, 3) = (Type)half_second(p.high); \
+    }
+GATHER_AND_SCATTER(doubles, double)
+GATHER_AND_SCATTER(floats, float)
+#undef IN
