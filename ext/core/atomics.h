@@ -14,7 +14,8 @@
 #define compare_and_swap(word, from, to) (InterlockedCompareExchange(word, to, from) == (from))
 #else
 #define load_word(word) __atomic_load_n(word, __ATOMIC_SEQ_CST)
-#define store_word(word, value) __atomic_store_n(word, value, __ATOMIC_SEQ_CST)
+// An exchange, because qemu lets a later load overtake a plain ARM64 store, which loses wake-ups.
+#define store_word(word, value) ((void)__atomic_exchange_n(word, value, __ATOMIC_SEQ_CST))
 #define compare_and_swap(word, from, to) __sync_bool_compare_and_swap(word, from, to)
 #endif
 
