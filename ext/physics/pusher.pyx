@@ -65,6 +65,7 @@ cdef enum:
     MAX_BODY_PUSHES = 3  # that one body takes from others in a pass
     MAX_CHARACTER_PUSHES = 12
     SCANNED_ROWS = 8  # a table with no more is read without its tree
+    PART_PAIR_COST = 4  # of the budget
 
 cdef double MIN_LEVERAGE = 0.2  # a surface that is nearer than this to square on stops a push
 
@@ -150,6 +151,8 @@ cdef int clear_way(
     cdef bint has_hit
     while True:
         has_hit = self.caster.first_hit(move.x, move.y, hit)
+        # A neighbour is paid for as one convex part, and concave shapes cost more.
+        self.budget -= PART_PAIR_COST * max(self.caster.part_pairs - count, 0)
         if not has_hit or hit.user_index < 0:
             break
         neighbour = &self.found[first + hit.user_index]

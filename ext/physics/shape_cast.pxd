@@ -51,6 +51,7 @@ cdef class ShapeCaster:
     cdef uint64_t floor  # the entity that it stood on
     cdef bint escaping   # from an overlap, so nothing that it is already in is an obstacle
     cdef double fixed_depth  # from `deepest_overlap`: how far it is in tiles and fixed bodies
+    cdef Py_ssize_t part_pairs  # from `first_hit`: its parts that it tried against an entity's
 
     # Takes the shape of an entity, and which tiles and walls stop it. Returns whether it is solid.
     cdef bint load(self, const Column* columns, Py_ssize_t row) noexcept nogil

@@ -243,11 +243,12 @@ cdef class ShapeCaster:
         cdef Obstacle* obstacle
         cdef Convex convex
         cdef int i
-        hit.time = 2
+        hit.time, self.part_pairs = 2, 0
         while (x != 0 or y != 0) and next_part(&it, &convex):
             self.gather(&convex, x, y)
             for i in range(self.obstacles.count):  # what it is inside cannot stand in for another
                 obstacle = &self.obstacles.items[i]
+                self.part_pairs += obstacle.user_index >= 0
                 if obstacle.user_index >= 0 and overlaps(&obstacle.convex, &convex, OVERLAP_DEPTH):
                     obstacle.occludes = False
             for i in range(self.obstacles.count):

@@ -470,3 +470,18 @@ def test_riders_keep_up_from_a_platforms_very_first_tick(how, wait):
         world.tween(lift, 1, position=lift.position + ge.Vec2(600, 0))
     world.step(60)
     assert (crate.x, hero.x) == pytest.approx((630, 670), abs=0.1)
+
+
+def test_a_wall_sweeps_up_a_heap_of_concave_bodies():
+    """Their many parts must not use up the work that a tick may spend on pushes."""
+    points = np.tile([15, 8], 5) * np.exp(1j * np.pi / 5 * np.arange(10))
+    star = ge.Polygon(list(zip(points.real, points.imag, strict=True)))
+    world = ge.World(gravity=(0, 900), bounds=(0, 0, 3000, 600))
+    places = np.mgrid[100:400:32, 452:600:32].reshape(2, -1).T
+    heap = world.spawn_many(Crate, len(places), position=places, shape=star)
+    wall = world.spawn(Lift, shape=ge.Box(20, 900), position=(10, 300))
+    world.step(90)
+    world.tween(wall, 4, position=(300, 300))
+    for _ in range(240):
+        world.step()
+        assert min(body.x for body in heap) > wall.x + 15
