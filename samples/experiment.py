@@ -67,7 +67,7 @@ class Trial:
 
     def arrived(self) -> np.ndarray:
         """[run, generation]: whether that run had converged by then."""
-        return np.less(self.histories, self.problem.minimum + self.problem.near)
+        return np.array(self.histories) < self.problem.minimum + self.problem.near
 
     def summary(self) -> tuple[int, float, float]:
         """Runs converged, the mean value, and those runs' mean generations."""

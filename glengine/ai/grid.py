@@ -268,7 +268,8 @@ class Grid:
             for each, length in zip(block, self.size, strict=True)
         )
         if xs.size and ys.size and self._terrain.mirror is not None:
-            self._terrain.sync_between((xs.min(), ys.min()), (xs.max(), ys.max()))
+            first, last = (int(xs.min()), int(ys.min())), (int(xs.max()), int(ys.max()))
+            self._terrain.sync_between(first, last)
         blank = np.zeros(ys.shape + xs.shape, np.int32)
         return blank + xs, (blank.T + ys).T
 

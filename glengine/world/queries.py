@@ -56,12 +56,12 @@ class Hits(Sequence[Hit | None]):
     @property
     def is_tile(self) -> NDArray[np.bool_]:
         """Where it found a Tile."""
-        return np.equal(self._records["kind"], KINDS.index(Tile))  # type: ignore[no-any-return]
+        return np.asarray(self._records["kind"] == KINDS.index(Tile))
 
     @property
     def is_wall(self) -> NDArray[np.bool_]:
         """Where it found a Wall."""
-        return np.equal(self._records["kind"], KINDS.index(Wall))  # type: ignore[no-any-return]
+        return np.asarray(self._records["kind"] == KINDS.index(Wall))
 
     def __len__(self) -> int:
         return len(self._records)

@@ -49,7 +49,8 @@ def soil(look: Look, depth: np.ndarray, seed: int) -> np.ndarray:
     specks = rng.choice([5, 6, 7], (TILE, TILE // 2), p=[0.92, 0.05, 0.03]).repeat(2, axis=1)
     ragged = depth - (depth > 3) * np.tile([0, 0, 1, 1, 0, -1, 0, 1], 2)
     bands = np.digitize(ragged, [0, 1, 2, 5, 6])
-    return np.array(colors, np.uint8)[np.where(bands < 5, bands, specks)]
+    pixels: np.ndarray = np.array(colors, np.uint8)[np.where(bands < 5, bands, specks)]
+    return pixels
 
 
 def tiles(look: Look) -> Image.Image:

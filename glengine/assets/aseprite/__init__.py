@@ -158,7 +158,7 @@ class Reader:
         cells = self._inflate(body[TILES.size :], width, height, 4).view("<u4")[..., 0]
         _, down, across, _ = (tileset := self._tilesets[layer.tileset]).shape
         self._spend(width * across * height * down)
-        tiles = tileset[np.where(cells & id_mask < len(tileset), cells & id_mask, 0)]
+        tiles: Pixels = tileset[np.where(cells & id_mask < len(tileset), cells & id_mask, 0)]
         if across == down:
             tiles[cells & diagonal != 0] = tiles[cells & diagonal != 0].swapaxes(1, 2)
         tiles[cells & flip_x != 0] = tiles[cells & flip_x != 0][:, :, ::-1]
