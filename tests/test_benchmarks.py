@@ -7,7 +7,8 @@ from support import python
 
 pytestmark = pytest.mark.gl
 PROGRAM = """
-import runpy, sys
+import os, runpy, sys
+sys.path.append(os.getcwd())  # last, or the clone would hide an installed wheel
 from benchmarks.scenes import dungeon
 dungeon.measure = lambda frame: [frame() for _ in range(200)] and 0
 runpy.run_module("benchmarks.ours." + sys.argv.pop(1), run_name="__main__")
