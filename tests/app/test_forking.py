@@ -45,8 +45,8 @@ def forked(*jobs):
 """
 
 
-def outcome(program, threads="2"):
-    settings = {"LIBGL_ALWAYS_SOFTWARE": "1", "LP_NUM_THREADS": threads}
+def outcome(program, threads="2", **settings):
+    settings |= {"LIBGL_ALWAYS_SOFTWARE": "1", "LP_NUM_THREADS": threads}
     done = python("-c", PRELUDE + program, **settings)
     assert done.returncode == 0, done.stderr
     return done.stdout.split()
@@ -87,7 +87,8 @@ draw()
 forked(lambda: draw(False))
 """
     expected = "spawn spawn spawn None None None  255  255 255  255"
-    assert outcome(program) == expected.split()
+    # At exit Mesa joins its cache's thread, whose stack is freed once a child's own threads end.
+    assert outcome(program, MESA_SHADER_CACHE_DISABLE="true") == expected.split()
 
 
 def test_a_child_leaves_its_parents_connections_alone():
