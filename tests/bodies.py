@@ -73,7 +73,7 @@ def busy_world():
         Crate, body="kinematic", position=(-100, -10), velocity=(40, 0), angular_velocity=30
     )
     world.all(Ball).rolling_resistance[::3] = 0.05
-    boxes[3].surface_velocity = (30, 0)
+    world.all(Crate).surface_velocity[3] = (30, 0)
     ge.physics.DistanceJoint(boxes[0], boxes[-1], frequency=3)
     return world
 

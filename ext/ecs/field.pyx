@@ -5,7 +5,7 @@ from cpython.ref cimport PyObject
 from cpython.tuple cimport PyTuple_GET_ITEM
 from libc.math cimport isfinite
 from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from glengine._ext.collision.collider cimport inertia_of, mass_of
 from glengine._ext.core.memory cimport Block, Borrowed
@@ -20,6 +20,7 @@ from glengine._ext.ecs.columns cimport (
     INTEGER,
     MASS,
     NAME,
+    OPTED_IN,
     OUTLINE,
     PARENT,
     PLACES_CHILD,
@@ -34,6 +35,7 @@ from glengine._ext.ecs.columns cimport (
     cell,
     code,
     holds_doubles,
+    integer,
     mark_changed,
     reals,
 )
@@ -64,6 +66,8 @@ cdef class Field(Layout):
     cdef readonly str label
     cdef readonly object default
     cdef readonly object codec
+    # Not 0 if a released game may use its name for an attribute, so that an entity has to opt in.
+    cdef readonly int64_t opt_in_bit
     cdef bint plain   # a float with no codec, which gets a short cut
     cdef object user  # the class of the last entity that it was used on
     cdef double usual_high  # above this, a number is valid but likely a slip
@@ -71,13 +75,16 @@ cdef class Field(Layout):
 
     def __init__(
         self, str label, int index, str kind, default, *, engine_default, codec, double low,
-        double high, int flags, int checksum_id, slip,
+        double high, int flags, int checksum_id, slip, bint is_opt_in,
     ):
         Layout.__init__(self, label.rpartition(".")[2], index, kind, low, high, flags, checksum_id)
         self.label = label
         self.default = default
         self.codec = codec
-        self.plain = codec is None and self.column.kind == REAL and not flags & PLACES_CHILD
+        self.opt_in_bit = 1 << <object>checksum_id if is_opt_in else 0
+        self.plain = codec is None and self.column.kind == REAL and not (
+            flags & PLACES_CHILD or is_opt_in
+        )
         self.usual_high, self.warn = slip or (high, None)
         if flags & SPARSE_HASH:
             encode(self, None, engine_default, &self.engine_default)
@@ -87,6 +94,8 @@ cdef class Field(Layout):
         if entity is None:
             return self.default
         cdef Handle handle = as_handle(self, entity)
+        if self.opt_in_bit and is_attribute(self, handle):
+            return own_attribute(self, entity)
         cdef Py_ssize_t row = row_of(handle)
         if self.plain and is_own(self, handle.table):
             return reals(&handle.table.columns[self.index], row)[0]
@@ -102,6 +111,9 @@ cdef class Field(Layout):
     def __set__(self, entity, value):
         cdef Handle handle = as_handle(self, entity)
         cdef Value encoded
+        if self.opt_in_bit and is_attribute(self, handle):
+            set_own_attribute(self, entity, value)
+            return
         cdef Py_ssize_t row = row_of(handle)
         if self.plain and type(value) is float and is_own(self, handle.table):
             encoded.words[0] = value
@@ -116,11 +128,15 @@ cdef class Field(Layout):
         elif field.index == PARENT:
             check_parent(handle.store, handle.slot, (<uint64_t*>&encoded)[0], field.label)
         handle.table.write(field.index, row, &encoded)
+        if field.opt_in_bit:
+            opt_in(handle.table, row, field.opt_in_bit)
         if field.column.flags & PLACES_CHILD:
             follow_parents(handle.store, handle.table, row, row + 1, None)
 
     def __delete__(self, entity):
-        raise AttributeError(f"{self.label} is a column, so it cannot be deleted")
+        if self.name not in vars(entity):
+            raise AttributeError(f"{self.label} is a column, so it cannot be deleted")
+        del vars(entity)[self.name]
 
     def to_bytes(self, Store store not None, value):
         """The cell that stands for `value`."""
@@ -157,6 +173,53 @@ cdef inline Field own(Field field, Table table):
         if other.name == field.name:
             return <Field?>other
     raise AttributeError(f"{table.entity_class.__name__} has no field {field.name!r}")
+
+
+cdef bint is_attribute(Field field, Handle handle) except -1:
+    # An entity opts in by a keyword of `spawn`, or by a value from a group's array or a tween.
+    if not is_alive(handle) or field.name in vars(handle):
+        return True
+    cdef Py_ssize_t row = row_of(handle)
+    cdef const Column* column = &handle.table.columns[field.index]
+    return not (
+        integer(&handle.table.columns[OPTED_IN], row)[0] & field.opt_in_bit
+        or memcmp(cell(column, row), column.engine_default, column.size)
+    )
+
+
+cdef str how_to_opt_in(Field field, entity):
+    return (
+        f"For the engine's field, pass {field.name}= to spawn, or write "
+        f"`class {type(entity).__name__}(..., {field.name}=...)`"
+    )
+
+
+cdef object own_attribute(Field field, entity):
+    if field.name not in vars(entity):
+        raise AttributeError(
+            f"{type(entity).__name__}.{field.name} has not been set. {how_to_opt_in(field, entity)}"
+        )
+    return vars(entity)[field.name]
+
+
+cdef int set_own_attribute(Field field, entity, value) except -1:
+    if field.name not in vars(entity):
+        warn_once(
+            (type(entity).__qualname__, field.name),
+            f"{type(entity).__name__}.{field.name} is the entity's own attribute, so the engine "
+            f"ignores it. {how_to_opt_in(field, entity)}. To keep your own, annotate it",
+        )
+    vars(entity)[field.name] = value
+    return 0
+
+
+cdef int opt_in(Table table, Py_ssize_t row, int64_t bits) except -1:
+    cdef Value value
+    cdef int64_t before = integer(&table.columns[OPTED_IN], row)[0]
+    if bits & ~before:
+        (<int64_t*>&value)[0] = before | bits
+        table.write(OPTED_IN, row, &value)
+    return 0
 
 
 cdef int rewind_if_changed(Table table, Py_ssize_t row, uint32_t image) except -1:
@@ -367,6 +430,7 @@ cpdef object spawn_one(Store store, Table table, dict values):
     cdef dict ordinary = None
     cdef Block memory
     cdef Field field
+    cdef int64_t opted_in = 0
     if count > 8:
         memory = Block(count * sizeof(Encoded))
         encoded = <Encoded*>memory.data
@@ -382,10 +446,13 @@ cpdef object spawn_one(Store store, Table table, dict values):
         field = own(<Field?>layout, table)
         encode(field, store, value, &encoded[i].value)
         encoded[i].index, i = field.index, i + 1
+        opted_in |= field.opt_in_bit
     cdef Py_ssize_t row = store.add(table, 1)
     restore_defaults(table, row, values)
     for i in range(count):
         table.write_from(encoded[i].index, row, &encoded[i].value)
+    if opted_in:
+        opt_in(table, row, opted_in)
     follow_parents(store, table, row, row + 1, None)
     entity = store.entity(id_of(store.slots, code(&table.columns[SLOT], row)))
     if ordinary is not None:
@@ -418,10 +485,12 @@ def spawn_many(Store store not None, Table table not None, Py_ssize_t count, dic
         for field in table.layouts
         if field.name in cells
     ]
-    cdef Py_ssize_t first = store.add(table, count)
+    cdef Py_ssize_t row, first = store.add(table, count)
     restore_defaults(table, first, cells)
     for field, source in pinned:
         write_cells(table, field, first, source)
+        for row in range(first, table.count if field.opt_in_bit else first):
+            opt_in(table, row, field.opt_in_bit)
     follow_parents(store, table, first, table.count, None)
 
 

@@ -33,7 +33,7 @@ from glengine.ecs.codecs import Drawable
 from glengine.geometry.shapes import Shape
 
 # Both ranges are frozen. A later column counts in a checksum only where it is not at its default,
-# and gives way to a game's class that declares or defines its name.
+# and gives way to a game's class that declares or defines its name. Otherwise an entity opts in.
 ALWAYS_HASHED_IDS = range(32)
 RESERVED_NAME_IDS: range = range(41)
 
@@ -98,6 +98,7 @@ class BuiltInFields(Handle):
     _floor = column(23, "integer", 0, PRIVATE)  # the id of what a character stands on, or 0
     pushed_by_bodies: bool = column(43, "flag", False)
     _crush = column(44, "integer", 0, PRIVATE)  # see ext/physics/character_fields.pxd
+    _opted_in = column(45, "integer", 0, PRIVATE)  # the `Field.opt_in_bit`s that it has
 
     image: PathLike | Drawable | None = column(24, "name", None, DRAWN | OBJECTS)
     layer: str = column(25, "name", codecs.MAIN_LAYER, DRAWN | OBJECTS, codecs.LayerName())

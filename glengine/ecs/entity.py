@@ -29,7 +29,8 @@ class EntityType(type):
             type.__setattr__(cls, key, value)
 
     def __setattr__(cls, name: str, value: object) -> None:
-        if "_schema" in vars(cls) and name in cls._schema.fields:
+        field = cls._schema.fields.get(name) if "_schema" in vars(cls) else None
+        if field is not None and not field.opt_in_bit:
             raise AttributeError(
                 f"the default of {cls.__name__}.{name} is fixed: pass {name}= to spawn, "
                 f"or set world.all({cls.__name__}).{name}"

@@ -90,7 +90,13 @@ class Schema:
                 -1, kind, zero, low=-sys.float_info.max, high=sys.float_info.max
             )
         self.columns = tuple(
-            _make_field(f"{self.name}.{name}", index, spec, defaults.get(name, spec.default))
+            _make_field(
+                f"{self.name}.{name}",
+                index,
+                spec,
+                defaults.get(name, spec.default),
+                is_opt_in=name in LATER_FIELDS and name not in taken and name not in given,
+            )
             for index, (name, spec) in enumerate(specs.items())
         )
         self.fields = {
@@ -99,9 +105,11 @@ class Schema:
             if field.name.isidentifier() and not field.flags & PRIVATE
         }
         # What the class needs in its own namespace, in front of whatever its bases have.
+        # An opt-in field is inherited, so that a later assignment to a base's attribute shows.
+        is_root = not any(schema for _, schema in lineage[1:])
         self.descriptors: dict[str, Any] = {
             **{name: defaults.get(name, Unset(f"{self.name}.{name}")) for name in sorted(taken)},
-            **self.fields,
+            **{name: each for name, each in self.fields.items() if is_root or not each.opt_in_bit},
         }
         plain |= {
             name
@@ -141,7 +149,9 @@ def _warn_of_hidden_fields(cls: type, body: dict[str, Any]) -> None:
             )
 
 
-def _make_field(label: str, index: int, spec: ColumnSpec, default: Any) -> Field:
+def _make_field(
+    label: str, index: int, spec: ColumnSpec, default: Any, *, is_opt_in: bool
+) -> Field:
     is_sparse = spec.checksum_id >= 0 and spec.checksum_id not in ALWAYS_HASHED_IDS
     return Field(
         label,
@@ -155,6 +165,7 @@ def _make_field(label: str, index: int, spec: ColumnSpec, default: Any) -> Field
         flags=spec.flags | SPARSE_HASH * is_sparse,
         checksum_id=spec.checksum_id,
         slip=spec.slip,
+        is_opt_in=is_opt_in,
     )
 
 

@@ -84,7 +84,9 @@ def _values(store: Store, item: MapObject, layer: ObjectLayer, cls: type[Entity]
         one_way, solid = (properties.get(name) is True for name in ("one_way", "solid"))
         return values | ({"body": "static", "one_way": one_way} if solid or one_way else {})
     for name, value in item.properties.items():
-        if (field := schema.fields.get(name)) is not None and value is not None:
+        if (field := schema.fields.get(name)) is not None and field.opt_in_bit:
+            continue
+        if field is not None and value is not None:
             if field.kind == "vector" and isinstance(value, dict):
                 value = value.get("x", 0), value.get("y", 0)
             try:

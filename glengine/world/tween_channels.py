@@ -44,6 +44,8 @@ def read_channels(store: Store, target: object, values: dict[str, Any]) -> list[
     channels: list[Channel] = []
     for name, end in values.items() if len(ids) else ():
         field = schema_of(cls).fields.get(name)
+        if field and field.opt_in_bit and any(name in vars(store.entity(i)) for i in ids.tolist()):
+            field = None  # the game's own attribute
         if name in AXES:
             ends = np.array(end if np.ndim(end) else [finite_number(end, name)], float)
             if ends.shape not in ((1,), ids.shape) or not (abs(ends) <= 1e12).all():

@@ -23,14 +23,15 @@ NUMBERS = [
     "step_height", "push_strength", "rolling_resistance",
 ]  # fmt: skip
 FLAGS = ["sensor", "one_way", "fixed_rotation", "drop_through", "on_floor", "pushed_by_bodies"]
+OPT_IN = {"surface_velocity": (0, 0), "rolling_resistance": 0, "pushed_by_bodies": False}
 SETTINGS = ["frequency", "damping_ratio", "motor_speed", "max_force", "max_torque", "length"]
 
 
-class Thing(ge.Entity):
+class Thing(ge.Entity, **OPT_IN):
     pass
 
 
-class Walker(ge.Character):
+class Walker(ge.Character, **OPT_IN):
     pass
 
 

@@ -74,7 +74,7 @@ def test_a_rolling_disc_stops_after_the_distance_that_its_resistance_gives(radiu
         velocity=(200, 0),
         angular_velocity=math.degrees(200 / radius),
     )
-    (world.all(Block)[0] if given_to == "floor" else ball).rolling_resistance = 0.1
+    world.all(Block if given_to == "floor" else Ball).rolling_resistance = 0.1
     world.step(60)
     assert ball.velocity.x == pytest.approx(200 - 0.1 * G / 1.5, rel=0.005)
     world.step(200)

@@ -26,7 +26,7 @@ def contents(world):
     """For each class, what the entity in each slot holds."""
     store, found = world._store, {}
     for entity in world.all(ge.Entity):
-        values = {name: getattr(entity, name) for name in type(entity)._schema.fields}
+        values = {name: getattr(entity, name, None) for name in type(entity)._schema.fields}
         values["parent"] = values["parent"] and store.id_of(values["parent"])
         identity = store.id_of(entity)
         found.setdefault(type(entity), {})[identity & 0xFFFFFFFF] = identity, values

@@ -74,7 +74,8 @@ def test_a_later_field_takes_its_default_from_a_class_keyword():
     world = ge.World()
     slow = world.spawn(Slow)
     assert (slow.surface_velocity, slow.rolling_resistance) == (ge.Vec2(100, 0), 0.5)
-    assert world.spawn(Belt).rolling_resistance == 0
+    world.spawn(Belt)
+    assert sorted(world.all(Belt).rolling_resistance) == [0, 0.5]
     with pytest.raises(ValueError, match="rolling_resistance"):
         type("Bad", (ge.Entity,), {}, rolling_resistance=-1)
     with pytest.raises(TypeError):
@@ -93,3 +94,96 @@ def test_a_later_field_in_a_class_body_is_the_games_own_and_warns_unless_annotat
     world = ge.World()
     assert type(world.spawn(Old).surface_velocity) is tuple
     assert world.spawn(Declared).surface_velocity == 3
+
+
+class Golf(ge.Entity):
+    body, shape, velocity = "dynamic", ge.Circle(10), (200, 0)
+
+
+def rolled(name=None, value=None):
+    world = ge.World(gravity=(0, 900))
+    world.spawn(ge.Entity, body="static", shape=ge.Box(4000, 20), position=(0, 20))
+    ball = world.spawn(Golf)
+    if name:
+        setattr(ball, name, value)
+    world.step(120)
+    return ball
+
+
+@pytest.mark.filterwarnings("ignore:.*own attribute")
+@pytest.mark.parametrize("name", schema.LATER_FIELDS)
+@pytest.mark.parametrize("value", [0.5, -1, True, (90, 0), "mine"])
+def test_a_later_field_that_is_only_assigned_is_the_games_own(name, value):
+    ball, untouched = rolled(name, value), rolled()
+    assert ball.position == untouched.position and not hasattr(untouched, name)
+    ball.destroy()
+    assert getattr(ball, name) is value
+    delattr(ball, name)
+    assert not hasattr(ball, name)
+
+
+def test_it_says_how_to_opt_in_and_tweens_the_games_own():
+    class Car(ge.Entity):
+        pass
+
+    world = ge.World()
+    car = world.spawn(Car)
+    with pytest.raises(AttributeError, match="pass rolling_resistance= to spawn"):
+        _ = car.rolling_resistance
+    with pytest.warns(UserWarning, match="pass rolling_resistance= to spawn"):
+        car.rolling_resistance = 1.0
+    world.tween(car, 0.5, rolling_resistance=-3)
+    world.step(60)
+    assert car.rolling_resistance == -3 and world.all(Car).rolling_resistance.tolist() == [0]
+
+
+def test_a_later_name_assigned_to_a_class_is_the_games_own():
+    class Car(ge.Entity):
+        pass
+
+    class Van(Car):
+        pass
+
+    Car.rolling_resistance = "high"
+    assert ge.World().spawn(Van).rolling_resistance == "high"
+
+
+def test_a_maps_property_fills_a_later_field_only_if_the_class_opts_in(tmp_path):
+    class Old(ge.Entity):
+        pass
+
+    class New(ge.Entity, rolling_resistance=0):
+        pass
+
+    objects = "".join(
+        f'<object id="{i + 1}" type="{kind}" x="0" y="0" width="8" height="8"><properties>'
+        '<property name="rolling_resistance" type="float" value="0.5"/></properties></object>'
+        for i, kind in enumerate(["Old", "New"])
+    )
+    (tmp_path / "a.tmx").write_text(
+        '<map width="8" height="8" tilewidth="16" tileheight="16">'
+        f'<objectgroup name="things">{objects}</objectgroup></map>'
+    )
+    with ge.App(ge.Scene, headless=True) as app:
+        app.scene.load_map(tmp_path / "a.tmx", Old, New)
+        found = [app.scene.world.all(cls).rolling_resistance.tolist() for cls in (Old, New)]
+    assert found == [[0], [0.5]]
+
+
+@pytest.mark.parametrize("route", ["spawn", "spawn_many", "array"])
+def test_opting_in_lasts_through_the_default_and_a_snapshot(route):
+    world = ge.World()
+    other = world.spawn(Golf)
+    if route == "spawn":
+        world.spawn(Golf, rolling_resistance=0)
+    elif route == "spawn_many":
+        world.spawn_many(Golf, 3, rolling_resistance=0)
+    else:
+        ball = world.spawn(Golf)
+        world.all(Golf).rolling_resistance[1] = 0.1
+        ball.rolling_resistance = 0
+    copy = ge.World()
+    copy.restore(bytes(world.snapshot()))
+    copy.all(Golf)[-1].rolling_resistance = 0.25
+    assert copy.all(Golf).rolling_resistance[-1] == 0.25
+    assert not hasattr(other, "rolling_resistance")

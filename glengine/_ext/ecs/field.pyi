@@ -11,6 +11,7 @@ class Field(Layout):
     label: str
     default: Any
     codec: Any
+    opt_in_bit: int
     def __init__(
         self,
         label: str,
@@ -25,6 +26,7 @@ class Field(Layout):
         flags: int,
         checksum_id: int,
         slip: tuple[float, Callable[[float, str], object]] | None,
+        is_opt_in: bool,
     ) -> None: ...
     def __get__(self, entity: object, owner: type) -> Any: ...
     def to_bytes(self, store: Store, value: Any) -> bytes: ...
