@@ -129,7 +129,8 @@ class Music(Source):
         if not first < stop <= self._frames:
             raise ValueError(
                 f"a loop must start before it ends, within the {self.duration:g} s of "
-                f"{self._name}, and not be from {start:g} to {'the end' if end is None else end}"
+                f"{self._name}, but this one is from {start:g} s to "
+                f"{'the end' if end is None else f'{end:g} s'}"
             )
         return first, stop
 
