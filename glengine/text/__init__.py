@@ -1,0 +1,1 @@
+"""Fonts, shaping, rich text and translation. Nothing here needs OpenGL."""
