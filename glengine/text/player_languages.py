@@ -17,7 +17,7 @@ def player_languages() -> Iterator[str]:
         preferences = os.path.expanduser("~/Library/Preferences/.GlobalPreferences.plist")
         with suppress(Exception), open(preferences, "rb") as file:  # plistlib raises many kinds
             yield from map(str, plistlib.load(file)["AppleLanguages"])
-    with suppress(ValueError):
-        yield locale.getlocale()[0] or ""
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):  # even of a locale not installed
         yield from os.environ.get(name, "").split(":")
+    with suppress(ValueError):
+        yield locale.getlocale()[0] or ""
