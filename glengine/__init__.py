@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from glengine.graphics.text import measure_text
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
     from glengine.saves.slots import Saves
+    from glengine.text.translation import Translations
     from glengine.world import (
         Character,
         Collisions,
@@ -70,9 +71,9 @@ __all__ = [
     "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match", "Monitor", "NetError",
     "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget", "Saves",
     "Scene", "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError",
-    "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Tween", "Vec2", "Wall",
-    "World", "ai", "audio", "ease", "events", "measure_text", "net", "on", "on_collision",
-    "on_separation", "physics", "run", "trace_shape", "ui",
+    "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Translations", "Tween",
+    "Vec2", "Wall", "World", "ai", "audio", "ease", "events", "measure_text", "net", "on",
+    "on_collision", "on_separation", "physics", "run", "trace_shape", "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -103,6 +104,7 @@ _HOMES = {
     "assets.render_target": ("RenderTarget",),
     "saves": ("Saves",),
     "assets.shader": ("Shader",),
+    "text.translation": ("Translations",),
     "ui": (),
     "world": (
         "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Light", "Tile",
