@@ -83,7 +83,8 @@ if __name__ == "__main__":
             "glengine.samples": "samples",
         },
         package_data={
-            "": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/**/*", "sound/*", "starter/**/*"]
+            "": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/**/*", "sound/*", "starter/**/*"],
+            "glengine.samples.shooter": ["locale/*.po"],
         },
         cmdclass={"build_ext": Build},
         include_package_data=False,

@@ -16,7 +16,7 @@ from glengine.cli.games import find_game, samples, samples_folder
 from glengine.cli.trimming import trim_libraries, unused_modules
 from glengine.errors import DeviceError, FileError
 
-FONTS = (".ttf", ".otf", ".ttc")
+FONTS = (".ttf", ".otf", ".ttc", ".fnt")
 ASSETS = (
     *IMAGES,
     *MAPS,
@@ -29,6 +29,8 @@ ASSETS = (
     ".map",
     ".frag",
     ".glsl",
+    ".po",
+    ".mo",
     *FONTS,
 )
 SKIPPED = ("build", "dist", "__pycache__", "node_modules")

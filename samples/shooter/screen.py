@@ -6,8 +6,8 @@ import glengine as ge
 from glengine import ui
 
 from .records import PLACES, Entry, Records
-from .words import CHINESE
 
+WORDS = ge.Translations("locale")
 INK, PAPER, GOLD, MUTED, RED = "#10162a", "#f4f7ff", "#ffd166", "#aab2c8", "#ff6b6b"
 PANEL = 440  # wide
 KEYS = "Arrows: fly    Space: fire    P: pause    Tab: show the aces' plans"
@@ -22,7 +22,8 @@ class Screen(ge.Scene):
     records: Records
 
     def say(self, english: str, *values: object) -> str:
-        return (CHINESE[english] if self.records.chinese else english).format(*values)
+        WORDS.language = "zh" if self.records.chinese else "en"  # a snapshot can change the records
+        return WORDS.gettext(english).format(*values)
 
     def heading(self, english: str, size: float = 46) -> ui.Label:
         return ui.Label(self.say(english), size=size, color=GOLD, align="center")

@@ -30,7 +30,7 @@ def test_a_new_game_passes_its_own_test_and_is_never_overwritten(tmp_path, capsy
 
 
 def test_which_files_are_packed(tmp_path):
-    wanted = ["art/B.PNG", "art/a.tmx", "levels.csv"]
+    wanted = ["art/B.PNG", "art/a.tmx", "art/b.fnt", "levels.csv", "locale/de.mo", "locale/zh.po"]
     others = [".env", "notes.txt", ".git/a.png", "dist/a.png", "env/pyvenv.cfg", "env/a.png"]
     for name in (*wanted, *others, "screenshot-20260101-000000.png"):
         (tmp_path / name).parent.mkdir(exist_ok=True)

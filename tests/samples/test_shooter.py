@@ -1,10 +1,12 @@
+import re
 from pathlib import Path
 
+import polib
 import pytest
 from support import tap
 
 import glengine as ge
-from glengine.samples.shooter import boss, fighters, menus, play, records, things, waves, words
+from glengine.samples.shooter import boss, fighters, menus, play, records, screen, things, waves
 from glengine.samples.shooter.battle import LOOP
 
 
@@ -167,7 +169,7 @@ def test_the_options_set_the_language_and_the_aces_budget_and_are_kept():
         english = app.screenshot()
         for key in ("down", "enter", "enter", "down", "enter", "down", "left", "escape"):
             tap(app, key)
-        assert app.scene.ui.focused.text == words.CHINESE["Play"]
+        assert app.scene.ui.focused.text == "开始游戏"
         assert (app.screenshot()[90:150, 180:460] != english[90:150, 180:460]).mean() > 0.05
     with shooter() as app:
         assert app.scene.records == records.Records(chinese=True, difficulty=2, music=0.7)
@@ -175,3 +177,21 @@ def test_the_options_set_the_language_and_the_aces_budget_and_are_kept():
         app.scene.wave = 3
         app.step(40)
         assert [ace.pilot.budget for ace in app.scene.world.all(fighters.Ace)] == [160]
+
+
+@pytest.mark.gl
+def test_every_string_that_is_shown_has_a_translation(monkeypatch):
+    shown, gettext = set(), screen.WORDS.gettext
+    monkeypatch.setattr(screen.WORDS, "gettext", lambda text: shown.add(text) or gettext(text))
+    with shooter() as app:
+        app.draw()
+        for key in ("down", "enter", "down", "enter", "enter", "escape", "enter", "p", "p"):
+            tap(app, key)
+        app.scene.out_of_lives()
+        app.step(2)
+    folder = Path(screen.__file__).parent
+    code = "".join(path.read_text("utf-8") for path in folder.glob("*.py"))
+    shown |= {*re.findall(r'(?:News|say|heading)\("(.+?)"', code), "LEADERBOARD"}
+    assert shown == {entry.msgid for entry in polib.pofile(str(folder / "locale/zh.po"))}
+    chinese = ge.Translations(folder / "locale", "zh")
+    assert [text for text in shown if chinese.gettext(text).isascii()] == []
