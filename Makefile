@@ -6,12 +6,13 @@ GL_3_1 := MESA_GL_VERSION_OVERRIDE=3.1 MESA_GLSL_VERSION_OVERRIDE=140
 GL_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 FONT_PACKAGES := fonts-dejavu-core fonts-droid-fallback
 TEST_PACKAGES := xvfb xauth xdotool openbox pulseaudio pulseaudio-utils iproute2 tiled \
-    fonts-urw-base35 fonts-noto-cjk weston xclip x11-utils x11-xkb-utils x11-xserver-utils
+    fonts-urw-base35 fonts-noto-cjk fonts-noto-core fonts-noto-color-emoji fonts-inter-variable \
+    libfribidi0 weston xclip x11-utils x11-xkb-utils x11-xserver-utils
 WINE_PACKAGES := wine wine64
 NATIVE := $(wildcard ext/*.* ext/*/*.*)
 IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
-    tests/net/test_connections.py tests/net/test_rollback.py tests/graphics \
+    tests/net/test_connections.py tests/net/test_rollback.py tests/graphics tests/text \
     tests/audio/test_mixer.py tests/audio/test_files.py
 SIMULATION := tests/portable tests/physics tests/world tests/geometry tests/ai tests/events \
     tests/snapshots tests/audio/test_mixer.py

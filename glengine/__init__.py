@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from glengine.app.platform.monitor import Monitor
     from glengine.assets.animation import Animation
     from glengine.assets.color import Color
+    from glengine.assets.font import Font
     from glengine.assets.image import Image
     from glengine.assets.render_target import RenderTarget
+    from glengine.assets.rich_text import RichText
     from glengine.assets.shader import Shader
     from glengine.errors import (
         DesyncError,
@@ -41,10 +43,10 @@ if TYPE_CHECKING:
     )
     from glengine.graphics import Camera, Canvas, FogLayer, LightLayer, ParticleLayer
     from glengine.graphics.sheet import SpriteSheet
-    from glengine.graphics.text import measure_text
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
     from glengine.saves.slots import Saves
     from glengine.text.translation import Translations
+    from glengine.text.measure import measure_text
     from glengine.world import (
         Character,
         Collisions,
@@ -67,13 +69,14 @@ if TYPE_CHECKING:
 __all__ = [
     "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
     "Collisions", "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error",
-    "Event", "FileError", "FogLayer", "Group", "Hit", "Hits", "Image", "ImageLayer", "Input",
-    "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match", "Monitor", "NetError",
-    "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget", "Saves",
-    "Scene", "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError",
-    "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Translations", "Tween",
-    "Vec2", "Wall", "World", "ai", "audio", "ease", "events", "measure_text", "net", "on",
-    "on_collision", "on_separation", "physics", "run", "trace_shape", "ui",
+    "Event", "FileError", "FogLayer", "Font", "Group", "Hit", "Hits", "Image", "ImageLayer",
+    "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match", "Monitor",
+    "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget",
+    "RichText", "Saves", "Scene", "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet",
+    "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick",
+    "Translations", "Tween", "Vec2", "Wall", "World", "ai", "audio", "ease", "events",
+    "measure_text", "net", "on", "on_collision", "on_separation", "physics", "run", "trace_shape",
+    "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -96,7 +99,9 @@ _HOMES = {
     ),
     "graphics": ("Camera", "Canvas", "FogLayer", "LightLayer", "ParticleLayer"),
     "graphics.sheet": ("SpriteSheet",),
-    "graphics.text": ("measure_text",),
+    "text.measure": ("measure_text",),
+    "assets.font": ("Font",),
+    "assets.rich_text": ("RichText",),
     "assets.image": ("Image",),
     "maps": ("ImageLayer", "Layer", "Map", "MapObject", "ObjectLayer", "TileLayer", "Tileset"),
     "net": (),

@@ -3,18 +3,20 @@
 
 cimport cython
 from cpython.long cimport PyLong_AsLongAndOverflow
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t
 
 from glengine._ext.rect cimport Rect, as_rect
 from glengine._ext.render.batch cimport Area, Quad, add_line, add_quad, shape_quad, to_turn
 from glengine._ext.render.camera cimport Pose, new_pose, pose_of
 from glengine._ext.render.compositor cimport NativeCompositor
+from glengine._ext.render.glyph_packer cimport Lettering, draw_paragraph
+from glengine._ext.text.typesetter cimport NativeTypesetter
 from glengine._ext.vec2 cimport Pair, Vec2, read_finite, read_number, world_limit
 
 from functools import wraps
 
-from glengine._ext.vec2 import non_negative_number
+from glengine._ext.vec2 import non_negative_number, positive_number
 from glengine.errors import Error, suggestion
 
 cdef dict ANCHORS = {
@@ -88,13 +90,15 @@ cdef inline int read_box(value, double* box) except -1:
 
 
 cdef class NativeCanvas:
-    # The base of ge.Canvas, which has `_camera_class`, `_points`, `_locate` and `_find_file`.
+    # The base of ge.Canvas, which has the other private names that are used here.
 
     cdef NativeCompositor compositor  # None once it is closed
     cdef object camera
     cdef double lag
     cdef readonly Pose _view
     cdef dict regions  # by id, each with its image, which keeps that id in use
+    cdef object font   # the latest, and its typesetter
+    cdef NativeTypesetter typesetter
 
     def __init__(self, NativeCompositor compositor not None, camera, double lag):
         self.compositor, self.camera, self.lag = compositor, camera, lag
@@ -201,24 +205,33 @@ cdef class NativeCanvas:
 
     def text(
         self, text, position, *, size=20, color=(255, 255, 255), anchor="top_left", font=None,
-        width=None, align=None, outline=0, outline_color=(0, 0, 0), angle=0,
+        width=None, align=None, outline=0, outline_color=(0, 0, 0), angle=0, reveal=None,
     ):
-        """Text of `size` pixels to the em, in a TTF or OTF `font`, wrapped to `width`.
+        """A string or a RichText, of `size` pixels to the em, in a `font`, wrapped to `width`.
 
         `anchor` is the point of it that lies at `position`: "center", "top", "left",
         "bottom_right" and so on. Its lines `align` to the "left", "center" or "right", by default
-        as the anchor does. The `outline` is outside the letters.
+        as the anchor does. The `outline` is outside the letters. With `reveal`, only that many
+        characters are shown, each where it will be in the end.
         """
-        across, down = check_anchor(anchor)
+        cdef Lettering how
+        how.across, how.down = check_anchor(anchor)
         cdef NativeCompositor compositor = self.checked()
-        path, text_drawer = None if font is None else self._find_file(font), compositor.text_drawer
-        scaled_font = text_drawer.scaled_font(path, size, outline, compositor.drawer.pixel)
-        cdef Pair at = read_finite(position, "position")
-        text_drawer.draw(
-            compositor, text, scaled_font, at.x, at.y, across, down,
-            across if align is None else check_align(align), width,
-            read_any(angle, "angle") if angle else 0, compositor.read_color(color, "color"),
-            compositor.read_color(outline_color, "outline_color") if outline else 0,
+        if not (read_plain(size, &how.size) and how.size > 0):
+            how.size = positive_number(size, "size")
+        cdef Pair at
+        if not read_point(position, &at):
+            at = read_finite(position, "position")
+        how.x, how.y, how.outline = at.x, at.y, read_size(outline, "outline")
+        how.align = (how.across or -1) if align is None else check_align(align)
+        how.angle = read_any(angle, "angle") if angle else 0
+        how.reveal = INFINITY if reveal is None or reveal == INFINITY else read_any(reveal, "reveal")
+        how.color = compositor.read_color(color, "color")
+        how.outline_color = compositor.read_color(outline_color, "outline_color") if outline else 0
+        if self.typesetter is None or font is not self.font:
+            self.typesetter, self.font = self._typesetter_of(font), font
+        draw_paragraph(
+            compositor, self.typesetter.lay_out(text, how.size, width, self._load_image), how
         )
 
 

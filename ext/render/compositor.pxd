@@ -1,4 +1,4 @@
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int64_t, uint32_t
 
 from glengine._ext.rect cimport Rect
 from glengine._ext.render.batch cimport Batch
@@ -20,6 +20,9 @@ cdef class NativeCompositor:
     cdef double pixels          # its width in the framebuffer
     cdef Pair half              # from the middle of the view to its sides
     cdef Pair grid              # a corner of a screen pixel, in what is drawn
+    cdef readonly int64_t frame  # how many have begun
+    cdef public bint is_lasting  # what is drawn now will be kept, so text takes no short cuts
+    cdef public bint sharpens_for_text  # the subclass's `sharpen` is called before any is drawn
     cdef object bound           # the target that GL is set up for
     cdef object scissor
     cdef double nudge

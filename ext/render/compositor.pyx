@@ -42,6 +42,7 @@ cdef class NativeCompositor:
     def start(self, screen):
         """Begin a frame. Whatever lies outside the screen's area is black."""
         self.batch.discard()  # a frame that raised may have left some
+        self.frame += 1
         for cache in self.caches:
             cache.release_unused()
         self.targets, self.viewport = [screen], FULL_VIEWPORT
@@ -58,7 +59,8 @@ cdef class NativeCompositor:
             self.view, self.drawer.surface = None, target.surface
             self.size.x, self.size.y = target.size
             self.pixels = max(area[2], 1)
-            framebuffer.viewport = framebuffer.scissor = self.scissor = area
+            framebuffer.viewport = area
+            framebuffer.scissor = self.scissor = target.clipped(area)
             framebuffer.use()
             self.bound = target
 
@@ -82,7 +84,7 @@ cdef class NativeCompositor:
 
     def clip(self, area):
         self.batch.flush()
-        self.target.framebuffer.scissor = self.scissor = area
+        self.target.framebuffer.scissor = self.scissor = self.target.clipped(area)
         self.bound = None
 
     def set_viewport(self, Rect viewport not None):

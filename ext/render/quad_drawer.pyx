@@ -82,7 +82,9 @@ cdef class NativeDrawer:
         texture = self.blank_texture if source is None or source is self.surface else source.texture
         texture.use(0)
         if texture is not state.texture:
-            state.texel_width, state.texel_height = 1 / texture.width, 1 / texture.height
+            # A surface can have more texels than the size that regions go by.
+            width, height = source.size if type(source) is self.surface_class else texture.size
+            state.texel_width, state.texel_height = 1 / width, 1 / height
             state.texture = texture
         cdef int down = -1 if type(source) is self.surface_class else 1
         new.units[:] = [state.texel_width, down * state.texel_height, self.pixel]

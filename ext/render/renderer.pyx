@@ -35,7 +35,6 @@ cdef class NativeRenderer(NativeCompositor):
         """Start a frame of those layers. It pushes offscreen targets for the caller to pop."""
         if self.atlas.release_unused():
             self.regions.clear()
-            vars(self).pop("text_drawer", None)
         self.start(target)
         cdef bint has_base = self.resolution < 1 or self.reads_back(layers)  # which `end` pops
         if offscreen_count or has_base:

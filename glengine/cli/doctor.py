@@ -79,7 +79,7 @@ def check_libraries() -> str:
 
 
 def check_fonts() -> str:
-    from glengine.graphics.system_fonts import having
+    from glengine.text.system_fonts import having
 
     for path, _ in having("\u6c38"):
         return f"Chinese comes from {path.name}"

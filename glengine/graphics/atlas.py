@@ -20,6 +20,12 @@ SPARE_TEXELS = 4 * PAGE_SIDE**2
 Region = tuple[int, int, int, int, int]  # page (from 1), x, y, width, height
 
 
+class Lease:
+    """Keeps pixels in the atlas that belong to no image, for as long as it lives."""
+
+    __slots__ = ("__weakref__",)
+
+
 @dataclass
 class Shelf:
     y: int
@@ -36,7 +42,12 @@ class Page:
         self._shelves: list[Shelf] = []
         self.texture = new_texture(gl, size, smooth)
 
-    def find_room(self, width: int, height: int) -> tuple[int, int] | None:
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.texture.size
+
+    def find_room(self, width: int, height: int, headroom: int) -> tuple[int, int] | None:
+        """A new shelf is higher by `headroom`, for what may follow."""
         while True:
             side = self.texture.width
             for shelf in self._shelves:
@@ -45,7 +56,7 @@ class Page:
                     return shelf.used - width, shelf.y
             top = self._shelves[-1].y + self._shelves[-1].height if self._shelves else 0
             if top + height <= side and width <= side:
-                self._shelves.append(Shelf(top, height, width))
+                self._shelves.append(Shelf(top, min(height + headroom, side - top), width))
                 return 0, top
             if side >= PAGE_SIDE:
                 return None
@@ -72,7 +83,7 @@ class Atlas:
         self._smooth = smooth
         self.pages: list[Page | Surface] = []
         self._shared: list[Page] = []
-        self._regions: WeakKeyDictionary[Image | RenderTarget, Region] = WeakKeyDictionary()
+        self._regions: WeakKeyDictionary[Image | RenderTarget | Lease, Region] = WeakKeyDictionary()
         self._surfaces: dict[ref[RenderTarget], Surface] = {}
         self._vacant: list[int] = []  # the places in `pages` of surfaces that have gone
         self._texels, self._budget = 0, SPARE_TEXELS
@@ -88,6 +99,13 @@ class Atlas:
                 if isinstance(image, Image)
                 else self._add_surface(self.surface_of(image))
             )
+        return region
+
+    @phase("upload")
+    def place(self, lease: Lease, padded: NDArray[np.uint8]) -> Region:
+        """Add premultiplied pixels, of which the outermost are a border."""
+        self._has_changed = True
+        region = self._regions[lease] = self._write(padded, headroom=len(padded) // 4)
         return region
 
     def surface_of(self, target: RenderTarget) -> Surface:
@@ -139,18 +157,21 @@ class Atlas:
             self.pages[-1].texture.write(pixels)
             return len(self.pages), 0, 0, width, height
         # A border of its own edge, so that filtering never reaches a neighbour.
-        number, x, y = self._find_room(width + 2, height + 2)
-        padded = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), mode="edge")
-        self.pages[number - 1].texture.write(padded, (x, y, width + 2, height + 2))
-        return number, x + 1, y + 1, width, height
+        return self._write(np.pad(pixels, ((1, 1), (1, 1), (0, 0)), mode="edge"))
 
-    def _find_room(self, width: int, height: int) -> tuple[int, int, int]:
+    def _write(self, padded: NDArray[np.uint8], headroom: int = 0) -> Region:
+        height, width = padded.shape[:2]
+        number, x, y = self._find_room(width, height, headroom)
+        self.pages[number - 1].texture.write(padded, (x, y, width, height))
+        return number, x + 1, y + 1, width - 2, height - 2
+
+    def _find_room(self, width: int, height: int, headroom: int) -> tuple[int, int, int]:
         for page in self._shared:
-            if place := page.find_room(width, height):
+            if place := page.find_room(width, height, headroom):
                 return self.pages.index(page) + 1, *place
         self._shared.append(Page(self._gl, (FIRST_SIDE, FIRST_SIDE), self._smooth))
         self.pages.append(self._shared[-1])
-        return self._find_room(width, height)
+        return self._find_room(width, height, headroom)
 
 
 def premultiply(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:

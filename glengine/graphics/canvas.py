@@ -1,6 +1,6 @@
 """Shapes, text and images that a scene draws afresh in each frame."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +22,9 @@ from glengine.geometry.types import RectLike
 from glengine.graphics.camera import Camera
 
 if TYPE_CHECKING:
+    from glengine.assets.font import Font
     from glengine.graphics.renderer import Renderer
+    from glengine.text.typesetter import Typesetter
 
 
 class Canvas(NativeCanvas):
@@ -46,6 +48,7 @@ class Canvas(NativeCanvas):
     ) -> None:
         super().__init__(renderer, camera, lag)
         self._load_image, self._find_file, self._draw_layers = load_image, find_file, draw_layers
+        self._typesetters: dict[object, Typesetter] = {}
 
     @contextmanager
     def onto(self, target: RenderTarget, *, clear: ColorLike | None = None) -> Iterator[None]:
@@ -54,13 +57,25 @@ class Canvas(NativeCanvas):
             raise TypeError(f"expected a ge.RenderTarget, not {target!r}")
         before = self._view
         try:
-            with self._renderer.onto(target):
-                if clear is not None:
-                    self._renderer.clear(clear)
+            with self._renderer.onto(target, clear):
                 self._set_view(Pose(Vec2(*target.size) / 2))
                 yield
         finally:
             self._set_view(before)
+
+    @contextmanager
+    def clip(self, rect: RectLike) -> Iterator[None]:
+        """Inside this `with`, nothing is drawn outside a rectangle. Clips can be nested.
+
+        Under a camera that is turned, it clips to the upright box around the rectangle.
+        """
+        area, view, renderer = as_rect(rect, "rect"), self._view, self._renderer
+        try:
+            with renderer.clipping(renderer.area_of(area.size, view, Vec2(area.x, area.y))):
+                self._set_view(view)
+                yield
+        finally:
+            self._set_view(view)
 
     def layers(self, camera: Camera | None = None, *names: str) -> None:
         """The scene's layers once more, or just the named ones: for a minimap or a mirror."""
@@ -99,6 +114,14 @@ class Canvas(NativeCanvas):
             positive_number(scale, "scale"),
             pack_color(color),
         )
+
+    def _typesetter_of(self, font: "PathLike | Font | None") -> "Typesetter":
+        found = self._typesetters.get(font) if isinstance(font, Hashable) else None
+        if found is None:
+            from glengine.text.typesetter import typesetter_of
+
+            found = self._typesetters[font] = typesetter_of(font, self._find_file, self._load_image)
+        return found
 
     def _locate(self, image: PathLike | Image | RenderTarget) -> tuple[int, int, int, int, int]:
         is_loaded = isinstance(image, Image | RenderTarget)

@@ -12,9 +12,10 @@ from glengine._ext.rect import Rect
 from glengine._ext.render.camera import FULL_VIEWPORT
 from glengine._ext.render.compositor import NativeCompositor
 from glengine._ext.vec2 import Vec2
-from glengine.assets.color import pack_color
+from glengine.assets.color import ColorLike, pack_color
+from glengine.assets.image import MAX_DRAWN_SIDE
 from glengine.assets.render_target import RenderTarget
-from glengine.assets.shader import Shader
+from glengine.assets.shader import Shader, uniforms_of
 from glengine.errors import Error
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.offscreen_targets import Surface, SurfacePool
@@ -44,11 +45,20 @@ class Target(NamedTuple):
     area: Area
     size: tuple[float, float]
     surface: Surface | None = None
+    scissor: Area | None = None  # outside which nothing is drawn
 
     @classmethod
     def on(cls, surface: Surface, size: tuple[float, float]) -> "Target":
-        pixels = surface.size
+        pixels = surface.texture.size
         return cls(surface.framebuffer, pixels, (0, 0, *pixels), size, surface)
+
+    def clipped(self, area: Area) -> Area:
+        """What the scissor leaves of an area."""
+        if (scissor := self.scissor) is None:
+            return area
+        x, y = max(area[0], scissor[0]), max(area[1], scissor[1])
+        right, top = (min(area[n] + area[n + 2], scissor[n] + scissor[n + 2]) for n in (0, 1))
+        return x, y, max(right - x, 0), max(top - y, 0)
 
     def part(self, viewport: Rect) -> "Target":
         """Neighbouring parts share their edges."""
@@ -73,6 +83,7 @@ class Compositor(NativeCompositor):
         self._gl, self._pixel_art = gl, pixel_art
         self.atlas = Atlas(gl, smooth=not pixel_art)
         super().__init__(QuadDrawer(gl, self.atlas), pack_color, pixel_art)
+        self._picture: Surface | None = None  # of the render target that is being drawn on
         self._timers: list[moderngl.Query] = []
         gl.enable_only(moderngl.BLEND)
         gl.blend_func = OVER
@@ -108,6 +119,11 @@ class Compositor(NativeCompositor):
         from glengine.graphics.passes import built_in
 
         self.batch.flush()
+        for value in () if shader is None else uniforms_of(shader).values():
+            if isinstance(value, RenderTarget):
+                (surface := self.atlas.surface_of(value)).is_sampled = True
+                if all(each.surface is not surface for each in self.targets):
+                    self._resample(surface, surface.size)
         source, below = self.targets.pop(), self.targets[-1]
         if blend in GPU_BLENDS:
             self._pass(source, below, shader or built_in("copy.frag"), GPU_BLENDS[blend], uniforms)
@@ -124,18 +140,68 @@ class Compositor(NativeCompositor):
         self.rebind()
 
     @contextmanager
-    def onto(self, picture: RenderTarget) -> Iterator[None]:
+    def onto(self, picture: RenderTarget, clear: ColorLike | None) -> Iterator[None]:
         surface = self.atlas.surface_of(picture)
         if any(each.surface is surface for each in self.targets):
             raise Error(f"{picture!r} is being drawn on already")
-        viewport, self.viewport, depth = self.viewport, FULL_VIEWPORT, len(self.targets)
+        before, depth = (self.viewport, self.is_lasting, self._picture), len(self.targets)
+        self.viewport, self._picture = FULL_VIEWPORT, surface
+        self.is_lasting |= clear is None or surface.cleared_in < self.frame - 1
+        self.sharpens_for_text = True
         self.targets.append(Target.on(surface, picture.size))
+        self.rebind()
+        try:
+            if clear is not None:
+                self.clear(clear)
+                surface.cleared_in = self.frame
+            yield
+        finally:
+            self.batch.flush()
+            self.viewport, self.is_lasting, self._picture = before
+            self.targets, self.sharpens_for_text = self.targets[:depth], self._picture is not None
+            self.rebind()
+
+    def sharpen(self) -> None:
+        """Give the render target that is being drawn on as many texels as the window would."""
+        surface, screen, top, view = self._picture, self.targets[0], self.targets[-1], self.view
+        if surface is None or top.surface is not surface or view is None:
+            return
+        self.sharpens_for_text = False
+        density = min(screen.area[2] / screen.size[0], MAX_DRAWN_SIDE / max(surface.size))
+        width, height = (round(side * density) for side in surface.size)
+        if width > surface.texture.width and not (self._pixel_art or surface.is_sampled):
+            growth = width / surface.texture.width
+            self._resample(surface, (width, height))
+            self.targets[-1] = Target.on(surface, top.size)._replace(
+                scissor=_grown(top.scissor, growth)
+            )
+            self.rebind()
+            self.set_view(view)
+
+    @contextmanager
+    def clipping(self, area: Area) -> Iterator[None]:
+        """It unsets the view, at both ends."""
+        before = self.targets[-1]
+        self.targets[-1] = before._replace(scissor=before.clipped(area))
         self.rebind()
         try:
             yield
         finally:
-            self.targets, self.viewport = self.targets[:depth], viewport
+            now = self.targets[-1]  # which text may have sharpened
+            growth = now.whole[0] / before.whole[0]
+            self.targets[-1] = now._replace(scissor=_grown(before.scissor, growth))
             self.rebind()
+
+    def _resample(self, surface: Surface, texels: tuple[int, int]) -> None:
+        """Stretch what it has over another number of texels."""
+        from glengine.graphics.passes import built_in
+
+        if texels != surface.texture.size:
+            other = Surface(self._gl, texels, surface.smooth)
+            self.rebind(Target.on(other, texels))
+            other.clear()
+            self._passes.run(built_in("copy.frag"), {"source": surface.texture, "size": texels})
+            surface.take_over(other)
 
     @cached_property
     def _passes(self) -> "Passes":
@@ -173,3 +239,10 @@ class Compositor(NativeCompositor):
         self._pool.recycle(source.surface)
         self.drawer.calls += 1
         return onto
+
+
+def _grown(area: Area | None, factor: float) -> Area | None:
+    if area is None:
+        return None
+    x, y, width, height = (round(each * factor) for each in area)
+    return x, y, width, height

@@ -6,14 +6,24 @@ Size = tuple[int, int]
 
 
 class Surface:
-    """Its rows run from the bottom up, as OpenGL draws them."""
+    """Its rows run from the bottom up, as OpenGL draws them.
+
+    Regions go by its `size`. Its texture is larger once it has been sharpened for text.
+    """
 
     def __init__(self, gl: moderngl.Context, size: Size, smooth: bool) -> None:
         self.size, self.smooth, self.texture = size, smooth, new_texture(gl, size, smooth)
         self.framebuffer = gl.framebuffer([self.texture])
+        self.is_sampled = False  # by a shader of the game's, which may count its texels
+        self.cleared_in = -2  # the last frame in which the game did so
 
     def clear(self) -> None:
-        self.framebuffer.clear(viewport=(0, 0, *self.size))
+        self.framebuffer.clear(viewport=(0, 0, *self.texture.size))
+
+    def take_over(self, other: "Surface") -> None:
+        """Use its texture from now on."""
+        self.release()
+        self.texture, self.framebuffer = other.texture, other.framebuffer
 
     def release(self) -> None:
         self.framebuffer.release()

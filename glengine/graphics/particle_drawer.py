@@ -74,9 +74,9 @@ class ParticleDrawer:
             quads.blank.use(0)
         else:
             page, x, y, width, height = self._atlas.locate(style.image)
-            texture, aspect = self._atlas.pages[page - 1].texture, height / width
-            texture.use(0)
-            across, down = texture.size
+            source, aspect = self._atlas.pages[page - 1], height / width
+            source.texture.use(0)
+            across, down = source.size
             program["area"].value = x / across, y / down, width / across, height / down
         program["view"].write(quads.view)
         program["layer_tint"].value = *quads.tint[:3], quads.tint[3] * min(max(layer.opacity, 0), 1)

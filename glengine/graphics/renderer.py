@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from glengine.graphics.text_drawer import TextDrawer
 
 PackedRegion = tuple[float, ...]  # a region, and for a tile how far to shift it and its size
+ORIGIN = Vec2()
 MAX_REPEATS = 256  # of an image layer, along each side of the view
 
 
@@ -54,7 +55,8 @@ class Renderer(Compositor, NativeRenderer):
     def text_drawer(self) -> "TextDrawer":
         from glengine.graphics.text_drawer import TextDrawer
 
-        return TextDrawer(self, pixel_art=self._pixel_art)
+        self.caches.append(drawer := TextDrawer(self, pixel_art=self._pixel_art))
+        return drawer
 
     def parallax_center(self, layer: Layer, camera: Pose) -> tuple[Vec2, bool]:
         return view_center(layer, camera.position, self.target.size)
@@ -94,9 +96,9 @@ class Renderer(Compositor, NativeRenderer):
         self.caches.append(drawer := FogDrawer(self._gl, self.drawer))
         return drawer
 
-    def area_of(self, size: Vec2, pose: Pose) -> Area:
+    def area_of(self, size: Vec2, pose: Pose, corner: Vec2 = ORIGIN) -> Area:
         area, (width, height) = self.target.area, self.target.size
-        x, y = (size / 2 - pose.position).rotate(-pose.angle) * pose.zoom
+        x, y = (corner + size / 2 - pose.position).rotate(-pose.angle) * pose.zoom
         across, down = rotated_half_size(size / 2, pose.angle) * pose.zoom
         left, right = (_edge(at / width, area[2]) for at in (x - across, x + across))
         top, bottom = (_edge(-at / height, area[3]) for at in (y - down, y + down))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from glengine._ext.render.text_layout import MAX_CHARACTERS
+from glengine._ext.text.paragraph import MAX_CHARACTERS
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine.assets.animation import Animation
 from glengine.assets.color import Color

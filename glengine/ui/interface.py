@@ -5,7 +5,7 @@ from typing import TypeVar
 from glengine._ext.render.canvas import check_anchor
 from glengine._ext.vec2 import finite_factors
 from glengine.geometry.types import VecLike
-from glengine.graphics.fonts import font_at
+from glengine.text.typesetter import typesetter_of
 from glengine.ui.theme import Style, Theme
 from glengine.ui.widget import Placement, Widget, WidgetTree
 
@@ -27,8 +27,8 @@ class Interface:
     def theme(self, theme: Theme) -> None:
         if not isinstance(theme, Theme):
             raise TypeError(f"expected a ge.ui.Theme, not {theme!r}")
-        path = None if theme.font is None else self._tree.scene.assets.path(theme.font)
-        self._tree.style = Style(theme, font_at(path))
+        assets = self._tree.scene.assets
+        self._tree.style = Style(theme, typesetter_of(theme.font, assets.path, assets.image))
         self._tree.invalidate_layout()
 
     @property

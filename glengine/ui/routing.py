@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from glengine.graphics.fonts import font_at
+from glengine.text.typesetter import default_typesetter
 from glengine.ui.host import HostScene
 from glengine.ui.navigation import DIRECTIONS, key_for
 from glengine.ui.theme import Style, Theme
@@ -16,7 +16,7 @@ class InputRouter:
     """`press` and `type` return whether a widget used the input."""
 
     def __init__(self, scene: HostScene, dt: float, is_shift_down: Callable[[], bool]) -> None:
-        self.tree = WidgetTree(scene, Style(Theme(), font_at(None)))
+        self.tree = WidgetTree(scene, Style(Theme(), default_typesetter()))
         self._dt, self._is_shift_down = dt, is_shift_down
         self._held: tuple[str, float] | None = None  # a control, and the time until it repeats
 

@@ -7,8 +7,7 @@ from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, non_negative_number, positive_number
 from glengine.assets.color import Color, ColorLike, as_color
 from glengine.graphics.canvas import Canvas
-from glengine.graphics.fonts import Font
-from glengine.graphics.text import measure
+from glengine.text.typesetter import Typesetter as Font
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +46,8 @@ class Style:
         self.height, self.gap = round(2.1 * self.size), round(self.size / 2)
 
     def measure(self, text: object, size: float | None = None, width: float | None = None) -> Vec2:
-        return measure(text, self._font, size or self.size, width)
+        p = self._font.lay_out(text, size or self.size, width, None)
+        return Vec2(p.width, p.height) * (size or self.size)
 
     def draw_text(self, canvas: Canvas, text: object, at: Vec2, anchor: str, color: Color) -> None:
         canvas.text(text, at, size=self.size, color=color, anchor=anchor, font=self.theme.font)

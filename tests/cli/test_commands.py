@@ -91,7 +91,7 @@ def test_bad_usage_exits_with_2(arguments):
 @pytest.mark.parametrize("system", ["linux", "win32", "darwin"])
 def test_the_doctors_advice_suits_the_system(monkeypatch, capsys, system):
     monkeypatch.setattr(doctor, "sys", SimpleNamespace(platform=system))
-    monkeypatch.setattr("glengine.graphics.system_fonts.having", lambda character: ())
+    monkeypatch.setattr("glengine.text.system_fonts.having", lambda character: ())
     monkeypatch.setattr("glengine.audio.device._backends", list)
     assert not doctor.report("Fonts", doctor.check_fonts) + doctor.report("", doctor.check_sound)
     said = capsys.readouterr().out

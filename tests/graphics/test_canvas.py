@@ -77,7 +77,11 @@ def test_in_world_follows_the_camera_and_ends(stage):
         (lambda c: c.circle(np.zeros((2, 3)), 1), ValueError, r"shape \(2, 3\)"),
         (lambda c: c.line([(0, 0)] * 2, [(0, 0)] * 3), ValueError, "2 starts but 3 ends"),
         (lambda c: c.text("a", (0, 0), anchor="centre"), ValueError, "did you mean 'center'"),
-        (lambda c: c.text("a", (0, 0), font=__file__), ge.FileError, "not a TTF or OTF font"),
+        (
+            lambda c: c.text("a", (0, 0), font=__file__),
+            ge.FileError,
+            "not a TTF, OTF or BMFont font",
+        ),
         (lambda c: c.image("gone.png", (0, 0)), ge.FileError, "gone.png does not exist"),
     ],
 )
@@ -101,3 +105,24 @@ def test_a_fan_of_lines_from_one_point(stage):
     fan = stage(draw=lambda canvas: canvas.line((2, 2), ends)).screenshot()
     singly = stage(draw=lambda canvas: [canvas.line((2, 2), end) for end in ends]).screenshot()
     assert np.array_equal(fan, singly) and fan[..., 0].any()
+
+
+def test_clips_nest_and_follow_the_camera(stage):
+    picture = ge.RenderTarget((8, 8))
+
+    def draw(canvas):
+        with canvas.clip((10, 5, 30, 40)):
+            with canvas.clip((20, 0, 99, 15)):
+                canvas.rect((-9, -9, 99, 99), color="red")
+            with canvas.onto(picture, clear="lime"), canvas.clip((9, 9, 5, 5)):
+                canvas.rect((0, 0, 8, 8), color="red")
+            canvas.image(picture, (10, 30))
+        with canvas.in_world(), canvas.clip((36, 40, 4, 3)):
+            canvas.rect((-9, -9, 99, 99), color="blue")
+        canvas.rect((0, 60, 64, 4), color="white")
+
+    app, expected = stage(draw=draw), np.zeros((64, 64, 3))
+    app.scene.camera.zoom = 2
+    expected[5:15, 20:40, 0] = expected[26:34, 10:14, 1] = expected[48:54, 40:48, 2] = 255
+    expected[60:] = 255
+    assert (app.screenshot()[..., :3] == expected).all()

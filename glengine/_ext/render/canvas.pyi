@@ -7,6 +7,7 @@ from glengine._core.files import PathLike
 from glengine._ext.render.camera import Pose
 from glengine._ext.render.compositor import NativeCompositor
 from glengine.assets.color import ColorLike
+from glengine.assets.font import Font
 from glengine.assets.image import Image
 from glengine.assets.render_target import RenderTarget
 from glengine.geometry.types import RectLike, VecLike
@@ -57,10 +58,11 @@ class NativeCanvas:
         size: float = 20,
         color: ColorLike = ...,
         anchor: str = "top_left",
-        font: PathLike | None = None,
+        font: PathLike | Font | None = None,
         width: float | None = None,
         align: str | None = None,
         outline: float = 0,
         outline_color: ColorLike = ...,
         angle: float = 0,
+        reveal: float | None = None,
     ) -> None: ...

@@ -13,9 +13,13 @@ class NativeCompositor:
     targets: list[Any]
     target: Any
     viewport: Rect
+    is_lasting: bool
+    sharpens_for_text: bool
     def __init__(
         self, drawer: NativeDrawer, pack_color: Callable[[Any, str], int], pixel_art: bool
     ) -> None: ...
+    @property
+    def frame(self) -> int: ...
     @property
     def caches(self) -> list[Any]: ...
     @property

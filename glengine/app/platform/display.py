@@ -51,7 +51,11 @@ class Display:
     def capture(self, size: tuple[int, int], paint: Paint) -> NDArray[np.uint8]:
         self.context.activate()
         target = self._offscreen_of(size)
-        paint(self.renderer, target)
+        self.renderer.is_lasting = True
+        try:
+            paint(self.renderer, target)
+        finally:
+            self.renderer.is_lasting = False
         return read_pixels(target)
 
     def keep(self, size: tuple[int, int], paint: Paint) -> RenderTarget:

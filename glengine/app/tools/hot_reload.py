@@ -106,7 +106,7 @@ class Watcher:
             self._tools.say(f"Reloaded {', '.join(sorted(path.name for path in changed))}{rest}")
 
     def _restart(self, changed: set[Path]) -> None:
-        from glengine.graphics.fonts import font_at
+        from glengine.text.typesetter import forget_fonts
 
         parts, known, earlier = self._parts, set(descendants(Scene)), len(self._log.origins)
         self._forget_code(changed)
@@ -123,7 +123,7 @@ class Watcher:
         self._take_options(started.options)
         del self._log.origins[:earlier]
         parts.assets = Cache(background=parts.assets.background)
-        font_at.cache_clear()
+        forget_fonts()
         self._halted = True
         parts.stack.start_over()
         if parts.audio.mixer is not None:

@@ -61,7 +61,7 @@ def draw(
 ) -> None:
     if not (panel or notice or problem or is_filming):
         return
-    from glengine.graphics.text import measure_text
+    from glengine.text.measure import measure_text
 
     scale = max(round(renderer.target.area[3] / 800), 1)
     renderer.set_logical_size(Vec2(*renderer.target.area[2:]) / scale)

@@ -20,7 +20,14 @@ FIRST_DESCRIPTIONS = ("classes", "palettes", "listeners", "layers", "view", "und
 FIRST_DIGESTS = ("tables", "layers", "contacts", "joints", "tweens")
 FIRST = ("tables", "contacts", "layers", *FIRST_VALUES)
 # Beside the subsystems, these define kinds that a snapshot from another process can name.
-KINDS = ("ai.grid", "assets.animation", "physics.joint", "world.snapshots.python_kinds")
+KINDS = (
+    "ai.grid",
+    "assets.animation",
+    "assets.font",
+    "assets.rich_text",
+    "physics.joint",
+    "world.snapshots.python_kinds",
+)
 
 
 def subsystems_of(simulation: Simulation) -> list[Subsystem]:

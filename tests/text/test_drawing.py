@@ -1,37 +1,21 @@
 import textwrap
 from contextlib import suppress
-from pathlib import Path
 from random import Random
 
 import numpy as np
 import PIL.Image
 import pytest
 import uharfbuzz
+from lettering import MONO, SANS, SCRIPT, box, ink, needs_fonts
 from PIL import ImageDraw, ImageFont, features
 from tampering import damaged_bytes
 
 import glengine as ge
-from glengine.graphics import fonts, system_fonts
+from glengine.graphics.offscreen import offscreen_target, read_pixels
+from glengine.text import system_fonts
+from glengine.text.outline_face import FontFile, OutlineFace
 
-FOLDER = Path("/usr/share/fonts")
-SANS, MONO = (FOLDER / f"truetype/dejavu/DejaVuSans{kind}.ttf" for kind in ("", "Mono"))
-SCRIPT = FOLDER / "opentype/urw-base35/Z003-MediumItalic.otf"
-
-pytestmark = [
-    pytest.mark.gl,
-    pytest.mark.skipif(not SCRIPT.exists(), reason="the fonts of `make test` are absent"),
-]
-
-
-def ink(stage, text, size=(240, 120), at=(40, 20), **options):
-    options["size"] = options.pop("em", 48)
-    app = stage(size, lambda canvas: canvas.text(text, at, **options), pixel_art=True)
-    return app.screenshot()[..., :3].astype(int)
-
-
-def box(pixels):
-    ys, xs = np.nonzero(pixels.max(axis=2) > 100)
-    return xs.min(), ys.min(), xs.max(), ys.max()
+pytestmark = [pytest.mark.gl, needs_fonts]
 
 
 @pytest.mark.parametrize(("font", "text"), [(SANS, "Hj4g"), (SCRIPT, "fjQy"), (None, "Hj4g")])
@@ -53,7 +37,7 @@ def test_widths_are_those_of_a_whole_line_shaped_by_harfbuzz(font):
     buffer = uharfbuzz.Buffer()
     buffer.add_str(text)
     buffer.guess_segment_properties()
-    uharfbuzz.shape(uharfbuzz.Font(face), buffer, {"liga": False})
+    uharfbuzz.shape(uharfbuzz.Font(face), buffer)
     width = ge.measure_text(text, size=face.upem, font=font).x
     assert width == pytest.approx(sum(each.x_advance for each in buffer.glyph_positions), abs=0.01)
     assert width < 0.99 * sum(ge.measure_text(c, size=face.upem, font=font).x for c in text)
@@ -116,7 +100,7 @@ def test_chinese_comes_from_a_font_of_the_systems(stage):
 
 
 def test_with_no_such_font_there_is_a_box_and_a_warning(stage, monkeypatch):
-    monkeypatch.setattr(system_fonts, "having", lambda character: ())
+    monkeypatch.setattr(system_fonts, "having", lambda character, colored: ())
     with pytest.warns(UserWarning, match="glengine doctor"):
         assert ink(stage, "龘", font=SANS).any()
 
@@ -142,7 +126,108 @@ def test_damaged_fonts_draw_or_raise_file_error():
     random, drawn = Random(2), 0
     for _ in range(200):
         with suppress(ge.FileError):
-            face = fonts.Face(damaged_bytes(ImageFont.load_default(9).font_bytes, random), "a.ttf")
+            data = damaged_bytes(ImageFont.load_default(9).font_bytes, random)
+            face = OutlineFace(FontFile(uharfbuzz.Blob(data), "a.ttf"), random.choice((None, 700)))
             face.kerning("A", "V")
-            drawn += all(face.draw(letter, 20, 0, 1, True)[0].size for letter in "AV&")
+            glyphs = [each.codepoint for each in face.shape("AV&", 0, 3, None, False)[0]]
+            drawn += all(face.draw(glyph, 20, 0, 1, True) for glyph in glyphs)
     assert 20 < drawn < 200
+
+
+def shown(app):
+    """The last frame, which unlike a screenshot may have taken short cuts."""
+    return read_pixels(app._parts.screen.display._offscreen)[..., :3].astype(int)
+
+
+def glyph_count(app):
+    return app._parts.screen.display.renderer.text_drawer.glyphs.count
+
+
+def test_zooming_text_uses_a_few_sizes_and_is_exact_again_at_rest(stage):
+    def draw(canvas):
+        with canvas.in_world():
+            canvas.text("Goblin", (150, 50), size=20, outline=1, anchor="center")
+
+    app = stage((300, 100), draw)
+    for frame in range(200):
+        app.scene.camera.zoom = 1 + frame / 100
+        app.draw()
+    assert glyph_count(app) <= 12 * 5  # its first size, and four fixed ones
+    moving, exact = shown(app), app.screenshot()[..., :3].astype(int)
+    assert box(moving) == pytest.approx(box(exact), abs=1)
+    assert 0 < abs(moving - exact).sum() < 0.25 * exact.sum()
+    for _ in range(8):
+        app.draw()
+    assert (shown(app) == exact).all()
+
+
+def test_many_sizes_are_rasterised_once(stage, monkeypatch):
+    app = stage(draw=lambda canvas: [canvas.text("Ab", (0, 0), size=8 + n) for n in range(140)])
+    app.draw()
+    first = shown(app)
+    monkeypatch.setattr(OutlineFace, "draw", None)
+    app.draw()
+    assert first.any() and (shown(app) == first).all()
+
+
+def test_the_glyph_table_starts_afresh_when_it_is_full(stage, monkeypatch):
+    text = ["a"]
+    app = stage((400, 400), lambda canvas: canvas.text(text[0], (0, 0), size=text[-1], width=400))
+    text[:] = "a", 20
+    first, most = app.screenshot(), 0
+    with monkeypatch.context() as patch:
+        patch.setattr(OutlineFace, "draw", lambda *_: None)
+        for size in range(8, 24):
+            text[:] = "".join(map(chr, range(0x4E00, 0x4E00 + 6000))), size / 2
+            app.screenshot()
+            most = max(most, glyph_count(app))
+    assert glyph_count(app) < most <= 49_152
+    text[:] = "a", 20
+    assert (app.screenshot() == first).all()
+
+
+def at_double_size(app):
+    """A frame as a window of twice the screen's size would show it."""
+    screen = app._parts.screen
+    display = screen.open_display()
+    display.context.activate()
+    target = offscreen_target(display.context.gl, tuple(2 * side for side in app.size))
+    screen.paint(0, display.renderer, target._replace(size=app.size))
+    return read_pixels(target).astype(int)
+
+
+def test_text_on_a_render_target_is_as_sharp_as_the_window(stage):
+    picture = ge.RenderTarget((120, 60))
+
+    def sign(canvas):
+        canvas.rect((0, 0, 120, 60), color="navy")
+        with canvas.clip((0, 0, 80, 60)):
+            canvas.text("Sharp text", (4, 4), size=22)
+        canvas.rect((90, 40, 20, 10), color="red")
+
+    def through_target(canvas):
+        with canvas.onto(picture, clear="black"):
+            sign(canvas)
+        canvas.image(picture, (60, 30))
+
+    direct, app = at_double_size(stage((120, 60), sign)), stage((120, 60), through_target)
+    for _ in range(2):
+        assert abs(at_double_size(app) - direct).max() <= 2
+    assert picture.size == (120, 60)
+    blocky = at_double_size(stage((120, 60), through_target, pixel_art=True))
+    assert (blocky[::2, ::2] == blocky[1::2, 1::2]).all()
+
+
+def test_a_shader_sees_a_target_with_text_at_its_own_size(stage, tmp_path):
+    code = "uniform sampler2D sign;\nvoid main() { color = vec4(textureSize(sign, 0), 0, 255) / 255.; }"
+    (tmp_path / "size.frag").write_text(code)
+    picture = ge.RenderTarget((50, 30))
+
+    def draw(canvas):
+        with canvas.onto(picture):
+            canvas.text("a", (0, 0))
+
+    app = stage(draw=draw)
+    app.scene.shader = ge.Shader(tmp_path / "size.frag", sign=picture)
+    for _ in range(2):
+        assert tuple(at_double_size(app)[5, 5]) == (50, 30, 0, 255)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import uharfbuzz
 
-from glengine.graphics.han_region import han_region
+from glengine.text.han_region import han_region
 
 MAX_FILES = 5000
 OUTLINE_TABLES = {"glyf", "CFF ", "CFF2"}
@@ -56,13 +56,21 @@ def folders() -> list[Path]:
     return [*(each / "fonts" for each in data), home / ".fonts"]
 
 
-def having(character: str) -> Iterator[tuple[Path, int]]:
-    """Files and the numbers of their faces, best first."""
+def having(character: str, *, colored: bool = False) -> Iterator[tuple[Path, int]]:
+    """Files and the numbers of their faces, best first. They are all in colour, or none is."""
     region = _region()
     for path in _files(region):
-        index, font = _peek(path, region)
-        if font is not None and font.get_nominal_glyph(ord(character)):
+        index, font, has_color = _peek(path, region)
+        if font is not None and has_color == colored and font.get_nominal_glyph(ord(character)):
             yield path, index
+
+
+def mapped(path: Path) -> "uharfbuzz.Blob":
+    """The file is mapped, not read, so this is quick even for a large one. It is empty on error."""
+    try:
+        return uharfbuzz.Blob.from_file_path(path) if path.is_file() else uharfbuzz.Blob(b"")
+    except (uharfbuzz.HarfBuzzError, OSError, ValueError):
+        return uharfbuzz.Blob(b"")
 
 
 _region = cache(han_region)
@@ -88,12 +96,9 @@ def _rank(path: Path, starts: tuple[str, ...]) -> tuple[int, int, str]:
 
 
 @cache
-def _peek(path: Path, region: str) -> tuple[int, "uharfbuzz.Font | None"]:
-    """The file is mapped, not read, so this is quick even for a large one."""
-    try:
-        blob = uharfbuzz.Blob.from_file_path(path) if path.is_file() else b""
-    except (uharfbuzz.HarfBuzzError, OSError, ValueError):
-        return 0, None
+def _peek(path: Path, region: str) -> tuple[int, "uharfbuzz.Font | None", bool]:
+    """The number of its face that suits the region, that face, and whether it is in colour."""
+    blob = mapped(path)
     faces = [uharfbuzz.Face(blob, n) for n in range(min(uharfbuzz.Face(blob).count, 64))]
     suited = [
         face
@@ -102,6 +107,6 @@ def _peek(path: Path, region: str) -> tuple[int, "uharfbuzz.Font | None"]:
         if word in (face.get_name(1) or "").split()
     ] or faces
     tables = set(suited[0].table_tags) if suited else set()
-    if not tables & OUTLINE_TABLES or tables & COLOR_TABLES:
-        return 0, None
-    return suited[0].index, uharfbuzz.Font(suited[0])
+    if not tables & (OUTLINE_TABLES | COLOR_TABLES):
+        return 0, None, False
+    return suited[0].index, uharfbuzz.Font(suited[0]), bool(tables & COLOR_TABLES)

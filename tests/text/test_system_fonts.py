@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 import uharfbuzz
 
-from glengine.graphics import han_region, system_fonts
+from glengine.text import han_region, player_languages, system_fonts
 
 WINDOWS = ["arial.ttf", "malgun.ttf", "msgothic.ttc", "msjh.ttc", "msyh.ttc"]
 WINDOWS += ["YuGothB.ttc", "YuGothM.ttc"]
@@ -26,8 +26,8 @@ def machine(monkeypatch):
     def set_up(platform, locale=None, interface=0x0409):
         kernel = SimpleNamespace(GetUserDefaultUILanguage=lambda: interface)
         windows = SimpleNamespace(windll=SimpleNamespace(kernel32=kernel))
-        monkeypatch.setattr(han_region, "sys", SimpleNamespace(platform=platform))
-        monkeypatch.setattr(han_region, "ctypes", windows)
+        monkeypatch.setattr(player_languages, "sys", SimpleNamespace(platform=platform))
+        monkeypatch.setattr(player_languages, "ctypes", windows)
         monkeypatch.setattr("locale.getlocale", lambda: (locale, None))
         return han_region.han_region()
 
