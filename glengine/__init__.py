@@ -45,8 +45,8 @@ if TYPE_CHECKING:
     from glengine.graphics.sheet import SpriteSheet
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
     from glengine.saves.slots import Saves
-    from glengine.text.translation import Translations
     from glengine.text.measure import measure_text
+    from glengine.text.translation import Translations
     from glengine.world import (
         Character,
         Collisions,

@@ -225,7 +225,7 @@ cdef class NativeCanvas:
         how.x, how.y, how.outline = at.x, at.y, read_size(outline, "outline")
         how.align = (how.across or -1) if align is None else check_align(align)
         how.angle = read_any(angle, "angle") if angle else 0
-        how.reveal = INFINITY if reveal is None or reveal == INFINITY else read_any(reveal, "reveal")
+        how.reveal = INFINITY if reveal in (None, INFINITY) else read_any(reveal, "reveal")
         how.color = compositor.read_color(color, "color")
         how.outline_color = compositor.read_color(outline_color, "outline_color") if outline else 0
         if self.typesetter is None or font is not self.font:

@@ -52,7 +52,8 @@ cdef class GlyphCache:
         self.rasterise, self.owners = rasterise, []
         self.slot_memory = Block(sizeof(CachedGlyph) << SLOT_BITS)
         self.size_memory = Block(sizeof(SizeUse) * (STEPS + 2))
-        self.slots, self.sizes = <CachedGlyph*>self.slot_memory.data, <SizeUse*>self.size_memory.data
+        self.slots = <CachedGlyph*>self.slot_memory.data
+        self.sizes = <SizeUse*>self.size_memory.data
 
     def clear(self):
         memset(self.slots, 0, self.slot_memory.size)

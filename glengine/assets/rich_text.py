@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from glengine._core import language
 from glengine._core.kinds import Kind, Source, expect, kind_for
+from glengine._core.slips import warn_once
 from glengine._ext.text.paragraph import MAX_CHARACTERS
 from glengine.assets.markup import SLOT, Span, parse
 
@@ -49,34 +50,43 @@ class RichText:
         return f"<RichText {str(self)!r:.60}>"
 
     def _read(self) -> None:
-        markup, template, values, numbers = str(self._markup), [], list[str](), count()
-        _check_length(len(markup))
-        try:
-            fields = list(Formatter().parse(markup.replace(SLOT, "\ufffd")))
-        except ValueError as error:
-            raise ValueError(
-                f"broken markup {markup!r:.60}: {error}. Write {{{{ or }}}} for a brace"
-            ) from None
-        length = len(markup)
-        for text, name, spec, conversion in fields:
-            template.append(text)
-            if name is None:
-                continue
-            key = name or str(next(numbers))
-            if key not in self._values:
-                raise ValueError(f"the markup {markup!r:.60} was given no value for {{{key:.40}}}")
-            if isinstance(value := self._values[key], RichText):
-                inner = content_of(value)
-                part, added = inner.template, inner.values
-            else:
-                part, added = SLOT, (_format(value, key, spec or "", conversion),)
-            _check_length(length := length + len(part) - 1 + sum(map(len, added)))
-            template.append(part)
-            values += added
-        self._content, self._revision = (
-            _content("".join(template), tuple(values)),
-            language.revision,
-        )
+        if isinstance(self._markup, language.Lazy):
+            source, translation, own = self._markup.unformatted()
+        else:
+            source, translation, own = str(self._markup), None, {}
+        given = own | self._values
+        self._content, self._revision = _content(*_fill(source, given)), language.revision
+        if translation not in (None, source):
+            try:
+                self._content = _content(*_fill(str(translation), given))
+            except ValueError as error:  # a translator's slip must not end a player's game
+                warn_once(translation, f"the translation of {source!r:.80} is not used: {error}")
+
+
+def _fill(markup: str, given: dict[str, object]) -> tuple[str, tuple[str, ...]]:
+    """A template, and the text for each of its slots."""
+    template, values, numbers, length = [], list[str](), count(), len(markup)
+    _check_length(length)
+    try:
+        fields = list(Formatter().parse(markup.replace(SLOT, "\ufffd")))
+    except ValueError as error:
+        hint = "Write {{ or }} for a brace"
+        raise ValueError(f"broken markup {markup!r:.60}: {error}. {hint}") from None
+    for text, name, spec, conversion in fields:
+        template.append(text)
+        if name is None:
+            continue
+        key = name or str(next(numbers))
+        if key not in given:
+            raise ValueError(f"the markup {markup!r:.60} was given no value for {{{key:.40}}}")
+        if isinstance(value := given[key], RichText):
+            part, added, *_ = content_of(value)
+        else:
+            part, added = SLOT, (_format(value, key, spec or "", conversion),)
+        _check_length(length := length + len(part) - 1 + sum(map(len, added)))
+        template.append(part)
+        values += added
+    return "".join(template), tuple(values)
 
 
 def content_of(text: RichText) -> Content:

@@ -49,7 +49,7 @@ class Target(NamedTuple):
 
     @classmethod
     def on(cls, surface: Surface, size: tuple[float, float]) -> "Target":
-        pixels = surface.texture.size
+        pixels = surface.texture.width, surface.texture.height
         return cls(surface.framebuffer, pixels, (0, 0, *pixels), size, surface)
 
     def clipped(self, area: Area) -> Area:

@@ -18,7 +18,7 @@ class Surface:
         self.cleared_in = -2  # the last frame in which the game did so
 
     def clear(self) -> None:
-        self.framebuffer.clear(viewport=(0, 0, *self.texture.size))
+        self.framebuffer.clear(viewport=(0, 0, self.texture.width, self.texture.height))
 
     def take_over(self, other: "Surface") -> None:
         """Use its texture from now on."""

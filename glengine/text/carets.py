@@ -41,7 +41,7 @@ def caret_x(paragraph: Paragraph, line: Line, index: int) -> float:
 
 
 def carets_in(paragraph: Paragraph, number: int, edges: Sequence[int]) -> Sequence[int]:
-    """Those of the graphemes' `edges` that are on a line. A wrapped line's end is the next one's."""
+    """The graphemes' `edges` that are on a line. A wrapped line's end belongs to the next."""
     start, end, *_ = paragraph.line(number, 0)
     is_wrapped = number + 1 < paragraph.line_count and paragraph.line(number + 1, 0)[0] == end
     return edges[bisect_left(edges, start) : bisect_right(edges, end - is_wrapped)] or [start]

@@ -53,7 +53,7 @@ class Face:
     def draw(
         self, glyph: int, pixels: float, shift: float, outline: float, hinted: bool
     ) -> GlyphImage | None:
-        """At `pixels` to the em, and `shift` of one to the right. An `outline` includes the fill."""
+        """At `pixels` to the em, and `shift` of one to the right. An `outline` is filled."""
         raise NotImplementedError
 
 

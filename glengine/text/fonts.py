@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import uharfbuzz
 
+from glengine._core.file_tracking import gathering
 from glengine._core.files import read_file
 from glengine.assets.font import FontSource, Grid
 from glengine.assets.image import Image
@@ -75,8 +76,8 @@ def _load(source: Found) -> FontFile | Face:
     if isinstance(source, Grid):
         assert isinstance(source.image, Image)
         return grid_face(source.image, source.characters, source.cell)
-    if is_bmfont(data):
-        return BitmapFace(read_bmfont(source, data), str(source))
+    if is_bmfont(data):  # a reload must not take its pages for images of their own
+        return BitmapFace(gathering(set(), partial(read_bmfont, source, data)), str(source))
     return FontFile(uharfbuzz.Blob(data), str(source))  # whose face will say what is wrong
 
 

@@ -132,7 +132,7 @@ class Translations:
 
 
 @dataclass(frozen=True, slots=True)
-class LazyText:
+class LazyText(changes.Lazy):
     """What `Translations.lazy` returns."""
 
     translations: Translations = field(repr=False)
@@ -156,9 +156,14 @@ class LazyText:
     def _all_values(self) -> dict[str, object]:
         return self.values if self.n is None else self.values | {"n": self.n}
 
-    def __str__(self) -> str:
+    def unformatted(self) -> tuple[str, str, dict[str, object]]:
         text = translate(self.translations, self.context, self.message, self.plural, self.n)
-        return text.format_map(values) if (values := self._all_values()) else text
+        is_plural = self.plural is not None and _count(self.n) != 1
+        return str(self.plural if is_plural else self.message), text, self._all_values()
+
+    def __str__(self) -> str:
+        _, text, values = self.unformatted()
+        return text.format_map(values) if values else text
 
     def __format__(self, specification: str) -> str:
         return format(str(self), specification)

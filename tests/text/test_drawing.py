@@ -219,7 +219,8 @@ def test_text_on_a_render_target_is_as_sharp_as_the_window(stage):
 
 
 def test_a_shader_sees_a_target_with_text_at_its_own_size(stage, tmp_path):
-    code = "uniform sampler2D sign;\nvoid main() { color = vec4(textureSize(sign, 0), 0, 255) / 255.; }"
+    code = "uniform sampler2D sign;\nvoid main() { color = "
+    code += "vec4(textureSize(sign, 0), 0, 255) / 255.; }"
     (tmp_path / "size.frag").write_text(code)
     picture = ge.RenderTarget((50, 30))
 

@@ -143,3 +143,21 @@ def test_it_can_be_stored():
     other.restore(world.snapshot())
     assert other.all(Sign)[0].words == text == pickle.loads(pickle.dumps(text))
     assert other.checksum() == world.checksum()
+
+
+def test_translated_markup_follows_the_language_and_its_values_stay_text(tmp_path):
+    (tmp_path / "de.po").write_text('msgid "[b]Hi[/b] {name}"\nmsgstr "{name}, [i]hallo[/i]"\n')
+    words = ge.Translations(tmp_path)
+    texts = [
+        ge.RichText(words.lazy("[b]Hi[/b] {name}", name="[u]{x}")),
+        ge.RichText(words.lazy("[b]Hi[/b] {name}"), name="[u]{x}"),
+    ]
+    assert set(map(str, texts)) == {"Hi [u]{x}"}
+    words.language = "de"
+    assert set(map(str, texts)) == {"[u]{x}, hallo"}
+
+
+def test_a_translation_with_broken_markup_gives_way_to_the_source(tmp_path):
+    (tmp_path / "de.po").write_text('msgid "[b]Hi[/b]"\nmsgstr "[b]Hallo[b]"\n')
+    with pytest.warns(UserWarning, match="is not used: broken markup"):
+        assert str(ge.RichText(ge.Translations(tmp_path, "de").lazy("[b]Hi[/b]"))) == "Hi"

@@ -1,5 +1,6 @@
 """Shaping, direction and line breaks, against Pillow's raqm layout, HarfBuzz and ICU."""
 
+import itertools
 import math
 import string
 import sys
@@ -186,7 +187,7 @@ def test_any_characters_can_be_laid_out():
         paragraph = typesetter().lay_out_plain(text, random.choice((0.01, 2, math.inf)))
         spans = [paragraph.line(n, 0)[:2] for n in range(paragraph.line_count)]
         assert spans[0][0] == 0 and spans[-1][1] == len(text)
-        assert all(0 <= b[0] - a[1] <= 2 for a, b in zip(spans, spans[1:], strict=False))
+        assert all(0 <= b[0] - a[1] <= 2 for a, b in itertools.pairwise(spans))
 
 
 def test_the_layout_cache_stays_under_its_stated_size():

@@ -9,6 +9,7 @@ from glengine.assets.shader import Shader, reload_shader
 from glengine.graphics.sheet_files import Contents
 from glengine.maps.map import Map
 from glengine.maps.objects import MapObject
+from glengine.text.typesetter import forget_fonts
 
 KEPT = ("_name", "shader", "y_sort")  # of a layer: no map says what they are
 
@@ -25,6 +26,7 @@ def refresh(screen: Screen, origin: file_tracking.Origin) -> bool:
         done = replace_pixels(old, new)
     else:
         done = _refresh_map(old, new) if isinstance(old, Map) else _refresh_sheet(old, new)
+    forget_fonts()  # since a grid font is made from an image
     if screen.display is not None:
         screen.display.renderer.atlas.forget()
     return done
