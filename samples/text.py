@@ -1,12 +1,21 @@
-"""Text: wrapping, alignment, outlines, and the system's fonts for what one lacks."""
+"""Text: wrapping, outlines, many scripts in the system's fonts, and rich text that types itself."""
+# ruff: noqa: RUF001
 
 import glengine as ge
 
 SIZE = (960, 600)
-GOLD, MUTED = "#ffd166", "#aab2c8"
-STORY = (
-    "A wary pilot keeps the sun at her back. Lines break between words, after a hyphen as in "
-    "twenty-seven, and wherever they must in a wordthatisfartoolongforitscolumn."
+GOLD, MUTED, CARD = "#ffd166", "#aab2c8", "#262e49"
+STORY = "A wary pilot keeps the sun at her back, and flies at twenty-seven hundred metres."
+ARABIC = "تبقي الطيّارة الحذرة الشمس خلف ظهرها، وتحلّق على ارتفاع 3000 متر."
+GREETINGS = (
+    "Ça va, naïve café?", "Привет, мир", "שלום עולם", "مرحبا بالعالم",
+    "नमस्ते दुनिया", "வணக்கம் உலகம்", "สวัสดีชาวโลก", "你好，世界 🌍✈️",
+)  # fmt: skip
+SPEECH = ge.RichText(
+    "[b]Tower:[/b] Good morning, [color=#72ddf7]{name}[/color]. The wind is [i]rising[/i], so "
+    "collect every [img=shooter/art/star.png] that you see, and [size=30][color=#ff6b6b]do not"
+    "[/color][/size] fly into the storm.",
+    name="[Ace]",
 )
 
 
@@ -21,8 +30,8 @@ class Lettering(ge.Scene):
         swing = ge.Vec2.from_angle(self.world.time * 60).y
         canvas.text(
             "WAVY, To Avoid Yawning",
-            (SIZE[0] / 2, 84),
-            size=58,
+            (SIZE[0] / 2, 62),
+            size=54 + 3 * swing,
             anchor="center",
             color=GOLD,
             outline=4,
@@ -30,18 +39,18 @@ class Lettering(ge.Scene):
             angle=2 * swing,
         )
         width = 240 + 30 * swing
-        box = ge.measure_text(STORY, size=18, width=width)
-        for column, align in enumerate(("left", "center", "right")):
-            x = 170 + 310 * column
-            canvas.rect(
-                (x - box.x / 2 - 10, 160, box.x + 20, box.y + 20), color="#262e49", radius=8
-            )
-            canvas.text(STORY, (x, 170), size=18, anchor="top", width=width, align=align)
-        abroad = "你好，世界！  Ça va, naïve café?  Привет  こんにちは"  # noqa: RUF001
-        canvas.text(abroad, (SIZE[0] / 2, 420), size=32, anchor="center")
-        for row, size in enumerate((10, 13, 16)):
-            line = f"{size} px: the quick brown fox jumps over the lazy dog"
-            canvas.text(line, (SIZE[0] / 2, 480 + 22 * row), size=size, anchor="top", color=MUTED)
+        for column, (text, align) in enumerate(
+            ((STORY, "left"), (STORY, "center"), (ARABIC, "right"))
+        ):
+            x, box = 170 + 310 * column, ge.measure_text(text, size=18, width=width)
+            canvas.rect((x - box.x / 2 - 10, 140, box.x + 20, box.y + 20), color=CARD, radius=8)
+            canvas.text(text, (x, 150), size=18, anchor="top", width=width, align=align)
+        for number, greeting in enumerate(GREETINGS):
+            at = 135 + 230 * (number % 4), 310 + 56 * (number // 4)
+            canvas.text(greeting, at, size=26, anchor="center")
+        canvas.rect((140, 425, 680, 120), color=CARD, radius=8)
+        typed = self.world.time * 30 % (len(SPEECH) + 120)
+        canvas.text(SPEECH, (164, 445), size=22, width=632, reveal=typed)
         canvas.text("Esc: quit", (14, SIZE[1] - 12), size=16, anchor="bottom_left", color=MUTED)
 
 

@@ -46,8 +46,8 @@ class App(WindowSettings):
 
     `record` writes a replay to a file. `replay` plays one in place of the player, with its own
     seed, size and tick rate, and quits at its end. `check` runs every tick twice. Both raise
-    DesyncError at the first difference. With `hotkeys`, F3 shows the profiler, F9 records and F12
-    saves a screenshot.
+    DesyncError at the first difference. With `hotkeys`, F3 shows the profiler, Shift+F3 the
+    inspector, F9 records and F12 saves a screenshot.
 
     Assigning an attribute that it lacks warns, unless a subclass annotates it or assigns it in
     `__init__`.

@@ -74,7 +74,7 @@ def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_t
         scene.draw(canvas)
         enter("widgets")
         if runner.widgets is not None:
-            runner.widgets.tree.draw(canvas, live=is_top)
+            runner.widgets.draw(canvas, live=is_top)
         if is_top and scene.touch_controls:
             draw_controls(scene.touch_controls, canvas)
     finally:

@@ -2,12 +2,17 @@
 
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from glengine._core.jobs import run_jobs
 from glengine._ext.core.profiler import enter
 from glengine.app.pacing import Pacer
 from glengine.app.parts import Parts
 
+if TYPE_CHECKING:
+    from glengine.app.tools.inspector import Inspector
+
+INSPECTOR_KEY = "shift+f3"
 IDLE_WAIT = 0.05  # seconds between frames while paused
 
 
@@ -18,6 +23,7 @@ class MainLoop:
         self.frame_time = 0.0  # a running mean, in seconds
         self._parts, self._expand, self._hotkeys = parts, expand, hotkeys
         self._quitting = self._paused_by_game = self._minimized = False
+        self.inspector: Inspector | None = None
 
     @property
     def is_over(self) -> bool:
@@ -37,12 +43,13 @@ class MainLoop:
         def frame() -> None:
             nonlocal frames, last
             now = time.perf_counter()
-            if stack.paused:
+            if stack.paused and self.inspector is None:
                 pacer.skip_to(now)
+            if stack.paused or self.inspector is not None:
                 run_jobs(parts.gate.jobs.while_paused)
             step(1 if window is None else pacer.ticks_due(now))
             if window is None or not window.minimized:
-                self.show(0.0 if window is None else pacer.lag)
+                self.show(0.0 if window is None or self.inspector else pacer.lag)
                 frames -= 1
             took, last = time.perf_counter() - last, time.perf_counter()
             self.frame_time += (took - self.frame_time) * (0.1 if self.frame_time else 1)
@@ -59,6 +66,8 @@ class MainLoop:
         parts = self._parts
         stack, replay, inputs, gate = parts.stack, parts.replay, parts.inputs, parts.gate
         for _ in range(ticks):
+            if self.inspector is not None and not self._inspect(self.inspector):
+                continue
             if gate.replaying:
                 self._follow_replay()
             if stack.paused or self.is_over:
@@ -95,8 +104,7 @@ class MainLoop:
         enter("input")
         window.poll(wait, meanwhile)
         while window.hotkeys:
-            if (key := window.hotkeys.pop(0)) and self._hotkeys:
-                parts.get_tools().press(key)
+            self.press_hotkey(window.hotkeys.pop(0))
         if replaying:
             return
         minimized = window.minimized and parts.driver.match is None  # the others would have to wait
@@ -105,6 +113,22 @@ class MainLoop:
         if self._expand and not window.minimized:
             width, height = (max(round(side / window.scale), 1) for side in window.pixels)
             self.resize((width, height))
+
+    def press_hotkey(self, key: str) -> None:
+        parts = self._parts
+        if not self._hotkeys:
+            return
+        if key != INSPECTOR_KEY:
+            parts.get_tools().press(key.removeprefix("shift+"))
+        elif self.inspector is not None:
+            self.inspector.close()
+            self._set_inspector(None)
+        elif parts.driver.match is not None:
+            parts.get_tools().say("The inspector cannot stop an online match")
+        else:
+            from glengine.app.tools.inspector import Inspector
+
+            self._set_inspector(Inspector(parts))
 
     def set_paused(self, paused: bool) -> None:
         self._set_pause(paused, self._minimized)
@@ -121,8 +145,22 @@ class MainLoop:
         if not parts.gate.in_scene:  # a scene will do it again by itself
             parts.replay.note("paused", by_game, minimized)
         self._paused_by_game, self._minimized = by_game, minimized
-        parts.audio.set_paused(by_game or minimized)
+        parts.audio.set_paused(by_game or minimized or self.inspector is not None)
         parts.stack.paused = by_game or minimized
+
+    def _inspect(self, inspector: "Inspector") -> bool:
+        """Returns whether the game is to run a tick."""
+        is_stepping = inspector.tick()
+        if self._parts.driver.match is not None:  # which a step has begun
+            inspector.close()
+        if not inspector.is_open:
+            self._set_inspector(None)
+        return is_stepping
+
+    def _set_inspector(self, inspector: "Inspector | None") -> None:
+        self.inspector = inspector
+        self._parts.get_tools().draw_more = None if inspector is None else inspector.draw
+        self._parts.audio.set_paused(self._parts.stack.paused or inspector is not None)
 
     def _follow_replay(self) -> None:
         """Do what was done before this tick of the recorded run."""

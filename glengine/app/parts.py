@@ -41,6 +41,7 @@ class Parts:
         self.is_closed = False
         self._thread = threading.get_ident()
         self.inputs.label_of = self.window.label_of
+        self.inputs.paste, self.inputs.copy = self.window.paste, self.window.copy
 
     def get_tools(self) -> "Tools":
         if self.tools is None:

@@ -82,7 +82,7 @@ class SceneRunner:
             from glengine.ui import Interface
             from glengine.ui.routing import InputRouter
 
-            self.widgets = InputRouter(self.scene, self._inputs.dt, self._inputs.is_shift_down)
+            self.widgets = InputRouter(self.scene, self._inputs)
             self._ui = Interface(self.widgets.tree)
         return self._ui
 

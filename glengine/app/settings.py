@@ -158,21 +158,13 @@ class WindowSettings:
     @Setting
     def clipboard(self) -> str:
         """The text on the system's clipboard, or "". A headless app has a clipboard of its own."""
-        window = None if self._parts.gate.replaying else self._parts.window.live
-        return self._parts.gate.observe(
-            "clipboard",
-            lambda: self._parts.window.clipboard if window is None else window.paste(),
-            str,
-            "",
-        )
+        return self._parts.window.paste()
 
     @clipboard.on_set
     def _set_clipboard(self, text: str) -> None:
         _check_text(text)
-        is_real = not self._parts.gate.replaying
-        self._change_window(
-            "clipboard", text, lambda window: window.copy(text) if is_real else None
-        )
+        self._parts.check_usable()
+        self._parts.window.copy(text)
 
     def _window_picture(self, given: object) -> Image:
         if isinstance(given, Image):

@@ -72,10 +72,12 @@ class TickDriver:
         gate, inputs, dispatcher = self.gate, self.inputs, self.dispatcher
         top_world, dispatcher.top_world = dispatcher.top_world, runner.scene.world
         gate.journal, inputs.shared = journal, None if shared is None else shared.read
+        inputs.is_simulating = True
         try:
             runner.simulate(inputs.send_events if shared is None else shared.send_events)
         finally:
             gate.journal, inputs.shared, dispatcher.top_world = None, None, top_world
+            inputs.is_simulating = False
 
     def leave_match_scene(self) -> None:
         """For a `switch` or a `pop` from a match's own tick, which means that match's scene."""

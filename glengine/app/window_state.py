@@ -42,6 +42,16 @@ class WindowState:
 
         return self._gate.observe(f"label {control}", look, str, "") or usual
 
+    def paste(self) -> str:
+        window = None if self._gate.replaying else self.live
+        return self._gate.observe(
+            "clipboard", lambda: self.clipboard if window is None else window.paste(), str, ""
+        )
+
+    def copy(self, text: str) -> None:
+        is_real = not self._gate.replaying
+        self.change("clipboard", text, lambda window: window.copy(text) if is_real else None)
+
     def change(self, name: str, value: Any, change: Callable[["Window"], object]) -> None:
         """In an online match it waits for the tick to be confirmed, and yields to a later one."""
         changes, has_waited = self.changes[name], False

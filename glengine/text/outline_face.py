@@ -17,7 +17,7 @@ CONTEXT = 5  # characters on each side of a run that HarfBuzz looks at
 # What is left of these cannot reach past a neighbour in ASCII text, so pairs are asked about them.
 PAIRWISE = dict.fromkeys(("kern", "ccmp", "mark", "mkmk"), False)
 # For a font that has no bold or italic of its own: ems added to a stem, and the tangent of a lean.
-EMBOLDENING, SLANT = 0.035, 0.2
+EMBOLDENING, SLANT = 0.045, 0.2
 
 _library = threading.RLock()  # FreeType's, which apps on several threads share
 

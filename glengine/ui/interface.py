@@ -5,9 +5,10 @@ from typing import TypeVar
 from glengine._ext.render.canvas import check_anchor
 from glengine._ext.vec2 import finite_factors
 from glengine.geometry.types import VecLike
-from glengine.text.typesetter import typesetter_of
-from glengine.ui.theme import Style, Theme
-from glengine.ui.widget import Placement, Widget, WidgetTree
+from glengine.ui.style import Style
+from glengine.ui.theme import Theme
+from glengine.ui.tree import Placement, WidgetTree
+from glengine.ui.widget import Widget, node_of
 
 W = TypeVar("W", bound=Widget)
 
@@ -27,14 +28,13 @@ class Interface:
     def theme(self, theme: Theme) -> None:
         if not isinstance(theme, Theme):
             raise TypeError(f"expected a ge.ui.Theme, not {theme!r}")
-        assets = self._tree.scene.assets
-        self._tree.style = Style(theme, typesetter_of(theme.font, assets.path, assets.image))
-        self._tree.invalidate_layout()
+        self._tree.style = Style(theme, self._tree.scene.assets)
+        self._tree.invalidate()
 
     @property
     def focused(self) -> Widget | None:
         """The control that has the keyboard and gamepad focus."""
-        return self._tree.focused
+        return None if (node := self._tree.focus.current) is None else node.widget
 
     def add(
         self, widget: W, anchor: str = "center", *, margin: VecLike | float = 16, keys: bool = True
@@ -44,12 +44,14 @@ class Interface:
         With `keys=False` it responds only to the pointer, and the game keeps the arrow keys.
         """
         placement = Placement(check_anchor(anchor), finite_factors(margin, "margin"), keys)
-        self._tree.add(widget, placement)
+        self._tree.add(node_of(widget), placement)
         return widget
 
     def remove(self, widget: Widget) -> None:
         """Remove a widget that was given to `add`."""
-        self._tree.remove(widget)
+        if not isinstance(widget, Widget):
+            raise ValueError(f"{widget!r} was not added to this ui")
+        self._tree.remove(node_of(widget))
 
     def clear(self) -> None:
         """Remove every widget."""

@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
+from glengine._ext.rect import Rect
+from glengine._ext.vec2 import Vec2
+from glengine.graphics.canvas import Canvas
 from glengine.ui.controls import Button
+from glengine.ui.events import Event, Key, Text
 from glengine.ui.layout import Panel, Row
-from glengine.ui.theme import Style
+from glengine.ui.style import Style
 
 PLAIN = ("1234567890", "qwertyuiop", "asdfghjkl-", "zxcvbnm.:_")
 SHIFTED = ("!?@#&+=*()", "QWERTYUIOP", "ASDFGHJKL/", "ZXCVBNM,;'")
@@ -15,22 +19,28 @@ class OnScreenKeyboard(Panel):
     def __init__(
         self,
         style: Style,
-        on_text: Callable[[str], object],
-        on_key: Callable[[str], object],
+        send: Callable[[Event], object],
         on_done: Callable[[], object],
+        *,
+        has_enter: bool,
     ) -> None:
-        super().__init__(padding=style.gap, spacing=style.gap / 2, color=style.sunken)
-        self._on_text, self._keys = on_text, list[Button]()
+        color = None if "panel" in style.skins else style.sunken
+        super().__init__(padding=style.gap, spacing=style.gap / 2, color=color)
+        self._send, self._keys = send, list[Button]()
         side, gap = 1.8 * style.size, style.gap / 2
         for letters in PLAIN:
-            row = self.add(Row(spacing=gap))
-            for letter in letters:
-                press = partial(self._press, len(self._keys))
-                self._keys.append(row.add(Button(letter, press, width=side, height=side)))
+            # A keyboard is the same way round in any layout.
+            keys = [
+                Button(c, partial(self._press, len(self._keys) + n), width=side, height=side)
+                for n, c in enumerate(letters)
+            ]
+            self._keys += keys
+            self.add(Row(*keys[:: -1 if style.is_mirrored else 1], spacing=gap))
         actions: dict[str, Callable[[], object]] = {
             "Shift": self._shift,
-            "Space": partial(on_text, " "),
-            "Erase": partial(on_key, "backspace"),
+            "Space": partial(send, Text(" ")),
+            "Erase": partial(send, Key("backspace")),
+            **({"Enter": partial(send, Text("\n"))} if has_enter else {}),
             "Done": on_done,
         }
         wide = (
@@ -39,9 +49,19 @@ class OnScreenKeyboard(Panel):
         self.add(Row(*wide, spacing=gap))
 
     def _press(self, number: int) -> None:
-        self._on_text(str(self._keys[number].text))
+        self._send(Text(str(self._keys[number].text)))
 
     def _shift(self) -> None:
         letters = "".join(SHIFTED if self._keys[0].text == PLAIN[0][0] else PLAIN)
         for key, letter in zip(self._keys, letters, strict=True):
             key.text = letter
+
+
+def draw_keyboard_icon(canvas: Canvas, style: Style, middle: Vec2) -> None:
+    unit = style.size / 10
+    frame = Rect.from_center(middle, (12 * unit, 9 * unit))
+    canvas.rect(frame, color=style.faint, radius=unit, outline=unit / 2)
+    for across in (-3, -1, 1, 3):
+        canvas.circle(middle + Vec2(across, -1.5) * unit, 0.6 * unit, color=style.faint)
+    bar = Rect.from_center(middle + Vec2(0, 1.5 * unit), (7 * unit, unit))
+    canvas.rect(bar, color=style.faint)

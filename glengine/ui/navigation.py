@@ -7,7 +7,9 @@ from glengine._ext.rect import Rect
 
 DIRECTIONS = {"left": (0, -1), "right": (0, 1), "up": (1, -1), "down": (1, 1)}  # axis and sign
 ACTIVATE_KEYS = ("enter", "kp_enter", "space")
-PAD_CONTROL = re.compile(r"pad\d_(?:left_stick_)?(left|right|up|down|a|b)")
+PAD_CONTROL = re.compile(
+    r"pad\d_(?:left_stick_)?(left|right|up|down|a|b|x|left_bumper|right_bumper)"
+)
 PAD_BUTTON_KEYS = {"a": "enter", "b": "escape"}
 
 
@@ -16,11 +18,18 @@ def key_for(control: str) -> tuple[str, bool]:
     if not control.startswith("pad"):
         return "" if control.startswith("mouse") else control, False
     found = PAD_CONTROL.fullmatch(control)
-    return PAD_BUTTON_KEYS.get(found[1], found[1]) if found else "", True
+    if found is None:
+        return "", True
+    name = found[1]
+    return name if name in DIRECTIONS else PAD_BUTTON_KEYS.get(name, f"pad_{name}"), True
 
 
-def neighbour(start: Rect, direction: str, others: Sequence[Rect]) -> int | None:
-    """The index of the nearest in a direction. If there is none, it wraps round to the far end."""
+def is_function_key(name: str) -> bool:
+    return name[:1] == "f" and name[1:].isdigit()
+
+
+def neighbour(start: Rect, direction: str, others: Sequence[Rect], *, wraps: bool) -> int | None:
+    """The index of the nearest in a direction. With none there, it `wraps` to the far end."""
     axis, sign = DIRECTIONS[direction]
 
     def ahead(rect: Rect) -> float:
@@ -37,7 +46,7 @@ def neighbour(start: Rect, direction: str, others: Sequence[Rect]) -> int | None
     in_line = [rect for rect in beyond if _gap(start, rect, 1 - axis) < 0]
     # Up and down reach every row. Left and right stay in their row, if it has other controls.
     choices = beyond if axis or not in_line else in_line
-    onward = [rect for rect in choices if ahead(rect) > 0] or in_line
+    onward = [rect for rect in choices if ahead(rect) > 0] or (in_line if wraps else [])
     return others.index(min(onward, key=distance)) if onward else None
 
 

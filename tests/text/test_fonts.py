@@ -51,7 +51,7 @@ def test_a_variable_font_is_as_in_pillow(stage, weight, italic):
 def test_a_font_with_one_style_is_thickened_and_slanted(stage):
     plain, bold = ink(stage, "l"), ink(stage, "l", font=ge.Font(weight=700))
     assert bold.sum() > 1.3 * plain.sum()
-    assert wide("ll", ge.Font(weight=700)) == pytest.approx(wide("ll", None) + 70, abs=2)
+    assert wide("ll", ge.Font(weight=700)) == pytest.approx(wide("ll", None) + 90, abs=2)
     leaning = ink(stage, "l", font=ge.Font(italic=True))
     assert box(leaning[:40])[0] - box(leaning[60:])[0] == pytest.approx(5, abs=1.5)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
-from glengine.app.input.bindings import CONTROLS, PADS, STICKS, WAYS
+from glengine.app.input.bindings import PADS, STICKS, WAYS
 from glengine.app.input.state import InputState
 from glengine.geometry.types import VecLike
 
@@ -112,8 +112,11 @@ class Input:
 
     @property
     def last_pressed(self) -> str | None:
-        """The key or button that went down just before this tick, to bind an action to."""
-        return next((name for name in reversed(self._state.pressed) if name in CONTROLS), None)
+        """The key or button that went down just before this tick, to bind an action to.
+
+        It also hears the keys that widgets take, but not the press that starts the wait for one.
+        """
+        return self._state.last_pressed()
 
     @property
     def pads(self) -> dict[int, str]:

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 from glengine._core.files import PathLike
 from glengine._ext.vec2 import Vec2
-from glengine.app.input.bindings import BUTTONS, WAYS, Bindings, usual_label
+from glengine.app.input.bindings import BUTTONS, CONTROLS, WAYS, Bindings, usual_label
 from glengine.app.input.gestures import Gestures
+from glengine.app.input.listening import Listening
 from glengine.app.input.touch import TouchControl, TouchRouter
 from glengine.events.dispatcher import Dispatcher
 from glengine.graphics.camera import Camera
@@ -16,10 +17,12 @@ from glengine.graphics.camera import Camera
 DOWN = 0.5  # a stick or trigger counts as down above this,
 UP = 0.4  # until it is under this
 STILL = Vec2()
+COMMAND = "command"  # a Mac's key for shortcuts. Only widgets know of it
 
 # What happened, as data: ("set", control, value), ("stick", its name, Vec2), ("pointer", "", Vec2),
 # ("wheel", "", Vec2), ("text", text, None), ("pad", its name or "", number), ("focus", "", bool),
-# ("motion", "", Vec2) for a captured pointer, and ("drop", "", the paths in UTF-8).
+# ("motion", "", Vec2) for a captured pointer, ("drop", "", the paths in UTF-8),
+# and (COMMAND, "", bool).
 # A recording also has ("at", "", Vec2), for a pointer that was assigned.
 RawInput = tuple[str, str, Any]
 
@@ -27,11 +30,15 @@ RawInput = tuple[str, str, Any]
 class Widgets(Protocol):
     """A scene's interface, which is offered input first. True means that it took it."""
 
+    activations: int
+
     def press(self, control: str) -> bool: ...
 
     def release(self, control: str, *, live: bool) -> None: ...
 
     def type(self, text: str) -> bool: ...
+
+    def scroll(self, turns: Vec2) -> bool: ...
 
     def tick(self) -> None: ...
 
@@ -50,6 +57,10 @@ class InputState:
         self.text, self.wheel, self.pointer_delta = "", STILL, STILL
         self.camera: Camera | None = None
         self.label_of: Callable[[str], str] = usual_label
+        self.paste: Callable[[], str] = str
+        self.copy: Callable[[str], None] = lambda _: None
+        self.listening, self.is_simulating = Listening(), False
+        self._is_command_down = False
         self.shared: Callable[[str, str, Any], Any] | None = None  # an online match's answers
         self._dispatcher = dispatcher
         self._values: dict[str, float] = {}  # of all that is not at rest
@@ -79,8 +90,18 @@ class InputState:
             return 1.0  # a tap
         return max((self._values[each] for each in meaning & self._values.keys()), default=0.0)
 
-    def is_shift_down(self) -> bool:
-        return not self.down.isdisjoint(("left_shift", "right_shift"))
+    def last_pressed(self) -> str | None:
+        if self.is_simulating:  # and not drawing, which a replay may leave out
+            self.listening.note_asked()
+        names = (*reversed(self.pressed), self.listening.heard)
+        return next((name for name in names if name in CONTROLS), None)
+
+    def is_modifier_down(self, name: str) -> bool:
+        if name == COMMAND:
+            return self._is_command_down
+        return any(
+            key in self.down or key in self._captured for key in (f"left_{name}", f"right_{name}")
+        )
 
     def add(self, kind: str, name: str, value: Any) -> None:
         if kind in ("pointer", "stick") and self.queue and self.queue[-1][:2] == (kind, name):
@@ -102,6 +123,7 @@ class InputState:
             self.taken.append(("at", "", self.pointer))
         self.pressed.clear()
         self._released.clear()
+        self.listening.begin_tick()
         self.camera, self.text, self.wheel, self.pointer_delta = camera, "", STILL, STILL
         if touch_controls or self._touch.is_active:
             self._touch.offer(touch_controls)
@@ -153,8 +175,11 @@ class InputState:
             paths = tuple(path.decode(errors="surrogatepass") for path in value)
             self._pending.append(("FilesDropped", paths, self.pointer))
         elif kind == "wheel":
-            self.wheel += value
-            self._pending.append(("Scrolled", value))
+            if self._ui is None or not self._ui.scroll(value):
+                self.wheel += value
+                self._pending.append(("Scrolled", value))
+        elif kind == COMMAND:
+            self._is_command_down = value
         elif kind == "text":
             if self._ui is None or not self._ui.type(name):
                 self.text += name
@@ -171,12 +196,17 @@ class InputState:
         if control in self._captured:
             if value < UP:
                 holder = self._captured.pop(control)
+                before = holder.activations
                 holder.release(control, live=holder is self._ui)
+                if holder.activations != before:
+                    self.listening.note_taken(control, activates=True)
             return True
-        is_new = value > DOWN and control not in self.down
-        if is_new and self._ui is not None and self._ui.press(control):
-            self._captured[control], self._has_captured = self._ui, True
-            self._values.pop(control, None)
+        if value > DOWN and control not in self.down and (ui := self._ui) is not None:
+            before = ui.activations
+            if ui.press(control):
+                self._captured[control], self._has_captured = ui, True
+                self._values.pop(control, None)
+                self.listening.note_taken(control, activates=ui.activations != before)
         return control in self._captured
 
     def _set(self, control: str, value: float) -> None:
@@ -206,6 +236,7 @@ class InputState:
     def _change_focus(self, focused: bool) -> None:
         if not focused:  # what is let go in another window is never told to this one
             self._touch.offer(())
+            self._is_command_down = False
             self._release_all(lambda control: not control.startswith("pad"))
         self._pending.append(("FocusChanged", focused))
 

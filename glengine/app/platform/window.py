@@ -13,7 +13,7 @@ import moderngl
 
 from glengine._ext.vec2 import Vec2
 from glengine.app.input.bindings import BUTTONS, KEYS
-from glengine.app.input.state import InputState
+from glengine.app.input.state import COMMAND, InputState
 from glengine.app.platform.gamepads import Gamepads
 from glengine.app.platform.glfw_library import import_glfw, is_wayland
 from glengine.app.platform.letterbox import letterbox
@@ -30,6 +30,7 @@ glfw = import_glfw()
 LARGEST_START = (960, 720)  # a small screen of pixel art opens at the largest multiple within this
 HOTKEYS = ("f3", "f9", "f12")
 KEY_CODES = {name: getattr(glfw, f"KEY_{name.upper()}") for name in KEYS}
+COMMAND_KEYS = glfw.KEY_LEFT_SUPER, glfw.KEY_RIGHT_SUPER
 KEY_NAMES = {code: name for name, code in KEY_CODES.items()}
 
 
@@ -277,11 +278,13 @@ class Window:
         # On macOS and Wayland the cursor's units are not the framebuffer's pixels.
         self._density = self.pixels[0] / max(glfw.get_window_size(self._handle)[0], 1)
 
-    def _on_key(self, _: object, key: int, _scancode: int, action: int, _modifiers: int) -> None:
+    def _on_key(self, _: object, key: int, _scancode: int, action: int, modifiers: int) -> None:
+        if sys.platform == "darwin" and key in COMMAND_KEYS:
+            self._input.add(COMMAND, "", action != glfw.RELEASE)
         if key in KEY_NAMES and action != glfw.REPEAT:
             self._send(KEY_NAMES[key], action)
             if action == glfw.PRESS and KEY_NAMES[key] in HOTKEYS:
-                self.hotkeys.append(KEY_NAMES[key])
+                self.hotkeys.append("shift+" * bool(modifiers & glfw.MOD_SHIFT) + KEY_NAMES[key])
 
     def _on_button(self, _: object, button: int, action: int, _modifiers: int) -> None:
         if button < len(BUTTONS):

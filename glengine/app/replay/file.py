@@ -15,7 +15,7 @@ from glengine.app.input.state import RawInput
 from glengine.errors import FileError
 
 MAGIC = b"GLEPLAY\n"
-FORMAT = 2  # which adds the inputs "motion" and "drop" to format 1
+FORMAT = 3  # 2 adds the inputs "motion" and "drop" to format 1, and 3 adds "command"
 # Raise it whenever a correction changes how a game plays out. A header without one has 1.
 SIMULATION = 2
 START = struct.Struct("<8sI")
@@ -133,7 +133,9 @@ def _raw_input(kind: str, name: str, value: Any) -> RawInput:
         for path in value:
             bytes.decode(path, errors="surrogatepass")  # which checks it
         return kind, name, value
-    wanted = {"set": float, "text": type(None), "pad": int, "focus": bool}.get(kind)
+    wanted = {"set": float, "text": type(None), "pad": int, "focus": bool, "command": bool}.get(
+        kind
+    )
     if type(value) is not wanted or (kind == "set" and not -2 <= value <= 2):
         raise ValueError(f"{kind!r:.20} with {value!r:.20} is no input")
     return kind, name, value

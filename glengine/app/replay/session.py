@@ -44,6 +44,11 @@ class ReplaySession:
         return self._playback is not None
 
     @property
+    def is_exact(self) -> bool:
+        """Whether this run is, or is to be, played again from a file."""
+        return self._playback is not None or self._path is not None
+
+    @property
     def is_over(self) -> bool:
         return self._playback is not None and self._playback.record is None
 

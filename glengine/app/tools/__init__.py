@@ -34,6 +34,7 @@ class Tools:
         self.profile: Profile | None = None
         self.recorder: ScreenRecorder | None = None
         self.each_frame: Callable[[], None] | None = None
+        self.draw_more: overlay.Drawing | None = None
         self.problem = ""  # shown until it is cleared
         self._panel: overlay.Panel | None = None
         self._notice, self._frames = ("", 0.0), 0
@@ -59,7 +60,9 @@ class Tools:
         enter("overlay")
         text, until = self._notice
         notice = text if time.perf_counter() < until else ""
-        overlay.draw(renderer, self._panel, notice, self.problem, self.recorder is not None)
+        overlay.draw(
+            renderer, self._panel, self.draw_more, notice, self.problem, self.recorder is not None
+        )
 
     def end_frame(self) -> None:
         screen, profile = self._screen, self.profile

@@ -1,5 +1,6 @@
 """What the tools draw over a frame, in the window's own pixels."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ from glengine.graphics.canvas import Canvas
 
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer
+
+Drawing = Callable[[Canvas, tuple[float, float]], None]  # on a canvas of that size
 
 INK, PAPER, GOLD, MUTED, RED = "#0e111cf4", "#f4f7ff", "#ffd166", "#aab2c8", "#ff6b6b"
 REFRESH = 20  # frames for which the figures hold still, to be readable
@@ -57,9 +60,14 @@ class Panel:
 
 
 def draw(
-    renderer: "Renderer", panel: Panel | None, notice: str, problem: str, is_filming: bool
+    renderer: "Renderer",
+    panel: Panel | None,
+    more: Drawing | None,
+    notice: str,
+    problem: str,
+    is_filming: bool,
 ) -> None:
-    if not (panel or notice or problem or is_filming):
+    if not (panel or more or notice or problem or is_filming):
         return
     from glengine.text.measure import measure_text
 
@@ -71,6 +79,8 @@ def draw(
     )
     if panel is not None:
         panel.draw(canvas)
+    if more is not None:
+        more(canvas, (width, height))
     if is_filming:
         canvas.circle((width - 20, 20), 8, color=RED)
     if text := problem or notice:

@@ -142,7 +142,7 @@ def test_typing_by_gamepad_and_by_touch(app):
     assert form.name.text == "w" and form.ui.focused is form.name
     click(app, (form.name.rect.right - 20, form.name.rect.center.y))
     for wanted in ("Shift", "Z", "Z", "Erase", "Space", "Done"):
-        keys = form.ui._tree.focusable(keys_only=True)
+        keys = [node.widget for node in form.ui._tree.focus.controls()]
         click(app, next(key for key in keys if key.text == wanted).rect.center)
     assert form._log == ["<wZ >"] and form.ui._tree.popup is None
 
