@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from desktop import desktop  # noqa: F401
 from hypothesis import settings
+from player import player  # noqa: F401
 
 import glengine as ge
 from glengine._core import slips

@@ -112,6 +112,12 @@ class ListView(Scrolling):
         self._widget_tree().lay_out()
         self._widget_node.send(Reveal(self._row_rect(index % len(self.items))))
 
+    def focus(self) -> None:
+        """Give the focus to the selected row, or else to the top one, and scroll that into view."""
+        super().focus()
+        if self.selected is not None:
+            self._go_to_row(self.selected, 0)
+
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         if name in ("items", "make_row", "on_select"):
@@ -121,6 +127,8 @@ class ListView(Scrolling):
 
     def _content_size(self, style: Style) -> Vec2:
         self._count = len(self.items)
+        if self.selected is not None and self.selected >= self._count:
+            self.selected = None
         if self._count and (self._first is None or self._first[0] is not style):
             self._first = style, node_of(self._row(0)).measure(self._widget_node.inner_style)
         width, height = self._first[1] if self._first else (0, style.height)
@@ -166,9 +174,7 @@ class ListView(Scrolling):
             steps |= {"home": -self._count, "end": self._count}
             if event.name in steps and len(self.items):
                 goal = min(max(index + steps[event.name], 0), len(self.items) - 1)
-                self.scroll_to(goal)
-                self._widget_tree().lay_out()
-                self._choose_in_row(goal, number)
+                self._go_to_row(goal, number)
                 return goal != index or event.name not in ("up", "down")
             if event.name in ("left", "right"):
                 number += 1 if event.name == self._widget_node.style.side("right") else -1
@@ -219,8 +225,9 @@ class ListView(Scrolling):
         return row
 
     def _select(self, index: int) -> None:
-        self.selected = index
-        call(self.on_select, self._rows[index].item)
+        if index < len(self.items) and not self._is_stale(index, self._rows[index]):
+            self.selected = index
+            call(self.on_select, self.items[index])
 
     def _controls_in(self, index: int) -> list[Node]:
         return [each for each in node_of(self._rows[index]).walk() if each.takes_focus]
@@ -233,6 +240,12 @@ class ListView(Scrolling):
             if current is not None and node_of(row) in current.lineage():
                 return index, self._controls_in(index).index(current)
         return None
+
+    def _go_to_row(self, index: int, number: int) -> None:
+        self.scroll_to(index)
+        self._widget_tree().lay_out()
+        if index in self._rows:  # as it is unless the list is hidden
+            self._choose_in_row(index, number)
 
     def _choose_in_row(self, index: int, number: int) -> bool:
         if controls := self._controls_in(index):

@@ -41,6 +41,7 @@ class Tooltips:
         if self._shown is None and owner is not None and content is not None:
             self._shown = content, _frame(content, owner.style)
             node_of(self._shown[1]).tree = self._tree
+            self.laid_out()
 
     def laid_out(self) -> Node | None:
         """The root of the one to draw."""

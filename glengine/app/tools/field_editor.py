@@ -47,7 +47,7 @@ class FieldEditor(ui.ListView):
         else:
             editor = ui.Label(reprlib.repr(value), color="#aab2c8", tooltip=f"{value!r:.300}")
         editor.enabled = self._is_editable or isinstance(editor, ui.Label)
-        return ui.Row(ui.Label(name if len(name) < 19 else f"{name[:16]}...", width=135), editor)
+        return ui.Row(ui.Label(name if len(name) < 18 else f"{name[:15]}...", width=115), editor)
 
     def _submit(self, name: str, text: str) -> None:
         try:
@@ -69,7 +69,7 @@ class FieldEditor(ui.ListView):
 def as_text(value: object) -> str | None:
     """None unless `from_text` can read it back."""
     if isinstance(value, Vec2 | Color):
-        return ", ".join(f"{each:.10g}" for each in value)
+        return ", ".join(f"{each:.7g}" for each in value)
     if isinstance(value, str | os.PathLike):
         text = str(value)
         return text if len(text) <= LONGEST else None

@@ -18,7 +18,7 @@ from glengine.graphics.canvas import Canvas
 from glengine.ui.routing import InputRouter
 from glengine.world.world import simulation_of
 
-WIDTH, MARGIN = 360, 8
+WIDTH, MARGIN = 310, 8
 GOLD, MUTED, RED = "#ffd166", "#aab2c8", "#ff6b6b"
 STEP_KEY = "period"
 
@@ -62,6 +62,10 @@ class Inspector:
             under = entities_at(runner, inputs.pointer / self._scale())
             after = under.index(self.picked) + 1 if self.picked in under else 0
             self.picked, self._is_stale = under[after % len(under)] if under else None, True
+            is_on_right = inputs.pointer.x > self._window.size[0] - WIDTH - MARGIN
+            is_on_left = inputs.pointer.x < WIDTH + MARGIN
+            if under and (is_on_right if self._side == "top_right" else is_on_left):
+                self._change_sides()  # or the fields would cover it
         if "escape" in inputs.pressed:
             self._for_game.pop(("set", "escape"), None)
             self.close()
