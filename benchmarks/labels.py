@@ -52,7 +52,7 @@ def shaping() -> Iterator[Row]:
 def changing() -> Iterator[Row]:
     fresh = {
         "The same, with strings that never repeat": (1000, "default"),
-        "The same, in a font whose every letter needs shaping": (1000, "variable"),
+        "The same, with a ligature in each": (1000, "ligature"),
         "The same, in Arabic": (1000, "arabic"),
     }
     times = in_turns(

@@ -2,15 +2,15 @@
 
 import json
 import math
-import resource
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from random import Random
 from statistics import mean, median
 from typing import Any
 
 import glengine as ge
-from benchmarks.scenes.scripts import DEJAVU, FONTS
+from benchmarks.scenes.scripts import DEJAVU
 from benchmarks.table import cpu_time
 from glengine.app.app import parts_of
 
@@ -18,14 +18,19 @@ SWING = 251  # frames, for the zoom to go to and fro
 HOUR = 60 * 60 * 60
 KINDS: dict[str, tuple[str, Any]] = {
     "default": ("HP", None),
-    "variable": ("HP", FONTS / "inter-vf/Inter.var.ttf"),
+    "ligature": ("Buff", DEJAVU),
     "arabic": ("صحة", DEJAVU),
 }
 
 
 def frame_times(scene: type[ge.Scene], frames: int, **options: Any) -> list[float]:
     with ge.App(scene, size=(1280, 720), vsync=False, **options) as app:
-        return [cpu_time(lambda: (app.step(), app.draw())) for _ in range(frames)]
+
+        def frame() -> None:
+            app.step()
+            app.draw()
+
+        return [cpu_time(frame) for _ in range(frames)]
 
 
 def drawing(draw: Callable[[ge.Scene, ge.Canvas], None]) -> type[ge.Scene]:
@@ -96,13 +101,9 @@ def hour() -> dict[str, float]:
             if frame % 60 == 0:
                 pages = parts_of(app).screen.open_display().renderer.atlas.pages
                 atlas = max(atlas, sum(4 * math.prod(page.size) for page in pages))
-            if frame in (1, HOUR // 2, HOUR):
-                resident.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
-    return {
-        "half": resident[1] - resident[0],
-        "whole": resident[2] - resident[0],
-        "atlas": atlas / 2**20,
-    }
+                resident.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4096)
+    half, whole = (max(each) - resident[0] for each in (resident[: len(resident) // 2], resident))
+    return {"half": half / 2**20, "whole": whole / 2**20, "atlas": atlas / 2**20}
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from glengine._ext.text.paragraph cimport GlyphStyle, Paragraph
 
 
 cdef class NativeTypesetter:
-    # Lays out single lines that run left to right. Its Python subclass does all other text.
+    # Lays out plain text that needs no wrapping. Its Python subclass does all other text.
     cdef readonly double ascent, descent  # of a line, in ems
     cdef GlyphStyle style                 # of its first face
     cdef dict letters
@@ -14,5 +14,7 @@ cdef class NativeTypesetter:
 
     # `str(text)`, or rich text, at a size, and wrapped to a width unless that is None.
     cpdef Paragraph lay_out(self, text, double size, width, load_image)
-    cdef Paragraph from_pairs(self, str text)
-    cdef Paragraph from_runs(self, str text)
+    cdef Paragraph unwrapped(self, str text, bint by_pairs)
+    cdef bint add_pairs(self, Paragraph out, str text, Py_ssize_t start, Py_ssize_t end) except -1
+    cdef bint add_runs(self, Paragraph out, str text, Py_ssize_t start, Py_ssize_t end) except -1
+    cdef object describe(self, str character)

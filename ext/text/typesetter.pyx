@@ -1,16 +1,20 @@
 # cython: nonecheck=True
 """Chooses the quickest way to lay a text out, and keeps the latest results."""
 
+cimport cython
 from cpython.ref cimport PyObject
 from libc.math cimport INFINITY, NAN, isnan
 
 from glengine._ext.text.paragraph cimport GlyphStyle, Paragraph, PlacedGlyph
 
+from unicodedata import is_normalized
+
 from glengine._ext.vec2 import positive_number
 
 cdef enum:
     ASCII = 128
-    LONGEST_LABEL = 256     # characters
+    LONGEST_LABEL = 1024    # characters
+    MAX_MARKS = 8           # on a letter
     MAX_LETTERS = 1 << 14
     # Each half of the cache holds this many characters, and a paragraph counts as 16 more.
     CACHE_HALF = 1 << 17
@@ -49,7 +53,7 @@ cdef object keep(key, Py_ssize_t length, paragraph):
 
 
 cdef class NativeTypesetter:
-    """Its subclass has `rich_class`, `letter`, `lay_out_plain` and `lay_out_rich`."""
+    """Its subclass has `rich_class`, `bidi_levels`, `letter`, `lay_out_plain` and `lay_out_rich`."""
 
     def __init__(self, GlyphStyle style not None, double ascent, double descent):
         cdef int i
@@ -64,7 +68,7 @@ cdef class NativeTypesetter:
             return self.lay_out_rich(text, size, room, load_image)
         cdef str words = text if type(text) is str else str.__str__(str(text))
         cdef bint is_short = len(words) <= LONGEST_LABEL
-        cdef Paragraph out = self.from_pairs(words) if is_short else None
+        cdef Paragraph out = self.unwrapped(words, True) if is_short else None
         if out is not None and out.width <= room:
             return out
         key = self, words, room
@@ -72,64 +76,99 @@ cdef class NativeTypesetter:
         if found is not None:
             return found
         if out is None and is_short:
-            out = self.from_runs(words)
+            out = self.unwrapped(words, False)
         if out is None or out.width > room:
             out = self.lay_out_plain(words, room)
         return keep(key, len(words), out)
 
-    cdef Paragraph from_pairs(self, str text):
-        # ASCII whose shaping is only kerning, with no call of HarfBuzz. Other text gives None.
-        cdef Py_ssize_t i, length = len(text)
+    cdef Paragraph unwrapped(self, str text, bint by_pairs):
+        # None if some line is not fit for that way.
+        cdef Paragraph out = Paragraph.__new__(Paragraph)
+        cdef Py_ssize_t end, start = 0, length = len(text)
+        for end in range(length + 1):
+            if end == length or text[end] == "\n":
+                if by_pairs and not self.add_pairs(out, text, start, end):
+                    return None
+                if not by_pairs and not self.add_runs(out, text, start, end):
+                    return None
+                start = end + 1
+        return out
+
+    cdef bint add_pairs(self, Paragraph out, str text, Py_ssize_t start, Py_ssize_t end) except -1:
+        # A line of ASCII whose shaping is only kerning, with no call of HarfBuzz.
+        cdef PlacedGlyph* glyphs = out.reserve(end - start)
+        cdef double pen = 0, unit = self.style.unit
         cdef unsigned int c, before = 0
-        for i in range(length):
+        cdef Py_ssize_t i
+        for i in range(start, end):
             c = <Py_UCS4>text[i]
             if not 32 <= c < 127:
-                return None
+                return False
             if isnan(self.advances[c]):
                 self.glyphs[c], self.advances[c] = self.style.face.lone_glyph(text[i])
             if self.advances[c] < 0:
-                return None
-            if before and isnan(self.kerning[before][c]):
-                self.kerning[before][c] = self.style.face.kerning(text[i - 1], text[i])
-            if before and self.kerning[before][c] == INFINITY:
-                return None
-            before = c
-        cdef Paragraph out = Paragraph.__new__(Paragraph)
-        cdef PlacedGlyph* glyphs = out.reserve(length)
-        cdef double pen = 0, unit = self.style.unit
-        out.styles.append(self.style)
-        for i in range(length):
-            c = <Py_UCS4>text[i]
-            if i:
+                return False
+            if before:
+                if isnan(self.kerning[before][c]):
+                    self.kerning[before][c] = self.style.face.kerning(text[i - 1], text[i])
                 pen += self.kerning[before][c]
-            glyphs[i] = PlacedGlyph(pen * unit, 0, self.glyphs[c], 0, i, <PyObject*>self.style)
+                if pen == INFINITY:
+                    return False
+            glyphs[i - start] = PlacedGlyph(
+                pen * unit, 0, self.glyphs[c], out.line_count, i, <PyObject*>self.style
+            )
             pen, before = pen + self.advances[c], c
-        out.count, out.pen = length, pen * unit
-        out.end_line(0, length, self.ascent, self.descent, False)
-        return out
+        out.styles.append(self.style)
+        out.count, out.pen = out.count + end - start, pen * unit
+        out.end_line(start, end, self.ascent, self.descent, False)
+        return True
 
-    cdef Paragraph from_runs(self, str text):
-        # Letters that each stand alone and run left to right. Other text gives None.
-        cdef list runs = []
-        cdef Py_ssize_t i, start = 0
-        style = script = None
-        for i in range(len(text)):
-            character = text[i:i + 1]
-            letter = self.letters.get(character)
-            if letter is None:
-                if len(self.letters) >= MAX_LETTERS:
-                    self.letters.clear()
-                letter = self.letters[character] = self.letter(character)
-            own_style, own_script = letter
-            if own_style is None:
-                return None
-            if i and (own_style is not style or (script and own_script and script != own_script)):
-                runs.append((start, i, style, script))
-                start, script = i, None
-            style, script = own_style, script or own_script
-        runs.append((start, len(text), style, script))
-        cdef Paragraph out = Paragraph.__new__(Paragraph)
-        for first, end, style, script in runs:
-            out.add_run(style, style.face.shape(text, first, end, script, False), first, end, False)
-        out.end_line(0, len(text), self.ascent, self.descent, False)
-        return out
+    cdef bint add_runs(self, Paragraph out, str text, Py_ssize_t start, Py_ssize_t end) except -1:
+        # A line of letters, and of marks that have their letters' faces.
+        cdef list letters = [self.describe(character) for character in text[start:end]], runs = []
+        # A font may have a letter only in its composed form.
+        if None in letters or not is_normalized("NFC", text[start:end]):
+            return False
+        base, levels = self.bidi_levels(text[start:end])
+        cdef Py_ssize_t i, first = start, marks = 0
+        style = script = level = None
+        for i in range(end - start):
+            own_style, own_script, is_mark = letters[i]
+            marks = marks + 1 if is_mark else 0
+            if marks > MAX_MARKS or (marks and own_style is not style):
+                return False
+            is_same = own_style is style and levels[i] == level
+            if i and not (is_same and (not script or not own_script or script == own_script)):
+                runs.append((level, first, start + i, style, script))
+                first, script = start + i, None
+            style, script, level = own_style, script or own_script, levels[i]
+        if letters:
+            runs.append((level, first, end, style, script))
+        for level, first, last, style, script in visual_order(runs, [run[0] for run in runs]):
+            shaped = style.face.shape(text, first, last, script, level & 1)
+            out.add_run(style, shaped, first, last, level & 1)
+        out.end_line(start, end, self.ascent, self.descent, base & 1)
+        return True
+
+    cdef object describe(self, str character):
+        letter = self.letters.get(character, self)
+        if letter is self:
+            if len(self.letters) >= MAX_LETTERS:
+                self.letters.clear()
+            letter = self.letters[character] = self.letter(character)
+        return letter
+
+
+@cython.boundscheck(True)
+def visual_order(list runs not None, list levels not None):
+    """Runs from left to right, by rule L2 of the Unicode bidi algorithm. It reorders both lists."""
+    cdef Py_ssize_t number, start, level, count = len(runs)
+    for level in range(max(levels) if levels else 0, 0, -1):
+        start = 0
+        for number in range(count + 1):
+            if number == count or levels[number] < level:
+                runs[start:number], levels[start:number] = (
+                    runs[start:number][::-1], levels[start:number][::-1]
+                )
+                start = number + 1
+    return runs

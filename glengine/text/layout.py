@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from glengine._ext.text.paragraph import GlyphStyle, Paragraph
+from glengine._ext.text.typesetter import visual_order
 from glengine.text import segmentation
 from glengine.text.face import Face
 from glengine.text.font_stack import FontStack
@@ -18,6 +19,7 @@ SPACES = " \t\u3000\u200b"  # which may hang past the end of a line
 SOFT_HYPHEN = "\xad"
 TAB_SPACES = 4
 MAX_CLUSTER = 32  # characters of one grapheme that are drawn. Unicode's own limit is 30 marks
+MAX_RUN = 2048  # characters that are shaped at once, give or take a word
 
 
 class Format(NamedTuple):
@@ -92,7 +94,7 @@ class Block:
             self._end_line(start, end)
             start = end
 
-    def _itemize(self, formats: Sequence[Format], levels: list[int]) -> list[Run]:
+    def _itemize(self, formats: Sequence[Format], levels: Sequence[int]) -> list[Run]:
         runs: list[Run] = []
         waiting, at = iter(formats), self._start
         format, run = next(waiting), None
@@ -107,6 +109,7 @@ class Block:
             if (
                 run is not None and face is not None and run.face is face and run.format is format
                 and run.level == level and (script is None or run.script in (None, script))
+                and at - run.start < MAX_RUN * (1 if cluster == " " else 2)
             ):  # fmt: skip
                 run.end, run.script = at + len(shown), run.script or script
             else:
@@ -140,7 +143,8 @@ class Block:
         has_hyphen = hangs and inked == end < self._end and self._text[end - 1] == SOFT_HYPHEN
         if is_leftward:
             out.add_gap(inked, end, 0, True)
-        for run in visual_order(self._runs_in(start, inked)):
+        runs = self._runs_in(start, inked)
+        for run in visual_order(runs, [run.level for run in runs]):
             self._add(
                 run, max(run.start, start), min(run.end, inked), has_hyphen and run.end >= end
             )
@@ -179,16 +183,6 @@ class Block:
         ascent = max(each.fonts.faces[0].ascent * each.scale for each in formats)
         descent = max(each.fonts.faces[0].descent * each.scale for each in formats)
         self._out.end_line(start, end, ascent, descent, bool(self._level & 1))
-
-
-def visual_order(runs: list[Run]) -> list[Run]:
-    """From left to right, by rule L2 of the Unicode bidirectional algorithm."""
-    for level in range(max((run.level for run in runs), default=0), 0, -1):
-        start = 0
-        for number in range(len(runs) + 1):
-            if number == len(runs) or runs[number].level < level:
-                runs[start:number], start = runs[start:number][::-1], number + 1
-    return runs
 
 
 def _space_width(format: Format) -> float:

@@ -5,6 +5,7 @@ Text here must have no lone surrogates: `clean` replaces them.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -17,6 +18,7 @@ from glengine.assets.markup import BIDI_CONTROLS, RIGHT_TO_LEFT
 SURROGATES = re.compile("[\ud800-\udfff]")
 # Thai, Lao, Burmese and Khmer have no spaces between words.
 NEEDS_DICTIONARY = re.compile("[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]")
+LONGEST_KEPT, ZEROS = 256, str.maketrans("123456789", "0" * 9)
 
 
 def clean(text: str) -> str:
@@ -54,10 +56,16 @@ def line_breaks(text: str) -> list[int]:
     return list(accumulate(map(len, rules.line_break_units(text))))
 
 
-def bidi_levels(text: str) -> tuple[int, list[int]]:
+def bidi_levels(text: str) -> tuple[int, Sequence[int]]:
     """A paragraph's own level, and each character's. Odd levels run from right to left."""
     if not (RIGHT_TO_LEFT.search(text) or BIDI_CONTROLS.search(text)):
-        return 0, [0] * len(text)
+        return 0, bytes(len(text))
+    if len(text) > LONGEST_KEPT:
+        return _levels(text)
+    return _kept_levels(text.translate(ZEROS))  # so that a changing number costs nothing
+
+
+def _levels(text: str) -> tuple[int, bytes]:
     from bidi import get_display
 
     # The library gives levels only in this report, with one for each byte of UTF-8.
@@ -65,7 +73,10 @@ def bidi_levels(text: str) -> tuple[int, list[int]]:
     report = get_display(text, debug=True).partition("\n    levels: [")[2]
     *levels, base = map(int, re.findall(r"Level\(\s+(\d+)", report))
     firsts = (byte & 0xC0 != 0x80 for byte in text.encode())
-    return base, [level for level, is_first in zip(levels, firsts, strict=True) if is_first]
+    return base, bytes(level for level, is_first in zip(levels, firsts, strict=True) if is_first)
+
+
+_kept_levels = lru_cache(maxsize=1024)(_levels)
 
 
 @lru_cache(maxsize=1 << 14)

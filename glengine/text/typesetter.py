@@ -11,7 +11,7 @@ from glengine._ext.text.paragraph import GlyphStyle, Paragraph
 from glengine._ext.text.typesetter import NativeTypesetter, cached, forget_paragraphs
 from glengine.assets.font import Font, choice_of
 from glengine.assets.image import Image
-from glengine.assets.markup import RIGHT_TO_LEFT, Span
+from glengine.assets.markup import Span
 from glengine.assets.rich_text import Content, RichText, content_of
 from glengine.text import fonts, layout, segmentation
 from glengine.text.font_stack import FontStack
@@ -28,7 +28,7 @@ class Ornament(NamedTuple):
 
 
 class Typesetter(NativeTypesetter):
-    rich_class = RichText
+    rich_class, bidi_levels = RichText, staticmethod(segmentation.bidi_levels)
 
     def __init__(
         self, sources: tuple[fonts.Found, ...], weight: float | None, italic: bool
@@ -38,17 +38,18 @@ class Typesetter(NativeTypesetter):
         first = self.fonts.faces[0]
         super().__init__(self._style_of(first), first.ascent, first.descent)
 
-    def letter(self, character: str) -> tuple[GlyphStyle | None, str | None]:
-        """Its style and script. It has no style unless it stands alone and runs left to right."""
+    def letter(self, character: str) -> tuple[GlyphStyle, str | None, bool] | None:
+        """Its style, its script and whether it is a mark. None if it takes more than that."""
         kind = unicodedata.category(character)
-        if (
-            (kind[0] not in "LNPS" and kind != "Zs")
-            or RIGHT_TO_LEFT.match(character)
-            or len(segmentation.graphemes(f"\uac00{character}\uac00")) < 3
-            or segmentation.is_emoji(character)
-        ):
-            return None, None
-        return self._style_of(self.fonts.face_for(character)), segmentation.script_of(character)
+        is_mark = kind in ("Mn", "Mc")
+        stands_alone = (
+            len(segmentation.graphemes(f"\uac00{segmentation.clean(character)}\uac00")) == 3
+        )
+        if not (is_mark or ((kind[0] in "LNPS" or kind == "Zs") and stands_alone)):
+            return None
+        if segmentation.is_emoji(character) or (face := self.fonts.face_for(character)) is None:
+            return None
+        return self._style_of(face), segmentation.script_of(character), is_mark
 
     def lay_out_plain(self, text: str, width: float) -> Paragraph:
         """With the extents of its characters. `width` is in ems."""

@@ -198,3 +198,20 @@ def test_the_layout_cache_stays_under_its_stated_size():
         assert tracemalloc.get_traced_memory()[1] < 8 << 20  # of which glyphs are not counted
     finally:
         tracemalloc.stop()
+
+
+def test_the_short_cut_for_unwrapped_text_agrees_with_the_full_layout():
+    random = Random(6)
+    alphabets = [f"{text} 12.ab\n" for _, text in LINES.values()] + ["AV1 \n"]
+    for _ in range(1500):
+        text = "".join(random.choices(random.choice(alphabets), k=10))
+        quick, full = (
+            typesetter().lay_out(text, 1, None, None),
+            typesetter().lay_out_plain(text, 99),
+        )
+        assert np.allclose(quick.placed(), full.placed()), text
+        assert quick.line(0, 0)[7] == full.line(0, 0)[7]
+
+
+def test_a_very_long_paragraph():
+    assert ge.measure_text("fifty words " * 20_000, size=1, width=6).y == 1.25 * 20_000

@@ -1,8 +1,12 @@
 from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 from glengine._ext.text.paragraph import GlyphStyle, Paragraph
 from glengine.assets.image import Image
 
+R = TypeVar("R")
+
+def visual_order(runs: list[R], levels: list[int]) -> list[R]: ...
 def cached(key: Hashable, length: int, make: Callable[[], Paragraph]) -> Paragraph: ...
 def forget_paragraphs() -> None: ...
 
