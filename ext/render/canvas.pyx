@@ -241,6 +241,24 @@ def close_canvas(NativeCanvas canvas not None):
 
 
 @cython.final
+cdef class Shifted:
+    """Inside this `with`, all that is drawn on a canvas is moved."""
+
+    cdef NativeCanvas canvas
+    cdef Pose before, pose
+
+    def __cinit__(self, NativeCanvas canvas not None, Vec2 by not None):
+        self.canvas, self.before = canvas, canvas._view
+        self.pose = new_pose(self.before.x - by.x, self.before.y - by.y, 1, 0)
+
+    def __enter__(self):
+        self.canvas._set_view(self.pose)
+
+    def __exit__(self, kind, error, traceback):
+        self.canvas._set_view(self.before)
+
+
+@cython.final
 cdef class InWorld:
     """What `Canvas.in_world` gives. Like any of `contextlib`'s, it can also decorate a function."""
 

@@ -53,7 +53,7 @@ cdef object keep(key, Py_ssize_t length, paragraph):
 
 
 cdef class NativeTypesetter:
-    """Its subclass has `rich_class`, `bidi_levels`, `letter`, `lay_out_plain` and `lay_out_rich`."""
+    """Its subclass has `rich_class`, `bidi_levels`, `letter` and the `lay_out_` methods."""
 
     def __init__(self, GlyphStyle style not None, double ascent, double descent):
         cdef int i

@@ -127,14 +127,3 @@ class Canvas(NativeCanvas):
         is_loaded = isinstance(image, Image | RenderTarget)
         renderer: Renderer = self._renderer
         return renderer.atlas.locate(image if is_loaded else self._load_image(image))  # type: ignore[arg-type]
-
-
-@contextmanager
-def shifted(canvas: Canvas, by: Vec2) -> Iterator[None]:
-    """Inside this `with`, all that is drawn on the screen is moved."""
-    before = canvas._view
-    try:
-        canvas._set_view(Pose(before.position - by))
-        yield
-    finally:
-        canvas._set_view(before)

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from glengine._ext.rect import Rect
+from glengine._ext.render.canvas import Shifted
 from glengine._ext.vec2 import Vec2
-from glengine.graphics.canvas import Canvas, shifted
+from glengine.graphics.canvas import Canvas
 from glengine.ui.dragging import Carried
 from glengine.ui.node import Node
 from glengine.ui.tree import WidgetTree
@@ -37,7 +38,7 @@ def draw_carried(canvas: Canvas, tree: WidgetTree, carried: Carried) -> None:
     else:
         beneath = (focus or source).screen_rect()
         corner = Vec2(beneath.x + source.style.gap, beneath.y - source.style.gap)
-    with shifted(canvas, corner - Vec2(source.rect.x, source.rect.y)):
+    with Shifted(canvas, corner - Vec2(source.rect.x, source.rect.y)):
         draw_node(canvas, source, source.rect.inflate(OVERHANG), Marks(hovered=source))
 
 
@@ -52,7 +53,7 @@ def draw_node(canvas: Canvas, node: Node, seen: Rect, marks: Marks, enabled: boo
     node.hooks.draw(canvas, style, state)
     if node.viewport is not None:
         seen = node.viewport.move(-node.shift)
-        with canvas.clip(node.viewport), shifted(canvas, node.shift):
+        with canvas.clip(node.viewport), Shifted(canvas, node.shift):
             for child in node.placed_in(seen.inflate(style.gap)):
                 draw_node(canvas, child, seen.inflate(OVERHANG), marks, enabled)
     elif node.placed:
