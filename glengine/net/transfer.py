@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from glengine._core.files import writing
 from glengine.errors import NetError
@@ -122,7 +122,7 @@ class Inflater:
 
     def __init__(self, coding: str) -> None:
         self._coding, self._start = coding.strip().lower(), b""
-        self._decompressor: zlib._Decompress | None = None
+        self._decompressor: Any = None
 
     def feed(self, data: bytes) -> Iterator[bytes]:
         if self._coding in ("", "identity", "utf-8", "none"):
