@@ -1,6 +1,7 @@
 """JSON read within limits, and Tiled's JSON as the elements that its XML would have."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ LISTS = {
     "chunks": "chunk",
     "layers": "",
 }
-SINGLES = ("tileoffset", "grid", "objectgroup", "tileset", "object", "text")
+SINGLES = ("tileoffset", "grid", "objectgroup", "tileset", "object", "text", "transformations")
+TERRAIN_GROUPS = ("wangsets", "terraintypes")
+TERRAIN_KEYS = ("name", "type", "tileid", "wangid")
 PLAIN = {bool: "bool", int: "int", float: "float", str: "string", dict: "class", list: "list"}
 
 
@@ -92,7 +95,11 @@ class Converter:
             elif key == "image" and value:
                 about = {"source": value, "trans": tree.get("transparentcolor")}
                 add(self._new("image", about, prefix + key, depth))
-        if tag == "text":
+        if tag == "tileset":
+            element.children += self._terrain_sets(tree, prefix)
+        elif tag == "tile" and "terrain" in tree:
+            element.attributes["terrain"] = _joined(tree["terrain"])
+        elif tag == "text":
             element.text_parts = [element.text("text", "")]
         elif tag == "chunk":
             element.text_parts = _cells(tree.get("data"))
@@ -101,6 +108,24 @@ class Converter:
             data.text_parts, data.children = _cells(tree.get("data")), list(element.all("chunk"))
             element.children += [data] if "data" in tree or "chunks" in tree else []
         return element
+
+    def _terrain_sets(self, tileset: dict[str, Any], prefix: str) -> list[Element]:
+        """This never raises: a terrain set is checked when it is used."""
+
+        def parts(tag: str, tree: Any, key: str, place: str) -> Iterator[tuple[Element, Any]]:
+            items = tree.get(key) if isinstance(tree, dict) else None
+            for number, item in enumerate(items[:MAX_ELEMENTS] if isinstance(items, list) else ()):
+                given = item if isinstance(item, dict) else {}
+                attributes = {name: _joined(given[name]) for name in TERRAIN_KEYS if name in given}
+                yield Element(tag, attributes, self._path, f"{place}{key}[{number}]"), item
+
+        sets, old = (Element(tag, {}, self._path, prefix + tag) for tag in TERRAIN_GROUPS)
+        for wang_set, tree in parts("wangset", tileset, "wangsets", prefix):
+            sets.children.append(wang_set)
+            for tag, key in (("wangcolor", "colors"), ("wangtile", "wangtiles")):
+                wang_set.children += (e for e, _ in parts(tag, tree, key, f"{wang_set.place}."))
+        old.children += (each for each, _ in parts("terrain", tileset, "terrains", prefix))
+        return [group for group in (sets, old) if group.children]
 
     def _new(self, tag: str, tree: Any, place: str, depth: int) -> Element:
         element = Element(tag, {}, self._path, place or "at its top")
@@ -139,6 +164,10 @@ class Converter:
             typed = each if isinstance(each, dict) and "value" in each else {"value": each}
             element.children.append(self._property("item", typed, place, depth + 1))
         return element
+
+
+def _joined(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def _cells(data: Any) -> list[str]:

@@ -97,6 +97,27 @@ class TileLayer(Layer):
         self._data.check_id(tile & ID_BITS)
         self._data.editable()[self._index(cell)] = tile
 
+    def terrain_at(self, cell: tuple[int, int], *, terrain_set: str | None = None) -> str | None:
+        """The name of the terrain on most of a cell's corners and edges, or None if it has none."""
+        from glengine.maps.terrain_brush import terrain_at
+
+        return terrain_at(self._data, self._whole_cell(cell), terrain_set)
+
+    def paint_terrain(
+        self, cell: tuple[int, int], terrain: str | None, *, terrain_set: str | None = None
+    ) -> None:
+        """Fill a cell with one of Tiled's terrains, or erase it with None, and fit its neighbours.
+
+        If a tile that this needs is missing, it raises ValueError and changes nothing.
+        """
+        from glengine.maps.terrain_brush import paint_terrain
+
+        paint_terrain(self._data, self._whole_cell(cell), terrain, terrain_set)
+
+    def _whole_cell(self, cell: tuple[int, int]) -> tuple[int, int]:
+        y, x = self._index(cell)
+        return whole_number(x, "a cell's x"), whole_number(y, "a cell's y")
+
     def _index(self, cell: tuple[int, int]) -> tuple[int, int]:
         rows, columns = self._data.cells.shape
         try:

@@ -16,6 +16,8 @@ from glengine.geometry.shapes import Shape, check_shape, native_shape
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from glengine.maps.terrain_set import TerrainSet
+
 MAX_TILE_ID = (1 << 20) - 1
 
 
@@ -95,6 +97,7 @@ class TileTable:
         # The most pixels that a tile is drawn beyond its cell.
         self.overhang = max((self._overhang_of(tile_range) for tile_range in ranges), default=0)
         self.properties: dict[int, Mapping[str, Any]] = {}
+        self.terrain_sets: list[TerrainSet] = []
         # Each shape comes with the size and the offset of its tile.
         self.shapes: dict[int, tuple[CompoundShape, tuple[int, int], tuple[int, int]]] = {}
         self._images: dict[int, Image] = {}

@@ -16,6 +16,7 @@ from glengine.maps.objects import ObjectLayer
 from glengine.maps.orientation import ORIENTATIONS, RENDER_ORDERS, GridLayout
 from glengine.maps.properties import read_color, read_properties
 from glengine.maps.sources import MAX_SIDE, MissingFile, Sources
+from glengine.maps.terrain_set import read_terrain_sets
 from glengine.maps.tile_data import ID_BITS
 from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.maps.tile_table import MAX_TILE_ID, TileTable
@@ -129,6 +130,9 @@ class TmxReader:
             raise self._root.error(str(error)) from None
         info = {first + n: (first, each) for first, t in entries for n, each in t.info.items()}
         table = TileTable(self._layout.size, ranges)
+        for first, tileset in entries:
+            span = range(first, first + tileset.span)
+            table.terrain_sets += read_terrain_sets(tileset.element, span, table.ids)
         self._tileset = tileset_from(table)
         self._solid, self._one_way = set[int](), set[int]()
         for tile, (first, each) in info.items():

@@ -41,6 +41,7 @@ class TiledTileset:
 
     def __init__(self, element: Element, sources: Sources, lost: FileError | None = None) -> None:
         self._sources, self._owner = sources, f'tileset "{element.text("name", "")}"'
+        self.element = element
         self.alignment = ALIGNMENTS.get(element.text("objectalignment", ""))
         self.info: dict[int, TileInfo] = {}
         self.cut_off = range(0)
