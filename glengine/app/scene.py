@@ -1,6 +1,6 @@
 """One screen of a game."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -160,6 +160,19 @@ class Scene:
         del runner.layers[name]
         if isinstance(layer, TileLayer):
             self.world.remove_tiles(layer)
+
+    def sort_layers(self, *names: str, flat: str | Iterable[str] = ()) -> None:
+        """Draw these layers as one, with the tiles and entities that are lower down in front.
+
+        The tiles of a `flat` layer lie on the ground, apart from those that are part of something
+        on a sorted one. A name that the scene lacks is skipped, so this holds from map to map.
+        Each call replaces the last.
+        """
+        flat = (flat,) if isinstance(flat, str) else tuple(flat)
+        for name in (*names, *flat):
+            if not isinstance(name, str):
+                raise TypeError(f"sort_layers takes the names of layers, not {name!r:.60}")
+        self._scene_runner.sorting = dict.fromkeys(names, False) | dict.fromkeys(flat, True)
 
     def add_camera(self, viewport: RectLike) -> Camera:
         """Another view, for a split screen or an inset, in fractions of the screen."""

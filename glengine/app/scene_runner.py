@@ -73,6 +73,7 @@ class SceneRunner:
         self.copy_defaults, self.has_draw = copy_defaults, has_draw
         self.layers = {MAIN_LAYER: Layer(MAIN_LAYER)}  # lowest first
         self.map_layers: list[Layer] = []  # those of the last `load_map`
+        self.sorting: dict[str, bool] = {}  # the names given to `sort_layers`: True if flat
         self.widgets: InputRouter | None = None  # from the first use of the scene's `ui`
         self._ui: Interface | None = None
         self.is_paused = False  # it was told so
