@@ -27,6 +27,7 @@ GROUPS = (
     "agents",
     "services",
     "maps",
+    "sorting",
     "labels",
     "games",
     "network",

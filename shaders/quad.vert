@@ -22,6 +22,12 @@ flat out vec4 tint;
 #ifdef SHAPES
 flat out vec4 shape;  // half size, corner radius and outline in screen pixels; x < 0 for an image
 #endif
+#ifdef EFFECTS
+out vec2 uv;  // in the image, from its bottom left
+flat out vec2 size;  // of the image, in texels
+flat out vec4 area;  // the image's bottom left corner in the page, and the way across it
+flat out int effect;
+#endif
 
 const uint TURN = 0x1000000u;
 const uint TRANSPOSED = 0x1000000u;
@@ -47,6 +53,14 @@ void main() {
     vec2 source = (look.x & TRANSPOSED) != 0u ? corner.yx : corner;
     at = (halves(look.z) + source * halves(look.w)) * units.xy;
     at.y += step(units.y, 0.0);  // a render target is upside down
+#ifdef EFFECTS
+    effect = int(look.x >> 28);
+    size = max(halves(look.w), 1.0);
+    area.xy = (halves(look.z) + vec2(0.0, size.y)) * units.xy + vec2(0.0, step(units.y, 0.0));
+    area.zw = vec2(size.x, -size.y) * units.xy;
+    uv = vec2(source.x, 1.0 - source.y);
+    uv += (2.0 * uv - 1.0) * float(effect < 8 ? effect : 0) / size;  // an outline's quad is larger
+#endif
 #ifdef SHAPES
     shape = vec4(-1.0);
     if ((look.x & IS_SHAPE) != 0u) {

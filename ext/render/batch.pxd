@@ -13,6 +13,10 @@ cdef enum:
     # In these two the centre is a corner, and the size is the offset to the next.
     IS_TRIANGLE = 1 << 26  # the area is the offset to the third, as two int32 of 1/64 px
     IS_FRINGE = 1 << 27    # the soft edge outside that side
+    # The top four bits are an image's effect. From 1 to 7, it is an outline of that many texels.
+    EFFECT_SHIFT = 28
+    FLASH_EFFECT = 9    # it adds its colour, in the image's silhouette
+    SHADED_EFFECT = 10  # the batch's shader draws it. This can go with FLASH_EFFECT
 
 
 cdef struct Area:
@@ -33,7 +37,7 @@ cdef struct Region:
     # Where an image is in the atlas.
     Area area
     int page                # counted from 1; 0 until it is looked up
-    float offset_x, offset_y, width, height  # how a tile is drawn
+    float offset_x, offset_y, width, height  # how a tile is drawn; see also `pivot_shift`
 
 
 cdef struct View:
@@ -48,6 +52,7 @@ cdef class Regions:
     cdef Scratch memory
     cdef Region* items
     cdef uint32_t count
+    cdef bint has_offsets
 
     # Fills in an item with `locate(number)`, which gives those in that order, page first.
     cdef int look_up(self, uint32_t number, object locate) except -1
@@ -59,8 +64,10 @@ cdef class Batch:
     cdef Block memory
     cdef Quad* quads
     cdef int count
+    cdef Py_ssize_t flushes  # so far. Each may have run Python
     cdef int page  # 0 while no quad needs one
-    cdef bint has_shapes
+    cdef bint has_shapes, has_effects
+    cdef tuple shading  # a class's shader and the time, once a quad needs them
     # `quads` holds only centres, and `shared_quad` the rest. Flush before adding more.
     cdef bint centres_only
     cdef Quad shared_quad
@@ -88,6 +95,17 @@ cdef inline uint32_t fade(uint32_t color, double alpha) noexcept nogil:
     # A colour with its alpha multiplied.
     alpha = min(alpha, 1) if alpha > 0 else 0
     return color & 0xFFFFFF | <uint32_t>((color >> 24) * alpha + 0.5) << 24
+
+
+cdef inline uint32_t multiply(uint32_t color, uint32_t other) noexcept nogil:
+    # The product of two colours.
+    cdef uint32_t product = 0
+    cdef int shift
+    if other == 0xFFFFFFFFU:
+        return color
+    for shift in range(0, 32, 8):
+        product |= ((color >> shift & 255) * (other >> shift & 255) + 127) // 255 << shift
+    return product
 
 
 cdef inline uint16_t fraction(double part, double whole) noexcept nogil:

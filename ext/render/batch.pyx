@@ -28,12 +28,13 @@ cdef class Regions:
             memset(self.items + self.count, 0, (number + 1 - self.count) * sizeof(Region))
             self.count = number + 1
         self.items[number] = region
+        self.has_offsets |= region.offset_x != 0 or region.offset_y != 0
         return 0
 
 
 @cython.final
 cdef class Batch:
-    """Calls `draw(quads, count, page, has_shapes, shared_quad)` when it flushes.
+    """Calls `draw(quads, count, page, has_shapes, has_effects, shared_quad, shading)` to flush.
 
     `count` is even, and the bytes in `quads` are padded to one of a few sizes. If there is a
     `shared_quad`, each quad is only its centre, and those bytes are the rest of all of them.
@@ -49,14 +50,17 @@ cdef class Batch:
         self.view = View(x, y, left, top, right, bottom)
 
     def discard(self):
-        self.count = self.page = self.has_shapes = self.centres_only = 0
+        self.count = self.page = self.has_shapes = self.has_effects = self.centres_only = 0
+        self.shading = None
 
     cpdef flush(self):
         cdef int count = self.count, page = self.page
         cdef int size = 8 if self.centres_only else sizeof(Quad)
-        cdef bint has_shapes = self.has_shapes
+        cdef bint has_shapes = self.has_shapes, has_effects = self.has_effects
         shared_quad = (<char*>&self.shared_quad)[8:sizeof(Quad)] if self.centres_only else None
-        self.count = self.page = self.has_shapes = self.centres_only = 0
+        self.count = self.page = self.has_shapes = self.has_effects = self.centres_only = 0
+        shading, self.shading = self.shading, None
+        self.flushes += 1
         if count & 1:  # one more, far out of view
             memset(self.memory.data + count * size, 0, size)
             (<float*>(self.memory.data + count * size))[0] = 1e20
@@ -65,7 +69,8 @@ cdef class Batch:
         while room < count:
             room += min(room, SIZE_STEP)
         if count:
-            self.draw(memoryview(self.memory)[:room * size], count, page, has_shapes, shared_quad)
+            quads = memoryview(self.memory)[:room * size]
+            self.draw(quads, count, page, has_shapes, has_effects, shared_quad, shading)
 
     cdef int make_room(self, int page) except -1:
         while self.count == CAPACITY or (page and self.page and page != self.page):

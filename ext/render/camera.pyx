@@ -29,6 +29,9 @@ cdef class Pose:
     def position(self):
         return new_vec2(self.x, self.y)
 
+    def moved(self, Vec2 way not None):
+        return new_pose(self.x + way.x, self.y + way.y, self.zoom, self.angle)
+
 
 cdef Pose new_pose(double x, double y, double zoom, double angle):
     cdef Pose pose = Pose.__new__(Pose)
@@ -114,6 +117,10 @@ cpdef Pose pose_of(object camera, double lag):
         reach = strength * pow(left / length, 2) / pose.zoom
         pose.x += sin(left * 97) * reach
         pose.y += sin(left * 71 + 1) * reach
+    shift = camera._pixel_shift
+    if shift is not None:
+        at = read_pair(shift, "shift")
+        pose.x, pose.y = pose.x + at.x, pose.y + at.y
     return pose
 
 

@@ -18,6 +18,7 @@ cdef class NativeCompositor:
     cdef readonly Pose view     # None until one is set on this target
     cdef Pair size              # of the target, in the game's units
     cdef double pixels          # its width in the framebuffer
+    cdef double pixel_rows      # and its height
     cdef Pair half              # from the middle of the view to its sides
     cdef Pair grid              # a corner of a screen pixel, in what is drawn
     cdef readonly int64_t frame  # how many have begun
@@ -33,5 +34,7 @@ cdef class NativeCompositor:
     cdef uint32_t read_color(self, object color, str name) except? 0x01020304
     # Draws in that part of the screen from now on.
     cdef int use_viewport(self, Rect viewport) except -1
+    # In pixel art, the nearest pose that is a whole number of screen pixels from the origin.
+    cdef Pose snapped(self, Pose pose)
     # Puts a point of what is drawn next in the middle of the target.
     cdef int use_view(self, Pose pose) except -1

@@ -8,7 +8,7 @@ from libc.stdint cimport uint32_t
 from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.rect cimport Rect
 from glengine._ext.render.batch cimport Batch, View
-from glengine._ext.render.camera cimport Pose, upright_half
+from glengine._ext.render.camera cimport Pose, new_pose, upright_half
 from glengine._ext.render.quad_drawer cimport NativeDrawer
 from glengine._ext.vec2 cimport Pair, new_vec2
 
@@ -39,6 +39,10 @@ cdef class NativeCompositor:
         """From the middle of the view to its sides."""
         return new_vec2(self.half.x, self.half.y)
 
+    @property
+    def is_pixel_art(self):
+        return self.nudge != 0
+
     def start(self, screen):
         """Begin a frame. Whatever lies outside the screen's area is black."""
         self.batch.discard()  # a frame that raised may have left some
@@ -58,7 +62,7 @@ cdef class NativeCompositor:
             framebuffer, area = target.framebuffer, target.area
             self.view, self.drawer.surface = None, target.surface
             self.size.x, self.size.y = target.size
-            self.pixels = max(area[2], 1)
+            self.pixels, self.pixel_rows = max(area[2], 1), max(area[3], 1)
             framebuffer.viewport = area
             framebuffer.scissor = self.scissor = target.clipped(area)
             framebuffer.use()
@@ -101,8 +105,22 @@ cdef class NativeCompositor:
             self.rebind()
         return 0
 
+    cdef Pose snapped(self, Pose pose):
+        # What is at rest then falls on the pixels in the same way wherever the camera is.
+        if not self.nudge:
+            return pose
+        cdef double across = self.pixels * pose.zoom / self.size.x, sine, cosine
+        cdef double down = self.pixel_rows * pose.zoom / self.size.y
+        sincos_degrees(pose.angle, &sine, &cosine)
+        cdef double x = (pose.x * cosine + pose.y * sine) * across - self.pixels / 2
+        cdef double y = (pose.y * cosine - pose.x * sine) * down - self.pixel_rows / 2
+        x = (floor(x + 0.5 + self.nudge) + self.pixels / 2) / across
+        y = (floor(y + 0.5 + self.nudge) + self.pixel_rows / 2) / down
+        return new_pose(x * cosine - y * sine, x * sine + y * cosine, pose.zoom, pose.angle)
+
     cdef int use_view(self, Pose pose) except -1:
         cdef Pose old = self.view
+        pose = self.snapped(pose)
         if old is not None and (
             old.x == pose.x and old.y == pose.y
             and old.zoom == pose.zoom and old.angle == pose.angle

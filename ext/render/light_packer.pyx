@@ -21,7 +21,7 @@ from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.convex cimport AABB
 from glengine._ext.render.batch cimport Batch, View
 from glengine._ext.render.shadows cimport RAYS, Casters
-from glengine._ext.render.sprite cimport SpriteJob, angle_of, is_shown, tint
+from glengine._ext.render.sprite cimport SpriteJob, angle_of, is_shown, new_job, tint
 
 cdef enum:
     SHADOW_LIMIT = 1024
@@ -57,9 +57,7 @@ def pack_lights(
 
     The shapes in the tables `casters` stop light, or only the `solid` ones, and so may `tiles`.
     """
-    cdef SpriteJob job = SpriteJob(
-        layer, lag * store.interpolates, opacity, NULL, 0, store.clips.array
-    )
+    cdef SpriteJob job = new_job(store, layer, lag, opacity)
     cdef Scratch lights = Scratch()
     cdef Block memory = Block(SHADOW_LIMIT * sizeof(Source))
     cdef Casters shapes = Casters()

@@ -30,7 +30,7 @@ cdef class ProgramState:
 
 
 cdef class NativeDrawer:
-    """Its subclass has `prepare`. Each program's `extra` is a ProgramState."""
+    """Its subclass has `prepare` and `shaded`. Each program's `extra` is a ProgramState."""
 
     def __init__(self, atlas, blank, surface_class, bint orphans):
         self.atlas, self.blank_texture, self.surface_class = atlas, blank, surface_class
@@ -49,13 +49,18 @@ cdef class NativeDrawer:
         parts[0], parts[1], parts[2], parts[3] = self.tint
         return 0
 
-    def draw(self, quads, int count, int page, bint has_shapes, bytes model):
+    def draw(
+        self, quads, int count, int page, bint has_shapes, bint has_effects, bytes model,
+        tuple shading,
+    ):
         """What a Batch calls."""
         before = enter("upload")
-        key = len(quads) << 2 | has_shapes << 1 | (model is not None)
-        pipeline = self.pipelines.get(key)
+        key = len(quads) << 3 | has_effects << 2 | has_shapes << 1 | (model is not None)
+        pipeline = self.pipelines.get(key) if shading is None else self.shaded(len(quads), *shading)
         if pipeline is None:
-            pipeline = self.pipelines[key] = self.prepare(len(quads), has_shapes, model is not None)
+            pipeline = self.pipelines[key] = self.prepare(
+                len(quads), has_shapes, has_effects, model is not None
+            )
         self.replace(pipeline.buffer, quads)
         self.uniforms.shift[:] = [0, 0]
         self.submit(pipeline, count, page, model)

@@ -11,14 +11,14 @@ from glengine._ext.vec2 cimport Vec2
 
 from weakref import ref
 
-from glengine._ext.render.sprite_packer import pack_sprites
+from glengine._ext.render.sprite_packer import has_draw_orders, pack_sprites
 
 
 cdef class NativeRenderer(NativeCompositor):
     """Its subclass has `plain_layer`, `gpu_blends`, and the other methods that are called here."""
 
     cdef dict regions  # by weak references to worlds and tilesets
-    cdef object sorter  # from the first layer with `y_sort`
+    cdef object made_sorter  # from the first layer that is sorted
 
     def __cinit__(self):
         self.regions = {}
@@ -30,6 +30,25 @@ cdef class NativeRenderer(NativeCompositor):
             self.regions = {key: kept for key, kept in self.regions.items() if key() is not None}
             found = self.regions[ref(owner)] = Regions()
         return found
+
+    @property
+    def sorter(self):
+        if self.made_sorter is None:
+            from glengine._ext.render.sprite_sorter import SpriteSorter
+
+            self.made_sorter = SpriteSorter()
+            self.caches.append(self.made_sorter)
+        return self.made_sorter
+
+    def locator(self, Store store not None, load):
+        """The function that a world's Regions look its images up with."""
+        def locate(name):
+            cdef object names = store.names
+            image = load(names[name])
+            x, y = getattr(image, "pivot", (0.5, 0.5))  # a render target has none
+            return *self.atlas.locate(image), 0.5 - x, 0.5 - y, 0, 0
+
+        return locate
 
     def begin(self, target, background, layers=(), int offscreen_count=0):
         """Start a frame of those layers. It pushes offscreen targets for the caller to pop."""
@@ -61,6 +80,7 @@ cdef class NativeRenderer(NativeCompositor):
         """Those that are visible, as a camera sees them."""
         cdef Vec2 parallax, shift
         cdef Pose pose
+        camera = self.snapped(camera)  # first, so that all layers move together
         for layer in layers:
             if not layer.visible:
                 continue
@@ -91,7 +111,7 @@ cdef class NativeRenderer(NativeCompositor):
             self.drawer.set_tint(tuple([part / 255 for part in layer.tint]))
         self.use_view(pose)
         if size is not None:
-            self.clip(self.area_of(size, pose))
+            self.clip(self.area_of(size, self.view))
         held = store.hold()
         try:
             if not is_plain:
@@ -111,22 +131,16 @@ cdef class NativeRenderer(NativeCompositor):
         return 0
 
     cdef int draw_entities(self, layer, code, regions, Store store, lag, load) except -1:
-        opacity = layer.opacity
-
-        def locate(name):
-            cdef object names = store.names
-            return *self.atlas.locate(load(names[name])), 0, 0, 0, 0
+        opacity, locate = layer.opacity, self.locator(store, load)
 
         def draw_static(table, version):
             self.draw_static(store, code, regions, locate, opacity, table, version)
 
-        if not layer.y_sort:
+        cdef bint y_sort = layer.y_sort
+        if y_sort or has_draw_orders(store, code):
+            sorter, layers = self.sorter, ((code, opacity, 0, 0, 0xFFFFFFFFU),)
+            draws = sorter.start(self.batch)
+            sorter.pack(self.batch, draws, store, layers, regions, locate, lag, y_sort)
+        else:
             pack_sprites(self.batch, store, code, regions, locate, lag, opacity, draw_static)
-            return 0
-        if self.sorter is None:
-            from glengine._ext.render.sprite_sorter import SpriteSorter
-
-            self.sorter = SpriteSorter()
-            self.caches.append(self.sorter)
-        self.sorter.pack(self.batch, store, code, regions, locate, lag, opacity)
         return 0

@@ -1,8 +1,9 @@
 # How one row of a table is drawn.
 
-from libc.math cimport INFINITY, fabs, floor
+from libc.math cimport INFINITY, cos, fabs, floor, sin
 from libc.stdint cimport uint32_t
 
+from glengine._ext.core.memory cimport clamp_floor
 from glengine._ext.ecs.clips cimport Clip, ClipArray, clip_at, frame_at
 from glengine._ext.ecs.columns cimport (
     ALPHA,
@@ -10,17 +11,19 @@ from glengine._ext.ecs.columns cimport (
     ANIMATION_TIME,
     COLOR,
     DRAWN,
+    FLASH,
     FLIP_X,
     FLIP_Y,
     IMAGE,
     LAST_ANGLE,
-    LAST_POSITION,
     LAYER,
-    POSITION,
+    OUTLINE_WIDTH,
+    PIVOT,
     SCALE,
     SHAPE,
     VISIBLE,
     Column,
+    always_zero,
     cell,
     code,
     compound_in,
@@ -29,9 +32,8 @@ from glengine._ext.ecs.columns cimport (
 )
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table, changed_since
-from glengine._ext.geometry.compound cimport CompoundShape
-from glengine._ext.render.batch cimport IS_SHAPE, Area, Batch, Quad, Region, Regions, fade
-from glengine._ext.render.compound_packer cimport DrawParams, pack_compound
+from glengine._ext.render.batch cimport IS_SHAPE, Area, Quad, Region, Regions, fade
+from glengine._ext.vec2 cimport Pair
 
 cdef enum:
     # What `fill_quad` gives in place of a page. A shape's is 0.
@@ -50,9 +52,20 @@ cdef struct SpriteJob:
     uint32_t layer
     double lag  # the part of a tick that the picture is behind the simulation
     double opacity
+    double x, y    # the layer's position and tint, unless the view has them
+    uint32_t tint
     const Region* regions
     uint32_t region_count
+    bint has_pivots  # some image has one of its own
     ClipArray clips
+
+
+cdef inline SpriteJob new_job(Store store, uint32_t layer, double lag, double opacity) noexcept:
+    # `prepare_table` fills in the rest.
+    return SpriteJob(
+        layer, lag * store.interpolates, opacity, 0, 0, 0xFFFFFFFFU, NULL, 0, False,
+        store.clips.array,
+    )
 
 
 cdef inline int prepare_table(Store store, Table table, Regions regions, SpriteJob* job) except -1:
@@ -62,6 +75,7 @@ cdef inline int prepare_table(Store store, Table table, Regions regions, SpriteJ
     if job.lag and table.recorded < table.count:
         table.record(table.recorded)
     job.regions, job.region_count, job.clips = regions.items, regions.count, store.clips.array
+    job.has_pivots = regions.has_offsets
     return 0
 
 
@@ -151,17 +165,51 @@ cdef inline double angle_of(const Column* columns, Py_ssize_t row, double lag) n
     return angle + back * lag
 
 
-cdef inline int pack_compound_row(
-    Batch batch, Table table, Py_ssize_t row, const SpriteJob* job
-) except -1:
-    # Packs an entity that is drawn as its compound shape.
-    cdef const Column* columns = table.columns
-    cdef const double* now = reals(&columns[POSITION], row)
-    cdef const double* last = reals(&columns[LAST_POSITION if job.lag else POSITION], row)
-    cdef const double* scale = reals(&columns[SCALE], row)
-    cdef CompoundShape owner = table.library.owners[<Py_ssize_t>reals(&columns[SHAPE], row)[3]]
-    return pack_compound(batch, &owner.compound, DrawParams(
-        now[0] - batch.view.x + (last[0] - now[0]) * job.lag,
-        now[1] - batch.view.y + (last[1] - now[1]) * job.lag,
-        scale[0], scale[1], angle_of(columns, row, job.lag), tint(columns, row, job),
-    ))
+cdef inline bint may_pivot(const Column* columns, const SpriteJob* job) noexcept nogil:
+    # False if every row is drawn with its middle at its position.
+    cdef const double* pivot = reals(&columns[PIVOT], 0)
+    cdef uint32_t i, image = code(&columns[IMAGE], 0)
+    cdef const Clip* clip = clip_at(&job.clips, image)
+    if columns[PIVOT].step or pivot[0] != 0.5 or pivot[1] != 0.5:
+        return True
+    if not job.has_pivots or columns[IMAGE].step:
+        return job.has_pivots
+    for i in range(1 if clip == NULL else clip.count):
+        image = image if clip == NULL else clip.frames[i]
+        if image < job.region_count and (
+            job.regions[image].offset_x != 0 or job.regions[image].offset_y != 0
+        ):
+            return True
+    return False
+
+
+cdef inline Pair pivot_shift(
+    const Column* columns, Py_ssize_t row, const SpriteJob* job, const Quad* quad
+) noexcept nogil:
+    # From its position to the middle of the quad that `fill_quad` gave, before it is turned.
+    # The offset of an image's region is the way from its pivot to its middle, in parts of its size.
+    cdef const double* pivot = reals(&columns[PIVOT], row)
+    cdef uint32_t image = image_of(columns, row, job)
+    if image == 0 or image >= job.region_count:
+        return Pair(0, 0)
+    if pivot[0] != 0.5 or pivot[1] != 0.5:
+        return Pair((0.5 - pivot[0]) * quad.width, (0.5 - pivot[1]) * quad.height)
+    return Pair(job.regions[image].offset_x * quad.width, job.regions[image].offset_y * quad.height)
+
+
+cdef inline Pair rotated(Pair way, double angle) noexcept nogil:
+    # Turned clockwise by degrees.
+    if angle == 0 or (way.x == 0 and way.y == 0):
+        return way
+    cdef double sine = sin(angle * 0.017453292519943295), cosine = cos(angle * 0.017453292519943295)
+    return Pair(way.x * cosine - way.y * sine, way.x * sine + way.y * cosine)
+
+
+cdef inline bint may_have_effects(const Column* columns) noexcept nogil:
+    # False if no row has a flash or an outline.
+    return not (always_zero(&columns[FLASH]) and always_zero(&columns[OUTLINE_WIDTH]))
+
+
+cdef inline int outline_of(const Column* columns, Py_ssize_t row) noexcept nogil:
+    # The width of its outline, in whole texels.
+    return clamp_floor(real(&columns[OUTLINE_WIDTH], row) + 0.5, 0, 7)

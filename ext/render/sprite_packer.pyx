@@ -9,6 +9,7 @@ from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANIMATION_TIME,
     COLOR,
+    DRAW_ORDER,
     DRAWN,
     FLIP_X,
     FLIP_Y,
@@ -20,6 +21,7 @@ from glengine._ext.ecs.columns cimport (
     SHAPE,
     VISIBLE,
     Column,
+    always_zero,
     code,
     may_be,
 )
@@ -49,10 +51,13 @@ from glengine._ext.render.sprite cimport (
     is_shown,
     is_static,
     max_cull_radius,
-    pack_compound_row,
+    may_have_effects,
+    may_pivot,
+    new_job,
     prepare_table,
     tint,
 )
+from glengine._ext.render.styled_sprite cimport pack_styled_row, shading_of
 
 cdef enum:
     VARIES_SHOWN = 1
@@ -156,6 +161,34 @@ cdef Py_ssize_t pack_rows(
     return stop
 
 
+cdef Py_ssize_t pack_styled_rows(
+    Batch batch, Table table, Py_ssize_t first, const SpriteJob* job, tuple shading,
+    Regions regions, locate,
+) except -1:
+    # Packs until Python may have run. Returns the row to go on from.
+    cdef Py_ssize_t row, flushes = batch.flushes
+    for row in range(first, table.count):
+        if not is_shown(table.columns, row, job):
+            continue
+        if pack_styled_row(batch, table, row, job, shading) == UNKNOWN:
+            regions.look_up(image_of(table.columns, row, job), locate)
+            return row
+        if batch.flushes != flushes:
+            return row + 1
+    return table.count
+
+
+def has_draw_orders(Store store not None, uint32_t layer):
+    """Whether a layer may have an entity whose `draw_order` is not 0."""
+    cdef Table table
+    check_thread(store)
+    for table in store.tables:
+        if not always_zero(&table.columns[DRAW_ORDER]) and table.count:
+            if may_be(&table.columns[LAYER], layer):
+                return True
+    return False
+
+
 cpdef pack_table(
     Batch batch, Store store, uint32_t layer, Regions regions, locate, double lag, double opacity,
     Table table,
@@ -163,9 +196,8 @@ cpdef pack_table(
     """As `pack_sprites`, for one table."""
     if batch is None or store is None or regions is None or table is None:
         raise TypeError("pack_table takes no None")
-    cdef SpriteJob job = SpriteJob(
-        layer, lag * store.interpolates, opacity, NULL, 0, store.clips.array
-    )
+    cdef SpriteJob job = new_job(store, layer, lag, opacity)
+    cdef tuple shading = shading_of(store, table)
     cdef Py_ssize_t row = 0
     cdef int needs
     while True:  # Python runs between turns of this loop, so each one starts afresh
@@ -174,13 +206,16 @@ cpdef pack_table(
         prepare_table(store, table, regions, &job)
         if row >= table.count:
             break
+        if shading is not None or may_have_effects(table.columns) or may_pivot(table.columns, &job):
+            row = pack_styled_rows(batch, table, row, &job, shading, regions, locate)
+            continue
         needs = HIDDEN
         with nogil:
             row = pack_rows(batch, table, row, &job, &needs)
         if needs == UNKNOWN:
             regions.look_up(image_of(table.columns, row, &job), locate)
         elif needs == COMPOUND:
-            pack_compound_row(batch, table, row, &job)
+            pack_styled_row(batch, table, row, &job, None)
             row += 1
         elif needs == FLUSH:
             batch.flush()
@@ -203,7 +238,7 @@ def pack_sprites(
     for table in store.tables:
         if not may_be(&table.columns[LAYER], layer):
             continue
-        if is_static(store, table):
+        if is_static(store, table) and shading_of(store, table) is None:
             draw_static(table, table.last_change(DRAWN))
         else:
             pack_table(batch, store, layer, regions, locate, lag, opacity, table)

@@ -1,25 +1,32 @@
-"""Fills the batch with a layer's entities from the top of the screen down, by their feet."""
+"""Fills the batch with entities by their draw order, and from the top of the screen down."""
 
 cimport cython
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memset
 
-from glengine._ext.core.memory cimport Scratch, clamp_floor
+from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.columns cimport (
+    DRAW_ORDER,
     DRAWN,
+    FLASH,
     LAST_POSITION,
     LAYER,
     PARENT,
     POSITION,
+    SCALE,
+    SORT_ORIGIN,
+    Column,
+    always_zero,
     integer,
     may_be,
+    real,
     reals,
 )
 from glengine._ext.ecs.hierarchy cimport Ancestry, RowRef, trace_ancestors
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
-from glengine._ext.render.batch cimport Batch, Quad, Regions, View, has_room, to_turn
+from glengine._ext.render.batch cimport Batch, Quad, Regions, View, has_room, multiply, to_turn
+from glengine._ext.render.draw_list cimport DrawList, Entry, commit
 from glengine._ext.render.sprite cimport (
     COMPOUND,
     HIDDEN,
@@ -32,46 +39,23 @@ from glengine._ext.render.sprite cimport (
     is_shown,
     is_static,
     max_cull_radius,
-    pack_compound_row,
+    may_have_effects,
+    may_pivot,
+    new_job,
+    outline_of,
+    pivot_shift,
     prepare_table,
+    rotated,
     tint,
 )
-
-cdef enum:
-    LEVELS = 1 << 26  # of height, over VIEWS times the view's
-    VIEWS = 9
-    FEW = 64  # entries, which are sorted by insertion
+from glengine._ext.render.styled_sprite cimport pack_styled_row, shading_of
+from glengine._ext.vec2 cimport Pair
 
 
-cdef struct Entry:
-    Quad quad
-    int page
-    uint32_t table, row
-
-
-cdef void sort_by_high_half(uint64_t* keys, uint64_t* spare, Py_ssize_t count) noexcept nogil:
-    # A stable radix sort, which leaves its result in `spare`.
-    cdef uint32_t[2049] starts
-    cdef Py_ssize_t i, j
-    cdef int shift
-    if count <= FEW:
-        for i in range(count):
-            j = i
-            while j and spare[j - 1] > keys[i]:
-                spare[j] = spare[j - 1]
-                j -= 1
-            spare[j] = keys[i]
-        return
-    for shift in range(32, 64, 11):
-        memset(starts, 0, sizeof(starts))
-        for i in range(count):
-            starts[(keys[i] >> shift & 2047) + 1] += 1
-        for i in range(2048):
-            starts[i + 1] += starts[i]
-        for i in range(count):
-            spare[starts[keys[i] >> shift & 2047]] = keys[i]
-            starts[keys[i] >> shift & 2047] += 1
-        keys, spare = spare, keys
+cdef inline double outline_reach(const Column* columns, Py_ssize_t row) noexcept nogil:
+    # What its outline adds to `cull_radius`.
+    cdef const double* scale = reals(&columns[SCALE], row)
+    return outline_of(columns, row) * max(fabs(scale[0]) + fabs(scale[1]), 2)
 
 
 cdef inline double blended_position(RowRef ref, int axis, double lag) noexcept nogil:
@@ -91,7 +75,9 @@ cdef Py_ssize_t find_candidates(
     cdef double middle_x = view.x + (view.left + view.right) / 2
     cdef double middle_y = view.y + (view.top + view.bottom) / 2
     cdef double half_x = (view.right - view.left) / 2, half_y = (view.bottom - view.top) / 2
-    cdef bint is_alike = reach != INFINITY
+    cdef bint is_styled = may_pivot(table.columns, job) or may_have_effects(table.columns)
+    cdef bint is_alike = reach != INFINITY and not is_styled
+    cdef Pair shift
     cdef Py_ssize_t row, count = 0
     cdef Quad quad
     cdef int page
@@ -105,6 +91,9 @@ cdef Py_ssize_t find_candidates(
             if page == HIDDEN:
                 continue
             reach = INFINITY if page == UNKNOWN else cull_radius(&quad) + 1
+            if is_styled and page != UNKNOWN:
+                shift = pivot_shift(table.columns, row, job, &quad)
+                reach += fabs(shift.x) + fabs(shift.y) + outline_reach(table.columns, row)
         rows[count] = row
         count += (fabs(x) < half_x + reach) & (fabs(y) < half_y + reach)
     return count
@@ -144,15 +133,93 @@ cdef class RowsNearView:
         return 0
 
 
+cdef double depth_of(RowRef ref, const SpriteJob* job, set unknown) except? -1:
+    # The y that an entity sorts at by itself: its sort origin, or else its bottom edge.
+    cdef double y = blended_position(ref, 1, job.lag)
+    cdef double origin = real(&ref.columns[SORT_ORIGIN], ref.row)
+    cdef Quad quad
+    if origin != INFINITY:
+        return y + origin
+    if fill_quad(ref.columns, ref.row, job, &quad) == UNKNOWN:
+        unknown.add(image_of(ref.columns, ref.row, job))
+        return y
+    return y + pivot_shift(ref.columns, ref.row, job, &quad).y + fabs(quad.height) / 2
+
+
+cdef int gather(
+    DrawList draws, Store store, Table table, const uint32_t* rows, Py_ssize_t count, View view,
+    const SpriteJob* job, int job_number, bint by_depth, bint is_shaded, set unknown,
+) except -1:
+    # Lists those of the rows that are in view. The page of one that needs `pack_styled_row` is
+    # -1 - job_number.
+    cdef const Column* columns = table.columns
+    cdef bint has_pivots = may_pivot(columns, job), has_effects = may_have_effects(columns)
+    cdef Py_ssize_t i, row
+    cdef double x, y, depth, reach, angle, origin, order
+    cdef Pair shift
+    cdef Entry* entry
+    cdef RowRef ref
+    cdef Ancestry ancestry
+    cdef int j, rank
+    draws.reserve(count)
+    draws.has_orders |= not always_zero(&columns[DRAW_ORDER])
+    for i in range(count):
+        row, entry = rows[i], &draws.entries[draws.count]
+        if row >= table.count or not is_shown(columns, row, job):
+            continue
+        ref, entry.page = RowRef(columns, row), fill_quad(columns, row, job, &entry.quad)
+        if entry.page == UNKNOWN:
+            unknown.add(image_of(columns, row, job))
+        if entry.page == UNKNOWN or entry.page == HIDDEN:
+            continue
+        x = blended_position(ref, 0, job.lag) - view.x
+        y = blended_position(ref, 1, job.lag) - view.y
+        angle, origin = angle_of(columns, row, job.lag), real(&columns[SORT_ORIGIN], row)
+        depth = y + (fabs(entry.quad.height) / 2 if origin == INFINITY else origin)
+        reach = cull_radius(&entry.quad)
+        if has_pivots:
+            shift = pivot_shift(columns, row, job, &entry.quad)
+            depth += shift.y if origin == INFINITY else 0
+            shift = rotated(shift, angle)
+            x, y = x + shift.x, y + shift.y
+        if is_shaded or entry.page == COMPOUND or has_effects and (
+            real(&columns[FLASH], row) > 0 or outline_of(columns, row)
+        ):
+            entry.page, entry.table, entry.row = -1 - job_number, table.number, row
+            reach += outline_reach(columns, row)
+        if not (
+            view.left - reach < x < view.right + reach
+            and view.top - reach < y < view.bottom + reach
+        ):
+            continue
+        order, rank = real(&columns[DRAW_ORDER], row), 1
+        if integer(&columns[PARENT], row)[0]:
+            trace_ancestors(store, columns, row, &ancestry)
+            for j in range(1, ancestry.count):
+                ref = ancestry.rows[j]
+                order += real(&ref.columns[DRAW_ORDER], ref.row)
+            draws.has_orders |= order != 0
+            for j in range(1, ancestry.count if origin == INFINITY and by_depth else 0):
+                ref, rank = ancestry.rows[j], j + 1
+                if j == ancestry.count - 1 or real(&ref.columns[SORT_ORIGIN], ref.row) != INFINITY:
+                    depth = depth_of(ref, job, unknown) - view.y  # just in front of that one
+                    break
+        entry.quad.x, entry.quad.y, entry.order = x, y, order
+        entry.quad.color = multiply(tint(columns, row, job), job.tint)
+        entry.quad.turn |= to_turn(angle)
+        commit(draws, depth if by_depth else 0, rank)
+    return 0
+
+
 @cython.final
 cdef class SpriteSorter:
-    cdef Scratch entries, keys, candidates
-    cdef Py_ssize_t count
-    cdef Py_ssize_t turn  # calls of `pack` in this frame, each of which has its own view
+    cdef DrawList idle  # None while it is in use, since flushing runs Python that could come here
+    cdef Scratch candidates
+    cdef Py_ssize_t turn  # layers that were sorted in this frame, each of which has its own view
     cdef dict nearby, spare  # RowsNearView by table, layer and turn, of this frame and the last
 
     def __cinit__(self):
-        self.entries, self.keys, self.candidates = Scratch(), Scratch(), Scratch()
+        self.candidates = Scratch()
         self.nearby, self.spare = {}, {}
 
     def release_unused(self):
@@ -165,113 +232,86 @@ cdef class SpriteSorter:
         self.nearby[key] = found
         return found
 
-    cdef object gather(
-        self, Store store, Table table, const uint32_t* rows, Py_ssize_t count, View view,
-        const SpriteJob* job, set unknown,
-    ):
-        cdef Py_ssize_t i, row, room = self.count + count + 1
-        cdef Entry* entry = <Entry*>self.entries.reserve(room * sizeof(Entry)) + self.count
-        cdef uint64_t* keys = <uint64_t*>self.keys.reserve(2 * room * 8)
-        cdef double x, y, feet, reach, span = VIEWS * (view.bottom - view.top)
-        cdef uint64_t level
-        cdef RowRef ref
-        cdef Quad root
-        cdef Ancestry ancestry
-        for i in range(count):
-            row = rows[i]
-            if row >= table.count or not is_shown(table.columns, row, job):
-                continue
-            ref, entry.page = RowRef(table.columns, row), fill_quad(
-                table.columns, row, job, &entry.quad
-            )
-            if entry.page == UNKNOWN:
-                unknown.add(image_of(table.columns, row, job))
-            if entry.page == UNKNOWN or entry.page == HIDDEN:
-                continue
-            x = blended_position(ref, 0, job.lag) - view.x
-            y = blended_position(ref, 1, job.lag) - view.y
-            reach = cull_radius(&entry.quad)
-            if not (
-                view.left - reach < x < view.right + reach
-                and view.top - reach < y < view.bottom + reach
-            ):
-                continue
-            feet, ancestry.count = y + fabs(entry.quad.height) / 2, 1
-            if integer(&table.columns[PARENT], row)[0]:  # just in front of its root
-                trace_ancestors(store, table.columns, row, &ancestry)
-                ref, root.height = ancestry.rows[ancestry.count - 1], 0
-                fill_quad(ref.columns, ref.row, job, &root)
-                feet = blended_position(ref, 1, job.lag) - view.y + fabs(root.height) / 2
-            level = clamp_floor(((feet - view.top) / span + 0.45) * LEVELS, 0, LEVELS - 1)
-            keys[self.count] = (level << 6 | ancestry.count) << 32 | <uint64_t>self.count
-            entry.quad.x, entry.quad.y, entry.quad.color = x, y, tint(table.columns, row, job)
-            entry.quad.turn |= to_turn(angle_of(table.columns, row, job.lag))
-            entry.table, entry.row = table.number, row
-            entry += 1
-            self.count += 1
+    def start(self, Batch batch not None):
+        """An empty list for `pack`, to which tiles can be added first."""
+        cdef DrawList draws = DrawList() if self.idle is None else self.idle
+        self.idle = None
+        draws.reset(batch.view)
+        return draws
 
-    def pack(
-        self, Batch batch not None, Store store not None, uint32_t layer, Regions regions not None,
-        locate, double lag, double opacity,
-    ):
-        """As `pack_sprites`."""
-        cdef SpriteJob job = SpriteJob(
-            layer, lag * store.interpolates, opacity, NULL, 0, store.clips.array
-        )
+    cdef int add_layer(
+        self, DrawList draws, Store store, View view, SpriteJob* job, int job_number,
+        Regions regions, locate, bint by_depth, dict shadings,
+    ) except -1:
         cdef set unknown = set()
         cdef Table table
         cdef RowsNearView near
         cdef uint32_t* rows
-        cdef Py_ssize_t i, count
-        check_thread(store)
+        cdef Py_ssize_t count, first = draws.count
         self.turn += 1
+        view.x, view.y = view.x - job.x, view.y - job.y
         while True:
-            self.count = 0
+            draws.count = first
             store.changes.poll()
             # First, since making an object can run Python code, which can spawn and destroy.
-            static = {
-                table: self.rows_near_view(table, layer) for table in store.tables
-                if is_static(store, table) and may_be(&table.columns[LAYER], layer)
-            }
+            static = {}
             for table in store.tables:
-                prepare_table(store, table, regions, &job)
+                if may_be(&table.columns[LAYER], job.layer):
+                    shadings[table] = shading_of(store, table)
+                    if is_static(store, table):
+                        static[table] = self.rows_near_view(table, job.layer)
             for table in store.tables:
-                if table.count == 0 or not may_be(&table.columns[LAYER], layer):
+                prepare_table(store, table, regions, job)
+            for table in store.tables:
+                if table.count == 0 or not may_be(&table.columns[LAYER], job.layer):
                     continue
                 near = static.get(table)
                 if near is None:
                     rows = <uint32_t*>self.candidates.reserve(4 * (table.count + 1))
-                    count = find_candidates(table, batch.view, &job, rows)
+                    count = find_candidates(table, view, job, rows)
                 else:
-                    near.cover(table, batch.view, &job, regions)
+                    near.cover(table, view, job, regions)
                     rows, count = near.rows, near.count
-                self.gather(store, table, rows, count, batch.view, &job, unknown)
+                gather(
+                    draws, store, table, rows, count, view, job, job_number, by_depth,
+                    shadings.get(table) is not None, unknown,
+                )
             if not unknown:
-                break
+                return 0
             for near in static.values():
                 near.regions = None  # it has taken every row whose image was unknown
             while unknown:
                 regions.look_up(unknown.pop(), locate)
-        count = self.count
-        cdef uint64_t* keys = <uint64_t*>self.keys.reserve(1)
-        cdef const Entry* entries = <Entry*>self.entries.reserve(1)
-        cdef Entry entry
-        sort_by_high_half(keys, keys + count, count)
-        # Flushing runs Python, which could come back here and move these.
-        memory = self.entries, self.keys
-        self.entries, self.keys = Scratch(), Scratch()
-        for i in range(count):
-            entry = entries[<uint32_t>keys[count + i]]
-            if entry.page != COMPOUND:
+
+    def pack(
+        self, Batch batch not None, DrawList draws not None, Store store not None,
+        tuple layers not None, Regions regions not None, locate, double lag, bint by_depth,
+    ):
+        """As `pack_sprites`, for layers that are each (name's code, opacity, x, y, tint)."""
+        cdef Scratch memory = Scratch()
+        cdef SpriteJob* jobs = <SpriteJob*>memory.reserve(len(layers) * sizeof(SpriteJob))
+        cdef SpriteJob* job
+        cdef dict shadings = {}
+        cdef Table table
+        cdef Py_ssize_t i
+        check_thread(store)
+        for i in range(len(layers)):
+            job = &jobs[i]
+            job[0] = new_job(store, 0, lag, 1)
+            job.layer, job.opacity, job.x, job.y, job.tint = layers[i]
+            self.add_layer(draws, store, batch.view, job, i, regions, locate, by_depth, shadings)
+        cdef const uint64_t* order = draws.sort()
+        cdef const Entry* entry
+        for i in range(draws.count):
+            entry = &draws.entries[<uint32_t>order[i]]
+            if entry.page >= 0:
                 if not has_room(batch, entry.page):
                     batch.make_room(entry.page)
                 batch.quads[batch.count] = entry.quad
                 batch.count += 1
-            elif entry.table < len(store.tables):
-                table = store.tables[entry.table]
-                prepare_table(store, table, regions, &job)
-                if entry.row < table.count and fill_quad(
-                    table.columns, entry.row, &job, &entry.quad
-                ) == COMPOUND:
-                    pack_compound_row(batch, table, entry.row, &job)
-        self.entries, self.keys = memory
+            elif entry.table < len(store.tables) and -1 - entry.page < len(layers):
+                table, job = store.tables[entry.table], &jobs[-1 - entry.page]
+                prepare_table(store, table, regions, job)
+                if entry.row < table.count:
+                    pack_styled_row(batch, table, entry.row, job, shadings.get(table))
+        self.idle = draws

@@ -1,6 +1,6 @@
 """Fills the batch with the tiles in view, so that the cost does not depend on the map's size."""
 
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t
 
 from glengine._ext.collision.tile_grid cimport FLIP_SHIFT, TILE_ID, Span, TileGrid
@@ -14,8 +14,11 @@ from glengine._ext.render.batch cimport (
     View,
     fade,
     has_room,
+    multiply,
     to_turn,
 )
+from glengine._ext.render.draw_list cimport DrawList, Entry, commit
+from glengine._ext.render.tile_depths cimport TileDepths, drop_at, own_drop
 from glengine._ext.vec2 cimport Pair
 
 cdef enum:
@@ -64,8 +67,9 @@ cdef inline void fill_tile_quad(
 
 cdef inline int add(
     Batch batch, Regions regions, locate, const TileJob* job, uint32_t cell, Pair foot,
-    uint32_t color,
+    uint32_t color, DrawList draws, float drop,
 ) except -1:
+    # A tile with a drop waits in `draws`, and a flat one is drawn at once.
     cdef uint32_t tile = cell & TILE_ID
     if tile < job.shown_count:
         tile = job.shown[tile]
@@ -77,6 +81,15 @@ cdef inline int add(
         regions.look_up(tile, locate)
     cdef Region region = regions.items[tile]
     if region.page < 0:
+        return 0
+    cdef Entry* entry
+    if drop != -INFINITY:
+        if draws.count + 1 >= draws.capacity:
+            draws.reserve(1)
+        entry = &draws.entries[draws.count]
+        fill_tile_quad(&entry.quad, &region, cell, foot, job.flags)
+        entry.quad.color, entry.page, entry.order = color, region.page, 0
+        commit(draws, foot.y + drop, 0)
         return 0
     if not has_room(batch, region.page):
         batch.make_room(region.page)
@@ -91,7 +104,8 @@ cdef inline bint is_shifted(int flags, int column, int row) noexcept nogil:
 
 
 cdef inline int add_cell(
-    Batch batch, Regions regions, locate, const TileJob* job, int column, int row
+    Batch batch, Regions regions, locate, const TileJob* job, TileDepths depths, int column,
+    int row,
 ) except -1:
     cdef uint32_t cell = job.cells[row * job.columns + column]
     if cell == 0:
@@ -101,7 +115,12 @@ cdef inline int add_cell(
         job.first.x + column * job.across.x + row * job.down.x + shifted * job.shift.x,
         job.first.y + column * job.across.y + row * job.down.y + shifted * job.shift.y,
     )
-    return add(batch, regions, locate, job, cell, foot, job.color)
+    if depths is None:
+        return add(batch, regions, locate, job, cell, foot, job.color, None, -INFINITY)
+    return add(
+        batch, regions, locate, job, cell, foot, job.color, depths.draws,
+        drop_at(depths, cell, column, row),
+    )
 
 
 cdef Span span_of(const TileJob* job, int columns, int rows) noexcept nogil:
@@ -124,14 +143,14 @@ cdef Span span_of(const TileJob* job, int columns, int rows) noexcept nogil:
 def pack_tiles(
     Batch batch not None, TileGrid grid not None, Regions regions not None, locate,
     tuple steps not None, int flags, shown, extras, uint32_t last_id, double overhang,
-    double opacity,
+    double opacity, TileDepths depths,
 ):
     """Add a layer's visible tiles, in the layer's own coordinates.
 
     `locate` gives page -1 for an id with no tile. `steps` are a lattice's, for the tiles' feet.
     `shown` is a uint32 array of the id to draw for each of the first few. `extras` are float64 rows
     (x, y, cell, opacity) to draw last. `overhang` is the furthest that a tile reaches out of its
-    cell.
+    cell. Unless `depths` is None, the tiles are sorted as it says.
     """
     cdef Borrowed frames = Borrowed(shown, 4), loose = Borrowed(extras, 32)
     cdef TileJob job
@@ -141,6 +160,9 @@ def pack_tiles(
     job.shift.x, job.shift.y = steps[3]
     job.view, job.flags, job.last_id = batch.view, flags, last_id
     job.color = fade(0xFFFFFFFFU, opacity)
+    if depths is not None:
+        job.view.x, job.view.y = job.view.x - depths.x, job.view.y - depths.y
+        job.color = multiply(job.color, depths.tint)
     job.first = Pair(job.first.x - job.view.x, job.first.y - job.view.y)
     job.view.left -= overhang + grid.tiles.tile_width
     job.view.top -= overhang
@@ -154,18 +176,20 @@ def pack_tiles(
         for i in range(span.left + span.top, span.right + span.bottom - 1):
             j = max(span.left, i - span.bottom + 1)
             for column in range(j, min(span.right, i - span.top + 1)):
-                add_cell(batch, regions, locate, &job, column, i - column)
+                add_cell(batch, regions, locate, &job, depths, column, i - column)
     for j in range(0 if flags & DIAGONAL else span.bottom - span.top):
         row = span.bottom - 1 - j if flags & UPWARD else span.top + j
         for turn in range(2 if flags & ALONG_X else 1):  # the higher columns of a row come first
             for i in range(span.right - span.left):
                 column = span.right - 1 - i if flags & LEFTWARD else span.left + i
                 if not flags & ALONG_X or is_shifted(flags, column, row) == turn:
-                    add_cell(batch, regions, locate, &job, column, row)
+                    add_cell(batch, regions, locate, &job, depths, column, row)
     cdef const double* extra = <const double*>loose.data
     for _ in range(loose.count):
         add(
             batch, regions, locate, &job, <uint32_t>extra[2],
             Pair(extra[0] - job.view.x, extra[1] - job.view.y), fade(job.color, extra[3]),
+            None if depths is None else depths.draws,
+            -INFINITY if depths is None else own_drop(depths, <uint32_t>extra[2]),
         )
         extra += 4

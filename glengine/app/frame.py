@@ -1,6 +1,6 @@
 """Draws the scenes that can be seen, in one frame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,9 @@ from glengine._ext.render.canvas import close_canvas
 from glengine.app.input.touch import draw_controls
 from glengine.app.scene_runner import SceneRunner
 from glengine.assets.shader import check_shader
+from glengine.ecs.draw_position import being_drawn, blended_position
 from glengine.graphics.canvas import Canvas
+from glengine.graphics.pixel_grid import shift_to_target, snapped_position
 from glengine.maps.layers import Layer
 from glengine.world.world import simulation_of
 
@@ -39,9 +41,14 @@ def paint(
     renderer.begin(target, runners[0].scene.background, layers, offscreen_count)
     for runner, shader in zip(runners, shaders, strict=True):
         own_lag = lag if runner is top else 0.0
-        _paint_cameras(renderer, runner, own_lag)
-        if runner.has_draw() or runner.widgets or runner.scene.touch_controls:
-            _paint_canvas(renderer, runner, own_lag, is_top=runner is top)
+        cameras = runner.scene.cameras
+        try:
+            _paint_cameras(renderer, runner, own_lag)
+            if runner.has_draw() or runner.widgets or runner.scene.touch_controls:
+                _paint_canvas(renderer, runner, own_lag, is_top=runner is top)
+        finally:
+            for camera in cameras if renderer.is_pixel_art else ():
+                vars(camera).pop("_pixel_shift", None)
         if shader is not None:
             renderer.pop_offscreen(shader, time=runner.scene.world.time)
     if transition is not None:
@@ -50,14 +57,17 @@ def paint(
 
 
 def _paint_cameras(renderer: "Renderer", runner: SceneRunner, lag: float) -> None:
-    scene, load = runner.scene, runner.loader.drawable
-    store = simulation_of(scene.world).store
+    scene = runner.scene
     for camera in scene.cameras:
         pose = pose_of(camera, lag)
         renderer.set_viewport(pose.viewport)
+        if renderer.is_pixel_art:
+            shift = shift_to_target(camera, renderer.target, runner.loader.drawable, lag)
+            camera._pixel_shift = shift
+            pose = pose_of(camera, lag)
         if camera is not scene.camera and not scene.overlay:
             renderer.clear(scene.background)
-        renderer.draw_layers(runner.layers.values(), pose, scene.world, store, lag, load)
+        _paint_layers(renderer, runner, runner.layers.values(), pose, lag)
         if scene.show_physics:
             from glengine.graphics.debug_draw import draw_wireframe
 
@@ -65,10 +75,28 @@ def _paint_cameras(renderer: "Renderer", runner: SceneRunner, lag: float) -> Non
     renderer.set_viewport(FULL_VIEWPORT)
 
 
+def _paint_layers(
+    renderer: "Renderer", runner: SceneRunner, layers: Iterable[Layer], pose: Pose, lag: float
+) -> None:
+    world, load = runner.scene.world, runner.loader.drawable
+    if runner.sorting:
+        from glengine.graphics.sorted_layers import draw_layers_sorted
+
+        draw_layers_sorted(renderer, list(layers), runner.sorting, pose, world, lag, load)
+    else:
+        renderer.draw_layers(layers, pose, world, simulation_of(world).store, lag, load)
+
+
 def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_top: bool) -> None:
     scene, loader = runner.scene, runner.loader
     layers = partial(_paint_again, renderer, runner, lag)
     canvas = Canvas(renderer, scene.camera, lag, loader.image, loader.path, layers)
+    world = scene.world
+    being_drawn[world] = (
+        partial(snapped_position, scene.camera, renderer.target, loader.drawable, lag)
+        if renderer.is_pixel_art
+        else partial(blended_position, lag=lag)
+    )
     try:
         enter("draw", type(scene))
         scene.draw(canvas)
@@ -78,6 +106,7 @@ def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_t
         if is_top and scene.touch_controls:
             draw_controls(scene.touch_controls, canvas)
     finally:
+        being_drawn.pop(world, None)
         close_canvas(canvas)
         enter("packing")
 
@@ -88,9 +117,6 @@ def _paint_again(
     layers = [runner.layer(name) for name in names or runner.layers]
     if is_mixed := renderer.reads_back(layers):
         renderer.push_offscreen()
-    world = runner.scene.world
-    renderer.draw_layers(
-        layers, pose, world, simulation_of(world).store, lag, runner.loader.drawable
-    )
+    _paint_layers(renderer, runner, layers, pose, lag)
     if is_mixed:
         renderer.pop_offscreen()

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 MAX_PIXELS = 1 << 26
 MAX_DRAWN_SIDE = 4096  # the largest texture on a Raspberry Pi
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "TIFF", "FLI", "TGA")  # TGA has no magic
+MIDDLE = (0.5, 0.5)
+MAX_PIVOT = 1e4
 ORIENTATION = 0x0112  # EXIF's tag
 # What Pillow's readers raise for a damaged file.
 DECODE_ERRORS = (
@@ -54,6 +56,8 @@ class Image:
     You can give a file name wherever an image is expected. Use this class for a part of a sprite
     sheet, or for pixels that your program generates.
     """
+
+    _pivot = MIDDLE
 
     def __init__(self, pixels: ArrayLike) -> None:
         array = np.asarray(pixels)
@@ -88,6 +92,14 @@ class Image:
         """(width, height)."""
         return self._pixels.shape[1], self._pixels.shape[0]
 
+    @property
+    def pivot(self) -> tuple[float, float]:
+        """The point that is at an entity's position, in parts of its size from the top left.
+
+        It is (0.5, 0.5), except in a frame from `SpriteSheet.load(path, pivots=True)`.
+        """
+        return self._pivot
+
     def crop(self, x: int, y: int, width: int, height: int) -> Image:
         """A part of the image, which must lie inside it. The same part is the same Image."""
         x = whole_number(x, "x", 0, self.size[0] - 1)
@@ -111,10 +123,11 @@ class Image:
 
     @cached_property
     def _digest(self) -> int:
-        return zlib.crc32(self._pixels.data, self.size[0])
+        digest = zlib.crc32(self._pixels.data, self.size[0])
+        return digest if self._pivot == MIDDLE else zlib.crc32(repr(self._pivot).encode(), digest)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Image, (self._pixels,)
+        return Image, (self._pixels,), None if self._pivot == MIDDLE else {"_pivot": self._pivot}
 
     def __repr__(self) -> str:
         return f"<Image {self.size[0]}x{self.size[1]}: {self._name}>"
@@ -132,6 +145,15 @@ def named_image(pixels: ArrayLike, name: str) -> Image:
     image = Image(pixels)
     image._name = name
     return image
+
+
+def with_pivot(image: Image, x: float, y: float) -> Image:
+    """Another image of the same pixels. Raises ValueError."""
+    if not (abs(x) <= MAX_PIVOT and abs(y) <= MAX_PIVOT):
+        raise ValueError(f"the pivot ({x}, {y}) is too far outside {image._name}")
+    other = named_image(image.pixels, image._name)
+    other._pivot = float(x), float(y)
+    return other
 
 
 def has_crop(image: Image, area: tuple[int, int, int, int]) -> bool:
@@ -251,11 +273,13 @@ class ImageKind(Kind):
         return thing._digest
 
     def plain(self, state: Image) -> tuple[Any, ...]:
-        return *state.size, state.pixels.tobytes()
+        return *state.size, state.pixels.tobytes(), *(() if state.pivot == MIDDLE else state.pivot)
 
     def build(self, values: list[Any], source: Source) -> Image:
-        width, height, data = values
+        width, height, data, *pivot = values
         image = Image(np.frombuffer(data, np.uint8).reshape(height, width, 4))
+        if pivot:
+            image = with_pivot(image, *pivot)
         known = (each for each in source.owner.store.names if isinstance(each, Image))
         alike = (each for each in known if each._digest == image._digest)
         return next((each for each in alike if np.array_equal(each.pixels, image.pixels)), image)

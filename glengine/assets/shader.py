@@ -23,12 +23,14 @@ NAME = re.compile(r"(?:^|,)\s*([A-Za-z]\w*)\s*(\[)?")
 
 
 class Shader:
-    """A fragment shader from a GLSL 140 file, for a layer, a scene or a transition.
+    """A fragment shader from a GLSL 140 file, for a layer, scene, transition or entity class.
 
     The path is relative to the calling file. Its own uniforms are keywords here, and then
     attributes, which can be assigned and tweened. It is compiled when it is first drawn, and a
     mistake then raises FileError with its line. docs/effects.md lists what it is given.
     """
+
+    _is_for_sprites = False
 
     def __init__(self, path: PathLike, /, **uniforms: Any) -> None:
         self._path = find_file(path)
@@ -89,6 +91,15 @@ def reload_shader(shader: Shader, check: Callable[[Shader], object]) -> None:
     except Exception:
         vars(shader).update(before)
         raise
+
+
+def use_for_sprites(shader: Shader) -> None:
+    shader._is_for_sprites = True
+
+
+def is_for_sprites(shader: Shader) -> bool:
+    """Whether an entity class has it, and so it is given other variables."""
+    return shader._is_for_sprites
 
 
 def source_of(shader: Shader) -> tuple[Path, str]:

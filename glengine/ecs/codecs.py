@@ -7,7 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from glengine._ext.vec2 import non_negative_number, positive_number
+from glengine._ext.vec2 import finite_number, non_negative_number, positive_number
 from glengine.assets.animation import Animation
 from glengine.assets.color import Color, pack_color, unpack_color
 from glengine.assets.image import Image
@@ -52,6 +52,18 @@ class Lifetime:
         if value is None or (isinstance(value, float) and value == math.inf):
             return math.inf
         return non_negative_number(value, label)
+
+    def decode(self, raw: float) -> float | None:
+        return None if raw == math.inf else raw
+
+
+class SortOrigin:
+    """Infinity stands for "at the bottom edge"."""
+
+    def encode(self, value: float | None, label: str) -> float:
+        if value is None or (isinstance(value, float) and value == math.inf):
+            return math.inf
+        return finite_number(value, label)
 
     def decode(self, raw: float) -> float | None:
         return None if raw == math.inf else raw

@@ -30,6 +30,7 @@ from glengine._ext.vec2 import LIMIT, Vec2
 from glengine.assets.color import MAX_USUAL_ALPHA, Color, warn_of_byte_alpha
 from glengine.ecs import codecs
 from glengine.ecs.codecs import Drawable
+from glengine.ecs.draw_position import DrawPosition
 from glengine.geometry.shapes import Shape
 
 # Both ranges are frozen. A later column counts in a checksum only where it is not at its default,
@@ -41,6 +42,8 @@ MOTION = WAKES_BODY | INTEGRATED
 PHYSICS = WAKES_BODY | BODY_DEF
 BODIES = ("dynamic", "kinematic", "static")
 EDGES = ("pass", "stop", "bounce", "wrap", "destroy")
+WHITE = (255, 255, 255)
+MAX_OUTLINE_WIDTH = 7  # a quad has three bits for it
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ class BuiltInFields(Handle):
 
     image: PathLike | Drawable | None = column(24, "name", None, DRAWN | OBJECTS)
     layer: str = column(25, "name", codecs.MAIN_LAYER, DRAWN | OBJECTS, codecs.LayerName())
-    color: Checked[Any, Color] | Any = column(26, "color", (255, 255, 255), DRAWN, codecs.Tint())
+    color: Checked[Any, Color] | Any = column(26, "color", WHITE, DRAWN, codecs.Tint())
     alpha: float = column(27, "real", 1.0, DRAWN, slip=(MAX_USUAL_ALPHA, warn_of_byte_alpha))
     scale: Checked[Any, Vec2] | Any = column(28, "vector", Vec2(1, 1), DRAWN, codecs.Scale())
     flip_x: bool = column(29, "flag", False, DRAWN)
@@ -110,10 +113,19 @@ class BuiltInFields(Handle):
     visible: bool = column(31, "flag", True, DRAWN)
     animation_time: float = column(32, "real", 0.0, DRAWN)
     animation_speed: float = column(33, "real", 1.0, low=-1000, high=1000)
+    pivot: Checked[Any, Vec2] | Any = column(46, "vector", Vec2(0.5, 0.5), DRAWN)
+    sort_origin: float | Any = column(47, "real", None, DRAWN, codecs.SortOrigin(), high=math.inf)
+    draw_order: float = column(48, "real", 0.0, DRAWN)
+    flash: float = column(49, "real", 0.0, DRAWN)
+    flash_color: Checked[Any, Color] | Any = column(50, "color", WHITE, DRAWN, codecs.Tint())
+    outline_width: float = column(51, "real", 0.0, DRAWN, low=0, high=MAX_OUTLINE_WIDTH)
+    outline_color: Checked[Any, Color] | Any = column(52, "color", WHITE, DRAWN, codecs.Tint())
 
     parent: Any = column(34, "integer", None, PLACES_CHILD | OBJECTS)
     local_position: Checked[Any, Vec2] | Any = column(35, "vector", Vec2(), PLACES_CHILD)
     local_angle: float = column(36, "real", 0.0, PLACES_CHILD)
+
+    draw_position = DrawPosition()
 
     # At the start of the tick, for drawing between ticks.
     _last_position = column(37, "vector", Vec2(), PRIVATE | TRANSIENT)

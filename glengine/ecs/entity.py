@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from glengine._core.callers import defining_folder
 from glengine._core.kinds import Owner
 from glengine._ext.physics.body import push
+from glengine.assets.shader import Shader, check_shader
 from glengine.ecs.columns import BuiltInFields
 from glengine.ecs.misspellings import check_class_body
 from glengine.ecs.schema import LATER_FIELDS, Schema
@@ -57,6 +58,9 @@ class Entity(BuiltInFields, metaclass=EntityType):
         # In a class's body these names are the game's own, so their defaults are given here.
         defaults = {name: keywords.pop(name) for name in LATER_FIELDS if name in keywords}
         type.__setattr__(cls, "_later_defaults", defaults)
+        if "shader" in keywords and not _is_for_a_mixin(cls, keywords["shader"]):
+            shader = check_shader(keywords.pop("shader"), f"the shader of {cls.__name__}")
+            type.__setattr__(cls, "_sprite_shader", shader)
         super().__init_subclass__(**keywords)
 
     def on_spawn(self) -> None:
@@ -90,6 +94,12 @@ class Entity(BuiltInFields, metaclass=EntityType):
     def __repr__(self) -> str:
         state = f"at ({self.x:g}, {self.y:g})" if self.alive else "destroyed"
         return f"<{type(self).__name__} {state}>"
+
+
+def _is_for_a_mixin(cls: type, shader: object) -> bool:
+    """Whether the keyword `shader` may be meant for a base of the game's that follows Entity."""
+    later = cls.__mro__[cls.__mro__.index(Entity) + 1 : -1]
+    return any("__init_subclass__" in vars(base) for base in later) and type(shader) is not Shader
 
 
 def check_entity_class(cls: object) -> None:

@@ -11,6 +11,7 @@ from glengine._ext.ecs.columns import PRIVATE, SPARSE_HASH
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Handle
 from glengine._ext.vec2 import Vec2
+from glengine.assets.shader import Shader, use_for_sprites
 from glengine.ecs import codecs
 from glengine.ecs.columns import (
     ALWAYS_HASHED_IDS,
@@ -64,6 +65,9 @@ class Schema:
         for base, schema in reversed(lineage):
             defaults.update(schema.body if schema else vars(base))
         declared, plain = _read_annotations(cls, [base for base, _ in reversed(lineage)])
+        self.shader: Shader | None = getattr(cls, "_sprite_shader", None)
+        if self.shader is not None:
+            use_for_sprites(self.shader)
         # An inherited image is found beside the class that named it.
         named_in = [s.folder for _, s in lineage if s and s.body.get("image") is not None]
         folders = tuple(dict.fromkeys([*named_in[:1], folder, *named_in[1:]]))
@@ -111,6 +115,10 @@ class Schema:
             **{name: defaults.get(name, Unset(f"{self.name}.{name}")) for name in sorted(taken)},
             **{name: each for name, each in self.fields.items() if is_root or not each.opt_in_bit},
         }
+        # The game's own use of this name comes first too, even in a base that follows Entity.
+        if "draw_position" in {*defaults, *plain} - declared.keys():
+            unset = Unset(f"{self.name}.draw_position")
+            self.descriptors["draw_position"] = defaults.get("draw_position", unset)
         plain |= {
             name
             for name, value in defaults.items()

@@ -56,6 +56,7 @@ class Camera:
     angle: Checked[float, float] = Checked(finite_number)
     limits: Checked[RectLike | None, Rect | None] = Checked(_limits)
     viewport: Checked[RectLike, Rect] = Checked(_viewport)
+    _pixel_shift: Vec2 | None = None  # during a frame of pixel art
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._screen = Vec2(*size)

@@ -15,15 +15,16 @@ from glengine._ext.vec2 import Vec2
 from glengine.assets.color import ColorLike, pack_color
 from glengine.assets.image import MAX_DRAWN_SIDE
 from glengine.assets.render_target import RenderTarget
-from glengine.assets.shader import Shader, uniforms_of
+from glengine.assets.shader import Shader, is_for_sprites, uniforms_of
 from glengine.errors import Error
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.offscreen_targets import Surface, SurfacePool
-from glengine.graphics.quads import OVER, QuadDrawer
+from glengine.graphics.quads import OVER, Pipeline, QuadDrawer
 from glengine.maps.layers import BLENDS
 
 if TYPE_CHECKING:
     from glengine.graphics.passes import Passes
+    from glengine.graphics.sprite_shaders import SpriteShaders
 
 Area = tuple[int, int, int, int]  # x, y, width, height in a framebuffer, with y up
 
@@ -82,7 +83,7 @@ class Compositor(NativeCompositor):
     def __init__(self, gl: moderngl.Context, *, pixel_art: bool) -> None:
         self._gl, self._pixel_art = gl, pixel_art
         self.atlas = Atlas(gl, smooth=not pixel_art)
-        super().__init__(QuadDrawer(gl, self.atlas), pack_color, pixel_art)
+        super().__init__(QuadDrawer(gl, self.atlas, self._shaded), pack_color, pixel_art)
         self._picture: Surface | None = None  # of the render target that is being drawn on
         self._timers: list[moderngl.Query] = []
         gl.enable_only(moderngl.BLEND)
@@ -103,7 +104,7 @@ class Compositor(NativeCompositor):
 
     def check_shader(self, shader: Shader) -> None:
         """Raises FileError unless it compiles."""
-        self._passes.check(shader)
+        (self._sprite_shaders if is_for_sprites(shader) else self._passes).check(shader)
 
     def push_offscreen(self, resolution: float = 1) -> None:
         """Draw on a transparent offscreen target until `pop_offscreen`. `resolution` scales it."""
@@ -209,6 +210,15 @@ class Compositor(NativeCompositor):
 
         self.caches.append(passes := Passes(self._gl, self.atlas, not self._pixel_art))
         return passes
+
+    @cached_property
+    def _sprite_shaders(self) -> "SpriteShaders":
+        from glengine.graphics.sprite_shaders import SpriteShaders
+
+        return SpriteShaders(self._gl, self.drawer, self._passes)
+
+    def _shaded(self, size: int, shader: Shader, time: float) -> Pipeline:
+        return self._sprite_shaders.pipeline(size, shader, time)
 
     @cached_property
     def _pool(self) -> SurfacePool:

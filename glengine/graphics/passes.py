@@ -49,9 +49,15 @@ class Passes:
         key = code, *own, *uniforms
         triangle = self._triangles.pop(key, None) or self._compile(shader)
         self._triangles[key] = triangle
+        self.set_uniforms(triangle.program, own | uniforms, first_unit=0)
+        triangle.render(moderngl.TRIANGLES, 3)
+
+    def set_uniforms(
+        self, program: moderngl.Program, values: dict[str, Any], *, first_unit: int
+    ) -> None:
         textures: list[moderngl.Texture] = []
-        for name, value in (own | uniforms).items():
-            uniform: Any = triangle.program.get(name, None)
+        for name, value in values.items():
+            uniform: Any = program.get(name, None)
             if uniform is None:  # the compiler found no use for it
                 continue
             if isinstance(value, float | int | tuple):
@@ -60,11 +66,10 @@ class Passes:
                 size = 4 * uniform.dimension * uniform.array_length
                 uniform.write(value.tobytes()[:size].ljust(size, b"\0"))
             else:
-                uniform.value = len(textures)
+                uniform.value = first_unit + len(textures)
                 textures.append(self._texture_of(value))
-        for unit, texture in enumerate(textures):
+        for unit, texture in enumerate(textures, first_unit):
             texture.use(unit)
-        triangle.render(moderngl.TRIANGLES, 3)
 
     def check(self, shader: Shader) -> None:
         triangle = self._compile(shader)

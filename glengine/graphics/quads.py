@@ -1,5 +1,6 @@
 """The GL side of the batch: its shaders, its buffer and the draw call."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from struct import pack
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import moderngl
 
 from glengine._ext.render.quad_drawer import NativeDrawer, ProgramState
+from glengine.assets.shader import Shader
 from glengine.graphics.atlas import Atlas
 from glengine.graphics.offscreen_targets import Surface
 
@@ -47,23 +49,28 @@ class QuadDrawer(NativeDrawer):
     time, which took more than the rest of a frame.
     """
 
-    def __init__(self, gl: moderngl.Context, atlas: Atlas) -> None:
-        self._gl = gl
+    def __init__(
+        self, gl: moderngl.Context, atlas: Atlas, shaded: Callable[[int, Shader, float], Pipeline]
+    ) -> None:
+        """`shaded` gives the pipeline for a batch's size, a class's shader and the time."""
+        self._gl, self.shaded = gl, shaded
         self._corners = gl.buffer(pack("12H", 0, 1, 2, 2, 1, 3, 4, 5, 6, 6, 5, 7))
         self.blank = gl.texture((1, 1), 4, bytes(4))
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
         super().__init__(atlas, self.blank, Surface, not is_mesa(gl))
 
-    def prepare(self, size: int, has_shapes: bool, alike: bool) -> Pipeline:
+    def prepare(self, size: int, has_shapes: bool, has_effects: bool, alike: bool) -> Pipeline:
         # A batch of images alone gets a shader without the arithmetic for shapes.
-        flags = ("SHAPES",) * has_shapes + ("ALIKE",) * alike
+        flags = ("SHAPES",) * has_shapes + ("EFFECTS",) * has_effects + ("ALIKE",) * alike
         if flags not in self._programs:
             self._programs[flags] = self._gl.program(
                 vertex_shader=load_shader(self._gl, "quad.vert", *flags),
                 fragment_shader=load_shader(self._gl, "quad.frag", *flags),
             )
             self._programs[flags].extra = ProgramState(self._programs[flags])
-        program = self._programs[flags]
+        return self.pipeline_for(self._programs[flags], size, alike=alike)
+
+    def pipeline_for(self, program: moderngl.Program, size: int, *, alike: bool) -> Pipeline:
         buffer = self._gl.buffer(reserve=size, dynamic=True)
         layout = (buffer, *(CENTRES if alike else QUADS))
         vertices = self._gl.vertex_array(program, [layout], self._corners, index_element_size=2)

@@ -30,6 +30,7 @@ from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.world.world import World, simulation_of
 
 if TYPE_CHECKING:
+    from glengine._ext.render.tile_depths import TileDepths
     from glengine.graphics.fog_drawer import FogDrawer
     from glengine.graphics.light_drawer import LightDrawer
     from glengine.graphics.particle_drawer import ParticleDrawer
@@ -106,7 +107,7 @@ class Renderer(Compositor, NativeRenderer):
 
     def draw_own(self, layer: Layer, world: World, lag: float) -> None:
         if isinstance(layer, TileLayer):
-            self._draw_tiles(layer, world.time)
+            self.draw_tiles(layer, world.time, None)
         elif isinstance(layer, ImageLayer):
             self._draw_picture(layer)
         elif isinstance(layer, ParticleLayer):
@@ -143,7 +144,7 @@ class Renderer(Compositor, NativeRenderer):
         view = Rect.from_center(self.view.position, self.half_view * 2)
         self._static_batches.draw(key, pack, self.batch, self.origin, view)
 
-    def _draw_tiles(self, layer: TileLayer, time: float) -> None:
+    def draw_tiles(self, layer: TileLayer, time: float, depths: "TileDepths | None") -> None:
         tiles = data_of(layer)
         table = tiles.table
 
@@ -163,6 +164,7 @@ class Renderer(Compositor, NativeRenderer):
             table.last_id,
             table.overhang + (tiles.layout.orientation == "hexagonal") * max(layer.tile_size),
             layer.opacity,
+            depths,
         )
 
     def _draw_picture(self, layer: ImageLayer) -> None:

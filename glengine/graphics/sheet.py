@@ -42,13 +42,14 @@ class SpriteSheet:
         self._keep(Contents(frames, [0.1] * len(frames), {}, {}), name_of(image))
 
     @staticmethod
-    def load(path: PathLike) -> "SpriteSheet":
+    def load(path: PathLike, *, pivots: bool = False) -> "SpriteSheet":
         """Read an Aseprite file, the JSON of Aseprite or TexturePacker, or an animated picture.
 
-        That can be a GIF, APNG, WebP, AVIF, FLIC or TIFF. Raises FileError.
+        That can be a GIF, APNG, WebP, AVIF, FLIC or TIFF. With `pivots`, each frame has the pivot
+        that the file gives it. Raises FileError.
         """
         found, sheet = find_file(path), object.__new__(SpriteSheet)
-        sheet._keep(read_sheet(found), str(found))
+        sheet._keep(read_sheet(found, pivots=bool(pivots)), str(found))
         return sheet
 
     @property

@@ -1,6 +1,7 @@
 """Reads a sprite sheet: an Aseprite file, an animated picture, or a packer's JSON."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -11,7 +12,15 @@ from glengine._core.file_tracking import traced
 from glengine._core.files import locate, read_file
 from glengine.assets import aseprite
 from glengine.assets.animation import MAX_FRAMES
-from glengine.assets.image import MAX_PIXELS, Image, name_of, named_image, read_aseprite, read_image
+from glengine.assets.image import (
+    MAX_PIXELS,
+    Image,
+    name_of,
+    named_image,
+    read_aseprite,
+    read_image,
+    with_pivot,
+)
 from glengine.errors import FileError
 from glengine.graphics.animated_picture import read_animated
 from glengine.maps.json_tree import is_json, parse_json
@@ -50,6 +59,21 @@ class Frame(msgspec.Struct, rename="camel"):
     duration: Annotated[float, msgspec.Meta(ge=0, le=1e12)] = 100
 
 
+class Point(msgspec.Struct):
+    x: float
+    y: float
+
+
+class SliceKey(msgspec.Struct):
+    frame: int
+    bounds: Point
+    pivot: Point | None = None
+
+
+class Slice(msgspec.Struct):
+    keys: list[SliceKey] = []
+
+
 class Tag(msgspec.Struct):
     name: str
     first: int = msgspec.field(name="from")
@@ -59,13 +83,22 @@ class Tag(msgspec.Struct):
 
 
 @traced
-def read_sheet(path: Path) -> Contents:
+def read_sheet(path: Path, *, pivots: bool = False) -> Contents:
+    try:
+        return _read(path, pivots)
+    except ValueError as error:
+        raise FileError(f"{path}: {error}") from None
+
+
+def _read(path: Path, pivots: bool) -> Contents:
     data = read_file(path)
     if aseprite.is_aseprite(data):
         images, sprite = read_aseprite(data, path, MAX_FRAMES)
+        if pivots:
+            _pin(images, aseprite.read_pivots(sprite))
         return Contents(images, sprite.seconds, {}, _tag_frames(path, sprite.tags, len(images)))
     if is_json(data):
-        return _read_json(path, parse_json(path, data))
+        return _read_json(path, parse_json(path, data), pivots)
     if (animated := read_animated(data, path)) is None:
         raise FileError(
             f"{path} is a still picture: for a grid of frames, use "
@@ -81,7 +114,7 @@ def _typed(path: Path, place: str, value: Any, kind: Any) -> Any:
         raise FileError(f"{path}, {place}: {error}") from None
 
 
-def _read_json(path: Path, tree: dict[str, Any]) -> Contents:
+def _read_json(path: Path, tree: dict[str, Any], pivots: bool) -> Contents:
     meta = _typed(path, "meta", tree.get("meta", {}), dict[str, Any])
     pages = tree.get("textures", [{"image": meta.get("image"), "frames": tree.get("frames")}])
     contents, pixels = Contents([], [], {}, {}), 0
@@ -100,10 +133,19 @@ def _read_json(path: Path, tree: dict[str, Any]) -> Contents:
             if pixels > 2 * MAX_PIXELS or len(contents.frames) == MAX_FRAMES:
                 raise FileError(f"{path} has over {MAX_FRAMES:,} frames or {MAX_PIXELS:,} pixels")
             contents.names[frame.filename or str(key)] = len(contents.frames)
-            contents.frames.append(_cut(picture, frame, f"{path}, frame {key!r:.60}"))
+            image = _cut(picture, frame, f"{path}, frame {key!r:.60}")
+            if pivots and (given := value.get("pivot") or value.get("anchor")):
+                pivot = _typed(path, f"the pivot of frame {key!r:.60}", given, Point)
+                image = with_pivot(image, pivot.x, pivot.y)
+            contents.frames.append(image)
             contents.seconds.append((frame.duration or 100) / 1000)
     if not contents.frames:
         raise FileError(f"{path} has no frames")
+    if pivots:
+        _pin(
+            contents.frames,
+            _slice_pivots(_typed(path, "slices", meta.get("slices", []), list[Slice])),
+        )
     tags = _typed(path, "frameTags", meta.get("frameTags", []), list[Tag])
     plain = [aseprite.Tag(*msgspec.structs.astuple(tag)) for tag in tags]
     contents.tags.update(
@@ -115,6 +157,27 @@ def _read_json(path: Path, tree: dict[str, Any]) -> Contents:
             raise FileError(f"{path}: the animation {tag!r} lacks the frame {missing[0]!r}")
         contents.tags[tag] = TagFrames(tuple(contents.names[each] for each in names))
     return contents
+
+
+def _slice_pivots(slices: list[Slice]) -> dict[int, tuple[float, float]]:
+    """As `aseprite.read_pivots`."""
+    found = (
+        {
+            key.frame: (key.bounds.x + at.x, key.bounds.y + at.y)
+            for key in each.keys
+            if (at := key.pivot)
+        }
+        for each in slices
+    )
+    return next(filter(None, found), {})
+
+
+def _pin(frames: list[Image], pivots: Mapping[int, tuple[float, float]]) -> None:
+    """Give each frame the pivot, in pixels, that was last set at or before it."""
+    pivot = None
+    for number, frame in enumerate(frames):
+        if (pivot := pivots.get(number, pivot)) is not None:
+            frames[number] = with_pivot(frame, pivot[0] / frame.size[0], pivot[1] / frame.size[1])
 
 
 def _cut(picture: Image, frame: Frame, place: str) -> Image:

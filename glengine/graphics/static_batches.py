@@ -72,9 +72,15 @@ class StaticBatches:
 
     def _fill(self, static: StaticBatch, pack: Callable[[Batch], None]) -> None:
         def keep(
-            quads: memoryview, count: int, page: int, has_shapes: bool, model: bytes | None
+            quads: memoryview,
+            count: int,
+            page: int,
+            has_shapes: bool,
+            has_effects: bool,
+            model: bytes | None,
+            shading: None,
         ) -> None:
-            pipeline = self._drawer.prepare(len(quads), has_shapes, model is not None)
+            pipeline = self._drawer.prepare(len(quads), has_shapes, has_effects, model is not None)
             pipeline.buffer.write(quads)
             static.calls.append(DrawCall(pipeline, count, page, model))
 

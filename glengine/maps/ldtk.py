@@ -220,6 +220,7 @@ class Project:
             image=image,
             properties=self._read_fields(entity, corner, grid),
             source=self.place,
+            pivot=Vec2(pivot_x, pivot_y),
         )
 
     def _picture(self, area: Json | None) -> Image | None:

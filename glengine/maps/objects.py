@@ -33,7 +33,8 @@ class MapObject:
 
     `kind` is its class, and `position` its centre in the world. `shape` is relative to that, before
     rotation by `angle`; a point has none. `image` is stretched to `size`, and an animated tile
-    also has an `animation`. `points` are those of a polygon or a line, in the world.
+    also has an `animation`. `points` are those of a polygon or a line, in the world. `pivot` is
+    LDtk's, in parts of `size` from the top left.
     """
 
     id: str
@@ -54,6 +55,7 @@ class MapObject:
     properties: Mapping[str, Any] = field(default_factory=dict)
     source: str = field(default="", repr=False)  # its file and its place there
     _text_style: TextStyle | None = field(default=None, repr=False)
+    pivot: Vec2 | None = field(default=None, kw_only=True)
 
 
 class ObjectLayer(Layer):

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +7,9 @@ from numpy.typing import NDArray
 class Regions: ...
 
 class Batch:
-    def __new__(cls, draw: Callable[[memoryview, int, int, bool, bytes | None], None]) -> Batch: ...
+    def __new__(
+        cls, draw: Callable[[memoryview, int, int, bool, bool, bytes | None, Any], None]
+    ) -> Batch: ...
     def set_view(
         self, x: float, y: float, left: float, top: float, right: float, bottom: float
     ) -> None: ...

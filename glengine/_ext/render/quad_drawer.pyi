@@ -14,7 +14,14 @@ class NativeDrawer:
     @property
     def tint(self) -> tuple[float, float, float, float]: ...
     def draw(
-        self, quads: memoryview, count: int, page: int, has_shapes: bool, model: bytes | None
+        self,
+        quads: memoryview,
+        count: int,
+        page: int,
+        has_shapes: bool,
+        has_effects: bool,
+        model: bytes | None,
+        shading: tuple[Any, float] | None,
     ) -> None: ...
     def replace(self, buffer: Any, data: memoryview) -> None: ...
     def render(

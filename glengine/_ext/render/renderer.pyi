@@ -5,10 +5,16 @@ from glengine._ext.ecs.store import Store
 from glengine._ext.render.batch import Regions
 from glengine._ext.render.camera import Pose
 from glengine._ext.render.compositor import NativeCompositor
+from glengine._ext.render.sprite_sorter import SpriteSorter
 from glengine.assets.color import ColorLike
 
 class NativeRenderer(NativeCompositor):
     def regions_of(self, owner: object) -> Regions: ...
+    @property
+    def sorter(self) -> SpriteSorter: ...
+    def locator(
+        self, store: Store, load: Callable[[Any], Any]
+    ) -> Callable[[int], tuple[float, ...]]: ...
     def begin(
         self,
         target: Any,

@@ -4,6 +4,7 @@ from glengine._ext.ecs.store import Store
 from glengine._ext.ecs.table import Table
 from glengine._ext.render.batch import Batch, Regions
 
+def has_draw_orders(store: Store, layer: int) -> bool: ...
 def pack_table(
     batch: Batch,
     store: Store,

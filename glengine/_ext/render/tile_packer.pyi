@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from glengine._ext.collision.tile_grid import TileGrid
 from glengine._ext.render.batch import Batch, Regions
+from glengine._ext.render.tile_depths import TileDepths
 from glengine._ext.vec2 import Vec2
 
 FLAGS: dict[str, int]
@@ -21,4 +22,5 @@ def pack_tiles(
     last_id: int,
     overhang: float,
     opacity: float,
+    depths: TileDepths | None,
 ) -> None: ...

@@ -33,7 +33,8 @@ def refresh(screen: Screen, origin: file_tracking.Origin) -> bool:
 
 
 def _refresh_sheet(old: Contents, new: Contents) -> bool:
-    if old[1:] != new[1:]:
+    pivots = [[frame.pivot for frame in each.frames] for each in (old, new)]
+    if old[1:] != new[1:] or pivots[0] != pivots[1]:
         return False
     return all([replace_pixels(*pair) for pair in zip(old.frames, new.frames, strict=True)])
 

@@ -1,6 +1,6 @@
 """Finds the entities at a point of the screen, and where one is drawn."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,9 +8,9 @@ from glengine._ext.rect import Rect
 from glengine._ext.render.camera import pose_of
 from glengine._ext.vec2 import Vec2
 from glengine.app.scene_runner import SceneRunner
-from glengine.assets.animation import Animation
-from glengine.ecs.entity import Entity, schema_of
+from glengine.ecs.entity import Entity
 from glengine.graphics.camera import Camera
+from glengine.graphics.sprite_box import sprite_box
 from glengine.maps.layers import Layer, view_center
 from glengine.world.world import simulation_of
 
@@ -68,8 +68,8 @@ def outlines_of(runner: SceneRunner, entity: Entity) -> list[list[Vec2]]:
         return []
     for camera in runner.scene.cameras:
         view = Projection.of(layer, camera, runner.scene.app.size)
-        x, y = _half_size(runner, entity, REACH / view.zoom)
-        corners = (Vec2(-x, -y), Vec2(x, -y), Vec2(x, y), Vec2(-x, y))
+        x, y, width, height = _box(runner, entity, REACH / view.zoom)
+        corners = [Vec2(x + i * width, y + j * height) for i, j in ((0, 0), (1, 0), (1, 1), (0, 1))]
         if view.viewport.contains(view.to_screen(entity.position)):
             outlines.append(
                 [view.to_screen(entity.position + c.rotate(entity.angle)) for c in corners]
@@ -78,19 +78,9 @@ def outlines_of(runner: SceneRunner, entity: Entity) -> list[list[Vec2]]:
 
 
 def _covers(runner: SceneRunner, entity: Entity, point: Vec2, least: float) -> bool:
-    x, y = (point - entity.position).rotate(-entity.angle)
-    half = _half_size(runner, entity, least)
-    return abs(x) <= half.x and abs(y) <= half.y
+    return _box(runner, entity, least).contains((point - entity.position).rotate(-entity.angle))
 
 
-def _half_size(runner: SceneRunner, entity: Any, least: float) -> Vec2:
-    size = Vec2()
-    if entity.image is not None:
-        source = schema_of(type(entity)).fields["image"].codec.encode(entity.image, "image")
-        image = runner.loader.drawable(source)
-        size = Vec2(
-            *(image.frame_at(entity.animation_time) if isinstance(image, Animation) else image).size
-        )
-    return Vec2(
-        *(max(abs(side * scale) / 2, least) for side, scale in zip(size, entity.scale, strict=True))
-    )
+def _box(runner: SceneRunner, entity: Entity, least: float) -> Rect:
+    box = sprite_box(entity, runner.loader.drawable, entity.animation_time)
+    return Rect.from_center(box.center, (max(box.width, 2 * least), max(box.height, 2 * least)))

@@ -18,6 +18,9 @@ CEL = struct.Struct("<HhhBHh5x")  # layer, x, y, opacity, type, z
 TILES = struct.Struct("<HHH4I10x")  # columns, rows, bits, and the masks of the id and three flips
 TILESET = struct.Struct("<IIIHH16xH")  # id, flags, count, width, height, name's length
 TAG = struct.Struct("<HHBH10xH")  # from, to, direction, repeat, name's length
+SLICE = struct.Struct("<II4xH")  # keys, flags, name's length
+SLICE_KEY = struct.Struct("<Iii8x")  # frame, x, y
+SLICES, NINE_PATCH, HAS_PIVOT = 0x2022, 1, 2
 OLD_PALETTE, LAYERS, CELS, TAGS, PALETTE, TILESETS = 0x0004, 0x2004, 0x2005, 0x2018, 0x2019, 0x2023
 VISIBLE, BACKGROUND, REFERENCE = 1, 8, 64
 RAW, LINKED, TILE_MAP = 0, 1, 3
@@ -38,6 +41,7 @@ class Sprite(NamedTuple):
     frames: list[Pixels]
     seconds: list[float]
     tags: list[Tag]
+    slices: list[memoryview]  # for `read_pivots`
 
 
 class Layer(NamedTuple):
@@ -60,6 +64,24 @@ def read(data: bytes, most_pixels: int, most_frames: int = 1 << 16) -> Sprite:
         raise ValueError(f"it is cut short or corrupt ({error})") from None
 
 
+def read_pivots(sprite: Sprite) -> dict[int, tuple[int, int]]:
+    """The pivot of the first slice that has one, by the frames that set it. Raises ValueError."""
+    try:
+        for body in sprite.slices:
+            count, flags, name = SLICE.unpack_from(body)
+            at, pivots = SLICE.size + name, {}
+            for _ in range(count if flags & HAS_PIVOT else 0):
+                frame, left, top = SLICE_KEY.unpack_from(body, at)
+                at += SLICE_KEY.size + 16 * (flags & NINE_PATCH) + 8
+                x, y = struct.unpack_from("<ii", body, at - 8)
+                pivots[frame] = left + x, top + y
+            if pivots:
+                return pivots
+    except struct.error:
+        raise ValueError("a slice is cut short") from None
+    return {}
+
+
 class Reader:
     def __init__(self, data: memoryview, most_pixels: int) -> None:
         self._data, self._most, self._budget = data, most_pixels, 4 * most_pixels
@@ -78,7 +100,7 @@ class Reader:
                 f"it has {count} frames of {self._width} by {self._height} px and {self._depth} "
                 f"bits, which is impossible or over {self._most:,} pixels"
             )
-        sprite, at = Sprite([], [], []), 128
+        sprite, at = Sprite([], [], [], []), 128
         for _ in range(count):
             size, _, old_chunks, milliseconds, chunks = FRAME.unpack_from(self._data, at)
             self._cels.append({})
@@ -104,6 +126,8 @@ class Reader:
             self._cels[-1][CEL.unpack_from(body)[0]] = body
         elif kind == TAGS:
             sprite.tags.extend(_read_tags(body))
+        elif kind == SLICES:
+            sprite.slices.append(body)
         elif kind == TILESETS:
             number, flags, count, width, height, name = TILESET.unpack_from(body)
             if flags & 2:

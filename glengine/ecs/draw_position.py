@@ -1,0 +1,33 @@
+"""Where an entity is in the frame that is being drawn."""
+
+from collections.abc import Callable
+from typing import Any, Self, overload
+
+from glengine._ext.vec2 import Vec2
+
+# For each world whose scene is in `draw`, what finds an entity's place in the frame.
+being_drawn: dict[object, Callable[[Any], Vec2]] = {}
+
+
+class DrawPosition:
+    """Where its sprite is in this frame, for use in `Scene.draw`. Elsewhere it is `position`."""
+
+    # It has no `__set__`, so a game that assigns this name keeps its own value.
+
+    @overload
+    def __get__(self, entity: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, entity: object, owner: type) -> Vec2: ...
+    def __get__(self, entity: Any, owner: type) -> Self | Vec2:
+        if entity is None:
+            return self
+        place = being_drawn.get(entity.world)
+        position: Vec2 = entity.position
+        return position if place is None else place(entity)
+
+
+def blended_position(entity: Any, lag: float) -> Vec2:
+    """As it was `lag` of a tick ago."""
+    now: Vec2 = entity.position
+    last: Vec2 = entity._came_from()
+    return now + (last - now) * lag

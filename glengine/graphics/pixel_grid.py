@@ -1,0 +1,80 @@
+"""In pixel art, keeps a camera and what a scene draws in step with a sprite that moves.
+
+The view and each sprite fall on whole pixels of the screen. Two things that move together would be
+rounded at different moments, and so shake against each other.
+"""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from glengine._ext.render.camera import pose_of
+from glengine._ext.vec2 import Vec2
+from glengine.ecs.draw_position import blended_position
+from glengine.ecs.entity import Entity
+from glengine.graphics.camera import Camera
+from glengine.graphics.sprite_box import sprite_box
+
+if TYPE_CHECKING:
+    from glengine.graphics.compositor import Target
+
+# How far past a pixel's middle an edge has to be, across and down, to leave it out: the nudge in
+# ext/render/compositor.pyx, and the rounding of a rasteriser with the usual eight bits for a pixel.
+NUDGES = 1 / 64 + 1 / 512, 1 / 64 - 1 / 512
+IN_STEP = 0.02  # the most that the speeds of a camera and its target differ, as a part of them
+
+
+def snapped_position(
+    camera: Camera, screen: "Target", load: Callable[[Any], Any], lag: float, entity: Entity
+) -> Vec2:
+    """Its blended position, moved as far as the screen's pixels move its image."""
+    at, pose = blended_position(entity, lag), pose_of(camera, lag)
+    if entity.image is None or pose.angle:
+        return at
+    corner, density = at + _to_corner(entity, load), _density(screen, pose.zoom)
+    return Vec2(*map(_beside, at, corner, density, NUDGES))
+
+
+def shift_to_target(
+    camera: Camera, view: "Target", load: Callable[[Any], Any], lag: float
+) -> Vec2 | None:
+    """How to move a camera, by up to a pixel, so that what it follows holds still on the screen."""
+    target, last = camera._target, camera._last
+    if target is None or not target.alive or target.image is None or camera.angle:
+        return None
+    pose, at = pose_of(camera, lag), camera.position
+    edge = pose.position - Vec2(*view.size) / (2 * pose.zoom)
+    corner = blended_position(target, lag) + _to_corner(target, load)
+    shift = Vec2(*map(_beside, edge, corner, _density(view, pose.zoom), NUDGES)) - edge
+    own_step = at - (at if last is None else last[0])
+    step = target.position - blended_position(target, 1)
+    gap = target.position + camera._follow_offset - at
+    is_rigid = not (camera._smoothing or camera._half_dead_zone)
+    return Vec2(
+        *(
+            shift[n]
+            if abs(own_step[n] - step[n]) < IN_STEP * abs(step[n])
+            or (is_rigid and abs(gap[n]) < 1e-6)
+            else 0
+            for n in (0, 1)
+        )
+    )
+
+
+def _density(target: "Target", zoom: float) -> Vec2:
+    (width, height), (*_, across, down) = target.size, target.area
+    return Vec2(max(across, 1) / width, max(down, 1) / height) * zoom
+
+
+def _to_corner(entity: Entity, load: Callable[[Any], Any]) -> Vec2:
+    """Nothing if it turns or swells, since its corner then moves while it stands still."""
+    if entity.angle or entity.scale.x % 1 or entity.scale.y % 1:
+        return Vec2()
+    box = sprite_box(entity, load, 0)
+    return Vec2(box.x, box.y)
+
+
+def _beside(at: float, corner: float, density: float, nudge: float) -> float:
+    """Near `at`, at a steady number of pixels from where a sprite's corner is drawn."""
+    drawn, gap = (math.floor(each * density + 0.5 - nudge) for each in (corner, corner - at))
+    return (drawn - gap) / density
