@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from glengine._ext.ecs.store import Store
+from glengine._ext.vec2 import Vec2
 from glengine.ecs.entity import Entity, check_entity_class, schema_of
 from glengine.errors import FileError
 from glengine.maps.map import Map
@@ -75,6 +76,8 @@ def _values(store: Store, item: MapObject, layer: ObjectLayer, cls: type[Entity]
         values |= {"image": item.animation or item.image, "scale": scale, "alpha": item.opacity}
     if cls.shape is None and item.shape is not None:
         values["shape"] = item.shape
+    if (field := schema.fields.get("pivot")) and field.built_in and not field.opt_in_bit:
+        values |= _about_pivot(item, values, Vec2(*field.default))
     if not item.visible or (item.image is None and cls.image is None and cls.shape is None):
         values["visible"] = False
     if "name" in schema.attributes:
@@ -98,6 +101,18 @@ def _values(store: Store, item: MapObject, layer: ObjectLayer, cls: type[Entity]
         if name in schema.attributes or (field is not None and value is not None):
             values[name] = value
     return values
+
+
+def _about_pivot(item: MapObject, values: dict[str, Any], pivot: Vec2) -> dict[str, Any]:
+    """For a class with a `pivot`, so that its picture and shape stay where the editor has them."""
+    if item.pivot is not None and pivot == Vec2(0.5, 0.5):
+        pivot = item.pivot
+    way = Vec2(
+        (pivot.x - 0.5) * item.size.x * (1 - 2 * item.flip_x),
+        (pivot.y - 0.5) * item.size.y * (1 - 2 * item.flip_y),
+    )
+    moved = {"pivot": pivot, "position": item.position + way.rotate(values["angle"])}
+    return moved | ({"shape": values["shape"].at(-way)} if "shape" in values and way else {})
 
 
 def _refers(value: Any) -> bool:

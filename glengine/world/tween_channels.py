@@ -14,6 +14,7 @@ from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
 from glengine.assets.color import Color, as_color
 from glengine.ecs.array_values import to_cells
+from glengine.ecs.codecs import Lifetime, SortOrigin
 from glengine.ecs.entity import Entity, schema_of
 from glengine.ecs.group import Group, Spawned, ids_of, owner_of
 from glengine.errors import StaleEntityError, suggestion
@@ -51,7 +52,8 @@ def read_channels(store: Store, target: object, values: dict[str, Any]) -> list[
             if ends.shape not in ((1,), ids.shape) or not (abs(ends) <= 1e12).all():
                 raise ValueError(f"{name} needs a finite number, or one for each of {len(ids)}")
             channels.append(ColumnChannel(ids, "position", (AXES[name],), ends))
-        elif field is None or field.flags & DERIVED or name == "lifetime":  # cells are not values
+        elif field is None or field.flags & DERIVED or type(field.codec) in (Lifetime, SortOrigin):
+            # Such cells are not values.
             channels += [_attribute_channel(store.entity(one), name, end) for one in ids.tolist()]
         elif field.kind in ("real", "vector", "integer", "color") and not field.flags & OBJECTS:
             cells = to_cells(field, store, end, len(ids))
