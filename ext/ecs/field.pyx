@@ -92,6 +92,8 @@ cdef class Field(Layout):
 
     def __get__(self, entity, owner):
         if entity is None:
+            if self.opt_in_bit:
+                raise AttributeError(f"the class has not opted in to {self.name}")
             return self.default
         cdef Handle handle = as_handle(self, entity)
         if self.opt_in_bit and is_attribute(self, handle):

@@ -1,6 +1,8 @@
 """Where an entity is in the frame that is being drawn."""
 
-from collections.abc import Callable
+import dis
+from collections.abc import Callable, Iterable
+from types import FunctionType
 from typing import Any, Self, overload
 
 from glengine._ext.vec2 import Vec2
@@ -24,6 +26,17 @@ class DrawPosition:
         place = being_drawn.get(entity.world)
         position: Vec2 = entity.position
         return position if place is None else place(entity)
+
+
+def assigns_draw_position(members: Iterable[object]) -> bool:
+    """Whether one of a class's methods does. The class may then test for it with `hasattr`."""
+    codes = [each.__code__ for each in members if isinstance(each, FunctionType)]
+    return any(
+        step.opname == "STORE_ATTR" and step.argval == "draw_position"
+        for code in codes
+        if "draw_position" in code.co_names
+        for step in dis.get_instructions(code)
+    )
 
 
 def blended_position(entity: Any, lag: float) -> Vec2:

@@ -22,6 +22,7 @@ from glengine.ecs.columns import (
     ColumnSpec,
 )
 from glengine.ecs.defaults import copying_descriptors
+from glengine.ecs.draw_position import assigns_draw_position
 from glengine.errors import suggestion
 
 # The annotations that make a column: its kind, and its default if the class gives none.
@@ -116,7 +117,8 @@ class Schema:
             **{name: each for name, each in self.fields.items() if is_root or not each.opt_in_bit},
         }
         # The game's own use of this name comes first too, even in a base that follows Entity.
-        if "draw_position" in {*defaults, *plain} - declared.keys():
+        is_used = "draw_position" in {*defaults, *plain} or assigns_draw_position(defaults.values())
+        if is_used and "draw_position" not in declared:
             unset = Unset(f"{self.name}.draw_position")
             self.descriptors["draw_position"] = defaults.get("draw_position", unset)
         plain |= {

@@ -100,7 +100,13 @@ def test_a_games_own_draw_position_is_kept():
     class Listed(ge.Entity):
         draw_position: list = [1]
 
+    class Lazy(ge.Entity):
+        def on_spawn(self):
+            if not hasattr(self, "draw_position"):
+                self.draw_position = [0, 0]
+
     world = ge.World()
+    assert world.spawn(Lazy).draw_position == [0, 0]
     assert world.spawn(Mixed).draw_position() == "mixed in"
     assert world.spawn(Declared, draw_position=3).draw_position == 3
     assert not hasattr(world.spawn(Annotated), "draw_position")
