@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from glengine._core.kinds import Source, Untracked, expect, expect_number, value_or_silence
 from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
+from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector
 from glengine.assets.color import Color, as_color
@@ -45,7 +46,7 @@ def read_channels(store: Store, target: object, values: dict[str, Any]) -> list[
     channels: list[Channel] = []
     for name, end in values.items() if len(ids) else ():
         field = schema_of(cls).fields.get(name)
-        if field and field.opt_in_bit and any(name in vars(store.entity(i)) for i in ids.tolist()):
+        if field and field.opt_in_bit and any(_owns(store.entity(i), name) for i in ids.tolist()):
             field = None  # the game's own attribute
         if name in AXES:
             ends = np.array(end if np.ndim(end) else [finite_number(end, name)], float)
@@ -64,6 +65,12 @@ def read_channels(store: Store, target: object, values: dict[str, Any]) -> list[
                 f"{field.label} is no number, vector or colour, so it cannot be tweened"
             )
     return channels
+
+
+def _owns(entity: Any, name: str) -> bool:
+    """Whether the game has given it, or its class, an attribute that hides a built-in field."""
+    holder = next(each for each in (entity, *type(entity).__mro__) if name in vars(each))
+    return not isinstance(vars(holder)[name], Field)
 
 
 def _entities(store: Store, target: Any) -> tuple[NDArray[np.uint64], type[Entity]]:

@@ -144,8 +144,12 @@ def test_a_later_name_assigned_to_a_class_is_the_games_own():
     class Van(Car):
         pass
 
-    Car.rolling_resistance = "high"
-    assert ge.World().spawn(Van).rolling_resistance == "high"
+    assert not hasattr(Van, "rolling_resistance")
+    Car.rolling_resistance, Car.pivot = "high", 2
+    van = (world := ge.World()).spawn(Van)
+    world.tween(van, 0.1, pivot=9)
+    world.step(10)
+    assert (van.rolling_resistance, van.pivot) == ("high", 9)
 
 
 def test_a_maps_property_fills_a_later_field_only_if_the_class_opts_in(tmp_path):
