@@ -73,6 +73,7 @@ cdef class Batch:
     cdef Quad shared_quad
     cdef View view
     cdef object draw
+    cdef object deferred  # draws what comes before the quads, or is None
 
     # Draws the quads, and empties the batch.
     cpdef flush(self)

@@ -49,11 +49,22 @@ cdef class Batch:
         """Set the origin and, measured from it, what can be seen. Flush first."""
         self.view = View(x, y, left, top, right, bottom)
 
+    def defer(self, draw):
+        """Have `draw()` come next, at a flush. Returns False if it is the last in line already."""
+        if self.count == 0 and self.deferred == draw:
+            return False
+        self.flush()
+        self.deferred = draw
+        return True
+
     def discard(self):
         self.count = self.page = self.has_shapes = self.has_effects = self.centres_only = 0
-        self.shading = None
+        self.shading = self.deferred = None
 
     cpdef flush(self):
+        if self.deferred is not None:
+            deferred, self.deferred = self.deferred, None
+            deferred()
         cdef int count = self.count, page = self.page
         cdef int size = 8 if self.centres_only else sizeof(Quad)
         cdef bint has_shapes = self.has_shapes, has_effects = self.has_effects
