@@ -41,7 +41,7 @@ if TYPE_CHECKING:
         ease,
         trace_shape,
     )
-    from glengine.graphics import Camera, Canvas, FogLayer, LightLayer, ParticleLayer
+    from glengine.graphics import Camera, Canvas, FogLayer, Gradient, LightLayer, ParticleLayer
     from glengine.graphics.sheet import SpriteSheet
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
     from glengine.saves.slots import Saves
@@ -69,12 +69,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
     "Collisions", "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error",
-    "Event", "FileError", "FogLayer", "Font", "Group", "Hit", "Hits", "Image", "ImageLayer",
-    "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match", "Monitor",
-    "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random", "Rect", "RenderTarget",
-    "RichText", "Saves", "Scene", "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet",
-    "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick",
-    "Translations", "Tween", "Vec2", "Wall", "World", "ai", "audio", "ease", "events",
+    "Event", "FileError", "FogLayer", "Font", "Gradient", "Group", "Hit", "Hits", "Image",
+    "ImageLayer", "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match",
+    "Monitor", "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random", "Rect",
+    "RenderTarget", "RichText", "Saves", "Scene", "Segment", "Shader", "Shape", "SnapshotError",
+    "SpriteSheet", "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer", "TouchButton",
+    "TouchStick", "Translations", "Tween", "Vec2", "Wall", "World", "ai", "audio", "ease", "events",
     "measure_text", "net", "on", "on_collision", "on_separation", "physics", "run", "trace_shape",
     "ui",
 ]  # fmt: skip
@@ -97,7 +97,7 @@ _HOMES = {
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
         "Vec2", "ease", "trace_shape",
     ),
-    "graphics": ("Camera", "Canvas", "FogLayer", "LightLayer", "ParticleLayer"),
+    "graphics": ("Camera", "Canvas", "FogLayer", "Gradient", "LightLayer", "ParticleLayer"),
     "graphics.sheet": ("SpriteSheet",),
     "text.measure": ("measure_text",),
     "assets.font": ("Font",),

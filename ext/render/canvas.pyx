@@ -111,6 +111,9 @@ cdef class NativeCanvas:
             )
         return self.compositor
 
+    cdef inline bint is_gradient(self, color) except -1:
+        return not isinstance(color, (tuple, str)) and isinstance(color, self._gradient_class)
+
     @property
     def _renderer(self):
         return self.checked()
@@ -137,6 +140,10 @@ cdef class NativeCanvas:
         cdef Pair at
         centres = None if read_point(center, &at) else self._points(center, "center")
         cdef double edge = read_size(outline, "outline")
+        if self.is_gradient(color):
+            for x, y in [(at.x, at.y)] if centres is None else centres.tolist():
+                self._gradient_box(x, y, size, size, 0, size / 2, edge, color)
+            return
         cdef uint32_t bits = compositor.read_color(color, "color")
         if centres is None:
             add_quad(
@@ -153,6 +160,10 @@ cdef class NativeCanvas:
         cdef NativeCompositor compositor = self.checked()
         cdef double turn = read_any(angle, "angle"), corner = read_size(radius, "radius")
         cdef double edge = read_size(outline, "outline")
+        if self.is_gradient(color):
+            x, y = box[0] + box[2] / 2, box[1] + box[3] / 2
+            self._gradient_box(x, y, box[2], box[3], turn, corner, edge, color)
+            return
         cdef uint32_t bits = compositor.read_color(color, "color")
         add_quad(
             compositor.batch, 0, shape_quad(box[2], box[3], turn, corner, edge, bits),

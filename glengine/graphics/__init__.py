@@ -3,7 +3,8 @@
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
 from glengine.graphics.fog import FogLayer
+from glengine.graphics.gradient import Gradient
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.particles import ParticleLayer
 
-__all__ = ["Camera", "Canvas", "FogLayer", "LightLayer", "ParticleLayer"]
+__all__ = ["Camera", "Canvas", "FogLayer", "Gradient", "LightLayer", "ParticleLayer"]

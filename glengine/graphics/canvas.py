@@ -12,18 +12,25 @@ from glengine._ext.render.camera import Pose
 from glengine._ext.render.canvas import NativeCanvas
 from glengine._ext.vec2 import (
     Vec2,
+    finite_number,
+    finite_vector,
+    non_negative_number,
     positive_number,
 )
 from glengine.assets.color import ColorLike, pack_color
 from glengine.assets.image import Image
 from glengine.assets.render_target import RenderTarget
 from glengine.geometry.points import finite_points
-from glengine.geometry.types import RectLike
+from glengine.geometry.types import RectLike, VecLike
 from glengine.graphics.camera import Camera
+from glengine.graphics.gradient import Gradient
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from glengine.assets.font import Font
     from glengine.graphics.renderer import Renderer
+    from glengine.graphics.shape_drawer import ShapeDrawer
     from glengine.text.typesetter import Typesetter
 
 
@@ -35,6 +42,7 @@ class Canvas(NativeCanvas):
     """
 
     _camera_class = Camera
+    _gradient_class = Gradient
     _points = staticmethod(finite_points)
 
     def __init__(
@@ -114,6 +122,110 @@ class Canvas(NativeCanvas):
             positive_number(scale, "scale"),
             pack_color(color),
         )
+
+    def polygon(
+        self, points: "ArrayLike", *, color: ColorLike | Gradient = (255, 255, 255)
+    ) -> None:
+        """A filled polygon. Where its outline crosses itself, the non-zero rule says what is in."""
+        self._shapes.polygon(points, color)
+
+    def polyline(
+        self,
+        points: "ArrayLike",
+        *,
+        color: ColorLike | Gradient = (255, 255, 255),
+        width: float = 1,
+        closed: bool = False,
+        join: str = "round",
+    ) -> None:
+        """A line through the points, which is no darker where it overlaps itself.
+
+        `join` is "round", "miter" or "bevel". Its ends are round with the first, and else flat.
+        """
+        self._shapes.polyline(points, color, non_negative_number(width, "width"), closed, join)
+
+    def arc(
+        self,
+        center: VecLike,
+        radius: float,
+        start: float,
+        end: float,
+        *,
+        color: ColorLike | Gradient = (255, 255, 255),
+        width: float = 1,
+    ) -> None:
+        """Part of a ring, from one angle to another. Its `width` lies inside the radius."""
+        self._shapes.sector(
+            finite_vector(center, "center"),
+            non_negative_number(radius, "radius"),
+            non_negative_number(width, "width"),
+            finite_number(start, "start"),
+            finite_number(end, "end"),
+            color,
+        )
+
+    def pie(
+        self,
+        center: VecLike,
+        radius: float,
+        start: float,
+        end: float,
+        *,
+        color: ColorLike | Gradient = (255, 255, 255),
+    ) -> None:
+        """A filled slice of a circle, from one angle to another."""
+        self.arc(center, radius, start, end, color=color, width=radius)
+
+    def trail(
+        self,
+        points: "ArrayLike",
+        *,
+        color: ColorLike = (255, 255, 255),
+        width: float = 8,
+        tail_color: ColorLike | None = None,
+        tail_width: float = 0,
+    ) -> None:
+        """A line that tapers from its head, the last point, to its tail, the first.
+
+        With no `tail_color`, it fades out.
+        """
+        self._shapes.trail(
+            points,
+            non_negative_number(tail_width, "tail_width"),
+            non_negative_number(width, "width"),
+            0 if tail_color is None else pack_color(tail_color, "tail_color"),
+            pack_color(color),
+        )
+
+    def triangles(
+        self,
+        points: "ArrayLike",
+        *,
+        indices: "ArrayLike | None" = None,
+        color: ColorLike = (255, 255, 255),
+        colors: "Sequence[ColorLike] | ArrayLike | None" = None,
+        image: PathLike | Image | RenderTarget | None = None,
+        uv: "ArrayLike | None" = None,
+    ) -> None:
+        """A triangle for every three points, or for every three `indices` of points.
+
+        `colors` has a colour for each point, and `color` tints them all. With an `image`, `uv` has
+        each point's place in it, from (0, 0) at its top left to (1, 1).
+        """
+        from glengine.graphics.mesh import pack_vertices
+
+        region = None if image is None else self._locate(image)
+        vertices = pack_vertices(points, indices, color, colors, region, uv, self._renderer.origin)
+        self._shapes.triangles(vertices, region[0] if region else 0)
+
+    @property
+    def _shapes(self) -> "ShapeDrawer":
+        renderer: Renderer = self._renderer
+        return renderer.shape_drawer
+
+    @property
+    def _gradient_box(self) -> Callable[..., None]:
+        return self._shapes.box
 
     def _typesetter_of(self, font: "PathLike | Font | None") -> "Typesetter":
         found = self._typesetters.get(font) if isinstance(font, Hashable) else None

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from glengine.graphics.fog_drawer import FogDrawer
     from glengine.graphics.light_drawer import LightDrawer
     from glengine.graphics.particle_drawer import ParticleDrawer
+    from glengine.graphics.shape_drawer import ShapeDrawer
     from glengine.graphics.static_batches import StaticBatches
     from glengine.graphics.text_drawer import TextDrawer
 
@@ -58,6 +59,12 @@ class Renderer(Compositor, NativeRenderer):
 
         self.caches.append(drawer := TextDrawer(self, pixel_art=self._pixel_art))
         return drawer
+
+    @cached_property
+    def shape_drawer(self) -> "ShapeDrawer":
+        from glengine.graphics.shape_drawer import ShapeDrawer
+
+        return ShapeDrawer(self._gl, self)
 
     def parallax_center(self, layer: Layer, camera: Pose) -> tuple[Vec2, bool]:
         return view_center(layer, camera.position, self.target.size)

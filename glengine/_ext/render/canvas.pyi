@@ -13,6 +13,7 @@ from glengine.assets.image import Image
 from glengine.assets.render_target import RenderTarget
 from glengine.geometry.types import RectLike, VecLike
 from glengine.graphics.camera import Camera
+from glengine.graphics.gradient import Gradient
 
 def check_anchor(anchor: str) -> tuple[float, float]: ...
 def check_align(align: str) -> float: ...
@@ -33,13 +34,18 @@ class NativeCanvas:
     def _set_view(self, pose: Pose) -> None: ...
     def in_world(self, camera: Camera | None = None) -> AbstractContextManager[None]: ...
     def circle(
-        self, center: ArrayLike, radius: float, *, color: ColorLike = ..., outline: float = 0
+        self,
+        center: ArrayLike,
+        radius: float,
+        *,
+        color: ColorLike | Gradient = ...,
+        outline: float = 0,
     ) -> None: ...
     def rect(
         self,
         rect: RectLike,
         *,
-        color: ColorLike = ...,
+        color: ColorLike | Gradient = ...,
         outline: float = 0,
         radius: float = 0,
         angle: float = 0,
