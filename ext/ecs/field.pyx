@@ -140,6 +140,12 @@ cdef class Field(Layout):
             raise AttributeError(f"{self.label} is a column, so it cannot be deleted")
         del vars(entity)[self.name]
 
+    def read(self, Handle entity not None):
+        """What its column holds, even for an entity that has not opted in."""
+        cdef Field field = own(self, entity.table) if is_alive(entity) else self
+        cdef Py_ssize_t row = row_of(entity)
+        return decode(field, entity.store, cell(&entity.table.columns[field.index], row))
+
     def to_bytes(self, Store store not None, value):
         """The cell that stands for `value`."""
         cdef Value encoded

@@ -88,7 +88,7 @@ cdef inline Quad outline_around(Quad quad, int page, int width, uint32_t color) 
         wide = quad.width * (1 + 2.0 * width / quad.area.width)
         high = quad.height * (1 + 2.0 * width / quad.area.height)
     else:
-        outer.area = shape_quad(wide, high, 0, wide * (quad.area.x != 0), width, 0).area
+        outer.area = shape_quad(wide, high, 0, 1e30 if quad.area.x else 0, width, 0).area
     outer.width, outer.height, outer.color = wide, high, color
     return outer
 

@@ -65,38 +65,47 @@ cdef inline void fill_tile_quad(
     quad.area = region.area
 
 
-cdef inline int add(
-    Batch batch, Regions regions, locate, const TileJob* job, uint32_t cell, Pair foot,
-    uint32_t color, DrawList draws, float drop,
+cdef inline int tile_to_draw(
+    Regions regions, locate, const TileJob* job, uint32_t cell, double x, double y
 ) except -1:
-    # A tile with a drop waits in `draws`, and a flat one is drawn at once.
+    # The id that shows in a cell with its foot there, or 0. Its region has been looked up.
     cdef uint32_t tile = cell & TILE_ID
     if tile < job.shown_count:
         tile = job.shown[tile]
     if tile == 0 or tile > job.last_id or not (
-        job.view.left <= foot.x <= job.view.right and job.view.top <= foot.y <= job.view.bottom
+        job.view.left <= x <= job.view.right and job.view.top <= y <= job.view.bottom
     ):
         return 0
     if tile >= regions.count or regions.items[tile].page == 0:
         regions.look_up(tile, locate)
-    cdef Region region = regions.items[tile]
-    if region.page < 0:
-        return 0
+    return tile if regions.items[tile].page > 0 else 0
+
+
+cdef inline int add(
+    Batch batch, Regions regions, int tile, const TileJob* job, uint32_t cell, double x, double y,
+    uint32_t color, TileDepths depths, float drop,
+) except -1:
+    # A tile that is sorted waits in a list. A flat one is drawn at once.
+    cdef Quad* quad
     cdef Entry* entry
-    if drop != -INFINITY:
-        if draws.count + 1 >= draws.capacity:
-            draws.reserve(1)
-        entry = &draws.entries[draws.count]
-        fill_tile_quad(&entry.quad, &region, cell, foot, job.flags)
-        entry.quad.color, entry.page, entry.order = color, region.page, 0
-        commit(draws, foot.y + drop, 0)
-        return 0
-    if not has_room(batch, region.page):
-        batch.make_room(region.page)
-    fill_tile_quad(&batch.quads[batch.count], &region, cell, foot, job.flags)
-    batch.quads[batch.count].color = color
-    batch.count += 1
+    if depths is None or drop == -INFINITY:
+        if not has_room(batch, regions.items[tile].page):
+            batch.make_room(regions.items[tile].page)
+        quad = &batch.quads[batch.count]
+        batch.count += 1
+    else:
+        entry = next_entry(depths.draws)
+        quad, entry.page, entry.order = &entry.quad, regions.items[tile].page, 0
+        commit(depths.draws, y + drop, 0)
+    fill_tile_quad(quad, &regions.items[tile], cell, Pair(x, y), job.flags)
+    quad.color = color
     return 0
+
+
+cdef inline Entry* next_entry(DrawList draws) except NULL:
+    if draws.count + 1 >= draws.capacity:
+        draws.reserve(1)
+    return &draws.entries[draws.count]
 
 
 cdef inline bint is_shifted(int flags, int column, int row) noexcept nogil:
@@ -111,16 +120,11 @@ cdef inline int add_cell(
     if cell == 0:
         return 0
     cdef double shifted = is_shifted(job.flags, column, row)
-    cdef Pair foot = Pair(
-        job.first.x + column * job.across.x + row * job.down.x + shifted * job.shift.x,
-        job.first.y + column * job.across.y + row * job.down.y + shifted * job.shift.y,
-    )
-    if depths is None:
-        return add(batch, regions, locate, job, cell, foot, job.color, None, -INFINITY)
-    return add(
-        batch, regions, locate, job, cell, foot, job.color, depths.draws,
-        drop_at(depths, cell, column, row),
-    )
+    cdef double x = job.first.x + column * job.across.x + row * job.down.x + shifted * job.shift.x
+    cdef double y = job.first.y + column * job.across.y + row * job.down.y + shifted * job.shift.y
+    cdef int tile = tile_to_draw(regions, locate, job, cell, x, y)
+    cdef float drop = 0 if depths is None else drop_at(depths, cell, column, row)
+    return add(batch, regions, tile, job, cell, x, y, job.color, depths, drop) if tile else 0
 
 
 cdef Span span_of(const TileJob* job, int columns, int rows) noexcept nogil:
@@ -185,11 +189,15 @@ def pack_tiles(
                 if not flags & ALONG_X or is_shifted(flags, column, row) == turn:
                     add_cell(batch, regions, locate, &job, depths, column, row)
     cdef const double* extra = <const double*>loose.data
+    cdef double x, y
+    cdef uint32_t cell
+    cdef int tile
     for _ in range(loose.count):
-        add(
-            batch, regions, locate, &job, <uint32_t>extra[2],
-            Pair(extra[0] - job.view.x, extra[1] - job.view.y), fade(job.color, extra[3]),
-            None if depths is None else depths.draws,
-            -INFINITY if depths is None else own_drop(depths, <uint32_t>extra[2]),
-        )
+        x, y, cell = extra[0] - job.view.x, extra[1] - job.view.y, <uint32_t>extra[2]
+        tile = tile_to_draw(regions, locate, &job, cell, x, y)
+        if tile:
+            add(
+                batch, regions, tile, &job, cell, x, y, fade(job.color, extra[3]), depths,
+                0 if depths is None else own_drop(depths, cell),
+            )
         extra += 4

@@ -12,7 +12,7 @@ from glengine.app.scene_runner import SceneRunner
 from glengine.assets.shader import check_shader
 from glengine.ecs.draw_position import being_drawn, blended_position
 from glengine.graphics.canvas import Canvas
-from glengine.graphics.pixel_grid import shift_to_target, snapped_position
+from glengine.graphics.pixel_grid import SnappedPositions, shift_to_target
 from glengine.maps.layers import Layer
 from glengine.world.world import simulation_of
 
@@ -93,7 +93,7 @@ def _paint_canvas(renderer: "Renderer", runner: SceneRunner, lag: float, *, is_t
     canvas = Canvas(renderer, scene.camera, lag, loader.image, loader.path, layers)
     world = scene.world
     being_drawn[world] = (
-        partial(snapped_position, scene.camera, renderer.target, loader.drawable, lag)
+        SnappedPositions(scene.camera, renderer.target, loader.drawable, lag)
         if renderer.is_pixel_art
         else partial(blended_position, lag=lag)
     )

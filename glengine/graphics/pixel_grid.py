@@ -6,6 +6,7 @@ rounded at different moments, and so shake against each other.
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from glengine._ext.render.camera import pose_of
@@ -13,7 +14,7 @@ from glengine._ext.vec2 import Vec2
 from glengine.ecs.draw_position import blended_position
 from glengine.ecs.entity import Entity
 from glengine.graphics.camera import Camera
-from glengine.graphics.sprite_box import sprite_box
+from glengine.graphics.sprite_box import pivot_of, sprite_box
 
 if TYPE_CHECKING:
     from glengine.graphics.compositor import Target
@@ -24,15 +25,32 @@ NUDGES = 1 / 64 + 1 / 512, 1 / 64 - 1 / 512
 IN_STEP = 0.02  # the most that the speeds of a camera and its target differ, as a part of them
 
 
-def snapped_position(
-    camera: Camera, screen: "Target", load: Callable[[Any], Any], lag: float, entity: Entity
-) -> Vec2:
-    """Its blended position, moved as far as the screen's pixels move its image."""
-    at, pose = blended_position(entity, lag), pose_of(camera, lag)
-    if entity.image is None or pose.angle:
-        return at
-    corner, density = at + _to_corner(entity, load), _density(screen, pose.zoom)
-    return Vec2(*map(_beside, at, corner, density, NUDGES))
+class SnappedPositions:
+    """For one frame: an entity's blended position, moved as far as the pixels move its image."""
+
+    def __init__(
+        self, camera: Camera, screen: "Target", load: Callable[[Any], Any], lag: float
+    ) -> None:
+        self._camera, self._screen, self._load, self._lag = camera, screen, load, lag
+        self._corners: dict[tuple[Any, ...], Vec2] = {}  # by all that decides one
+
+    @cached_property
+    def _density(self) -> Vec2 | None:
+        pose = pose_of(self._camera, self._lag)
+        return None if pose.angle else _density(self._screen, pose.zoom)
+
+    def __call__(self, entity: Entity) -> Vec2:
+        at, image, density = blended_position(entity, self._lag), entity.image, self._density
+        if image is None or density is None:
+            return at
+        flips = entity.flip_x, entity.flip_y
+        look = type(entity), image, entity.scale, flips, entity.angle != 0, pivot_of(entity)
+        if (way := self._corners.get(look)) is None:
+            way = self._corners[look] = _to_corner(entity, self._load)
+        return Vec2(
+            _beside(at.x, at.x + way.x, density.x, NUDGES[0]),
+            _beside(at.y, at.y + way.y, density.y, NUDGES[1]),
+        )
 
 
 def shift_to_target(
@@ -76,5 +94,5 @@ def _to_corner(entity: Entity, load: Callable[[Any], Any]) -> Vec2:
 
 def _beside(at: float, corner: float, density: float, nudge: float) -> float:
     """Near `at`, at a steady number of pixels from where a sprite's corner is drawn."""
-    drawn, gap = (math.floor(each * density + 0.5 - nudge) for each in (corner, corner - at))
-    return (drawn - gap) / density
+    drawn = math.floor(corner * density + 0.5 - nudge)
+    return (drawn - math.floor((corner - at) * density + 0.5 - nudge)) / density

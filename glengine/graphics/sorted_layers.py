@@ -9,7 +9,6 @@ from glengine._ext.render.camera import Pose
 from glengine._ext.render.draw_list import DrawList
 from glengine._ext.render.tile_depths import TileDepths, join_tiles
 from glengine._ext.vec2 import Vec2
-from glengine.assets.color import pack_color
 from glengine.graphics.fog import FogLayer
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.particles import ParticleLayer
@@ -23,6 +22,8 @@ from glengine.world.world import World, simulation_of
 if TYPE_CHECKING:
     from glengine.graphics.renderer import Renderer
 
+UNSORTED = ImageLayer, ParticleLayer, LightLayer, FogLayer
+NO_PARALLAX = Vec2(1, 1)
 GRID = 64  # a layer is placed to this part of a pixel, so that floats hold its tiles' edges exactly
 
 
@@ -70,11 +71,11 @@ def draw_layers_sorted(
 
 
 def _can_sort(layer: Layer) -> bool:
-    if isinstance(layer, ImageLayer | ParticleLayer | LightLayer | FogLayer):
+    if isinstance(layer, UNSORTED):
         reason = "it is not a layer of tiles or entities"
     elif layer.shader is not None or layer.blend != "normal":
         reason = "it has a shader or a blend mode"
-    elif layer.size is not None or layer.parallax != Vec2(1, 1):
+    elif layer.size is not None or layer.parallax != NO_PARALLAX:
         reason = "it has a size or parallax"
     else:
         return True
@@ -84,7 +85,7 @@ def _can_sort(layer: Layer) -> bool:
 
 def _placing(layer: Layer) -> tuple[float, float, int]:
     x, y = layer.position
-    return x - x % (1 / GRID), y - y % (1 / GRID), pack_color(layer.tint)
+    return x - x % (1 / GRID), y - y % (1 / GRID), int.from_bytes(layer.tint, "little")
 
 
 def _find_depths(

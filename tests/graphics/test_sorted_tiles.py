@@ -243,3 +243,40 @@ def test_a_hero_goes_behind_a_palm_in_front_of_it_and_over_the_pier(stage):
     ]:
         hero.position = feet
         assert (tuple(app.screenshot()[point[1], point[0]]) == RED) == is_seen
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_extreme_values_leave_the_next_frame_as_it_was(stage, seed):
+    rng, app = np.random.default_rng(seed), stage((48, 48), pixel_art=bool(seed % 2))
+    scene, tileset = app.scene, ge.Tileset(noise(12, 12), (4, 4))
+    layers = [
+        scene.add_layer(ge.TileLayer(n, tileset, rng.integers(0, 10, (40, 30)))) for n in "ab"
+    ]
+    scene.sort_layers("a", "b", "main")
+    before = app.screenshot()
+    looks = [
+        {"image": noise(3, 5)},
+        {"shape": ge.Circle(4)},
+        {"shape": ge.Polygon([(0, 0), (9, 0), (0, 9)])},
+    ]
+    for look in looks:
+        parent = scene.world.spawn(ge.Entity, **look)
+        scene.world.spawn_many(ge.Entity, 40, parent=parent, **look)
+    group, odd = (
+        scene.world.all(ge.Entity),
+        [0, 0.5, 1, -3, 20, 1e12, -1e300, np.inf, -np.inf, np.nan],
+    )
+    for _ in range(25):
+        for name in ("pivot", "sort_origin", "draw_order", "flash", "outline_width", "scale"):
+            values = getattr(group, name)
+            values[...] = rng.choice(odd, values.shape)
+        for layer in layers:
+            layer.position = rng.choice(odd[:6], 2)
+        scene.camera.teleport(rng.choice(odd[:6], 2))
+        scene.camera.zoom, scene.camera.angle = rng.choice([1e-4, 1, 1e4]), rng.choice([0, 33])
+        app.screenshot()
+    group.destroy()
+    layers[0].position = layers[1].position = (0, 0)
+    scene.camera.teleport((24, 24))
+    scene.camera.zoom, scene.camera.angle = 1, 0
+    assert (app.screenshot() == before).all()
