@@ -19,7 +19,7 @@ from glengine._ext.vec2 import non_negative_number
 from glengine.ecs.entity import Entity
 from glengine.geometry.shapes import sizes_of
 from glengine.world.collisions import Tile, Wall
-from glengine.world.queries import checked_rays, checked_rects, points_and_ids
+from glengine.world.queries import checked_fan, checked_rays, checked_rects, points_and_ids
 
 
 cdef object load_shape(shape, angle, Pair place, Collider* out):
@@ -167,6 +167,18 @@ cdef class NativeWorld:
         cdef Queries queries = queries_of(self)
         first, last, ids = checked_rays(starts, ends, self.store)
         return queries.cast_many(first, last, ids, among, queries.filter(mask, ignore, sensors))
+
+    def cast_fans(
+        self, group, angles, length, among=(Entity, Tile, Wall), *, mask=-1, sensors=True
+    ):
+        """How far each entity of a group can see along some rays, as an (entities, rays) array.
+
+        The rays start at its position and ignore it. `angles` are in degrees from its own angle,
+        and `length` is one for all rays or one for each. A ray that hits nothing gives its length.
+        """
+        cdef Queries queries = queries_of(self)
+        cls, rays = checked_fan(group, angles, length, self.store)
+        return queries.cast_fans(cls, rays, among, queries.filter(mask, None, sensors))
 
     def nearest_many(self, points, among=Entity, *, within=None, mask=-1, sensors=True):
         """`nearest` for each row of an (n, 2) array.

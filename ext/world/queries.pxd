@@ -38,5 +38,7 @@ cdef class Queries:
     cdef object nearest_many(self, points, own_ids, double within, among, Filter options)
     # Hits, for rays between float64 pairs.
     cdef object cast_many(self, starts, ends, own_ids, among, Filter options)
+    # An array of distances, for each entity of a class and each float64 (angle, length) pair.
+    cdef object cast_fans(self, cls, rays, among, Filter options)
     # (which, rows), for a shape at each of float64 pairs, or for boxes of four float64s.
     cdef tuple overlaps_many(self, const Collider* shape, places, own_ids, among, Filter options)

@@ -8,7 +8,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any, overload
 
 from glengine._ext.ecs.store import Store
-from glengine._ext.vec2 import Vec2
+from glengine._ext.vec2 import LIMIT, Vec2
 from glengine._lazy import np
 from glengine.ecs.entity import Entity
 from glengine.ecs.group import Group, Spawned, owner_of
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Among = type[Entity | Tile | Wall] | tuple[type[Entity | Tile | Wall], ...]
 Layers = tuple[TileLayer, ...]
+
+MAX_FAN = 4096  # rays for each entity
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +93,35 @@ def checked_rays(starts: Any, ends: ArrayLike, store: Store) -> tuple[Any, Any, 
         raise ValueError(f"there are {len(first)} starts but {len(last)} ends")
     first, last = (np.array(side, order="C") for side in np.broadcast_arrays(first, last))
     return first, last, None if ids is None else np.broadcast_to(ids, len(first)).copy()
+
+
+def checked_fan(
+    group: Any, angles: ArrayLike, length: ArrayLike, store: Store
+) -> tuple[type[Entity], NDArray[np.float64]]:
+    """The group's class, and an (angle, length) pair for each ray."""
+    if not isinstance(group, Group):
+        raise TypeError(f"group must be a group from world.all, not {group!r:.80}")
+    owner, cls = owner_of(group)
+    if owner is not store:
+        raise ValueError("the group belongs to another world")
+    try:
+        turns, lengths = np.asarray(angles, float), np.asarray(length, float)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"angles and length must be numbers: {error}") from None
+    if turns.ndim != 1 or len(turns) > MAX_FAN:
+        raise ValueError(
+            f"angles must be a list of at most {MAX_FAN:,} numbers, not of shape {turns.shape}"
+        )
+    if lengths.shape not in ((), turns.shape):
+        raise ValueError(f"there are {len(turns)} angles, but length has the shape {lengths.shape}")
+    rays = np.empty((len(turns), 2))
+    rays[:, 0], rays[:, 1] = turns, lengths
+    for angle, reach in rays.tolist():  # quicker than numpy for a few
+        if not (abs(angle) <= LIMIT and 0 <= reach <= LIMIT):
+            raise ValueError(
+                f"a ray needs a finite angle and a length from 0 to 1e12, not {angle} and {reach}"
+            )
+    return cls, rays
 
 
 def checked_rects(rects: ArrayLike) -> NDArray[np.float64]:

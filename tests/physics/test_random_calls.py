@@ -142,6 +142,7 @@ class Storm:
             lambda: world.nearest(a, among, ignore=self.thing()),
             lambda: world.cast_shape(self.shape() or ge.Circle(1), a, b),
             lambda: list(world.cast_rays(a, [self.vector() for _ in range(self.pick([1, 20]))])),
+            lambda: world.cast_fans(world.all(ge.Entity), [0, self.number()], self.number()),
             lambda: list(world.collisions(ge.Entity, self.pick(among))),
             lambda: world.all(ge.Entity).velocity,
             lambda: debug_draw.wireframe(

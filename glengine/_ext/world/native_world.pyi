@@ -91,6 +91,16 @@ class NativeWorld:
         ignore: Entity | None = None,
         sensors: bool = True,
     ) -> Hits: ...
+    def cast_fans(
+        self,
+        group: Group[Any],
+        angles: ArrayLike,
+        length: ArrayLike,
+        among: Among = ...,
+        *,
+        mask: int = -1,
+        sensors: bool = True,
+    ) -> NDArray[np.float64]: ...
     def nearest_many(
         self,
         points: ArrayLike | Group[Any],
