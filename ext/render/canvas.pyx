@@ -29,7 +29,8 @@ cdef dict ANCHORS = {
 cpdef tuple check_anchor(anchor):
     """How far across and down a box that point is."""
     if anchor not in ANCHORS:
-        raise ValueError(f"{anchor!r} is not an anchor{suggestion(anchor, ANCHORS)}")
+        hint = suggestion(anchor, ANCHORS) or f": use one of {', '.join(ANCHORS)}"
+        raise ValueError(f"{anchor!r} is not an anchor{hint}")
     return ANCHORS[anchor]
 
 

@@ -108,6 +108,10 @@ cdef class Paragraph:
         self.line_count += 1
         self.first, self.pen = self.count, 0
 
+    def widen(self, double width):
+        """Its lines are aligned within at least that width from now on."""
+        self.width = max(self.width, width)
+
     def advances(self, Py_ssize_t start, Py_ssize_t end):
         """The width of each of those characters."""
         return [

@@ -12,7 +12,8 @@ cdef class NativeTypesetter:
     cdef uint32_t[128] glyphs
     cdef float[128][128] kerning
 
-    # `str(text)`, or rich text, at a size, and wrapped to a width unless that is None.
+    # `str(text)`, or rich text, at a size, and wrapped to a width unless that is None. A
+    # paragraph is left as it is.
     cpdef Paragraph lay_out(self, text, double size, width, load_image)
     cdef Paragraph unwrapped(self, str text, bint by_pairs)
     cdef bint add_pairs(self, Paragraph out, str text, Py_ssize_t start, Py_ssize_t end) except -1

@@ -64,6 +64,8 @@ cdef class NativeTypesetter:
     cpdef Paragraph lay_out(self, text, double size, width, load_image):
         cdef double room = INFINITY if width is None else positive_number(width, "width") / size
         room += 1e-9
+        if type(text) is Paragraph:
+            return text
         if type(text) is not str and isinstance(text, self.rich_class):
             return self.lay_out_rich(text, size, room, load_image)
         cdef str words = text if type(text) is str else str.__str__(str(text))

@@ -58,7 +58,10 @@ class RichText:
         self._content, self._revision = _content(*_fill(source, given)), language.revision
         if translation not in (None, source):
             try:
-                self._content = _content(*_fill(str(translation), given))
+                translated = _content(*_fill(str(translation), given))
+                for name in _names_in(translated) - _names_in(self._content):
+                    raise ValueError(f"the source text has no link or image {name!r}")
+                self._content = translated
             except ValueError as error:  # a translator's slip must not end a player's game
                 warn_once(translation, f"the translation of {source!r:.80} is not used: {error}")
 
@@ -94,6 +97,10 @@ def content_of(text: RichText) -> Content:
     if text._revision != language.revision:
         text._read()
     return text._content
+
+
+def _names_in(content: Content) -> set[str | None]:
+    return {None, *(name for span in content.spans for name in (span.look.link, span.look.image))}
 
 
 def _content(template: str, values: tuple[str, ...]) -> Content:

@@ -83,12 +83,11 @@ class BitmapFace(Face):
         if max(*size, abs(left), abs(top)) + 2 * outline > MAX_GLYPH_SIDE:
             raise FileError(f"{self.name}: a glyph would be over {MAX_GLYPH_SIDE} px across")
         picture, filters = PIL.Image.fromarray(source.pixels), PIL.Image.Resampling
-        if not self._font.smooth:  # square texels, with soft edges only where they split a pixel
+        is_smooth = self._font.smooth and (hinted or scale < 1)  # pixel art is not hinted
+        if not is_smooth:  # square texels, with soft edges only where they split a pixel
             times = int(np.ceil(scale))
             picture = picture.resize((columns * times, rows * times), filters.NEAREST)
-        sized = picture.resize(
-            size, filters.BILINEAR if hinted or self._font.smooth else filters.NEAREST
-        )
+        sized = picture.resize(size, filters.BILINEAR if hinted or is_smooth else filters.NEAREST)
         image = GlyphImage(np.asarray(sized), left, top)
         return outlined(image, outline) if outline else image
 

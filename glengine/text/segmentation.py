@@ -52,7 +52,7 @@ def line_breaks(text: str) -> list[int]:
                 "pip install 'glengine[thai]'",
             )
         else:
-            return [end for _, end in LineBreaker(text, "th").segments()]
+            return list(accumulate(map(len, LineBreaker(text, "th"))))  # its offsets are in UTF-16
     return list(accumulate(map(len, rules.line_break_units(text))))
 
 

@@ -1,15 +1,20 @@
 """A panel that has all the input until it is closed."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import partial
 from typing import Any
 
 from glengine._core.validation import Checked
+from glengine._ext.vec2 import Vec2
 from glengine.ui.controls import Button
 from glengine.ui.events import Event, Key
 from glengine.ui.layout import FloatingPanel, Row
 from glengine.ui.node import Traits
+from glengine.ui.style import Style
 from glengine.ui.widget import Callback, Widget, call, check_callback
+
+WIDEST = 0.8  # of the screen
 
 
 class Dialog(FloatingPanel):
@@ -17,6 +22,7 @@ class Dialog(FloatingPanel):
 
     `buttons` is a dict of texts and callbacks, or None for no callback. Each closes the dialog
     first. So do Escape and a gamepad's B if it is `cancellable`, and they call `on_cancel()`.
+    Its labels wrap to its `width`, or else to most of the screen's.
     """
 
     on_cancel: Checked[Any, Callback] = Checked(check_callback)
@@ -45,6 +51,14 @@ class Dialog(FloatingPanel):
         """Take it out of the scene's `ui`, if it is there. You can add it again."""
         if (tree := self._widget_node.tree) is not None:
             tree.remove(self._widget_node)
+
+    def _content_size(self, style: Style) -> Vec2:
+        node, screen = self._widget_node, self._widget_tree().scene.app.size
+        widest = max((self.width or WIDEST * screen[0]) - 2 * self._margin(style).x, 1)
+        if node.inner_style.widest != widest:
+            node.inner_style = copy(node.inner_style)
+            node.inner_style.widest = widest
+        return super()._content_size(style)
 
     def _answer(self, callback: Callback) -> None:
         self.close()

@@ -64,13 +64,22 @@ class Label(Widget):
         self.text, self.size, self.color = text, size, color
         self.align, self.outline = align, outline
 
+    def focus(self) -> None:
+        """If it has links, it gets the focus as soon as one is revealed."""
+        super().focus()
+        if self._widget_node.options.get("on_link") is not None:
+            self._widget_tree().focus.chosen = self._widget_node
+
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         if name in ("text", "reveal", "on_link") and "on_link" in self._widget_node.options:
             self._widget_node.set_traits(takes_focus=bool(self._shown_links()))
 
     def _content_size(self, style: Style) -> Vec2:
-        return style.measure(self.text, self.size, self.width)
+        self._wraps_at, size = self.width, style.measure(self.text, self.size, self.width)
+        if self.width is None and size.x > style.widest:
+            self._wraps_at, size = style.widest, style.measure(self.text, self.size, style.widest)
+        return size
 
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
         side, rect = style.side(self.align), self._rect
@@ -81,7 +90,7 @@ class Label(Widget):
             color=style.faint if state == "disabled" else self.color or style.text,
             anchor=side,
             font=style.font,
-            width=self.width,
+            width=self._wraps_at,
             outline=self.outline,
             reveal=self._widget_node.options.get("reveal"),
         )
@@ -133,7 +142,7 @@ class Label(Widget):
     def _link_boxes(self, start: int, end: int) -> list[Rect]:
         style, rect = self._widget_node.style, self._rect
         size, across = self.size or style.size, check_align(style.side(self.align))
-        paragraph = style.lay_out(self.text, size, self.width)
+        paragraph = style.lay_out(self.text, size, self._wraps_at)
         x = rect.x + (rect.width - paragraph.width * size) * across
         y = rect.center.y - paragraph.height * size / 2
         found = carets.boxes(paragraph, start, end, across or carets.START)

@@ -1,6 +1,7 @@
 """A choice from a list that opens when it is wanted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from glengine._core.validation import Checked
@@ -8,6 +9,7 @@ from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2
 from glengine.graphics.canvas import Canvas
 from glengine.ui.controls import button_color
+from glengine.ui.displays import Label
 from glengine.ui.events import Activate, Event
 from glengine.ui.layout import FloatingPanel
 from glengine.ui.list_view import ROWS, ListView, check_items
@@ -18,21 +20,28 @@ from glengine.ui.widget import Callback, Widget, call, check_callback, node_of
 
 MEASURED = 200  # of its choices count for its width
 
+Choices = Sequence[Any] | Mapping[Any, object]
+
+
+def _check_choices(value: Choices, name: str) -> Choices:
+    return value if isinstance(value, Mapping) else check_items(value, name)
+
 
 class Dropdown(Widget):
     """Shows its `value`, which is one of its `choices`: at first the first, unless you give it.
 
-    It calls `on_change(value)` when the player picks another.
+    It calls `on_change(value)` when the player picks another. If `choices` is a dict, its keys are
+    the values, and its values the text for each.
     """
 
-    choices: Checked[Sequence[Any], Sequence[Any]] = Checked(check_items)
+    choices: Checked[Choices, Choices] = Checked(_check_choices)
     on_change: Checked[Any, Callback] = Checked(check_callback)
 
     _widget_traits = Traits(part="button", takes_focus=True)
 
     def __init__(
         self,
-        choices: Sequence[Any],
+        choices: Choices,
         value: Any = UNSET,
         *,
         on_change: Callable[[Any], object] | None = None,
@@ -44,11 +53,12 @@ class Dropdown(Widget):
             raise ValueError(f"value must be one of the choices, not {value!r}")
         self.value = next(iter(choices), None) if value is UNSET else value
 
+    def _text_of(self, value: Any) -> object:
+        text = self.choices.get(value, value) if isinstance(self.choices, Mapping) else value
+        return "" if text is None else text
+
     def _content_size(self, style: Style) -> Vec2:
-        shown = [
-            self.value or "",
-            *(self.choices[n] for n in range(min(len(self.choices), MEASURED))),
-        ]
+        shown = map(self._text_of, (self.value, *islice(self.choices, MEASURED)))
         return Vec2(max(style.measure(each).x for each in shown) + 3 * style.size, style.height)
 
     def _draw(self, canvas: Canvas, style: Style, state: str) -> None:
@@ -57,7 +67,7 @@ class Dropdown(Widget):
         style.draw_box(canvas, "button", rect, state, button_color(style, look))
         inner = Rect(rect.x + style.gap, rect.y, max(rect.width - 4 * style.gap, 0), rect.height)
         with canvas.clip(inner := style.mirror(inner, rect)):
-            style.draw_caption(canvas, "" if self.value is None else self.value, inner, color)
+            style.draw_caption(canvas, self._text_of(self.value), inner, color)
         unit = style.size / 4
         tip = style.mirror(Rect(rect.right - 4 * unit, rect.center.y + unit / 2, 0, 0), rect).center
         for across in (-unit, unit):
@@ -77,7 +87,14 @@ class Dropdown(Widget):
             "width": max(self._rect.width - 2 * padding, 1),
             "height": rows * pitch,
         }
-        menu = ListView(choices, row_height=pitch, selected=index, on_select=self._pick, **size)
+        menu = ListView(
+            choices,
+            lambda each: Label(self._text_of(each)),
+            row_height=pitch,
+            selected=index,
+            on_select=self._pick,
+            **size,
+        )
         frame = FloatingPanel(menu, padding=padding)
         tree.open_popup(node_of(frame), self._widget_node, is_menu=True)
         menu.focus()

@@ -85,6 +85,8 @@ class KeyBinder(Widget):
         controls = self._controls()
         if not any(map(ONE_PAD.match, controls)):  # unless the game tells its players' pads apart
             control = ONE_PAD.sub("pad_", control)
+        old = controls[self.slot : self.slot + 1]  # which moves to any other slot that had it
+        controls = [each for bound in controls for each in (old if bound == control else [bound])]
         controls[self.slot : self.slot + 1] = [control]
         self._widget_tree().scene.input.bind(self.action, *controls)
         call(self.on_change, control)

@@ -98,6 +98,7 @@ class ListView(Scrolling):
         **options: Any,
     ) -> None:
         super().__init__(**options)
+        self._to_reveal: int | None = None  # a row, when it is next laid out
         self._rows: dict[int, ListRow] = {}
         self._count, self._pitch, self._made_for = 0, 1.0, range(0)
         self._first: tuple[Style, Vec2] | None = None  # the size of the first row in a style
@@ -106,11 +107,13 @@ class ListView(Scrolling):
 
     def scroll_to(self, index: int) -> None:
         """Bring a row into view. -1 is the last."""
+        if index == -1 and not len(self.items):
+            return
         if not -len(self.items) <= whole_number(index, "index", -MAX_ITEMS) < len(self.items):
             raise IndexError(f"the list has no row {index}: it has {len(self.items)}")
         self._notice_changes()
-        self._widget_tree().lay_out()
-        self._widget_node.send(Reveal(self._row_rect(index % len(self.items))))
+        self._to_reveal = index % len(self.items)
+        self._widget_node.invalidate()
 
     def focus(self) -> None:
         """Give the focus to the selected row, or else to the top one, and scroll that into view."""
@@ -139,6 +142,9 @@ class ListView(Scrolling):
 
     def _arrange_children(self, style: Style) -> list[tuple[Node, Rect]]:
         viewport = self._set_extent(Vec2(0, self._count * self._pitch), style)
+        if self._to_reveal is not None:
+            self._widget_node.send(Reveal(self._row_rect(self._to_reveal)))
+        self._to_reveal = None
         self._made_for, focused = self._wanted(), self._focused_row()
         kept = {*self._made_for, *([focused[0]] if focused and focused[0] < self._count else [])}
         for index in self._rows.keys() - kept:
@@ -215,7 +221,9 @@ class ListView(Scrolling):
             if row is not None:
                 node.remove(node_of(self._rows.pop(index)))
             item = self.items[index]
-            content: Any = (self.make_row or Label)(item)
+            content = (self.make_row or Label)(item)
+            if not isinstance(content, Widget):
+                raise TypeError(f"make_row must return a widget, not {content!r:.60}")
             if (old := node_of(content).parent) is not None and isinstance(old.widget, ListRow):
                 old.remove(node_of(content))  # a game may keep a widget for each item
             row = self._rows[index] = ListRow(item, content, partial(self._select, index))

@@ -46,7 +46,7 @@ class Skin:
 
 def check_skins(skins: Mapping[str, Skin], name: str) -> dict[str, Skin]:
     if not isinstance(skins, Mapping):
-        raise TypeError(f"{name} must be a ui.Skin for each of some parts, not {skins!r}")
+        raise TypeError(f"{name} must be a dict of parts and their ui.Skin, not {skins!r}")
     for part, skin in skins.items():
         if part not in PARTS:
             hint = suggestion(part, PARTS) or f": the parts are {', '.join(PARTS)}"

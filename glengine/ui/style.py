@@ -1,5 +1,6 @@
 """A theme as widgets use it: with its font loaded, and what derives from it."""
 
+import math
 from collections.abc import Mapping
 from copy import copy
 from typing import Self
@@ -10,10 +11,11 @@ from glengine._ext.text.paragraph import Paragraph
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color, ColorLike, as_color
 from glengine.assets.font import Font
+from glengine.assets.image import Image
 from glengine.graphics.canvas import Canvas
 from glengine.text.typesetter import typesetter_of
 from glengine.ui.host import HostAssets
-from glengine.ui.skin import Skin
+from glengine.ui.skin import STATES, Skin
 from glengine.ui.theme import Theme
 
 MIRRORED = {"left": "right", "right": "left"}
@@ -27,18 +29,21 @@ class Style:
             typesetter_of(theme.font, assets.path, assets.image),
         )
         self.skins, self.is_mirrored = dict(theme.skins or {}), theme.right_to_left
+        self._check_images(self.skins)
         self.text, self.accent = as_color(theme.text, "text"), as_color(theme.accent, "accent")
         self.control = as_color(theme.control, "control")
         self.faint = mix(self.control, self.text, 0.45)
         self.highlight = mix(self.control, self.text, 0.12)
         self.sunken = mix(self.control, Color(0, 0, 0), 0.5)
         self.chosen = mix(self.control, self.text, 0.2)
+        self.widest = math.inf  # at which a label with no width of its own wraps
         self.height, self.gap = round(2.1 * self.size), round(self.size / 2)
 
     def derive(self, font: PathLike | Font | None, skins: Mapping[str, Skin]) -> Self:
         """For a widget that has a font or skins of its own."""
         style, assets = copy(self), self._assets
         style.skins = self.skins | dict(skins)
+        self._check_images(skins)
         if font is not None:
             style.font, style.typesetter = font, typesetter_of(font, assets.path, assets.image)
         return style
@@ -91,6 +96,13 @@ class Style:
             draw_skin(canvas, skin, rect, "focused")
         else:
             canvas.rect(rect, color=self.accent, radius=self.radius, outline=max(self.size / 10, 1))
+
+    def _check_images(self, skins: Mapping[str, Skin]) -> None:
+        """So that a wrong name does not wait for its state to show."""
+        for skin in skins.values():
+            for image in (getattr(skin, name) for name in ("image", *STATES)):
+                if not isinstance(image, Image | None):
+                    self._assets.image(image)
 
 
 def draw_skin(canvas: Canvas, skin: Skin, rect: Rect, state: str) -> None:

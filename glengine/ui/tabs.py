@@ -55,7 +55,9 @@ class Tabs(Widget):
     ) -> None:
         super().__init__(**options)
         if not (isinstance(pages, Mapping) and pages):
-            raise TypeError(f"pages must be a dict of titles and widgets, not {pages!r:.60}")
+            raise TypeError(
+                f"pages must be a dict of titles and widgets, with one at least, not {pages!r:.60}"
+            )
         self._tabs = [
             Tab(title, partial(self._pick, n), grow=True) for n, title in enumerate(pages)
         ]

@@ -38,6 +38,7 @@ class TextBox:
         if (wanted := (text, style, self._area().size, self.lines)) != self._laid_out_for:
             ems = math.inf if width is None else width / style.size + 1e-9
             self._paragraph, self._laid_out_for = style.typesetter.lay_out_plain(text, ems), wanted
+            self._paragraph.widen(0 if width is None else width / style.size)
             self._follow_caret()
 
     def press(self, at: Vec2, *, selects: bool, time: float) -> None:
@@ -93,7 +94,11 @@ class TextBox:
     def draw(self, canvas: Canvas, placeholder: object, color: Color, idle: float | None) -> None:
         """It has a caret and a selection unless `idle`, the time since the last input, is None."""
         style, editor, area, corner = self._node.style, self.editor, self._area(), self._corner()
-        text, size, width = editor.text or placeholder, style.size, self._wrap_width()
+        text, size, width = (
+            self._paragraph if editor.text else placeholder,
+            style.size,
+            self._wrap_width(),
+        )
         whole = style.measure(text, size, width)
         fits = whole.x <= area.width and whole.y <= area.height + 1
         with nullcontext() if fits else canvas.clip(area.inflate(2)):
@@ -101,7 +106,11 @@ class TextBox:
                 for box, _ in carets.boxes(self._paragraph, *editor.selection, carets.START):
                     box = Rect(*(each * size for each in box)).move(corner)
                     canvas.rect(box, color=style.accent._replace(a=90))
-            at = corner if editor.text or not style.is_mirrored else corner - Vec2(whole.x, 0)
+            at = (
+                corner
+                if editor.text or not style.is_mirrored
+                else Vec2(area.right - whole.x, area.y)
+            )
             canvas.text(text, at, size=size, color=color, font=style.font, width=width)
             if idle is not None and idle % 1 < 0.6:
                 caret = self._caret_rect().move(corner)

@@ -1,14 +1,14 @@
 """The base class of widgets."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Never, Self
 
 from glengine._core.files import PathLike
 from glengine._core.validation import Checked
 from glengine._ext.rect import Rect
 from glengine._ext.vec2 import Vec2, positive_number
 from glengine.assets.font import Font, choice_of
-from glengine.errors import Error
+from glengine.errors import Error, suggestion
 from glengine.graphics.canvas import Canvas
 from glengine.ui.events import Event
 from glengine.ui.node import Hooks, Node, Traits
@@ -36,7 +36,9 @@ def _check_font(value: PathLike | Font | None, _: str) -> PathLike | Font | None
 
 
 def _check_skin(value: Any, name: str) -> Skin | Mapping[str, Skin] | None:
-    return value if value is None or isinstance(value, Skin) else check_skins(value, name)
+    if not isinstance(value, Skin | Mapping | None):
+        raise TypeError(f"{name} must be a ui.Skin, or a dict of them by part, not {value!r}")
+    return check_skins(value, name) if isinstance(value, Mapping) else value
 
 
 class Widget:
@@ -88,7 +90,11 @@ class Widget:
         drag_data: object = UNSET,
         on_drop: Callable[[Any], object] | None = UNSET,
         can_drop: Callable[[Any], object] | None = UNSET,
+        **unknown: Never,
     ) -> None:
+        for name in unknown:
+            hint = suggestion(name, [each for each in dir(self) if each[0] != "_"])
+            raise TypeError(f"{type(self).__name__} takes no {name!r}{hint}")
         self.width, self.height, self.grow = width, height, grow
         self.visible, self.enabled = visible, enabled
         Widget.font.give(self, font)
@@ -157,6 +163,8 @@ class Widget:
 def node_of(widget: object) -> Node:
     if not isinstance(widget, Widget):
         raise TypeError(f"expected a widget of ge.ui, not {widget!r}")
+    if isinstance(widget.height, Checked):
+        raise TypeError(f"{type(widget).__name__}.__init__ has to call super().__init__()")
     return widget._widget_node
 
 

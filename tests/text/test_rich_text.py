@@ -157,7 +157,8 @@ def test_translated_markup_follows_the_language_and_its_values_stay_text(tmp_pat
     assert set(map(str, texts)) == {"[u]{x}, hallo"}
 
 
-def test_a_translation_with_broken_markup_gives_way_to_the_source(tmp_path):
-    (tmp_path / "de.po").write_text('msgid "[b]Hi[/b]"\nmsgstr "[b]Hallo[b]"\n')
-    with pytest.warns(UserWarning, match="is not used: broken markup"):
+@pytest.mark.parametrize("wrong", ["[b]Hallo[b]", "[link=a]Hallo[/link]", "[img=a.png]"])
+def test_a_translation_with_wrong_markup_gives_way_to_the_source(tmp_path, wrong):
+    (tmp_path / "de.po").write_text(f'msgid "[b]Hi[/b]"\nmsgstr "{wrong}"\n')
+    with pytest.warns(UserWarning, match="is not used: "):
         assert str(ge.RichText(ge.Translations(tmp_path, "de").lazy("[b]Hi[/b]"))) == "Hi"

@@ -125,6 +125,7 @@ def test_a_soft_hyphen_shows_only_at_a_break():
 def test_thai_wraps_between_words_or_warns_that_it_cannot(monkeypatch):
     pytest.importorskip("icu4py")
     assert lines_of("ประตูเมืองเปิด", 4, THAI) == ["ประตู", "เมืองเปิด"]
+    assert segmentation.line_breaks("🐉 ประตูเมือง") == [2, 7, 12]
     monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
     with pytest.warns(UserWarning, match=r"glengine\[thai\]"):
         assert "".join(lines_of("ประตูเมืองเปิด", 3.9, THAI)) == "ประตูเมืองเปิด"

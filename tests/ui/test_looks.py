@@ -213,8 +213,10 @@ def test_copies_are_widgets_of_their_own(player):
 def test_mistakes():
     for mistake, error, message in [
         (lambda: ui.Theme(skins={"buton": ui.Skin("a.png")}), ValueError, "did you mean 'button'"),
-        (lambda: ui.Button("a", skin="a.png"), TypeError, "must be a ui.Skin"),
+        (lambda: ui.Button("a", skin="a.png"), TypeError, "must be a ui.Skin, or a dict"),
         (lambda: ui.Skin("a.png", hovered=3), TypeError, "hovered must be"),
+        (lambda: ui.Label(colour=1), TypeError, r"Label takes no 'colour' \(did you mean 'color'"),
+        (lambda: ui.Row(ui.Widget.__new__(ui.Label)), TypeError, r"has to call super\(\).__init__"),
         (lambda: ui.Label(font=20), TypeError, "a file name or a ge.Font"),
         (lambda: ui.Tabs([ui.Widget()]), TypeError, "a dict of titles"),
         (lambda: ui.Dropdown(["a"], "b"), ValueError, "one of the choices"),
@@ -222,3 +224,19 @@ def test_mistakes():
     ]:
         with pytest.raises(error, match=message):
             mistake()
+
+
+def test_a_widget_can_be_tweened_in_a_checked_game():
+    class Talk(ge.Scene):
+        def start(self):
+            self._label = self.ui.add(ui.Label("abcd", reveal=0))
+            self.world.tween(self._label, 1, reveal=4)
+
+    with ge.App(Talk, headless=True, check=True) as app:
+        app.step(30)
+        assert app.scene._label.reveal == 2
+
+
+def test_a_missing_image_of_any_state_is_found_at_once(player):
+    with pytest.raises(ge.FileError, match=r"typo\.png does not exist"):
+        player.ui.theme = ui.Theme(skins={"button": ui.Skin(flat(2, 2), hovered="typo.png")})

@@ -156,3 +156,16 @@ def test_any_widget_can_be_dragged_out_of_a_list(player):
     player.ui.add(ui.Row(view, bin_), "top_left", margin=0)
     player.drag((30, 45), (30, 170), *[(30, 175)] * 60, bin_)
     assert log == [1] and view.offset.y > 100
+
+
+@pytest.mark.parametrize(("width", "widest"), [(None, 320), (200, 200)])
+def test_a_dialog_wraps_its_text(player, width, widest):
+    label = ui.Label("Do you really want to sell the sword of your ancestors?")
+    dialog = player.ui.add(ui.Dialog(label, width=width))
+    assert label.rect.height >= 50 and label.rect.right < dialog.rect.right <= 200 + widest / 2
+
+
+def test_a_dropdown_shows_a_dicts_labels_and_gives_its_keys(player):
+    box = player.ui.add(ui.Dropdown({"en": "English", "de": "Deutsch, wie gesprochen"}))
+    player.tap("enter", "down", "enter")
+    assert box.value == "de" and box.rect.width > 200

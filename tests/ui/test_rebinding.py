@@ -20,7 +20,8 @@ def test_a_binder_hears_every_control(player):
         player.input.type("x")
         player.input.release(control)
         player.app.step()
-        assert player.input.bindings["jump"] == [control, "pad_y"]
+        first, second = player.input.bindings["jump"]
+        assert first == control != second
     assert log == controls and player.ui.focused is binder and not player.heard
 
 

@@ -174,6 +174,17 @@ def test_the_controls_in_rows_are_reached_by_keys(player):
     assert log == ["sell 9", "buy 9", "buy 8"] and view.rect.contains(player.ui.focused.rect.center)
 
 
+def test_a_list_that_is_not_shown_yet_can_be_scrolled(player):
+    view = ui.ListView([], row_height=30, height=90)
+    view.scroll_to(-1)
+    view.items = range(100)
+    tabs = player.ui.add(ui.Tabs({"a": ui.Widget(), "b": view}))
+    view.scroll_to(-1)
+    player.app.step()
+    tabs.selected = 1
+    assert view.offset.y == 97 * 30
+
+
 def test_mistakes(player):
     view = player.ui.add(ui.ListView([1]))
     for mistake, error, message in [
@@ -182,7 +193,7 @@ def test_mistakes(player):
         (lambda: view.scroll_to(1), IndexError, "no row 1"),
         (lambda: ui.ScrollView("text"), TypeError, "expected a widget"),
         (lambda: ui.Grid(columns=0), ValueError, "at least 1"),
-        (lambda: player.ui.add(ui.ListView([1], str)).rect, TypeError, "expected a widget"),
+        (lambda: player.ui.add(ui.ListView([1], str)).rect, TypeError, "make_row must return"),
     ]:
         with pytest.raises(error, match=message):
             mistake()

@@ -29,8 +29,9 @@ class FieldEditor(ui.ListView):
         """The game's own fields and attributes come first."""
         self._entity, names = entity, []
         if entity is not None:
-            fields = schema_of(type(entity)).fields
-            names = [name for name in (*fields, *getattr(entity, "__dict__", ())) if name[0] != "_"]
+            schema = schema_of(type(entity))
+            own = (*schema.fields, *getattr(entity, "__dict__", ()), *sorted(schema.attributes))
+            names = [name for name in own if name[0] != "_" and not name.isupper()]
             names = [name for name in dict.fromkeys(names) if hasattr(entity, name)]
         self.items = sorted(names, key=lambda name: name in BUILT_IN)
 
@@ -40,30 +41,31 @@ class FieldEditor(ui.ListView):
         if isinstance(value, bool):
             editor = ui.Toggle("", value, on_change=partial(self._assign, name), grow=True)
         elif text is not None:
-            submit = partial(self._submit, name)
-            editor = ui.TextField(
-                text, max_length=MAX_LENGTH, on_submit=submit, width=60, grow=True
-            )
+            editor = ui.TextField(text, max_length=MAX_LENGTH, width=60, grow=True)
+            editor.on_submit = partial(self._submit, name, editor)
         else:
             editor = ui.Label(reprlib.repr(value), color="#aab2c8", tooltip=f"{value!r:.300}")
         editor.enabled = self._is_editable or isinstance(editor, ui.Label)
         return ui.Row(ui.Label(name if len(name) < 18 else f"{name[:15]}...", width=115), editor)
 
-    def _submit(self, name: str, text: str) -> None:
+    def _submit(self, name: str, field: ui.Widget, text: str) -> None:
         try:
-            value = from_text(text, getattr(self._entity, name))
+            value = from_text(text, old := getattr(self._entity, name))
         except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            self._report(f"{name}: {text!r:.40} is not a value of its kind")
+            self._report(f"{name} needs a value like {as_text(old):.30}, not {text!r:.30}")
         else:
-            self._assign(name, value)
+            if self._assign(name, value):
+                return
+        field.focus()  # for the correction
 
-    def _assign(self, name: str, value: object) -> None:
+    def _assign(self, name: str, value: object) -> bool:
         try:
             setattr(self._entity, name, value)
         except Exception as error:  # a game's own setter can raise anything
             self._report(str(error))
-        else:
-            self._report("")
+            return False
+        self._report("")
+        return True
 
 
 def as_text(value: object) -> str | None:
