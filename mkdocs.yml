@@ -6,7 +6,7 @@ validation:
   omitted_files: warn
 nav:
   - Start: [index.md, tutorial.md, coming-from.md, desktops.md, raspberry-pi.md]
-  - The game: [entities.md, scenes.md, input.md, events.md, time.md, saves.md]
+  - The game: [entities.md, scenes.md, input.md, events.md, time.md, scripts.md, saves.md, saved-games.md]
   - Collisions and physics: [collisions.md, physics.md, characters.md, platforms.md]
   - Graphics and sound: [graphics.md, animation.md, text.md, translation.md, effects.md, ui.md, maps.md, audio.md]
   - AI: [pathfinding.md, steering.md, vision.md, behaviour.md, genetic.md, experiment.md]
@@ -20,4 +20,5 @@ nav:
       - reference/events.md
       - reference/net.md
       - reference/physics.md
+      - reference/scripts.md
       - reference/ui.md

@@ -6,7 +6,7 @@ from glengine._core import moved
 from glengine._lazy import import_quickly
 
 if TYPE_CHECKING:
-    from glengine import ai, audio, events, net, physics, ui
+    from glengine import ai, audio, events, net, physics, scripts, ui
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
     from glengine.app.match import Match
     from glengine.app.platform.monitor import Monitor
@@ -44,6 +44,8 @@ if TYPE_CHECKING:
     from glengine.graphics import Camera, Canvas, FogLayer, Gradient, LightLayer, ParticleLayer
     from glengine.graphics.sheet import SpriteSheet
     from glengine.maps import ImageLayer, Layer, Map, MapObject, ObjectLayer, TileLayer, Tileset
+    from glengine.saves.game_file import SavedGame
+    from glengine.saves.migration import Migration
     from glengine.saves.slots import Saves
     from glengine.text.measure import measure_text
     from glengine.text.translation import Translations
@@ -71,12 +73,12 @@ __all__ = [
     "Collisions", "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error",
     "Event", "FileError", "FogLayer", "Font", "Gradient", "Group", "Hit", "Hits", "Image",
     "ImageLayer", "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match",
-    "Monitor", "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random", "Rect",
-    "RenderTarget", "RichText", "Saves", "Scene", "Segment", "Shader", "Shape", "SnapshotError",
-    "SpriteSheet", "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer", "TouchButton",
-    "TouchStick", "Translations", "Tween", "Vec2", "Wall", "World", "ai", "audio", "ease", "events",
-    "measure_text", "net", "on", "on_collision", "on_separation", "physics", "run", "trace_shape",
-    "ui",
+    "Migration", "Monitor", "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random",
+    "Rect", "RenderTarget", "RichText", "SavedGame", "Saves", "Scene", "Segment", "Shader", "Shape",
+    "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer",
+    "TouchButton", "TouchStick", "Translations", "Tween", "Vec2", "Wall", "World", "ai", "audio",
+    "ease", "events", "measure_text", "net", "on", "on_collision", "on_separation", "physics",
+    "run", "scripts", "trace_shape", "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -108,6 +110,9 @@ _HOMES = {
     "physics": (),
     "assets.render_target": ("RenderTarget",),
     "saves": ("Saves",),
+    "saves.game_file": ("SavedGame",),
+    "saves.migration": ("Migration",),
+    "scripts": (),
     "assets.shader": ("Shader",),
     "text.translation": ("Translations",),
     "ui": (),

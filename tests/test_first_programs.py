@@ -98,10 +98,11 @@ def test_every_public_name_loads():
             "events",
             "net",
             "physics",
+            "scripts",
             "ui",
             *(name for names in ge._HOMES.values() for name in names),
         ]
     )
     assert listed == sorted(ge.__all__) and all(getattr(ge, name).__doc__ for name in listed)
-    for package in (ge.ai, ge.audio, ge.events, ge.net, ge.physics, ge.ui):
+    for package in (ge.ai, ge.audio, ge.events, ge.net, ge.physics, ge.scripts, ge.ui):
         assert all(getattr(package, name).__doc__ for name in package.__all__)

@@ -21,7 +21,8 @@ EXAMPLES = {
 def test_an_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
-    exec(compile(EXAMPLES[name], name, "exec"), names)
+    (file := tmp_path / "example.py").write_text(EXAMPLES[name], "utf-8")  # for its scripts
+    exec(compile(EXAMPLES[name], file, "exec"), names)
     if name.startswith("README"):
         with ge.App(names["Play"], headless=True) as app:
             app.input.press("mouse_left")

@@ -234,6 +234,15 @@ cdef class Store:
             finally:
                 remove(self, identity)
 
+    def discard(self, Handle handle not None):
+        """Remove an entity of this store, if it is alive, with no call of `on_destroy`."""
+        if handle.store is self and is_alive(handle):
+            remove(self, id_of(self.slots, handle.slot))
+
+    def dead_handle(self, Table table not None):
+        """A handle to an entity of the table's class that was destroyed."""
+        return self.new_handle(table, 0)
+
     def destroy_all(self, ids):
         """Destroy the entities in a uint64 array of ids."""
         cdef Borrowed given = Borrowed(ids, 8)
@@ -391,6 +400,14 @@ cdef int remove(Store store, uint64_t identity) except -1:
     return 0
 
 
+def came_from(Handle handle not None):
+    """Where an entity is drawn at the start of the last tick."""
+    cdef Py_ssize_t row = row_of(handle)
+    cdef int column = LAST_POSITION if row < handle.table.recorded else POSITION
+    cdef const double* place = reals(&handle.table.columns[column], row)
+    return new_vec2(place[0], place[1])
+
+
 def living(list groups not None):
     """Those in some lists of entities that are still alive when their turn comes."""
     cdef Handle handle
@@ -475,13 +492,6 @@ cdef class Handle:
             memcpy(reals(&self.table.columns[LAST_POSITION], row), &place, sizeof(Pair))
         if self.store.teleported is not None:
             self.store.teleported.add(id_of(self.store.slots, self.slot))
-
-    def _came_from(self):
-        """Where it is drawn at the start of the last tick."""
-        cdef Py_ssize_t row = row_of(self)
-        cdef int column = LAST_POSITION if row < self.table.recorded else POSITION
-        cdef const double* place = reals(&self.table.columns[column], row)
-        return new_vec2(place[0], place[1])
 
     def destroy(self):
         """Call `on_destroy`, then remove the entity at once. A second call does nothing."""

@@ -263,10 +263,6 @@ cdef class StoreLoader:
             self.handles[slot] = self.store.new_handle(table, identity)
         return self.handles[slot]
 
-    def dead_handle(self, Table table not None):
-        """A handle to an entity of the table's class that was destroyed."""
-        return self.store.new_handle(table, 0)
-
     cdef bint is_or_was(self, uint64_t identity, uint32_t table) noexcept:
         cdef uint32_t slot = <uint32_t>identity
         if holds(self, identity):

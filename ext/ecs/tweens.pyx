@@ -248,13 +248,17 @@ cdef class Tracks:
         return bytes(groups), bytes(tracks), [name_column(self.store, place) for place in places]
 
     def load(self, StoreLoader loader not None, group_data, track_data, list fields not None):
-        """Fill new tracks from a dump, for the tables of a loader. Raises ValueError."""
+        """Fill new tracks from a dump, for the tables of a loader. Raises ValueError.
+
+        A field's name is None if its class no longer has it.
+        """
         cdef Borrowed groups = Borrowed(group_data, sizeof(StoredGroup))
         cdef Borrowed tracks = Borrowed(track_data, sizeof(Track))
         cdef Py_ssize_t i, j, done = 0
         cdef uint64_t serial = 0
         cdef uint32_t table
         cdef StoredGroup group
+        cdef Column* column
         self.group_count = self.count = self.played_groups = self.played = 0
         self.groups = <TrackGroup*>self.group_memory.reserve(groups.count * sizeof(TrackGroup))
         self.tracks = <Track*>self.track_memory.reserve(tracks.count * sizeof(Track))
@@ -271,9 +275,11 @@ cdef class Tracks:
             table, name = fields[group.field]
             if table >= len(loader.tables):
                 raise ValueError(f"tween {i} is of a class that is not there")
+            column = NULL  # as if it were cancelled
+            if name is not None:
+                column = find_column(loader.tables[table], name, group.first, group.width)
             self.groups[i] = TrackGroup(
-                group.start, group.seconds, group.times,
-                find_column(loader.tables[table], name, group.first, group.width), group.serial,
+                group.start, group.seconds, group.times, column, group.serial,
                 group.count, group.easing, group.yoyo, group.first, group.width,
             )
             for j in range(done, done + group.count):

@@ -6,9 +6,13 @@ Stored snapshots hold a kind's `name` and the layout of its values, so neither m
 import math
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from glengine._ext.ecs.store import Store
+
+if TYPE_CHECKING:
+    from glengine._ext.events.timers import TimerQueue
+    from glengine._ext.world.clock import Clock
 
 
 class Untracked(NamedTuple):
@@ -29,6 +33,8 @@ class Owner(Protocol):
     """The simulation that a snapshot is taken of, or is put into."""
 
     store: Store
+    clock: "Clock"
+    timers: "TimerQueue"
     subsystems: dict[str, Any]
 
 

@@ -201,6 +201,18 @@ class StateMachine(MachineState):
             self._call(state.enter)
 
 
+def hand_over(old: StateMachine, owner: Any, new: object) -> StateMachine:
+    """For an entity that is spawned again. `new`, if it is a machine, takes the old state."""
+    if getattr(old._owner, "alive", True):  # it was another's
+        return old
+    if not isinstance(new, StateMachine):
+        old._owner = owner
+        return old
+    if len(new._ancestries.get(old.state, ())) == len(old._times):
+        new._active, new._times = new._ancestries.get(old.state, ()), old._times
+    return new
+
+
 def _blank_machine(cls: type[StateMachine]) -> StateMachine:
     return cls.__new__(cls)
 

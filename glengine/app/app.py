@@ -32,7 +32,9 @@ if TYPE_CHECKING:
 
     from glengine.app.match import Match
     from glengine.audio import Mixer
+    from glengine.errors import FileError
     from glengine.net import Connection
+    from glengine.saves import Saves
 
 
 class App(WindowSettings):
@@ -208,6 +210,36 @@ class App(WindowSettings):
     def pop(self, *, transition: str | Shader | None = None, seconds: float = 0.5) -> None:
         """End the top scene and resume the one beneath. Popping the last one quits."""
         self._change(True, None, transition, seconds)
+
+    def save_game(
+        self,
+        saves: Saves,
+        slot: str,
+        *,
+        info: object = None,
+        scene: Scene | None = None,
+        done: Callable[[FileError | None], object] | None = None,
+    ) -> None:
+        """Write a scene's whole state to a slot: by default, the top one that is no overlay.
+
+        From a scene's code it waits for the tick to finish. `done` is then given None, or the
+        error. `info` is anything that JSON can hold, which `Saves.games` gives back.
+        """
+        from glengine.app.saved_games import save_game
+
+        save_game(self._parts, saves, slot, scene, info, done)
+
+    def load_game(
+        self, saves: Saves, slot: str, *, scene: Scene | type[Scene] | None = None
+    ) -> None:
+        """Replace all scenes with a saved one, when the tick has finished.
+
+        It starts `scene`, or else a new one of the saved class, and puts the saved state in it.
+        Raises FileError at once, and leaves the running game alone, if that cannot be done.
+        """
+        from glengine.app.saved_games import load_game
+
+        load_game(self._parts, saves, slot, None if scene is None else as_scene(scene))
 
     def quit(self) -> None:
         """Make this tick the last: `run` returns, and `step` does nothing more."""

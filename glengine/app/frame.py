@@ -11,6 +11,7 @@ from glengine.app.input.touch import draw_controls
 from glengine.app.scene_runner import SceneRunner
 from glengine.assets.shader import check_shader
 from glengine.ecs.draw_position import being_drawn, blended_position
+from glengine.graphics.camera import set_pixel_shift
 from glengine.graphics.canvas import Canvas
 from glengine.graphics.pixel_grid import SnappedPositions, shift_to_target
 from glengine.maps.layers import Layer
@@ -48,7 +49,7 @@ def paint(
                 _paint_canvas(renderer, runner, own_lag, is_top=runner is top)
         finally:
             for camera in cameras if renderer.is_pixel_art else ():
-                vars(camera).pop("_pixel_shift", None)
+                set_pixel_shift(camera, None)
         if shader is not None:
             renderer.pop_offscreen(shader, time=runner.scene.world.time)
     if transition is not None:
@@ -63,7 +64,7 @@ def _paint_cameras(renderer: "Renderer", runner: SceneRunner, lag: float) -> Non
         renderer.set_viewport(pose.viewport)
         if renderer.is_pixel_art:
             shift = shift_to_target(camera, renderer.target, runner.loader.drawable, lag)
-            camera._pixel_shift = shift
+            set_pixel_shift(camera, shift)
             pose = pose_of(camera, lag)
         if camera is not scene.camera and not scene.overlay:
             renderer.clear(scene.background)

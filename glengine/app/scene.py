@@ -10,6 +10,7 @@ from glengine._core import file_tracking
 from glengine._core.annotations import annotations_of
 from glengine._core.callers import defining_folder
 from glengine._core.files import PathLike
+from glengine._core.slips import warn_once
 from glengine.app.assets import Assets, Cache, Loader
 from glengine.app.input.input import Input
 from glengine.app.input.state import InputState
@@ -27,7 +28,6 @@ from glengine.graphics.canvas import Canvas
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer
 from glengine.maps.map import Map
-from glengine.maps.objects import ObjectLayer
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.subsystems.contacts import Contacts
 from glengine.world.world import World, simulation_of
@@ -153,13 +153,7 @@ class Scene:
 
     def remove_layer(self, name: str) -> None:
         """Remove a layer other than "main". Entities on it stay in the world, unseen."""
-        runner = self._scene_runner
-        layer = runner.layer(name)
-        if name == MAIN_LAYER:
-            raise ValueError(f"the layer {name!r} cannot be removed: set its `visible` to False")
-        del runner.layers[name]
-        if isinstance(layer, TileLayer):
-            self.world.remove_tiles(layer)
+        self._scene_runner.remove_layer(name)
 
     def sort_layers(self, *names: str, flat: str | Iterable[str] = ()) -> None:
         """Draw these layers as one, with the tiles and entities that are lower down in front.
@@ -198,26 +192,26 @@ class Scene:
         `level` is as for `Map.load`. A layer whose name the scene already uses gets " (map)" added
         to it. On a FileError the scene stays as it was.
         """
-        from glengine.world import map_objects
+        from glengine.app.map_changes import load_map
 
-        runner, store = self._scene_runner, simulation_of(self.world).store
+        runner = self._scene_runner
         tile_map = path if isinstance(path, Map) else runner.loader.map(path, level)
-        plans = map_objects.plan(store, tile_map, classes)
-        old = [layer for layer in runner.map_layers if runner.layers.get(layer.name) is layer]
-        if object_layers := {layer.name for layer in old if isinstance(layer, ObjectLayer)}:
-            for entity in self.world.all(Entity):
-                if entity.layer in object_layers:
-                    entity.destroy()
-        for layer in old:
-            self.remove_layer(layer.name)
-        runner.map_layers = list(tile_map.layers.values())
-        for layer in runner.map_layers:
-            while layer.name in runner.layers:
-                layer._name += " (map)"
-            self.add_layer(layer, below=MAIN_LAYER)
-        if tile_map.background is not None:
-            self.background = tile_map.background
-        map_objects.place(store, plans)
+        load_map(runner, tile_map, classes)
+        return tile_map
+
+    def enter_map(
+        self, path: PathLike, *classes: type[Entity], keep: Any = (), level: str | None = None
+    ) -> Map:
+        """As `load_map`, but each map is as you left it when you come back.
+
+        The entities, classes and groups in `keep` come along, with their children. All other
+        entities stay behind with the map that you leave.
+        """
+        from glengine.app.map_changes import enter_map
+
+        runner = self._scene_runner
+        tile_map = runner.loader.map(path, level)
+        enter_map(runner, tile_map, classes, keep)
         return tile_map
 
     if not TYPE_CHECKING:
@@ -241,9 +235,17 @@ def as_scene(scene: Scene | type[Scene]) -> Scene:
 
 def attach(scene: Scene, app: "App", world: World, cache: Cache, inputs: InputState) -> SceneRunner:
     """Give a scene all that it has from `start` on."""
+    if "_scene_runner" in vars(scene) and len(scene.world.all(Entity)):
+        warn_once(
+            ("used scene", type(scene).__qualname__),
+            f"this {type(scene).__name__} has been on the stack before, and starts again with "
+            "a new world. To come back to a scene as it was, `push` the other over it, or use "
+            "`enter_map`",
+        )
     runner = scene._scene_runner = SceneRunner(
         scene,
         Loader(cache, scene._folders),
+        scene._folders,
         inputs,
         declared=scene._declared_fields,
         reserved=frozenset(Scene.__annotations__),

@@ -1,11 +1,14 @@
 """The engine's side of a scene that is on the stack."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
+from weakref import WeakSet
 
 from glengine._ext.core.profiler import enter
 from glengine._ext.ecs.field import Field
 from glengine._ext.render.camera import advance_shakes, begin_tick, follow_targets
+from glengine._ext.vec2 import Vec2
 from glengine.app.assets import Loader
 from glengine.app.input.state import InputState
 from glengine.app.input.touch import TouchControl
@@ -16,8 +19,13 @@ from glengine.errors import FileError, suggestion
 from glengine.graphics import camera as cameras
 from glengine.graphics.camera import Camera
 from glengine.graphics.canvas import Canvas
+from glengine.graphics.fog import FogLayer
+from glengine.graphics.lights import LightLayer
 from glengine.graphics.particles import ParticleLayer, system_of
+from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer
+from glengine.maps.tile_layer import TileLayer
+from glengine.world.subsystems.layers import Layers
 from glengine.world.world import World, run_tick, simulation_of
 
 if TYPE_CHECKING:
@@ -25,6 +33,7 @@ if TYPE_CHECKING:
     from glengine.ui.routing import InputRouter
 
 MAX_CAMERAS = 16
+PLAIN, SIZED = (bool, int, float, str, Vec2, type(None)), (list, dict, set, tuple)
 
 
 class GameScene(Protocol):
@@ -61,6 +70,7 @@ class SceneRunner:
         self,
         scene: GameScene,
         loader: Loader,
+        folders: tuple[Path, ...],
         inputs: InputState,
         *,
         declared: frozenset[str],
@@ -69,10 +79,12 @@ class SceneRunner:
         has_draw: Callable[[], bool],
     ) -> None:
         self.scene, self.loader, self._inputs = scene, loader, inputs
-        self.declared, self._reserved = declared, reserved
+        self.folders, self.declared, self._reserved = folders, declared, reserved
         self.copy_defaults, self.has_draw = copy_defaults, has_draw
         self.layers = {MAIN_LAYER: Layer(MAIN_LAYER)}  # lowest first
-        self.map_layers: list[Layer] = []  # those of the last `load_map`
+        self.first_layer_names: tuple[str, ...] = ()  # these three are as `start` left them
+        self._first_layers: WeakSet[Layer] | None = None
+        self._first_values: dict[str, object] = {}
         self.sorting: dict[str, bool] = {}  # the names given to `sort_layers`: True if flat
         self.widgets: InputRouter | None = None  # from the first use of the scene's `ui`
         self._ui: Interface | None = None
@@ -92,6 +104,38 @@ class SceneRunner:
             hint = suggestion(name, self.layers) or ": add it first, with add_layer"
             raise ValueError(f"the scene has no layer called {name!r}{hint}")
         return self.layers[name]
+
+    def remove_layer(self, name: str) -> None:
+        layer = self.layer(name)
+        if name == MAIN_LAYER:
+            raise ValueError(f"the layer {name!r} cannot be removed: set its `visible` to False")
+        del self.layers[name]
+        if isinstance(layer, TileLayer):
+            self.scene.world.remove_tiles(layer)
+
+    def start(self) -> None:
+        self.scene.start()
+        layers, place = (
+            simulation_of(self.scene.world).get(Layers),
+            simulation_of(self.scene.world).place,
+        )
+        own = layers.by_name()
+        of_map = () if place is None else place.first_states
+        self._first_layers = WeakSet(own.values())
+        self.first_layer_names = tuple(name for name, each in own.items() if each not in of_map)
+        self._first_values = self._undeclared_values()
+
+    def changed_undeclared(self) -> list[str]:
+        """The plain attributes that a save would lose, as far as a glance can tell."""
+        first, now = self._first_values, self._undeclared_values()
+        return [name for name, value in now.items() if first.get(name, first) != value]
+
+    def _undeclared_values(self) -> dict[str, object]:
+        return {
+            name: len(value) if type(value) in SIZED else value
+            for name, value in self.own_attributes().items()
+            if type(value) in PLAIN + SIZED and name not in self.declared and name[0] != "_"
+        }
 
     def check_name(self, field: Field, name: Any) -> None:
         """Of an entity's layer or image, so that the line with the mistake is the one to raise."""
@@ -136,13 +180,20 @@ class SceneRunner:
         added = {f"camera {n}": camera for n, camera in enumerate(scene.cameras[1:], 2)}
         return {"scene": scene} | own | added
 
+    def is_first_layer(self, layer: Layer) -> bool:
+        return self._first_layers is None or layer in self._first_layers
+
+    def layer_class(self, name: str) -> type[Layer]:
+        classes = Layer, TileLayer, ImageLayer, FogLayer, LightLayer, ParticleLayer
+        return {cls.__name__: cls for cls in classes}[name]
+
     def own_attributes(self) -> dict[str, Any]:
         return {name: each for name, each in vars(self.scene).items() if name not in self._reserved}
 
     def save_view(self) -> tuple[Any, ...]:
         scene = self.scene
         states = tuple(map(cameras.save_camera, scene.cameras))
-        return states, scene.background, scene.cameras, tuple(self.map_layers)
+        return states, scene.background, scene.cameras
 
     def validate_view(self, stored: Any) -> tuple[Any, ...]:
         (states, background), own = stored, self.scene.cameras
@@ -152,10 +203,9 @@ class SceneRunner:
         for spare, state in zip(spares, states, strict=True):
             cameras.restore_camera(spare, state)
         as_color(background, "background")
-        return states, background, own[: len(states)] + spares[len(own) :], self.map_layers
+        return states, background, own[: len(states)] + spares[len(own) :]
 
     def restore_view(self, view: tuple[Any, ...]) -> None:
-        states, self.scene.background, self.scene.cameras, layers = view
-        self.map_layers = list(layers)
+        states, self.scene.background, self.scene.cameras = view
         for camera, state in zip(self.scene.cameras, states, strict=True):
             cameras.restore_camera(camera, state)

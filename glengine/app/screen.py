@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from glengine.app.platform.display import Display, Paint
     from glengine.app.platform.window import Window
+    from glengine.app.scene_runner import SceneRunner
     from glengine.graphics.compositor import Target
     from glengine.graphics.renderer import Renderer
 
@@ -51,6 +52,18 @@ class Screen:
 
     def screenshot(self, lag: float = 0) -> NDArray[np.uint8]:
         return self.open_display().capture(self.size, partial(self.paint, lag))
+
+    def picture_of(self, runner: SceneRunner, pixels: tuple[int, int]) -> NDArray[np.uint8]:
+        """One scene by itself, at any size."""
+        was_in_scene = self._gate.in_scene
+        self._gate.set_in_scene(False)
+        self._stack.busy += 1
+        try:
+            paint = partial(frame.paint, runners=[runner], transition=None, lag=0.0)
+            return self.open_display().capture(self.size, paint, pixels)
+        finally:
+            self._stack.busy -= 1
+            self._gate.set_in_scene(was_in_scene)
 
     def paint(self, lag: float, renderer: Renderer, target: Target) -> None:
         renderer.resolution = self.resolution

@@ -4,6 +4,7 @@ import gc
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any
 
 from glengine._core.side_effects import Gate
@@ -28,7 +29,8 @@ class SceneStack:
         self.finished = False  # the last scene was popped
         self.next_seed, self._seeds = seed, Random(seed)
         self._attach, self._dispatcher, self._gate = attach, dispatcher, gate
-        self._changes: deque[tuple[bool, GameScene | None, Callable[[], None] | None]] = deque()
+        self._changes: deque[Callable[[], object]] = deque()
+        self._waiting: deque[Callable[[], object]] = deque()  # these come before the changes
         self._paused = False
         self.may_be_unsettled = False  # `settle` may have something to do
         self._departed = 0
@@ -55,9 +57,41 @@ class SceneStack:
         """`first` is called just before it happens."""
         if any(add is each.scene for each in self.runners[: -1 if remove else None]):
             raise ValueError(f"this {type(add).__name__} is already on the stack")
-        self._changes.append((remove, add, first))
+        self._queue(partial(self._apply, remove, add, first))
+
+    def when_idle(self, action: Callable[[], object]) -> None:
+        """Call it once no scene's code is running, before any scene leaves."""
+        self._waiting.append(action)
         self.may_be_unsettled = True
         self.settle()
+
+    def prepare(
+        self, scene: GameScene, fill: Callable[[SceneRunner], object], shown: Callable[[], object]
+    ) -> Callable[[], None]:
+        """Start a scene and `fill` it, off the stack. The result puts it in the place of all.
+
+        What its `start` asks of the stack is dropped. If anything raises, it has ended again.
+        """
+        if self.runner_of(scene) is not None:
+            raise ValueError(f"this {type(scene).__name__} is already on the stack")
+        gate, asked = self._gate, (self._changes, self._waiting, self._gate.journal)
+        self._changes, self._waiting, gate.journal = deque(), deque(), None
+        try:
+            with self:
+                runner = self._attach(scene, self.next_seed)
+                self._dispatcher.enter_scene(scene, scene.world)
+                try:
+                    runner.start()
+                    fill(runner)
+                except BaseException:
+                    with suppress(Exception):
+                        scene.exit()
+                    raise
+                finally:
+                    listen_again = self._dispatcher.suspend_scene(scene)
+        finally:
+            self._changes, self._waiting, gate.journal = asked
+        return partial(self._queue, partial(self._replace_all, runner, listen_again, shown))
 
     def uncover(self, runner: SceneRunner) -> None:
         """Remove all that are over a scene."""
@@ -84,13 +118,13 @@ class SceneStack:
     def settle(self) -> None:
         if self.busy or not self.may_be_unsettled:
             return
-        if not (self._changes or self._top_is_stale()):
+        if not (self._changes or self._waiting or self._top_is_stale()):
             self.may_be_unsettled = False
             return
         with self:
             for _ in range(MAX_CHANGES):
-                if self._changes:
-                    self._apply(*self._changes.popleft())
+                if self._waiting or self._changes:
+                    (self._waiting or self._changes).popleft()()
                 elif self._top_is_stale():
                     self._set_paused(self.top, self._paused)
                 else:
@@ -119,9 +153,28 @@ class SceneStack:
         self.runners.clear()
         self._changes.clear()
 
+    def _queue(self, change: Callable[[], object]) -> None:
+        self._changes.append(change)
+        self.may_be_unsettled = True
+        self.settle()
+
+    def _replace_all(
+        self, runner: SceneRunner, listen_again: Callable[[], None], shown: Callable[[], object]
+    ) -> None:
+        try:
+            self.close()
+        finally:
+            self._departed += len(self.runners)
+            self.runners[:] = [runner]
+            listen_again()
+        shown()
+        self._dispatcher.announce("SceneStarted", sender=runner.scene)
+
     def _exit(self, scene: GameScene) -> None:
         try:
             scene.exit()
+            while self._waiting:
+                self._waiting.popleft()()
             self._dispatcher.announce("SceneExited", sender=scene)
         finally:
             self._dispatcher.leave_scene(scene)
@@ -160,5 +213,5 @@ class SceneStack:
             self.runners.append(self._attach(add, self.next_seed))
             self.next_seed = self._seeds.randint(0, 2**63 - 1)
             self._dispatcher.enter_scene(add, add.world)
-            add.start()
+            self.top.start()
             self._dispatcher.announce("SceneStarted", sender=add)

@@ -69,6 +69,7 @@ class Image:
         self._pixels[..., : array.shape[2]] = array
         self._pixels.setflags(write=False)
         self._name = "an image"
+        self._file: Path | None = None
         self._parts: WeakValueDictionary[tuple[int, ...], Image] = WeakValueDictionary()
 
     @staticmethod
@@ -141,6 +142,11 @@ def name_of(image: Image) -> str:
     return image._name
 
 
+def file_of(image: Image) -> Path | None:
+    """The file that `read_image` would give it from."""
+    return image._file
+
+
 def named_image(pixels: ArrayLike, name: str) -> Image:
     image = Image(pixels)
     image._name = name
@@ -185,10 +191,13 @@ def read_image(path: Path, *, upright: bool = True) -> Image:
     """Unless `upright`, it is as it is stored, whatever its EXIF orientation."""
     data = read_file(path)
     if file_tracking.log is not None:  # reloading changes images in place
-        return decode_image(data, path, upright=upright)
-    # A level that starts again then shares its pictures, and their places in the atlas.
-    key = path, len(data), hash(data), upright
-    return _in_use.get(key) or _in_use.setdefault(key, decode_image(data, path, upright=upright))
+        image = decode_image(data, path, upright=upright)
+    else:  # A level that starts again then shares its pictures, and their places in the atlas.
+        key = path, len(data), hash(data), upright
+        image = _in_use.get(key) or decode_image(data, path, upright=upright)
+        image = _in_use.setdefault(key, image)
+    image._file = path if upright else None
+    return image
 
 
 def read_aseprite(data: bytes, path: Path | str, most: int) -> tuple[list[Image], aseprite.Sprite]:

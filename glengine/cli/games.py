@@ -13,7 +13,7 @@ from glengine._core.files import locate
 from glengine.errors import FileError, suggestion
 
 if TYPE_CHECKING:
-    from glengine.app.launch import Overrides
+    from glengine.app.launch import Overrides, Started
 
 HEADLESS_FRAMES = 600
 
@@ -71,3 +71,13 @@ def run_game(name: str, requested: "Overrides") -> None:
                 runpy.run_path(str(path), run_name="__main__")
     finally:
         sys.argv, sys.path[:] = before
+
+
+def start_of(game: str) -> "Started":
+    from glengine.app.launch import Overrides, Started
+
+    try:
+        run_game(game, Overrides(stops=True))
+    except Started as started:
+        return started
+    raise FileError(f"{find_game(game)} no longer calls ge.run")

@@ -89,11 +89,17 @@ def find_assets(root: Path, patterns: list[str], leave: Path | None = None) -> l
             path = (here / name).relative_to(root)
             is_usual = name.lower().endswith(ASSETS) and not name.startswith(".")
             is_usual &= not any(fnmatch(name, each) for each in TOOL_OUTPUT)
+            is_usual = is_usual or (name.endswith(".py") and _has_scripts(root / path))
             if (is_usual or any(map(path.match, patterns))) and (root / path).is_file():
                 found.append(path)
     if unused := [each for each in patterns if not any(path.match(each) for path in found)]:
         raise FileError(f"nothing in {root} matches --include {unused[0]}")
     return found
+
+
+def _has_scripts(path: Path) -> bool:
+    """They are compiled from their source while the game runs."""
+    return path.is_file() and b"async def" in path.read_bytes()
 
 
 def _may_have_assets(folder: Path, leave: Path | None) -> bool:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glengine.cli.arguments import AddParser, add_run_options, count, output_path, overrides_from
-from glengine.cli.games import find_game, overridden, run_game, samples, summary_of
+from glengine.cli.games import find_game, overridden, run_game, samples, start_of, summary_of
 from glengine.errors import FileError
 
 if TYPE_CHECKING:
-    from glengine.app.launch import Overrides, Started
+    from glengine.app.launch import Overrides
 
 
 def register(add_parser: AddParser) -> None:
@@ -60,7 +60,7 @@ def _play(game: str, options: argparse.Namespace) -> None:
     if options.watch:
         from glengine.app.tools.hot_reload import Watcher
 
-        requested.watcher = Watcher(path, lambda: _start_of(game))
+        requested.watcher = Watcher(path, lambda: start_of(game))
     try:
         run_game(game, requested)
     finally:
@@ -96,13 +96,3 @@ def _report(requested: "Overrides") -> None:
         if requested.recorder.error is not None:
             raise requested.recorder.error
         print(f"Saved a recording: {requested.recorder.path}")
-
-
-def _start_of(game: str) -> "Started":
-    from glengine.app.launch import Overrides, Started
-
-    try:
-        run_game(game, Overrides(stops=True))
-    except Started as started:
-        return started
-    raise FileError(f"{find_game(game)} no longer calls ge.run")

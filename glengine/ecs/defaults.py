@@ -2,11 +2,18 @@
 
 import copy
 from collections import deque
+from dataclasses import is_dataclass
+from enum import Enum
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from glengine._core.annotations import annotations_of
+from glengine._ext.vec2 import Vec2
+from glengine.assets.color import Color
 
 COPIES = "_default_copies"  # an entity's attribute: a tuple of the copies that it was given
+
+_state_defaults: WeakKeyDictionary[type, dict[str, Any]] = WeakKeyDictionary()
 
 
 class CopiedDefault:
@@ -41,6 +48,28 @@ def mutable_defaults(cls: type, names: set[str] | frozenset[str]) -> dict[str, A
     }
     wanted = (name for name in sorted(names - shared) if not name.isupper())
     return {name: value for name in wanted if _is_mutable(value := getattr(cls, name, None))}
+
+
+def state_defaults(cls: type, attributes: set[str]) -> dict[str, Any]:
+    """Those of its annotated attributes that are data. They count as stored with each entity."""
+    if cls not in _state_defaults:
+        names = {name for base in cls.__mro__ for name in annotations_of(base)}
+        names &= attributes
+        found = {name: getattr(cls, name, cls) for name in sorted(names) if not name.isupper()}
+        _state_defaults[cls] = {name: each for name, each in found.items() if _is_data(each)}
+    return _state_defaults[cls]
+
+
+def _is_data(value: Any, depth: int = 0) -> bool:
+    if type(value) is dict or (is_dataclass(value) and hasattr(value, "__dict__")):
+        is_own = type(value) is dict or not type(value).__module__.startswith(
+            ("glengine.", "builtins")
+        )
+        items = value if type(value) is dict else vars(value)
+        return is_own and _is_data([*items, *items.values()], depth)
+    if type(value) in (list, tuple, set, frozenset, deque):
+        return depth < 20 and all(_is_data(each, depth + 1) for each in value)
+    return value is None or isinstance(value, int | float | str | bytes | Enum | Vec2 | Color)
 
 
 def copying_descriptors(cls: type, names: set[str]) -> dict[str, CopiedDefault]:

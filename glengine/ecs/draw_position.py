@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import Any, Self, overload
 
+from glengine._ext.ecs.store import came_from
 from glengine._ext.vec2 import Vec2
 
 # For each world whose scene is in `draw`, what finds an entity's place in the frame.
@@ -42,5 +43,4 @@ def assigns_draw_position(members: Iterable[object]) -> bool:
 def blended_position(entity: Any, lag: float) -> Vec2:
     """As it was `lag` of a tick ago."""
     now: Vec2 = entity.position
-    last: Vec2 = entity._came_from()
-    return now + (last - now) * lag
+    return now + (came_from(entity) - now) * lag

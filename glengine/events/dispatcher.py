@@ -101,6 +101,18 @@ class Dispatcher:
                 each.cancel()
         self._prune()
 
+    def suspend_scene(self, scene: object) -> Callable[[], None]:
+        """`leave_scene`, until the result is called."""
+        world = self._scenes[id(scene)]
+        subscriptions = self.subscriptions_of(world)
+        self.leave_scene(scene)
+
+        def resume() -> None:
+            self._scenes[id(scene)] = self.top_world = world
+            self.replace(world, subscriptions)
+
+        return resume
+
     def send(self, event: "Event") -> bool:
         """Returns whether a handler consumed it."""
         check_event(event)

@@ -147,6 +147,20 @@ def resize_screen(cameras: Iterable[Camera], size: tuple[int, int]) -> None:
         camera._screen, camera._last = Vec2(*size), None
 
 
+def set_pixel_shift(camera: Camera, shift: Vec2 | None) -> None:
+    if shift is None:
+        vars(camera).pop("_pixel_shift", None)
+    else:
+        camera._pixel_shift = shift
+
+
+def following_of(camera: Camera) -> tuple[Any, Vec2, bool, Vec2]:
+    """Its target, its offset, whether it keeps exactly to those, and its step in the last tick."""
+    is_rigid, last = not (camera._smoothing or camera._half_dead_zone), camera._last
+    step = Vec2() if last is None else camera.position - last[0]
+    return camera._target, camera._follow_offset, is_rigid, step
+
+
 def save_camera(camera: Camera) -> tuple[Any, ...]:
     following = camera._target, camera._half_dead_zone, camera._follow_offset, camera._smoothing
     return camera._position, camera.zoom, camera.angle, camera.limits, camera.viewport, *following

@@ -9,7 +9,7 @@ from glengine._ext.vec2 import non_negative_number
 from glengine._lazy import np
 from glengine.assets.color import Color, ColorLike, as_color, as_opacity
 from glengine.assets.image import MAX_DRAWN_SIDE
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, arguments_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -47,7 +47,7 @@ class FogLayer(Layer):
         if not isinstance(grid, Grid):
             raise TypeError(f"a FogLayer needs a ge.ai.Grid, not {grid!r:.60}")
         self.color, self.dim, self.fade, self.soft = color, dim, fade, soft
-        self._terrain = terrain_of(grid)
+        self._grid, self._terrain = grid, terrain_of(grid)
         width, height = self._terrain.layout.native_size
         if max(width, height) > MAX_DRAWN_SIDE - 2:
             raise ValueError(
@@ -79,3 +79,8 @@ class FogLayer(Layer):
 def fog_of(layer: FogLayer) -> tuple[Terrain, NDArray[np.bool_]]:
     """Its grid, and what is seen and explored [y, x]. A change gives a new array."""
     return layer._terrain, layer._masks
+
+
+@arguments_of.register
+def _arguments(layer: FogLayer) -> dict[str, Any]:
+    return {"grid": layer._grid, "fade": layer.fade, "soft": layer.soft}

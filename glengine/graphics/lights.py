@@ -6,7 +6,7 @@ from typing import Any
 from glengine._core.validation import Checked
 from glengine.assets.color import Color, ColorLike, as_color
 from glengine.ecs.entity import Entity, EntityType
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, arguments_of
 from glengine.world.collisions import Tile
 
 Casters = tuple[type[Entity | Tile], ...]
@@ -42,3 +42,8 @@ class LightLayer(Layer):
     ) -> None:
         super().__init__(name, **options)
         self.ambient, self.casters = ambient, casters
+
+
+@arguments_of.register
+def _arguments(layer: LightLayer) -> dict[str, Any]:
+    return {"casters": layer.casters}

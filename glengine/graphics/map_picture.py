@@ -47,7 +47,7 @@ def render_map(tile_map: Map, *, objects: bool) -> NDArray[np.uint8]:
     layers, world = [layer for layer in tile_map.layers.values() if layer.visible], World()
     store = simulation_of(world).store
     if objects:
-        map_objects.place(store, map_objects.plan(store, tile_map, ()))
+        map_objects.place(store, map_objects.plan(store, tile_map, ()), {})
     picture = np.zeros((height, width, 4), np.uint8)
     context = Context.headless()
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from glengine._ext.ecs.store import came_from
 from glengine._ext.render.particles import ParticleRing
 from glengine._ext.vec2 import Vec2
 from glengine._lazy import np
@@ -58,7 +59,7 @@ class ParticleSystem:
             if not isinstance(source, Entity):
                 last, place, angle = source, source, 0.0
             elif source.alive:
-                last, place, angle = source._came_from(), source.position, source.angle
+                last, place, angle = came_from(source), source.position, source.angle
             else:
                 del self._emitters[source]
                 continue

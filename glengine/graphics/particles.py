@@ -19,7 +19,7 @@ from glengine.ecs.entity import Entity
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
 from glengine.graphics.particle_system import Emitter, ParticleStyle, ParticleSystem
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, arguments_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -74,6 +74,11 @@ class ParticleLayer(Layer):
             non_negative_number(spread, "spread"),
         )
         self._system = ParticleSystem(ring, style)
+        self._arguments = {
+            "image": image, "lifetime": lifetime, "speed": speed, "spread": spread, "spin": spin,
+            "gravity": gravity, "drag": drag, "colors": tuple(colors), "sizes": tuple(sizes),
+            "capacity": capacity,
+        }  # fmt: skip
 
     @property
     def count(self) -> int:
@@ -146,3 +151,8 @@ def _stops(stops: Any, name: str, check: Callable[[Any, str], Any]) -> NDArray[n
         raise TypeError(f"{name} must be a list of 1 to {MAX_STOPS}, not {stops!r:.80}")
     checked = [check(stop, name) for stop in stops]
     return np.array(checked + checked[-1:] * (MAX_STOPS - len(stops)), np.float32)
+
+
+@arguments_of.register
+def _arguments(layer: ParticleLayer) -> dict[str, Any]:
+    return layer._arguments

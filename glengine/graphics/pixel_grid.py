@@ -13,7 +13,7 @@ from glengine._ext.render.camera import pose_of
 from glengine._ext.vec2 import Vec2
 from glengine.ecs.draw_position import blended_position
 from glengine.ecs.entity import Entity
-from glengine.graphics.camera import Camera
+from glengine.graphics.camera import Camera, following_of
 from glengine.graphics.sprite_box import pivot_of, sprite_box
 
 if TYPE_CHECKING:
@@ -57,17 +57,15 @@ def shift_to_target(
     camera: Camera, view: "Target", load: Callable[[Any], Any], lag: float
 ) -> Vec2 | None:
     """How to move a camera, by up to a pixel, so that what it follows holds still on the screen."""
-    target, last = camera._target, camera._last
+    target, offset, is_rigid, own_step = following_of(camera)
     if target is None or not target.alive or target.image is None or camera.angle:
         return None
     pose, at = pose_of(camera, lag), camera.position
     edge = pose.position - Vec2(*view.size) / (2 * pose.zoom)
     corner = blended_position(target, lag) + _to_corner(target, load)
     shift = Vec2(*map(_beside, edge, corner, _density(view, pose.zoom), NUDGES)) - edge
-    own_step = at - (at if last is None else last[0])
     step = target.position - blended_position(target, 1)
-    gap = target.position + camera._follow_offset - at
-    is_rigid = not (camera._smoothing or camera._half_dead_zone)
+    gap = target.position + offset - at
     return Vec2(
         *(
             shift[n]

@@ -9,7 +9,7 @@ from glengine._core.validation import Checked
 from glengine._ext.vec2 import Vec2, finite_factors
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.geometry.types import VecLike
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, arguments_of
 
 
 def _scale(value: VecLike | float, name: str) -> Vec2:
@@ -60,3 +60,8 @@ class ImageLayer(Layer):
 
 def chunks_of(layer: ImageLayer) -> list[tuple[int, int, Image]]:
     return layer._chunks
+
+
+@arguments_of.register
+def _arguments(layer: ImageLayer) -> dict[str, Any]:
+    return {"image": layer.image, "repeat_x": layer.repeat_x, "repeat_y": layer.repeat_y}

@@ -1,7 +1,9 @@
 """Layers: what is drawn over what."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import singledispatch
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from glengine._core.validation import Checked
 from glengine._ext.vec2 import Vec2, finite_factors, finite_vector
@@ -30,6 +32,16 @@ def _size(value: VecLike | None, name: str) -> Vec2 | None:
     return size
 
 
+class Origin(NamedTuple):
+    """A layer of a map's file, as that has it."""
+
+    file: Path
+    level: str | None
+    name: str
+    attributes: dict[str, Any]
+    blocking: tuple[frozenset[int], frozenset[int]] | None
+
+
 class Layer:
     """A drawing layer of a scene. It shows the entities whose `layer` is its name.
 
@@ -48,6 +60,7 @@ class Layer:
     blend: Checked[str, str] = Checked(_blend)
     shader: "Checked[Shader | None, Shader | None]" = Checked(check_shader)
     y_sort: Checked[bool, bool] = Checked(lambda value, _: bool(value))
+    _origin: Origin | None = None
 
     def __init__(
         self,
@@ -83,6 +96,20 @@ class Layer:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._name!r}>"
+
+
+@singledispatch
+def arguments_of(layer: Layer) -> dict[str, Any]:
+    """What its class needs to make it again, apart from its name, its settings and its cells."""
+    return {}
+
+
+def origin_of(layer: Layer) -> Origin | None:
+    return layer._origin
+
+
+def set_origin(layer: Layer, origin: Origin) -> None:
+    layer._origin = origin
 
 
 def rename(layer: Layer, name: str) -> None:

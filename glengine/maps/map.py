@@ -9,9 +9,11 @@ from glengine._core.file_tracking import traced
 from glengine._core.files import PathLike, find_file
 from glengine._ext.rect import Rect
 from glengine.assets.color import Color
-from glengine.maps.layers import Layer, add_uniquely
+from glengine.maps.layers import Layer, Origin, add_uniquely, set_origin
 from glengine.maps.level import Level, NamedLevels
 from glengine.maps.objects import MapObject, ObjectLayer
+from glengine.maps.tile_layer import TileLayer
+from glengine.maps.tileset import set_source
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Map:
     background: Color | None = None
     properties: Mapping[str, Any] = field(default_factory=dict)
     levels: Mapping[str, Rect] = field(default_factory=dict)
+    _source: tuple[Path | None, str | None] = field(default=(None, None), repr=False, compare=False)
 
     @staticmethod
     def load(path: PathLike, level: str | None = None) -> "Map":
@@ -61,7 +64,17 @@ def read_map(path: Path, level: str | None = None) -> Map:
     sources = Sources()
     found = read_levels(path, level, sources)
     sources.warn()
-    return Map(**vars(found)) if isinstance(found, Level) else _join(found)
+    tile_map = Map(**vars(found)) if isinstance(found, Level) else _join(found)
+    for name, layer in tile_map.layers.items():
+        blocking = (layer.solid, layer.one_way) if isinstance(layer, TileLayer) else None
+        set_origin(layer, origin := Origin(path, level, name, dict(vars(layer)), blocking))
+        if isinstance(layer, TileLayer):
+            set_source(layer.tileset, origin._replace(attributes={}))
+    return replace(tile_map, _source=(path, level))
+
+
+def file_and_level(tile_map: Map) -> tuple[Path | None, str | None]:
+    return tile_map._source
 
 
 def _join(levels: NamedLevels) -> Map:

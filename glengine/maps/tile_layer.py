@@ -9,7 +9,7 @@ from glengine._core.validation import whole_number
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine._lazy import np
 from glengine.geometry.types import VecLike
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, arguments_of
 from glengine.maps.tile_data import ID_BITS, TileData
 from glengine.maps.tileset import Tileset
 
@@ -135,3 +135,10 @@ class TileLayer(Layer):
 
 def data_of(layer: TileLayer) -> TileData:
     return layer._data
+
+
+def _arguments(layer: TileLayer) -> dict[str, Any]:
+    return {"tileset": layer.tileset}
+
+
+arguments_of.register(TileLayer, _arguments)  # type: ignore[has-type]

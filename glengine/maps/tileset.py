@@ -7,6 +7,7 @@ from glengine._core.files import PathLike
 from glengine._core.validation import whole_number, whole_size
 from glengine.assets.image import MAX_DRAWN_SIDE, Image, as_image
 from glengine.geometry.shapes import Shape
+from glengine.maps.layers import Origin
 from glengine.maps.tile_table import MAX_TILE_ID, TileRange, TileSheet, TileTable
 
 
@@ -42,6 +43,10 @@ class Tileset:
             if tile not in table.ids:
                 raise ValueError(f"shapes: {table.no_such_tile(tile)}")
             table.set_shape(tile, shape)
+        self._source: dict[str, Any] | Origin = {
+            "image": image, "tile_size": size, "margin": int(margin), "spacing": int(spacing),
+            "shapes": dict(shapes or {}),
+        }  # fmt: skip
 
     @property
     def tile_size(self) -> tuple[int, int]:
@@ -71,6 +76,15 @@ def tileset_from(table: TileTable) -> Tileset:
     tileset = Tileset.__new__(Tileset)
     tileset._table = table
     return tileset
+
+
+def source_of(tileset: Tileset) -> dict[str, Any] | Origin:
+    """Its arguments, or a layer of the map that it came with."""
+    return tileset._source
+
+
+def set_source(tileset: Tileset, origin: Origin) -> None:
+    tileset._source = origin
 
 
 def table_of(tileset: Tileset) -> TileTable:

@@ -1,4 +1,4 @@
-"""Settings and progress that outlast a run."""
+"""Settings, progress and whole games that outlast a run."""
 
 from glengine.saves.slots import Saves
 

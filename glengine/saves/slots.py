@@ -6,39 +6,39 @@ envelope's, `version` is the game's, and the CRC is of the bytes of `data` as th
 
 import math
 import os
-import re
-import time
 import warnings
 import zlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import Any, get_origin
+from typing import TYPE_CHECKING, Any, get_origin
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
 import platformdirs
 
 from glengine._core import side_effects
-from glengine._core.files import PathLike, patiently, read_file, write_file
+from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import Vec2
 from glengine.errors import FileError
+from glengine.saves import game_file
+from glengine.saves.game_file import GameFile, SavedGame
 from glengine.saves.round_trip import first_change
+from glengine.saves.slot_files import Corrupt, SlotFiles, check_name
+
+if TYPE_CHECKING:
+    from glengine.saves.migration import Migration
+    from glengine.world.changes import Changes
 
 FORMAT = 1
 MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
-MAX_NAME = 100  # bytes
-ABANDONED = 3600  # seconds, after which a temporary file is taken to be left by a crash
-# What one system or another cannot have in a file's name, or takes for a device.
-UNFIT = re.compile(
-    r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I
-)
 
 Stored = tuple[bool, int, bytes]  # whether it is the backup, its version and its data
+
+in_use: "WeakKeyDictionary[Saves, None]" = WeakKeyDictionary()  # for `glengine check-saves`
 
 
 class Stamp(msgspec.Struct):
@@ -51,16 +51,17 @@ class Envelope(Stamp):
     crc32: int | None = None  # a person who edits the file takes it out
 
 
-class Corrupt(Exception):
-    """A file is not a whole save."""
-
-
 class Saves:
     """Named slots of data for one `game`, in the user's data folder or else in `folder`.
 
     Data is what JSON can hold, with dataclasses and Vec2. When its layout changes, raise `version`
     and give a migration: `migrations[1]` takes the data of version 1 and returns that of 2.
+    `game_migrations` are the same for what `App.save_game` writes. Each is given a `Migration`.
     """
+
+    _folder: Path
+    _files: SlotFiles[Envelope]
+    _game_files: SlotFiles[GameFile]
 
     def __init__(
         self,
@@ -69,15 +70,18 @@ class Saves:
         version: int = 1,
         migrations: Mapping[int, Callable[[Any], Any]] | None = None,
         folder: PathLike | None = None,
+        game_migrations: "Mapping[int, Callable[[Migration], object]] | None" = None,
     ) -> None:
-        _check_name(game, "game")
+        check_name(game, "game")
         self._version = whole_number(version, "version", 1, 2**31)
         self._migrations = dict(migrations or {})
+        self._game_migrations = dict(game_migrations or {})
         self._types: dict[str, Any] = {}  # that each slot was last loaded as
         if folder is None and (root := os.environ.get("GLENGINE_SAVES")):
             folder = Path(root, game)
         usual = platformdirs.user_data_dir(game, appauthor=False)
-        self._folder = Path(usual if folder is None else folder).absolute()
+        move(self, Path(usual if folder is None else folder).absolute())
+        in_use[self] = None
 
     @property
     def folder(self) -> Path:
@@ -88,7 +92,7 @@ class Saves:
 
         def look(waiting: dict[Path, Stored | None]) -> list[str]:
             own = {path.stem: new for path, new in waiting.items() if path.parent == self._folder}
-            stored: list[str] = side_effects.ask("slots", self._list, list[str], [])
+            stored: list[str] = side_effects.ask("slots", self._files.slots, list[str], [])
             return sorted(name for name in {*stored, *own} if own.get(name, True))
 
         return side_effects.read(look)
@@ -103,15 +107,15 @@ class Saves:
         Raises FileError, with the slot as it was, if the disk is full or a newer version wrote it.
         In an online match the file is written once the tick is confirmed, and a failure warns.
         """
-        path, backup = self._paths(slot)
+        path, _ = self._files.paths(slot)
         try:
-            body = msgspec.json.encode(_plain(data))
+            body = to_json(data)
         except TypeError as error:
             raise TypeError(f"the slot {slot!r} cannot be saved: {error}") from None
         if len(body) > MAX_BYTES:
             raise ValueError(f"a save holds at most {MAX_BYTES >> 20} MB, not {len(body) >> 20}")
         envelope = Envelope(FORMAT, self._version, msgspec.Raw(body), zlib.crc32(body))
-        action = partial(self._write, envelope, path, backup)
+        action = partial(self._files.write, slot, msgspec.json.encode(envelope))
         side_effects.write("save", action, path, (False, self._version, body))
         if change := first_change(data, self._types.get(slot, Any) if type is Any else type):
             warnings.warn(
@@ -128,14 +132,14 @@ class Saves:
         A corrupt file is kept aside with a warning, and the last good copy is used. Raises
         FileError, and changes nothing, for a newer version or data that does not fit.
         """
-        paths = self._paths(slot)
+        paths = self._files.paths(slot)
         if type is not Any:
             self._types[slot] = type
 
         def look(waiting: dict[Path, Stored | None]) -> Stored | None:
             if paths[0] in waiting:
                 return waiting[paths[0]]
-            return side_effects.ask("load", partial(self._fetch, *paths), Stored | None, None)
+            return side_effects.ask("load", partial(self._fetch, slot), Stored | None, None)
 
         if (good := side_effects.read(look)) is None:
             return default
@@ -144,10 +148,7 @@ class Saves:
             data = msgspec.json.decode(good[2])
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise FileError(f"the replay's copy of {path} is corrupt: {error}") from None
-        for version in range(good[1], self._version):
-            if version not in self._migrations:
-                raise FileError(f"{path} is of version {version}, and no migration takes that")
-            data = self._migrations[version](data)
+        data = self._migrate(data, good[1], path)
         if type is Any:
             return data
         try:
@@ -156,97 +157,82 @@ class Saves:
             raise FileError(f"{path} does not hold what the game expects: {error}") from None
 
     def delete(self, slot: str) -> None:
-        """Remove a slot and its last good copy, if they exist."""
-        paths = self._paths(slot)
-        side_effects.write("delete", partial(self._remove, *paths), paths[0], None)
+        """Remove a slot, the saved game of that name and their last good copies, if they exist."""
+        path, _ = self._files.paths(slot)
+        side_effects.write("delete", partial(self._remove, slot), path, None)
 
-    def _list(self) -> list[str]:
-        files = (*self._folder.glob("*.json"), *self._folder.glob("*.backup"))
-        return sorted({file.stem for file in files if not UNFIT.search(file.stem)})
+    def games(self) -> list[SavedGame]:
+        """Those that `App.save_game` has written, in any version of the game, newest first."""
+        get = partial(game_file.summaries, self._game_files)
+        found: list[game_file.Summary] = side_effects.ask("games", get, list[game_file.Summary], [])
+        return [game_file.saved_game(each) for each in found]
 
-    def _fetch(self, path: Path, backup: Path) -> Stored | None:
-        good = self._read(path, backup)
-        return good and (good[0] == backup, good[1].version, bytes(good[1].data))
+    def _migrate(self, data: Any, version: int, path: Path) -> Any:
+        for step in self._steps(version, path):
+            data = self._migrations[step](data) if step in self._migrations else data
+        return data
 
-    def _write(self, envelope: Envelope, path: Path, backup: Path) -> None:
+    def _steps(self, version: int, path: Path) -> Iterator[int]:
+        for step in range(version, self._version):
+            if step not in self._migrations and step not in self._game_migrations:
+                raise FileError(f"{path} is of version {step}, and no migration takes that")
+            yield step
+
+    def _fetch(self, slot: str) -> Stored | None:
+        good = self._files.read(slot)
+        return good and (good[0], good[1].version, bytes(good[1].data))
+
+    def _remove(self, slot: str) -> None:
+        self._files.remove(slot)
+        self._game_files.remove(slot)
+
+
+def move(saves: Saves, folder: Path) -> None:
+    saves._folder = folder
+    saves._files = SlotFiles(folder, (".json", ".backup"), _decode, saves._version)
+    saves._game_files = SlotFiles(folder, game_file.ENDINGS, game_file.decode, saves._version)
+
+
+def game_files_of(saves: Saves) -> SlotFiles[GameFile]:
+    return saves._game_files
+
+
+def version_of(saves: Saves) -> int:
+    return saves._version
+
+
+def changes_since(saves: Saves, version: int, path: Path) -> "Changes":
+    """Run the migrations of a saved game of that version."""
+    from glengine.saves.migration import Migration
+    from glengine.world.changes import Changes
+
+    changes = Changes()
+    for step in saves._steps(version, path):
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(f"{self._folder} cannot be made: {error.strerror}") from None
-        self._clear_abandoned()
-        if (good := self._read(path, backup)) and good[0] == path:
-            write_file(backup, msgspec.json.encode(good[1]))
-        write_file(path, msgspec.json.encode(envelope))
-
-    def _remove(self, *paths: Path) -> None:
-        for path in reversed(paths):
-            try:
-                patiently(partial(path.unlink, missing_ok=True))
-            except OSError as error:
-                raise FileError(f"{path} cannot be removed: {error.strerror}") from None
-
-    def _paths(self, slot: str) -> tuple[Path, Path]:
-        _check_name(slot, "slot")
-        return self._folder / f"{slot}.json", self._folder / f"{slot}.backup"
-
-    def _read(self, *paths: Path) -> tuple[Path, Envelope] | None:
-        """The first that is whole. Those before it are put aside, once it is known to be usable."""
-        found, broken = None, []
-        for path in filter(os.path.exists, paths):
-            try:
-                found = path, self._open(path)
-                break
-            except Corrupt as error:
-                broken.append((path, error))
-        outcome = "the last good copy is used" if found else "there is no good copy"
-        for path, cause in broken:
-            message = f"{path} is corrupt ({cause}), and {outcome}. {_put_aside(path)}"
-            warnings.warn(message, RuntimeWarning, stacklevel=1)
-        return found
-
-    def _open(self, path: Path) -> Envelope:
-        text = read_file(path, watched=False).removeprefix(b"\xef\xbb\xbf")
-        try:
-            if msgspec.json.decode(text, type=Stamp).format > FORMAT:
-                raise FileError(f"{path} was saved by a newer glengine: update the game")
-            envelope = msgspec.json.decode(text, type=Envelope)
-            if envelope.crc32 not in (None, zlib.crc32(envelope.data)):
-                raise Corrupt("its checksum is wrong")
-            msgspec.json.decode(envelope.data)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise Corrupt(error) from None
-        if envelope.version > self._version:
+            saves._game_migrations.get(step, id)(Migration(changes))
+        except Exception as error:
             raise FileError(
-                f"{path} was saved by a newer version of the game ({envelope.version}, and this "
-                f"is {self._version}): update the game"
-            )
-        return envelope
-
-    def _clear_abandoned(self) -> None:
-        for part in self._folder.glob(f".{'[0-9a-f]' * 12}.part"):
-            with suppress(OSError):
-                if part.stat().st_mtime < time.time() - ABANDONED:
-                    part.unlink()
+                f"{path}: the migration from version {step} raised {error!r}"
+            ) from error
+    return changes
 
 
-def _check_name(name: str, label: str) -> None:
-    if not isinstance(name, str):
-        raise TypeError(f"a {label}'s name must be a string, not {name!r}")
-    if UNFIT.search(name) or not 0 < len(name.encode()) <= MAX_NAME:
-        raise ValueError(
-            f"a {label}'s name must be 1 to {MAX_NAME} bytes that any system takes as a file's "
-            f'name, with none of / \\ : * ? " < > | and no dot at either end, not {name[:120]!r}'
-        )
-
-
-def _put_aside(path: Path) -> str:
-    names = (path.with_name(f"{path.name}.corrupt{number}") for number in count(1))
-    aside = next(name for name in names if not os.path.lexists(name))
+def _decode(text: bytes, path: Path) -> Envelope:
+    text = text.removeprefix(b"\xef\xbb\xbf")
     try:
-        patiently(partial(path.rename, aside))
-    except OSError as error:
-        return f"It could not be moved: {error.strerror}"
-    return f"It is kept as {aside.name}"
+        if msgspec.json.decode(text, type=Stamp).format > FORMAT:
+            raise FileError(f"{path} was saved by a newer glengine: update the game")
+        envelope = msgspec.json.decode(text, type=Envelope)
+        if envelope.crc32 not in (None, zlib.crc32(envelope.data)):
+            raise Corrupt("its checksum is wrong")
+        msgspec.json.decode(envelope.data)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Corrupt(error) from None
+    return envelope
+
+
+def to_json(data: object) -> bytes:
+    return msgspec.json.encode(_plain(data))
 
 
 def _plain(data: object) -> Any:

@@ -3,6 +3,7 @@
 from glengine.ui.controls import Button, Slider, Toggle
 from glengine.ui.custom import CustomWidget
 from glengine.ui.dialog import Dialog
+from glengine.ui.dialogue_box import DialogueBox
 from glengine.ui.displays import Label, Picture, ProgressBar
 from glengine.ui.dropdown import Dropdown
 from glengine.ui.interface import Interface
@@ -17,7 +18,7 @@ from glengine.ui.theme import Theme
 from glengine.ui.widget import Widget
 
 __all__ = [
-    "Button", "Column", "CustomWidget", "Dialog", "Dropdown", "Grid", "Interface", "KeyBinder",
-    "Label", "ListView", "Panel", "Picture", "ProgressBar", "Row", "ScrollView", "Skin", "Slider",
-    "Tabs", "TextField", "Theme", "Toggle", "Widget",
+    "Button", "Column", "CustomWidget", "Dialog", "DialogueBox", "Dropdown", "Grid", "Interface",
+    "KeyBinder", "Label", "ListView", "Panel", "Picture", "ProgressBar", "Row", "ScrollView",
+    "Skin", "Slider", "Tabs", "TextField", "Theme", "Toggle", "Widget",
 ]  # fmt: skip

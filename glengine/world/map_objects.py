@@ -1,15 +1,19 @@
 """Turns a map's objects into entities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from glengine._ext.ecs.store import Store
 from glengine._ext.vec2 import Vec2
+from glengine.ecs.codecs import digest_name
 from glengine.ecs.entity import Entity, check_entity_class, schema_of
 from glengine.errors import FileError
 from glengine.maps.map import Map
 from glengine.maps.objects import MapObject, ObjectLayer, Reference
+from glengine.world.changes import is_removed
+
+Placed = dict[str, Entity]
 
 
 class Prop(Entity):
@@ -18,40 +22,104 @@ class Prop(Entity):
     name: str = ""
 
 
-Plan = tuple[MapObject, ObjectLayer, type[Entity], dict[str, Any]]
+class Plan(NamedTuple):
+    item: MapObject
+    layer: ObjectLayer
+    cls: type[Entity]
+    values: dict[str, Any]
 
 
-def plan(store: Store, tile_map: Map, classes: Iterable[type[Entity]]) -> list[Plan]:
-    """What to spawn. Raises FileError, before anything is, for a property that does not fit."""
+def plan(store: Store, tile_map: Map, classes: Iterable[type[Entity]]) -> dict[str, Plan]:
+    """What to spawn, by id. Raises FileError, before anything is, for a property that is wrong."""
     listed = {}
     for cls in classes:
         check_entity_class(cls)
         listed[cls.__name__] = cls
-    plans = []
+    own_layers = {cls: _own_layer(cls) for cls in listed.values()}
+    plans: dict[str, Plan] = {}
     for layer in (each for each in tile_map.layers.values() if isinstance(each, ObjectLayer)):
         for item in layer.objects:
             cls = listed.get(item.kind, Prop)
             if cls is not Prop or item.shape is not None:
-                plans.append((item, layer, cls, _values(store, item, layer, cls)))
+                values = _values(store, item, layer, cls)
+                if (own := own_layers.get(cls)) is not None:
+                    values.setdefault("layer", own)
+                key = item.id if item.id not in plans else f"{item.id} {len(plans)}"
+                plans[key] = Plan(item, layer, cls, values)
     return plans
 
 
-def place(store: Store, plans: Sequence[Plan]) -> None:
-    """A property that refers to an object gets its entity, or None, once all are there."""
-    spawned, entities = {}, []
-    for item, layer, cls, values in plans:
-        known = {name: _resolved(value, {}) for name, value in values.items()}
-        spawned[item.id] = entity = store.world.spawn(cls, **{"layer": layer.name} | known)
-        entities.append(entity)
-    for entity, (*_, values) in zip(entities, plans, strict=True):
-        for name, value in values.items() if entity.alive else ():
+def place(store: Store, plans: Mapping[str, Plan], others: Mapping[str, Entity]) -> Placed:
+    """A property that refers to an object gets its entity, or None, once all are there.
+
+    `others` are there already, and are returned with the new ones.
+    """
+    placed = dict(others)
+    for key, each in plans.items():
+        placed[key] = store.world.spawn(each.cls, **values_of(each, {}))
+    for key, each in plans.items():
+        entity = placed[key]
+        for name, value in each.values.items() if entity.alive else ():
             if name == "parent":
-                _adopt(_resolved(value, spawned), entity)
+                adopt(_resolved(value, placed), entity)
             elif _refers(value):
-                setattr(entity, name, _resolved(value, spawned))
+                setattr(entity, name, _resolved(value, placed))
+    return placed
 
 
-def _adopt(parent: Entity | None, child: Entity) -> None:
+def values_of(plan: Plan, placed: Mapping[str, Entity]) -> dict[str, Any]:
+    return {"layer": plan.layer.name} | _resolved(plan.values, placed)  # type: ignore[no-any-return]
+
+
+def is_on_own_layer(entity: Entity) -> bool:
+    return entity.alive and entity.layer == _own_layer(type(entity))
+
+
+def classes_for(
+    tile_map: Map, known: Iterable[type[Entity]], old_ids: Collection[str]
+) -> tuple[type[Entity], ...]:
+    """For a saved game, which cannot have listed the class of an object that is new to the map."""
+    listed = {cls.__name__: cls for cls in known if not is_removed(cls)}
+    wanted = {item.kind for item in tile_map.objects if item.id not in old_ids} - listed.keys()
+    modules, waiting = {cls.__module__ for cls in listed.values()}, [Entity]
+    while wanted and waiting:
+        waiting += (cls := waiting.pop(0)).__subclasses__()
+        if cls.__name__ in wanted and cls.__module__ in modules:
+            listed[cls.__name__] = cls
+    return tuple(listed.values())
+
+
+def fingerprints(store: Store, plan: Plan) -> dict[str, object]:
+    values = {"layer": plan.layer.name} | plan.values
+    return {name: fingerprint(store, plan.cls, name, each, {}) for name, each in values.items()}
+
+
+def fingerprint(
+    store: Store, cls: type[Entity], name: str, value: Any, ids: Mapping[Entity, str]
+) -> object:
+    """It is equal for equal values in any process. An entity counts by its object's id."""
+    field = schema_of(cls).fields.get(name)
+    if field is None or name == "parent" or field.kind == "outline":
+        return repr(_plain(value, ids))
+    if field.kind == "name":
+        return digest_name(field.codec.encode(value, field.label))
+    return field.to_bytes(store, value)
+
+
+def _plain(value: Any, ids: Mapping[Entity, str]) -> object:
+    if isinstance(value, dict):
+        return {name: _plain(each, ids) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_plain(each, ids) for each in value]
+    return ids.get(value, "\0") if isinstance(value, Entity) else value
+
+
+def _own_layer(cls: type[Entity]) -> str | None:
+    bodies = (schema_of(base).body for base in cls.__mro__ if issubclass(base, Entity))
+    return next((body["layer"] for body in bodies if "layer" in body), None)
+
+
+def adopt(parent: Entity | None, child: Entity) -> None:
     """It stays where the editor shows it. One that would close a loop stays free."""
     if parent is None or not parent.alive:
         return
@@ -120,7 +188,7 @@ def _refers(value: Any) -> bool:
     return isinstance(value, Reference) or any(map(_refers, parts))
 
 
-def _resolved(value: Any, spawned: dict[str, Entity]) -> Any:
+def _resolved(value: Any, spawned: Mapping[str, Entity]) -> Any:
     if isinstance(value, dict):
         return {name: _resolved(each, spawned) for name, each in value.items()}
     if isinstance(value, list):

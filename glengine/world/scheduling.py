@@ -1,7 +1,7 @@
 """A world's time, and what waits for it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 from glengine._core.validation import repeats
@@ -12,6 +12,7 @@ from glengine.world.clock import SHORTEST, check_time_scale
 from glengine.world.simulation import Simulation
 
 if TYPE_CHECKING:
+    from glengine.scripts import Script
     from glengine.world.subsystems.tweens import Tween
 
 
@@ -62,6 +63,19 @@ class Scheduling:
             raise ValueError(f"seconds must be at least {SHORTEST}, not {seconds!r}")
         timers, period = self._simulation.timers, float(seconds)
         return timers.add(timers.now + period, period, repeats(times), callback, arguments, owner)
+
+    def run_script(self, call: Awaitable[Any], *, owner: Entity | None = None) -> "Script":
+        """Run the call of an `async def` up to its first await, and on from there in game time.
+
+        It survives snapshots and saves. It is cancelled if its `owner` is destroyed. An entity's
+        method is owned by that entity.
+        """
+        from glengine.scripts.script import start_script
+        from glengine.world.subsystems.scripts import Scripts
+
+        self._simulation.store.check_thread()
+        self._simulation.get(Scripts)
+        return start_script(self, call, owner)
 
     def tween(
         self,

@@ -1,7 +1,8 @@
 """What is behind a World: the parts that all its subsystems share, and the subsystems."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from glengine._ext.collision.spatial_index import SpatialIndex
 from glengine._ext.core.rng import Random
@@ -12,6 +13,9 @@ from glengine._ext.world.clock import Clock
 from glengine.events.bus import Bus
 from glengine.maps.layers import Layer
 from glengine.world.clock import check_tick_rate
+
+if TYPE_CHECKING:
+    from glengine.world.place import Place
 
 S = TypeVar("S")
 
@@ -28,6 +32,20 @@ class SceneLink(Protocol):
 
     @property
     def layers(self) -> dict[str, Layer]: ...
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        """Where the scene's files are."""
+
+    @property
+    def first_layer_names(self) -> tuple[str, ...]:
+        """Of those that `start` added, apart from its map's."""
+
+    def is_first_layer(self, layer: Layer) -> bool:
+        """Whether `start` added it."""
+
+    def layer_class(self, name: str) -> type[Layer]:
+        """One of the engine's."""
 
     def anchors(self) -> dict[str, Any]:
         """The engine's objects around the world, by names that mean the same in any process."""
@@ -59,6 +77,7 @@ class Simulation:
         self.store.guard(self.random)
         self.events = Bus()
         self.link: SceneLink | None = None
+        self.place: Place | None = None  # the map that its scene is on
         self.subsystems: dict[str, Any] = {}  # by name
         self.after_tick: Callable[[], object] | None = None  # a restore that has to wait
         self.latest_snapshot: bytes | None = None  # keeps what it refers to alive

@@ -6,6 +6,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from glengine._core.kinds import Source
 from glengine._ext.ecs.store_loader import StoreLoader
+from glengine.ecs.entity import Entity
+from glengine.world.changes import Changes
 from glengine.world.simulation import Simulation
 
 Values = tuple[Any, ...]
@@ -34,10 +36,17 @@ class Loading(NamedTuple):
 class Document(Source, Protocol):
     """The Python values of a snapshot from another world."""
 
+    anchors: dict[str, Any]  # the objects that it names. A subsystem can add those that it makes
+    changes: Changes
+    loose: dict[Entity, dict[str, Any]]  # values from columns that do not load as they are
+
     def part(self, name: str) -> Any:
         """Decoded, or () if the snapshot has no such part."""
 
     def encoded_part(self, name: str) -> Any: ...
+
+    def entity_class(self, encoded: Any, *, is_needed: bool) -> Any:
+        """One that is not needed may be gone from the game."""
 
     def when_read(self, check: Callable[[], object]) -> None:
         """Call it once all lists and objects are filled. Until then they may be empty."""
@@ -80,6 +89,10 @@ class Subsystem:
 
     def describe(self, saved: Saved) -> dict[str, Values | None]:
         """More parts for a snapshot's bytes, from its `references`. No checksum counts them."""
+        return {}
+
+    def describe_game(self, saved: Saved) -> dict[str, Values | None]:
+        """The same, for what only a saved game holds. These parts replace those of `describe`."""
         return {}
 
     def rewind(self, saved: Saved, loading: Loading) -> Commit:

@@ -1,6 +1,8 @@
 """A tween's channels: the columns and other attributes that it changes, each with its end value."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from numbers import Real
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -8,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glengine._core.kinds import Source, Untracked, expect, expect_number, value_or_silence
+from glengine._core import side_effects
+from glengine._core.kinds import Untracked, expect, expect_number, value_or_silence
 from glengine._ext.ecs.columns import DERIVED, KINDS, OBJECTS
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Store
@@ -19,6 +22,7 @@ from glengine.ecs.codecs import Lifetime, SortOrigin
 from glengine.ecs.entity import Entity, schema_of
 from glengine.ecs.group import Group, Spawned, ids_of, owner_of
 from glengine.errors import StaleEntityError, suggestion
+from glengine.world.changes import is_removed
 
 AXES = {"x": 0, "y": 1}
 
@@ -98,7 +102,7 @@ def _entities(store: Store, target: Any) -> tuple[NDArray[np.uint64], type[Entit
 
 def _attribute_channel(target: object, name: str, end: Any) -> AttributeChannel:
     label = f"{type(target).__name__}.{name}"
-    if not hasattr(target, name):
+    if not hasattr(target, name) and not hasattr(type(target), name):
         raise AttributeError(f"there is no {label} to tween{suggestion(name, dir(target))}")
     now = getattr(target, name)
     if isinstance(now, Real) and not isinstance(now, bool):
@@ -112,7 +116,10 @@ def _attribute_channel(target: object, name: str, end: Any) -> AttributeChannel:
 
 
 def start_of(channel: AttributeChannel) -> Any:
-    now = getattr(channel.target, channel.name)
+    read, gate = partial(getattr, channel.target, channel.name), side_effects.current()
+    # `check` runs the tick again, and does not put back such a target as a widget.
+    is_checked = gate is not None and gate.journal is not None and not gate.journal.predicts
+    now = gate.memoized("tween start", read) if gate and is_checked else read()
     if isinstance(channel.end, Color):
         return as_color(now, channel.name)
     return (finite_vector if isinstance(channel.end, Vec2) else finite_number)(now, channel.name)
@@ -134,19 +141,36 @@ def as_stored(channel: Channel) -> tuple[Any, ...]:
     return channel.name, channel.ends.tobytes(), channel.ids.tobytes(), channel.parts
 
 
-def from_stored(encoded: Any, source: Source) -> Channel:
+def from_stored(encoded: Any, source: Any) -> Channel:
     _, name, end, target, *parts = encoded
     end = source.value(end)
     if not parts:
         if expect(str, name).startswith("__"):
             raise ValueError(f"{name} cannot be tweened")
         stand_in = SimpleNamespace(**{name: expect_tweenable(end)})
-        return AttributeChannel(value_or_silence(source, target, stand_in), name, end)
+        target = value_or_silence(source, target, stand_in)
+        new = source.changes.member(type(target), name)[0]
+        is_gone = new is None or target is None or is_removed(type(target))
+        return (
+            AttributeChannel(stand_in, name, end) if is_gone else AttributeChannel(target, new, end)
+        )
     axes = tuple(expect_number(expect(int, part), 0, 3) for part in source.value(*parts))
     ids, ends = np.frombuffer(target, np.uint64), np.frombuffer(end).reshape(-1, len(axes))
     if len(ends) not in (1, len(ids)) or not np.isfinite(ends).all():
         raise ValueError("a tween has impossible ends")
+    for identity in ids.tolist():
+        with suppress(ValueError):  # it was destroyed
+            cls = type(source.value(["entity", identity]))
+            if (new := column_name(cls, expect(str, name), source)) is None:
+                return ColumnChannel(ids[:0], "position", axes, ends[:1])
+            return ColumnChannel(ids, new, axes, ends)
     return ColumnChannel(ids, expect(str, name), axes, ends)
+
+
+def column_name(cls: type[Entity], stored: str, source: Any) -> str | None:
+    """What a column of a snapshot is called today. None if it is gone."""
+    name: str | None = source.changes.member(cls, stored)[0]
+    return name if name in schema_of(cls).fields else None
 
 
 def expect_tweenable(value: Any) -> Any:

@@ -30,8 +30,8 @@ def test_cut_or_corrupt_bytes_leave_the_world_as_it_was(app):
         if bad != data:
             with pytest.raises(ge.SnapshotError, match="snapshot"):
                 world.restore(bad)
-    with pytest.raises(ge.SnapshotError, match="format 2, from a newer"):
-        world.restore(data[:8] + b"\2" + data[9:])
+    with pytest.raises(ge.SnapshotError, match="format 3, from a newer"):
+        world.restore(data[:8] + b"\3" + data[9:])
     with pytest.raises(ge.SnapshotError, match="corrupt"):
         world.restore(sealed(b"\x81\xa5parts\x81\xa1a" + b"\x91" * 100_000))
     with pytest.raises(TypeError, match="bytes, not str"):

@@ -15,7 +15,7 @@ from glengine.samples.shooter import play as screens
 from glengine.samples.shooter import records
 from glengine.world.snapshots.snapshot import forget
 
-FIXTURE = Path(__file__).parent / "format-1.snapshot"
+FIXTURES = Path(__file__).parent
 
 
 def as_a_stranger(data):
@@ -63,9 +63,10 @@ def test_another_process_goes_on_from_the_bytes(tmp_path):
         assert done.stdout.strip() == str(app.scene.world.checksum()), done.stderr
 
 
-def test_format_1_opens_whole():
+@pytest.mark.parametrize("number", [1, 2])
+def test_each_format_opens_whole(number):
     with open_app(seed=3) as app, open_app() as lived:
-        app.scene.world.restore(FIXTURE.read_bytes())
+        app.scene.world.restore((FIXTURES / f"format-{number}.snapshot").read_bytes())
         scene = app.scene
         assert (scene.world.tick, len(scene.world.all(Crate)), scene.glow) == (150, 8, 7.5)
         assert scene.purse.coins == sum(scene.seen.values()) > 0 and scene.fuse.active

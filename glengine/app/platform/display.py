@@ -48,9 +48,11 @@ class Display:
         enter("present")
         self._window.present()
 
-    def capture(self, size: tuple[int, int], paint: Paint) -> NDArray[np.uint8]:
+    def capture(
+        self, size: tuple[int, int], paint: Paint, pixels: tuple[int, int] | None = None
+    ) -> NDArray[np.uint8]:
         self.context.activate()
-        target = self._offscreen_of(size)
+        target = self._offscreen_of(pixels or size)._replace(size=size)
         self.renderer.is_lasting = True
         try:
             paint(self.renderer, target)

@@ -16,10 +16,13 @@ from glengine.world.subsystem import Commit, Loading, Values
 class Checkpoint:
     """The caller holds the store, or is the only thread."""
 
-    def __init__(self, simulation: Simulation) -> None:
+    def __init__(self, simulation: Simulation, *, is_game: bool = False) -> None:
         self.simulation = simulation
         self.saved = {each.name: each.checkpoint() for each in subsystems_of(simulation)}
-        self.writer = Writer(simulation, anchors_of(simulation))
+        anchors, place = anchors_of(simulation), simulation.place
+        if place is not None and place.file is not None and (is_game or place.is_entered):
+            anchors["map"] = place.map  # which then comes with the snapshot
+        self.writer = Writer(simulation, anchors)
         self.encoded: dict[str, bytes] = {}
         self.natives: dict[str, Any] = {}
         self.is_ambiguous = False  # another world has given the same bytes

@@ -41,6 +41,12 @@ METHODS = frozenset(
 )  # fmt: skip
 
 
+class NoClass(ValueError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"it needs the class {name}, which this game has not defined")
+        self.name = name
+
+
 def is_game(module: object) -> bool:
     """Whether a module of that name is the game's, and not Python's, the engine's or a library."""
     if not isinstance(module, str) or module == "__main__":
@@ -101,10 +107,13 @@ class Finder:
         found = [cls for cls in self._near if cls.__qualname__ == name and is_game(cls.__module__)]
         found = _prefer(found, lambda cls: cls.__module__ == module)
         if not found or found[0].__module__ != module:
+            named = _look_up(module, name) if is_game(module) else None
+            if isinstance(named, type) and (named.__module__, named.__qualname__) == (module, name):
+                return named
             found += [cls for cls in self._classes.get(name, ()) if is_game(cls.__module__)][::-1]
         found = _prefer(found, lambda cls: cls.__module__ == module)
         if not found:
-            raise ValueError(f"it needs the class {name}, which this game has not defined")
+            raise NoClass(name)
         if len({cls.__module__ for cls in found}) > 1:
             raise ValueError(f"it needs {module}.{name}, and several other modules have a {name}")
         return _prefer(found, lambda cls: getattr(sys.modules.get(module), name, None) is cls)[0]
@@ -113,6 +122,9 @@ class Finder:
         self, module: str, name: str, marks: tuple[int, ...]
     ) -> tuple[CodeType, dict[str, Any]]:
         """A function's code and its globals."""
+        named = _look_up(module, name) if is_game(module) else None
+        if type(named) is FunctionType and name_of(named.__code__) == name:
+            return named.__code__, named.__globals__
         found = self._codes.get(name, []) if is_game(module) else []
         is_lambda, is_guess = name.endswith("<lambda>"), False
         if is_lambda:
@@ -159,6 +171,14 @@ class Finder:
                 codes.setdefault(name_of(code), []).append((code, names))
             waiting += [(inner, names) for inner in code.co_consts if isinstance(inner, CodeType)]
         return codes
+
+
+def _look_up(module: str, name: str) -> object:
+    """Without running any of the game's code. It spares a search of all that is loaded."""
+    found: object = sys.modules.get(module)
+    for part in name.split("."):
+        found = getattr(found, "__dict__", {}).get(part)
+    return found
 
 
 def _prefer(found: list[T], is_better: Callable[[T], bool]) -> list[T]:

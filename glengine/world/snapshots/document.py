@@ -3,6 +3,7 @@
 from functools import partial
 
 from glengine.errors import Error, SnapshotError
+from glengine.world.changes import Changes
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots.checkpoint import Checkpoint, begin_loading, commit
 from glengine.world.snapshots.envelope import FIRST_NATIVES, Contents, pack
@@ -17,12 +18,14 @@ from glengine.world.subsystem import Commit
 from glengine.world.subsystems.attributes import EntityAttributes
 
 
-def describe(checkpoint: Checkpoint) -> tuple[int, bytearray, slice]:
+def describe(checkpoint: Checkpoint, *, is_game: bool = False) -> tuple[int, bytearray, slice]:
     """As `envelope.pack` gives it."""
     simulation, writer, parts = checkpoint.simulation, checkpoint.writer, dict(checkpoint.encoded)
     attributes = {} if simulation.link is None else simulation.link.own_attributes()
     for name, saved in checkpoint.saved.items():
-        for key, part in simulation.subsystems[name].describe(saved).items():
+        subsystem = simulation.subsystems[name]
+        described = subsystem.describe(saved) | (subsystem.describe_game(saved) if is_game else {})
+        for key, part in described.items():
             parts[key] = writer.encode(part, False)
     writer.describe_rest(attributes)
     entities = simulation.get(EntityAttributes)
@@ -33,14 +36,20 @@ def describe(checkpoint: Checkpoint) -> tuple[int, bytearray, slice]:
     return pack(natives, parts, writer.take_entries(b""))
 
 
-def prepare(simulation: Simulation, contents: Contents, originals: Originals) -> Commit:
+def prepare(
+    simulation: Simulation, contents: Contents, originals: Originals, changes: Changes
+) -> Commit:
     """Check all of a document and make all that it needs. The result puts that in the world."""
+    store, check = simulation.store, simulation.store.check_name
+    if check is not None:  # a layer may come with the document, and its loader checks the rest
+        store.check_name = lambda field, name: None if field.name == "layer" else check(field, name)
     try:
         subsystems = subsystems_of(simulation)
         for name in {*FIRST_VALUES, *FIRST_DESCRIPTIONS} - contents.parts.keys():
             raise KeyError(name)
         loading = begin_loading(simulation, contents.natives, trusted=False)
-        reader = Reader(simulation, loading.entities, contents, anchors_of(simulation), originals)
+        anchors = anchors_of(simulation)
+        reader = Reader(simulation, loading.entities, contents, anchors, originals, changes)
         commits = [each.load(reader, loading) for each in subsystems]
         reader.finish()
     except KeyError as error:
@@ -50,5 +59,7 @@ def prepare(simulation: Simulation, contents: Contents, originals: Originals) ->
     except (
         ValueError, TypeError, IndexError, AttributeError, ArithmeticError, RecursionError, Error,
     ) as error:  # fmt: skip
-        raise SnapshotError(f"the snapshot cannot be restored: {error}") from None
+        raise SnapshotError(f"the snapshot cannot be restored: {error}") from error.__cause__
+    finally:
+        store.check_name = check
     return partial(commit, simulation, loading, commits + reader.commits)

@@ -9,7 +9,7 @@ from glengine._ext.ecs.checksum import digest_bytes
 from glengine.errors import SnapshotError
 
 MAGIC = b"GLESNAP\n"
-FORMAT = 1
+FORMAT = 2
 HEADER = struct.Struct("<8sIQQ")  # the magic, the format, and the document's length and digest
 MAX_BYTES = 4 << 30
 
@@ -82,7 +82,7 @@ def unpack(data: bytes) -> tuple[int, Contents]:
         raise SnapshotError(f"the snapshot is larger than the limit of {MAX_BYTES >> 30} GB")
     if len(body) < length:
         raise SnapshotError(f"the snapshot is cut short: it has {len(body):,} of {length:,} bytes")
-    if version != FORMAT or len(body) != length or digest_bytes(body) != digest:
+    if version < 1 or len(body) != length or digest_bytes(body) != digest:
         raise SnapshotError("the snapshot is corrupt: its checksum is wrong")
     try:
         return digest, _decode(body)

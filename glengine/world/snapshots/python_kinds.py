@@ -1,7 +1,9 @@
 """The kinds of Python's containers and functions, numpy's arrays, and a game's own objects."""
 
+import dataclasses
 import inspect
 from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import AsyncGenerator, Coroutine, Iterator
 from pathlib import Path, PurePath
 from types import CellType, FunctionType, MemberDescriptorType, SimpleNamespace
 from typing import Any
@@ -23,11 +25,14 @@ from glengine._core.kinds import (
     kind_for,
     pairs,
 )
+from glengine._core.slips import warn_once
 from glengine._ext.core.rng import Random, get_state, set_state
+from glengine.world.changes import REMOVED, is_removed, nothing, removed_class
 from glengine.world.snapshots import code
 from glengine.world.snapshots.fingerprints import marks_of
 
 DICTS = {cls.__name__: cls for cls in (dict, OrderedDict, Counter, defaultdict)}
+RUNNING = (Iterator, Coroutine, AsyncGenerator)  # Python cannot copy how far one has come
 NUMBERS = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
 DTYPES = {np.dtype(name).str: np.dtype(name) for name in NUMBERS}
 
@@ -156,6 +161,16 @@ class ObjectKind(Kind):
             raise TypeError(f"{head.__name__} is no plain class")
         return SimpleNamespace() if head is None else object.__new__(head)
 
+    def fill(self, thing: Any, values: list[Any], source: Any) -> None:
+        cls, stored = type(thing), pairs([source.value(each) for each in values])
+
+        def fit() -> None:
+            self.write(thing, flat(_fit_object(cls, source.changes.values(cls, stored))))
+
+        self.write(thing, flat(_fit_object(cls, stored)))
+        if source.changes.members:
+            source.when_read(fit)
+
 
 @kind_for()
 class StructKind(Kind):
@@ -173,9 +188,12 @@ class StructKind(Kind):
 
     def build(self, values: list[Any], reader: Any) -> Any:
         cls, *fields = map(reader.value, values)
+        if is_removed(cls):
+            return None
         if not issubclass(cls, msgspec.Struct):
             raise TypeError(f"{cls.__name__} is no struct")
-        return cls(**pairs(fields))
+        known = reader.changes.values(cls, pairs(fields)).items()
+        return cls(**{name: value for name, value in known if name in cls.__struct_fields__})
 
 
 @kind_for(type, subclasses=True)
@@ -190,9 +208,10 @@ class ClassKind(Kind):
         return "glengine" if is_public else state.__module__, state.__qualname__
 
     def build(self, values: list[Any], reader: Any) -> Any:
-        return reader.original() or reader.finder.find_class(
-            *(expect(str, each) for each in values)
-        )
+        module, old = (expect(str, each) for each in values)
+        if (name := reader.changes.code(old)) is None or old.startswith(REMOVED):
+            return removed_class(old)
+        return reader.original() or reader.finder.find_class(module, name)
 
 
 @kind_for(FunctionType)
@@ -200,7 +219,7 @@ class FunctionKind(Kind):
     name, fixed = "function", True
 
     def claims(self, thing: Any, owner: Owner) -> bool:
-        return code.is_game(thing.__globals__.get("__name__"))
+        return thing is nothing or code.is_game(thing.__globals__.get("__name__"))
 
     def label(self, thing: Any) -> object:
         return code.name_of(thing.__code__)
@@ -212,7 +231,10 @@ class FunctionKind(Kind):
         return *where, flat(cells), state.__defaults__, flat(state.__kwdefaults__ or {})
 
     def build(self, values: list[Any], reader: Any) -> Any:
-        module, name, marks, closure, defaults, keywords = map(reader.value, values)
+        module, name = values[0], reader.changes.code(expect(str, values[1]))
+        if name is None or (module, name) == (nothing.__module__, nothing.__name__):
+            return nothing
+        marks, closure, defaults, keywords = map(reader.value, values[2:])
         if (original := reader.original()) is not None:
             if not (closure or defaults or keywords):
                 return original
@@ -289,6 +311,8 @@ class OtherKind(Kind):
     name, fixed = "other", True
 
     def plain(self, state: Any) -> tuple[Any, ...]:
+        if isinstance(state, RUNNING):
+            warn_of_iterator(state, "a value in it")
         return type(state).__module__, getattr(state, "__qualname__", type(state).__qualname__)
 
     def build(self, values: list[Any], reader: Any) -> Any:
@@ -306,6 +330,28 @@ def kind_of(thing: object, owner: Owner) -> Kind:
     cls = type(thing)
     kind = BY_TYPE.get(cls) or _known.get(cls) or _known.setdefault(cls, _classify(cls))
     return kind if kind.claims(thing, owner) else BY_NAME["other"]
+
+
+def warn_of_iterator(thing: object, holder: str) -> None:
+    name = getattr(thing, "__qualname__", "")
+    warn_once(
+        ("iterator", type(thing).__name__, name),
+        f"a snapshot cannot hold {holder}, the {type(thing).__name__} {name}".rstrip()
+        + ". Write a sequence as a script, with `async def` and world.run_script",
+    )
+
+
+def _fit_object(cls: type, stored: dict[str, Any]) -> dict[str, Any]:
+    """Without slots that are gone, and with the fields that a dataclass has gained."""
+    if not cls.__dictoffset__:
+        stored = {name: value for name, value in stored.items() if name in _slots(cls)}
+    for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
+        if field.name not in stored and field.init:
+            if field.default_factory is not dataclasses.MISSING:
+                stored = stored | {field.name: field.default_factory()}
+            elif field.default is not dataclasses.MISSING:
+                stored = stored | {field.name: field.default}
+    return stored
 
 
 def _classify(cls: type) -> Kind:

@@ -13,14 +13,15 @@ from glengine._ext.rect import Rect
 from glengine._ext.snapshots.encoder import MAX_DEPTH
 from glengine._ext.vec2 import Vec2
 from glengine.assets.color import Color
-from glengine.ecs.entity import EntityType
+from glengine.ecs.entity import Entity, EntityType
 from glengine.ecs.group import Spawned
+from glengine.world.changes import Changes, is_removed, nothing, removed_class
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots import code
 from glengine.world.snapshots.envelope import Contents
 from glengine.world.snapshots.python_kinds import DTYPES
 from glengine.world.snapshots.writer import RECORDS
-from glengine.world.subsystems.tables import Tables
+from glengine.world.subsystems.tables import Tables, new_table
 
 CONTAINERS = ("list", "dict", "set", "deque")
 
@@ -69,12 +70,14 @@ class Reader:
         contents: Contents,
         anchors: dict[str, Any],
         originals: Originals,
+        changes: Changes,
     ) -> None:
         self.owner, self._entities = simulation, entities
         self.finder = code.Finder(simulation.get(Tables).by_class)
         self.commits: list[Callable[[], object]] = []
         self._parts, self._entries = contents.parts, contents.things
-        self._anchors, self._originals = anchors, originals
+        self.anchors, self.changes, self._originals = anchors, changes, originals
+        self.loose: dict[Entity, dict[str, Any]] = {}
         self._unread = set(contents.parts)
         self._checks: list[Callable[[], object]] = []
         self._made: dict[int, Any] = {}
@@ -89,6 +92,14 @@ class Reader:
     def encoded_part(self, name: str) -> Any:
         self._unread.discard(name)
         return self._parts.get(name, ["tuple"])
+
+    def entity_class(self, encoded: Any, *, is_needed: bool) -> Any:
+        try:
+            return self.value(encoded)
+        except code.NoClass as error:
+            if is_needed:
+                raise
+            return self._made.setdefault(encoded[1], removed_class(error.name))
 
     def when_read(self, check: Callable[[], object]) -> None:
         self._checks.append(check)
@@ -157,8 +168,9 @@ class Reader:
         head, *values = expect(list, description)
         self._building.append(place)
         try:
-            thing = BY_NAME[name].blank(self.value(head), self.owner)
-            if thing is None:
+            if is_removed(head := self.value(head)):
+                thing = None
+            elif (thing := BY_NAME[name].blank(head, self.owner)) is None:
                 thing = BY_NAME[name].build(values, self)
             else:
                 self._blanks.append(place)
@@ -168,7 +180,9 @@ class Reader:
         return thing
 
     def _attribute(self, name: str) -> Any:
-        attributes = getattr(self._anchors.get("scene"), "__dict__", {})
+        scene = self.anchors.get("scene")
+        attributes = getattr(scene, "__dict__", {})
+        name = self.changes.member(type(scene), name)[0] or name
         if name not in attributes:
             raise Missing(f"it refers to the scene's {name}, which this scene does not have")
         return attributes[name]
@@ -193,6 +207,8 @@ class Reader:
                 return np.frombuffer(data, DTYPES[dtype]).reshape(())[()]
             case "record", [str(name), *fields]:
                 return RECORDS[name](*fields)
+            case "enum" | "named", [cls, *_] if is_removed(cls):
+                return None
             case "enum", [type() as cls, value] if issubclass(cls, Enum):
                 return cls(value)
             case "named", [type() as cls, *items] if issubclass(cls, tuple):
@@ -201,21 +217,24 @@ class Reader:
                 return self._entities.entity(identity)
             case "destroyed", [EntityType() as cls]:
                 if cls not in self._departed:
-                    self._departed[cls] = self.owner.get(Tables).new_table(expect(type, cls))
-                return self._entities.dead_handle(self._departed[cls])
+                    self._departed[cls] = new_table(self.owner.store, expect(type, cls))
+                return self.owner.store.dead_handle(self._departed[cls])
             case "group", [EntityType() as cls, None]:
                 return self.owner.store.world.all(cls)
             case "group", [EntityType() as cls, bytes(ids)]:
                 return Spawned(self.owner.store, cls, np.frombuffer(ids, np.uint64))
             case "anchor", [str(name)]:
-                if name not in self._anchors:
-                    hint = "" if "scene" in self._anchors else ": restore it in a scene's world"
+                if name.startswith("layer "):
+                    name = f"layer {self.changes.layer(name.removeprefix('layer '))}"
+                if name not in self.anchors:
+                    hint = "" if "scene" in self.anchors else ": restore it in a scene's world"
                     raise Missing(f"it refers to the {name}, which this world does not have{hint}")
-                return self._anchors[name]
+                return self.anchors[name]
             case "method", [owner, str(name)]:
                 if owner is None:
                     raise Missing("it calls a method of something that is not there")
-                return code.method_of(owner, name)
+                new = None if is_removed(type(owner)) else self.changes.member(type(owner), name)[0]
+                return nothing if new is None else code.method_of(owner, new)
             case "built-in", [str(name)]:
                 return code.BUILT_IN[name]
             case "partial", [function, tuple(arguments), tuple(keywords)]:

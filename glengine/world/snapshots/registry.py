@@ -26,6 +26,7 @@ KINDS = (
     "assets.font",
     "assets.rich_text",
     "physics.joint",
+    "scripts",
     "world.snapshots.python_kinds",
 )
 

@@ -6,6 +6,8 @@ from weakref import WeakValueDictionary
 
 from glengine._ext.ecs.field import check_columns
 from glengine.errors import SnapshotError
+from glengine.world.changes import Changes
+from glengine.world.map_updates import follow_map
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots import document, envelope
 from glengine.world.snapshots.checkpoint import Checkpoint
@@ -62,6 +64,26 @@ def restore(simulation: Simulation, data: bytes) -> None:
         simulation.store.release(held)
 
 
+def take_game(simulation: Simulation) -> bytes:
+    """With all that `restore_game` needs in a scene that has just started."""
+    held = simulation.store.hold()
+    try:
+        check_columns(simulation.store)
+        return bytes(document.describe(Checkpoint(simulation, is_game=True), is_game=True)[1])
+    finally:
+        simulation.store.release(held)
+
+
+def restore_game(simulation: Simulation, data: bytes, changes: Changes) -> None:
+    """It runs the game's code, and may raise after it has changed the world."""
+    held = simulation.store.hold()
+    try:
+        document.prepare(simulation, envelope.unpack(data)[1], Originals(), changes)()
+    finally:
+        simulation.store.release(held)
+    follow_map(simulation, changes)
+
+
 def forget() -> None:
     """Treat all plain bytes from now on as if they came from another process."""
     checkpoints.clear()
@@ -80,7 +102,7 @@ def _prepare(simulation: Simulation, data: bytes) -> Commit:
         return partial(_go_back, checkpoint, contents.natives)
     else:
         originals = Originals(checkpoint.writer.all_things())
-    return document.prepare(simulation, contents, originals)
+    return document.prepare(simulation, contents, originals, Changes())
 
 
 def _find(simulation: Simulation, digest: int) -> Checkpoint | None:

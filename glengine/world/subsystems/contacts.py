@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from glengine._core.decorators import marked_methods
+from glengine._core.kinds import expect
 from glengine._ext.collision.contact_events import ContactTracker
 from glengine._ext.collision.overlaps import Overlaps
 from glengine._ext.collision.pairs import PairList
@@ -80,7 +81,9 @@ class Contacts(Subsystem):
         """Handlers are code, so the world keeps its own. Each gets the pairs of its namesake."""
         dumps: dict[Any, list[Any]] = {}
         for key, dump in zip(document.part("listeners"), loading.natives["watches"], strict=True):
-            dumps.setdefault(key, []).append(dump)
+            name, first, second, separation = key
+            renamed = (document.changes.code(expect(str, each)) for each in (first, second))
+            dumps.setdefault((name, *renamed, separation), []).append(dump)
         return self._commit_of(
             handler.loaded((dumps.get(handler.key) or [b""]).pop(0)) for handler in self.handlers
         )

@@ -18,6 +18,7 @@ from glengine._ext.events.timers import Timer, TimerQueue, first_due, set_up, st
 from glengine.ecs.entity import EntityType
 from glengine.events.bus import dispatcher_of
 from glengine.events.dispatcher import Subscription, as_stored
+from glengine.world.changes import nothing
 from glengine.world.clock import SHORTEST
 from glengine.world.subsystem import (
     Commit,
@@ -54,10 +55,6 @@ class Timers(Subsystem):
         self.queue.resume(values)
 
 
-def _nothing() -> None:
-    """In the place of a call to a sound that is no longer there."""
-
-
 @kind_for(Timer)
 class TimerKind(Kind):
     """A timer describes, saves and restores itself natively."""
@@ -76,7 +73,7 @@ class TimerKind(Kind):
         first, period, times, calls, owner = map(source.value, values[:5])
         expect_number(period, 0 if expect_repeats(times) == 1 else SHORTEST, 1e12)
         expect_number(expect(int, calls), 0, min(times - 1, 1e15))
-        callback, arguments = value_or_silence(source, values[5], (_nothing, ()))
+        callback, arguments = value_or_silence(source, values[5], (nothing, ()))
         if not (callable(callback) and type(arguments) is tuple):
             raise TypeError("a timer has nothing to call")
         owner = expect(Handle | None, owner)

@@ -32,6 +32,7 @@ from glengine.world.tween_channels import (
     ColumnChannel,
     as_stored,
     blend,
+    column_name,
     expect_tweenable,
     from_stored,
     read_channels,
@@ -182,6 +183,10 @@ class Tweens(Subsystem):
             channel = expect(AttributeChannel, from_stored(stored, document))
             begun = expect(type(channel.end), expect_tweenable(document.value(start)))
             going.append((expect(Step, document.value(step)), channel, begun))
+        if (dump := loading.natives["tracks"]) is not None:
+            classes = document.part("classes")
+            fields = [(n, column_name(classes[n], name, document)) for n, name in dump[2]]
+            loading = loading._replace(natives={"tracks": (*dump[:2], fields)})
         return self.rewind(Saved((), (_count(serial), steps, going)), loading)
 
     def release(self) -> None:
