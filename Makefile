@@ -13,11 +13,12 @@ NATIVE := $(wildcard ext/*.* ext/*/*.*)
 IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
     tests/net/test_connections.py tests/net/test_rollback.py tests/graphics tests/text tests/ui \
-    tests/audio/test_mixer.py tests/audio/test_files.py
+    tests/audio/test_mixer.py tests/audio/test_files.py tests/ai/test_networks.py \
+    tests/ai/test_evolution.py
 SIMULATION := tests/portable tests/physics tests/world tests/geometry tests/ai tests/events \
     tests/snapshots tests/audio/test_mixer.py
 ARM_PACKAGES := numpy Pillow msgspec zstandard platformdirs miniaudio soundfile uharfbuzz freetype-py \
-    unicode-segmentation-rs python-bidi polib pytest pytest-xdist hypothesis
+    unicode-segmentation-rs python-bidi polib tqdm pytest pytest-xdist hypothesis
 
 # Many tests start a Python, which would compile the engine afresh each time.
 unexport PYTHONDONTWRITEBYTECODE

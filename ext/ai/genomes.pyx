@@ -6,7 +6,14 @@ from libc.stdint cimport uint16_t, uint64_t, uint8_t
 from libc.string cimport memcpy
 
 from glengine._ext.ai.fitness cimport Fitness
-from glengine._ext.ai.population cimport Population, genome_at, pick_parent
+from glengine._ext.ai.population cimport (
+    Population,
+    begin_generation,
+    end_generation,
+    genome_at,
+    pick_parent,
+    progress_of,
+)
 from glengine._ext.core.memory cimport Block, Borrowed
 from glengine._ext.core.rng cimport Stream, next_below, next_bits, next_normal, next_unit
 from glengine._ext.core.trig cimport log
@@ -37,19 +44,62 @@ cdef class Numbers(Population):
     cdef void decode(self, const char* genome, double* out) noexcept nogil:
         memcpy(out, genome, 8 * <size_t>self.length)
 
-    cdef int evaluate(self) except -1:
-        cdef double* values = <double*>self.values.data
+    cdef void encode(self, const double* numbers, char* genome) noexcept nogil:
+        memcpy(genome, numbers, 8 * <size_t>self.length)
+
+    cdef Block decode_all(self, int first, int count, Block out):
         cdef Py_ssize_t i
-        for i in range(self.size):
-            self.decode(genome_at(self, self.size + i), values + i * self.length)
-        self.fitness.evaluate(values, self.size, self.length, self.costs)
-        for i in range(self.size):
-            if isnan(self.costs[i]):
-                values += i * self.length
-                shown = [values[i] for i in range(min(self.length, 8))]
-                raise ValueError(f"the fitness gave NaN for {shown}{'...' * (self.length > 8)}")
-            self.costs[i] *= self.sign
+        for i in range(count):
+            self.decode(genome_at(self, first + i), <double*>out.data + i * self.length)
+        return out
+
+    cdef int evaluate(self) except -1:
+        self.decode_all(self.size, self.size, self.values)
+        self.fitness.evaluate(<double*>self.values.data, self.size, self.length, self.costs)
+        return self.values_to_costs()
+
+    cdef int values_to_costs(self) except -1:
+        cdef double* numbers = <double*>self.values.data
+        cdef int row
+        for row in range(self.size):
+            if isnan(self.costs[row]):
+                self.decode(genome_at(self, self.size + row), numbers)
+                shown = [numbers[i] for i in range(min(self.length, 8))]
+                raise ValueError(
+                    f"the fitness gave NaN for {shown}{'...' * (self.length > 8)}, in row {row}"
+                )
+            self.costs[row] *= self.sign
         return 0
+
+    def start_from(self, rows):
+        """Put float64 rows, which are within the bounds, in place of the first random ones."""
+        cdef Borrowed given = Borrowed(rows, 8 * <Py_ssize_t>self.length)
+        cdef Py_ssize_t i
+        begin_generation(self)
+        for i in range(min(given.count, self.size)):
+            self.encode(<double*>given.data + i * self.length, genome_at(self, self.size + i))
+
+    def ask(self):
+        """The bytes of the children's float64 numbers."""
+        self.check_idle()
+        if self.generation == self.generations:
+            raise ValueError("the run is over")
+        begin_generation(self)
+        return self.decode_all(self.size, self.size, Block(self.values.size))
+
+    def tell(self, values):
+        """Finish the generation, with a float64 for each child."""
+        cdef Borrowed given = Borrowed(values, 8)
+        self.check_idle()
+        if given.count != self.size or not self.bred:
+            raise ValueError("these are not the values of a generation that is waiting")
+        memcpy(self.costs, given.data, 8 * <size_t>self.size)
+        self.values_to_costs()
+        end_generation(self)
+
+    def parent_values(self):
+        """The bytes of the parents' float64 numbers, fittest first."""
+        return self.decode_all(0, self.parents, Block(8 * <Py_ssize_t>self.length * self.parents))
 
     def best_values(self):
         """The bytes of the best individual's float64 numbers."""
@@ -66,6 +116,15 @@ cdef inline double between(double low, double high, double part) noexcept nogil:
 cdef class Reals(Numbers):
     """Difference-vector crossover, as in differential evolution (Storn and Price 1997)."""
 
+    cdef bint is_genome(self, const char* genome) noexcept nogil:
+        cdef double value
+        cdef int gene
+        for gene in range(self.length):
+            memcpy(&value, genome + 8 * gene, 8)
+            if not self.bounds[2 * gene] <= value <= self.bounds[2 * gene + 1]:
+                return False
+        return True
+
     cdef void breed(self) noexcept nogil:
         cdef Stream* stream = &self.stream
         cdef double* child
@@ -75,6 +134,13 @@ cdef class Reals(Numbers):
         cdef const double* mate
         cdef double scale, low, high, value
         cdef int i, gene, forced_gene, first
+        cdef double reach = 1, step = 0.2, progress, kept = 4.0 * self.elite / self.size
+        if self.parents and kept < 1:
+            # With few parents kept, nothing narrows the population, and so the steps have to
+            # shrink: non-uniform mutation, Michalewicz 1992.
+            progress = progress_of(self)
+            reach = 1 - 0.75 * progress * (1 - kept * kept)
+            step *= (1 - progress) * (1 - progress)
         for i in range(self.size):
             child = <double*>genome_at(self, self.size + i)
             if not self.parents:
@@ -88,6 +154,7 @@ cdef class Reals(Numbers):
             first += 1 + next_below(stream, self.size - 1)
             other = <double*>genome_at(self, first % self.size)
             scale, forced_gene = 0.4 + 0.6 * next_unit(stream), next_below(stream, self.length)
+            scale *= reach
             for gene in range(self.length):
                 low, high = self.bounds[2 * gene], self.bounds[2 * gene + 1]
                 if self.crossover == 0:
@@ -97,7 +164,7 @@ cdef class Reals(Numbers):
                 else:
                     value = mate[gene]
                 if next_unit(stream) < self.mutation:
-                    value += (high - low) * 0.2 * next_normal(stream)
+                    value += (high - low) * step * next_normal(stream)
                 if value < low:  # part of the way to the bound, so that none pile up on it
                     value = between(low, base[gene], next_unit(stream))
                 elif value > high:
@@ -132,6 +199,24 @@ cdef class Bits(Numbers):
             out[gene] = between(
                 self.bounds[2 * gene], self.bounds[2 * gene + 1], <long long>word / most
             )
+
+    cdef void encode(self, const double* numbers, char* genome) noexcept nogil:
+        cdef double low, span, most = <double>((<uint64_t>1 << self.bits) - 1)
+        cdef uint64_t word
+        cdef int gene, i
+        for gene in range(self.length):
+            low, span = self.bounds[2 * gene], self.bounds[2 * gene + 1] - self.bounds[2 * gene]
+            word = <uint64_t>min((numbers[gene] - low) / span * most + 0.5, most) if span else 0
+            word ^= word >> 1 if self.gray else 0
+            for i in range(self.bits):
+                genome[gene * self.bits + i] = word >> (self.bits - 1 - i) & 1
+
+    cdef bint is_genome(self, const char* genome) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(self.genome_size):
+            if <uint8_t>genome[i] > (i < self.length * self.bits):
+                return False
+        return True
 
     cdef void breed(self) noexcept nogil:
         cdef Stream* stream = &self.stream

@@ -14,7 +14,8 @@ cdef class Population:
     cdef char* best_genome  # the best genome so far
     cdef Py_ssize_t genome_size
     cdef int size, elite, parents
-    cdef bint bred, busy
+    cdef bint bred
+    cdef readonly bint busy
     cdef Scheme scheme
     cdef Stream stream
     cdef readonly int generation, generations
@@ -29,8 +30,21 @@ cdef class Population:
     cdef void breed(self) noexcept nogil
     # Writes the children's `costs`, which must not be NaN.
     cdef int evaluate(self) except -1
+    # Whether bytes from outside are a genome that `breed` could have made.
+    cdef bint is_genome(self, const char* genome) noexcept nogil
     # How many of a genome's bytes count when it is compared with another.
     cdef Py_ssize_t used(self, const char* genome) noexcept nogil
+
+
+# Breeds the children, unless they are already waiting for their costs.
+cdef void begin_generation(Population self) noexcept nogil
+# Chooses the next parents, once the children have their `costs`.
+cdef int end_generation(Population self) except -1
+
+
+cdef inline double progress_of(Population population) noexcept nogil:
+    # From 0 to 1, for the children that are being bred from parents.
+    return population.generation / (population.generations - 1.0)
 
 
 cdef inline char* genome_at(Population population, int place) noexcept nogil:

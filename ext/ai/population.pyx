@@ -7,7 +7,7 @@ from libc.string cimport memcmp, memcpy
 
 from glengine._ext.ai.selection cimport Ranked, build_wheel, read_scheme, sort_ranked
 from glengine._ext.core.memory cimport Block
-from glengine._ext.core.rng cimport scramble, seed_stream
+from glengine._ext.core.rng cimport Stream, scramble, seed_stream
 
 from glengine.errors import Error
 
@@ -48,32 +48,114 @@ cdef class Population:
     cdef int evaluate(self) except -1:
         raise NotImplementedError
 
+    cdef bint is_genome(self, const char* genome) noexcept nogil:
+        return False
+
     cdef Py_ssize_t used(self, const char* genome) noexcept nogil:
         return self.genome_size
 
     def step(self, Py_ssize_t count):
         """Run up to `count` more generations. After an exception it can go on where it was."""
-        if self.busy:
-            raise Error("this run is already stepping, in its own fitness or in another thread")
+        self.check_idle()
         self.busy = True
         try:
             for _ in range(min(count, self.generations - self.generation)):
                 PyErr_CheckSignals()
-                if not self.bred:
-                    if self.parents:
-                        build_wheel(
-                            &self.scheme, self.ranks, self.size,
-                            self.generation / (self.generations - 1.0), self.wheel,
-                        )
-                    self.breed()
-                    self.bred = True
+                begin_generation(self)
                 self.evaluate()
-                select_survivors(self)
-                self.bred = False
-                self.generation += 1
-                self.history.append(self.best)
+                end_generation(self)
         finally:
             self.busy = False
+
+    def check_idle(self):
+        if self.busy:
+            raise Error("this run is already stepping, in its own fitness or in another thread")
+
+    def dump(self):
+        """Bytes of the generator, the places' order, the parents' costs, genomes and the history.
+
+        The genomes are the best so far, any parents, and any children that have been bred.
+        """
+        cdef int i, first = self.size - self.parents, children = self.size * self.bred
+        cdef Block order = Block(8 * self.size), costs = Block(8 * self.parents)
+        cdef Block genomes = Block((1 + self.parents + children) * self.genome_size)
+        cdef Block history = Block(8 * len(self.history))
+        for i in range(2 * self.size):
+            (<int*>order.data)[i] = self.ranks[i].index
+        for i in range(self.parents):
+            (<double*>costs.data)[i] = self.ranks[i].cost
+        memcpy(genomes.data, self.best_genome, self.genome_size)
+        for i in range(self.parents + children):
+            memcpy(
+                genomes.data + (1 + i) * self.genome_size, genome_at(self, first + i),
+                self.genome_size,
+            )
+        for i in range(history.size // 8):
+            (<double*>history.data)[i] = self.history[i]
+        stream = (<char*>&self.stream)[:sizeof(Stream)]
+        return stream, bytes(order), bytes(costs), bytes(genomes), bytes(history)
+
+    def load(
+        self, bytes stream not None, bytes order not None, bytes costs not None,
+        bytes genomes not None, bytes history not None,
+    ):
+        """Undo `dump`. It trusts nothing, and changes nothing if it raises."""
+        self.check_idle()
+        cdef int i, parents = self.size if history else 0
+        cdef Py_ssize_t count = len(genomes) // self.genome_size - 1
+        cdef const char* data = genomes
+        if (
+            len(stream) != sizeof(Stream) or not any(stream) or len(order) != 8 * self.size
+            or len(costs) != 8 * parents or len(genomes) % self.genome_size
+            or count - parents not in (0, self.size) or len(history) % 8
+            or len(history) // 8 + (count > parents) > self.generations
+        ):
+            raise ValueError("its parts do not fit its settings")
+        places, bests = memoryview(order).cast("i").tolist(), memoryview(history).cast("d").tolist()
+        ranked = memoryview(costs).cast("d").tolist()
+        if sorted(places) != list(range(2 * self.size)):
+            raise ValueError("its individuals are not in any order")
+        if not is_ascending(ranked) or not is_ascending(bests[::-1]):
+            raise ValueError("its fitnesses are out of order")
+        for i in range(0 if parents else 1, count + 1):
+            if not self.is_genome(data + i * self.genome_size):
+                raise ValueError("it has an individual that is out of bounds")
+        self.check_idle()  # another thread may have run meanwhile
+        memcpy(&self.stream, <const char*>stream, sizeof(Stream))
+        for i in range(2 * self.size):
+            self.ranks[i] = Ranked(ranked[i] if i < parents else 0, 0, places[i])
+        memcpy(self.best_genome, data, self.genome_size)
+        for i in range(count):
+            data += self.genome_size
+            memcpy(genome_at(self, self.size - parents + i), data, self.genome_size)
+        self.parents, self.bred, self.generation = parents, count > parents, len(bests)
+        self.history, self.best = bests, bests[len(bests) - 1] if bests else INFINITY
+
+
+cdef bint is_ascending(list numbers) except -1:
+    cdef double number, last = -INFINITY
+    for number in numbers:
+        if not number >= last:
+            return False
+        last = number
+    return True
+
+
+cdef void begin_generation(Population self) noexcept nogil:
+    if self.bred:
+        return
+    if self.parents:
+        build_wheel(&self.scheme, self.ranks, self.size, progress_of(self), self.wheel)
+    self.breed()
+    self.bred = True
+
+
+cdef int end_generation(Population self) except -1:
+    select_survivors(self)
+    self.bred = False
+    self.generation += 1
+    self.history.append(self.best)
+    return 0
 
 
 cdef inline uint32_t fingerprint(Population self, const char* genome) noexcept nogil:

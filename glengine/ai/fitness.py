@@ -2,7 +2,6 @@
 
 import ctypes
 from collections.abc import Callable
-from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
@@ -19,17 +18,13 @@ C_SIGNATURE = "double f(const double* x, int length)"
 CAPSULE_SIGNATURES = ("double (double const *, int)", "double (double *, int)")
 
 
-def as_fitness(f: Any, length: int, executor: Executor | None) -> Fitness:
+def as_fitness(f: Any, length: int) -> Fitness:
     address = _address_of(f, length)
     if address is not None:
-        if executor is not None:
-            raise ValueError("an executor needs a Python fitness: a native one cannot be sent")
         return CFitness(address, f)
     if not callable(f):
         raise TypeError(f"the fitness must be a function, a name or a C function, not {f!r}")
-    return ArrayFitness(
-        partial(_serial, f) if executor is None else partial(_parallel, executor, f)
-    )
+    return ArrayFitness(partial(_serial, f))
 
 
 def _address_of(f: Any, length: int) -> int | None:
@@ -54,7 +49,7 @@ def _address_of(f: Any, length: int) -> int | None:
     return ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
 
-def _checked(values: ArrayLike, count: int) -> Array:
+def checked_values(values: ArrayLike, count: int) -> Array:
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"the fitness must give real numbers, not {values!r:.80}")
@@ -67,14 +62,4 @@ def _checked(values: ArrayLike, count: int) -> Array:
 
 
 def _serial(f: Function, rows: Array) -> Array:
-    return _checked(f(rows), len(rows))
-
-
-def _parallel(executor: Executor, f: Function, rows: Array) -> Array:
-    futures = [executor.submit(f, rows[i : i + 1].copy()) for i in range(len(rows))]
-    try:
-        return np.concatenate([_checked(future.result(), 1) for future in futures])
-    except BaseException:
-        for future in futures:
-            future.cancel()
-        raise
+    return checked_values(f(rows), len(rows))

@@ -5,22 +5,25 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict, astuple
 from numpy.typing import ArrayLike
 
+from glengine._core.files import PathLike
+from glengine._core.kinds import Kind, Source, Untracked, expect, kind_for
 from glengine._core.profiling import phase
-from glengine._core.validation import check_range, whole_number
-from glengine._ext.ai.genomes import Bits, Reals
-from glengine._ext.ai.selection import SELECTIONS
-from glengine._ext.vec2 import finite_vector
-from glengine.ai.fitness import Array, Function, as_fitness
-from glengine.errors import Error, suggestion
-
-MAX_POPULATION = 1_000_000
-MAX_GENERATIONS = 2**31 - 1
-MAX_GENES = 1 << 24
-TEMPERATURE = (0.3, 0.01)
-
-Scheme = tuple[str, bool, float, float]
+from glengine._core.validation import whole_number
+from glengine.ai.fitness import Array, Function
+from glengine.ai.genetic_checkpoint import CheckpointFile
+from glengine.ai.genetic_run import Resources, Run
+from glengine.ai.genetic_settings import (
+    MAX_GENERATIONS,
+    TEMPERATURE,
+    Settings,
+    check_settings,
+    check_start,
+    settings_from,
+)
+from glengine.errors import Error
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +36,18 @@ class Result:
 
 
 class Evolution:
-    """One run of the genetic algorithm, which `step` advances a few generations at a time.
+    """One run of the genetic algorithm, which `step`, or `ask` and `tell`, advance.
 
     `f` takes an (n, d) array and gives n values. It may also be the name of a built-in function,
-    or a C function. The genome is a real number for each (low, high) in `bounds`; with `bits` as
-    well, that many bits for each; and with `bits` alone, a string of that many 0s and 1s.
-    docs/genetic.md explains the other options. The run makes population x generations evaluations.
+    a C function, or None if you use `ask` and `tell`. The genome is a real number for each
+    (low, high) in `bounds`; with `bits` as well, that many bits for each; and with `bits` alone, a
+    string of that many 0s and 1s. docs/genetic.md explains the other options. The run makes
+    population x generations evaluations. It can be pickled, and snapshots hold it.
     """
 
     def __init__(
         self,
-        f: Function | str | object,
+        f: Function | str | object | None,
         bounds: ArrayLike | None = None,
         *,
         bits: int | None = None,
@@ -59,50 +63,41 @@ class Evolution:
         elite: int | None = None,
         executor: Executor | None = None,
         seed: int = 0,
+        start: ArrayLike | None = None,
+        batch: int | None = None,
+        checkpoint: PathLike | None = None,
+        progress: bool = True,
     ) -> None:
-        if bounds is not None:
-            limits = _check_bounds(bounds)
-            bits = 0 if bits is None else whole_number(bits, "bits for each number", 1, 52)
-        elif bits is not None:
-            limits = np.tile((0.0, 1.0), (whole_number(bits, "bits", 1, MAX_GENES), 1))
-            bits = 1
-        else:
-            raise TypeError("give `bounds` for numbers, or `bits` for a string of bits")
-        if mutation is None:
-            mutation = 1 / max(len(limits) * bits, 2) if bits else 0.1 / len(limits)
-        size, generations = check_budget(population, generations)
-        self._sign = -1.0 if maximize else 1.0
-        self._run = (Bits if bits else Reals)(
-            as_fitness(f, len(limits), executor),
-            limits,
-            bits=bits,
-            gray=gray,
-            maximize=maximize,
-            crossover=check_range(crossover, "crossover", 0, 1),
-            mutation=check_range(mutation, "mutation", 0, 1),
-            size=size,
-            elite=size if elite is None else whole_number(elite, "elite", 0, size),
-            generations=generations,
-            scheme=check_scheme(selection, ranked, temperature),
-            seed=seed,
-        )
+        settings = check_settings(
+            bounds, bits, gray, maximize, (selection, ranked, temperature), population,
+            generations, crossover, mutation, elite, seed,
+        )  # fmt: skip
+        if batch is not None:
+            batch = whole_number(batch, "batch", 1)
+        first = None if start is None else check_start(start, settings)
+        file = None if checkpoint is None else CheckpointFile(checkpoint, settings)
+        self._run = Run(f, settings, Resources(executor, batch, file), bool(progress))
+        resumed = file is not None and file.resume(self._run.population)
+        if first is not None and not resumed:
+            self._run.population.start_from(first)
 
     @property
     def generation(self) -> int:
         """How many generations have been evaluated. The first is the random one."""
-        return self._run.generation
+        return self._run.population.generation
 
     @property
     def done(self) -> bool:
-        return self._run.generation == self._run.generations
+        return self._run.generations_left() == 0
 
     @property
     def result(self) -> Result:
         """The best so far. There is none before the first step."""
-        if not self._run.generation:
-            raise Error("there is no result before the first step()")
-        x = np.frombuffer(self._run.best_values(), np.float64).copy()
-        return Result(x, self._sign * self._run.best, self._sign * np.array(self._run.history))
+        run, population = self._run, self._run.population
+        if not population.generation:
+            raise Error("there is no result before the first step() or tell()")
+        x = np.frombuffer(population.best_values(), np.float64).copy()
+        return Result(x, run.sign * population.best, run.sign * np.array(population.history))
 
     @phase("AI")
     def step(self, generations: int = 1) -> None:
@@ -111,7 +106,39 @@ class Evolution:
         How a run is divided into steps makes no difference. If the fitness raises, or Ctrl-C is
         pressed, the run can be stepped again from where it was.
         """
-        self._run.step(min(whole_number(generations, "generations"), MAX_GENERATIONS))
+        self._run.step(whole_number(generations, "generations"))
+
+    @phase("AI")
+    def ask(self) -> Array:
+        """The individuals to evaluate next, as a new (population, d) array.
+
+        Until `tell` has taken their values, it gives the same ones. It raises Error once the run
+        is `done`.
+        """
+        return self._run.ask()
+
+    @phase("AI")
+    def tell(self, values: ArrayLike) -> None:
+        """Finish a generation, with a value for each row that `ask` gave.
+
+        A NaN or a wrong shape raises ValueError, and you can then tell it again.
+        """
+        self._run.tell(values)
+
+    def survivors(self) -> Array:
+        """The parents of the next generation, best first. They can be another run's `start`."""
+        return self._run.as_rows(self._run.population.parent_values())
+
+    def __getstate__(self) -> dict[str, Any]:
+        run = self._run
+        stored = run.f, asdict(run.settings), run.dump(), run.asked, run.shows_progress
+        return vars(self) | {"_run": stored}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        f, settings, dump, asked, shows_progress = state["_run"]
+        vars(self).update(state)
+        self._run = Run(f, Settings(**settings), Resources(), shows_progress)
+        self._run.load(dump, asked)
 
 
 def minimize(f: Function | str | object, bounds: ArrayLike | None = None, **options: Any) -> Result:
@@ -121,35 +148,28 @@ def minimize(f: Function | str | object, bounds: ArrayLike | None = None, **opti
     return run.result
 
 
-def check_budget(population: int, generations: int) -> tuple[int, int]:
-    return (
-        whole_number(population, "population", 2, MAX_POPULATION),
-        whole_number(generations, "generations", 1, MAX_GENERATIONS),
-    )
+@kind_for(Evolution)
+class EvolutionKind(Kind):
+    name = "evolution"
 
+    def read(self, thing: Evolution) -> Any:
+        return thing._run, thing._run.dump(), thing._run.asked
 
-def check_scheme(selection: str, ranked: bool, temperature: tuple[float, float]) -> Scheme:
-    if selection not in SELECTIONS:
-        hint = suggestion(selection, SELECTIONS)
-        raise ValueError(f"selection must be one of {SELECTIONS}, not {selection!r}{hint}")
-    first, last = finite_vector(temperature, "temperature")
-    if not first >= last >= 1e-12:
-        raise ValueError(f"temperature must fall, and stay above 0, not be {temperature!r}")
-    return selection, bool(ranked), first, last
+    def write(self, thing: Evolution, state: Any) -> None:
+        run, dump, asked = state
+        if not run.population.busy:  # or else it is its own fitness that restores the world
+            run.load(dump, asked)
 
+    def plain(self, state: Any) -> tuple[Any, ...]:
+        run, dump, asked = state
+        return Untracked(run.f), astuple(run.settings), dump, asked
 
-def _check_bounds(bounds: ArrayLike) -> Array:
-    rule = "bounds must be a (low, high) pair for each number"
-    try:
-        limits = np.array(bounds, np.float64, order="C")
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{rule}, not {bounds!r:.80}") from None
-    if limits.ndim != 2 or limits.shape[1] != 2 or not 0 < len(limits) <= MAX_GENES:
-        raise ValueError(f"{rule}, not an array of shape {limits.shape}")
-    for problem, bad in (
-        ("must be finite", ~(abs(limits) <= 1e300).all(axis=1)),
-        ("is reversed: low must come first", limits[:, 0] > limits[:, 1]),
-    ):
-        if bad.any():
-            raise ValueError(f"bounds[{bad.argmax()}], {limits[bad.argmax()].tolist()}, {problem}")
-    return limits
+    def unhashed(self, state: Any) -> tuple[Any, ...]:
+        return (state[0].shows_progress,)
+
+    def build(self, values: list[Any], source: Source) -> Any:
+        f, settings, dump, asked, shows_progress = map(source.value, values)
+        thing = Evolution.__new__(Evolution)
+        thing._run = Run(f, settings_from(settings), Resources(), expect(bool, shows_progress))
+        thing._run.load(dump, expect(bool, asked))
+        return thing

@@ -10,7 +10,7 @@ from glengine._core.validation import whole_number
 from glengine._ext.ai.genomes import Bits
 from glengine._ext.ai.nav_grid import NavGrid
 from glengine._ext.ai.path_genomes import MISSED, PlainWalk, Routes
-from glengine.ai.genetic import MAX_GENES, TEMPERATURE, check_budget, check_scheme
+from glengine.ai.genetic_settings import MAX_GENES, TEMPERATURE, check_budget, check_scheme
 
 
 def evolve_cells(

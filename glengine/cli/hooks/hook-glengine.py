@@ -32,7 +32,7 @@ OPTIONAL_IMPORTS = {
 hiddenimports = collect_submodules("glengine", lambda name: not name.startswith(LEFT_OUT))
 hiddenimports += [*collect_submodules("glcontext"), "_cffi_backend"]
 # The extras come only if the game imports them itself.
-excludedimports = ["bumble", "distributed", "dask", "icu4py", "tkinter"]
+excludedimports = ["bumble", "distributed", "dask", "icu4py", "tkinter", "tqdm"]
 excludedimports += [library for libraries in PARTS.values() for library in libraries]
 datas = [(str(path), "glengine/shaders") for path in shader_path("quad.vert").parent.glob("*.*")]
 binaries = collect_dynamic_libs("glfw")
