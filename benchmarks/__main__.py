@@ -23,6 +23,7 @@ GROUPS = (
     "navigation",
     "learning",
     "genetic",
+    "networks",
     "paths",
     "agents",
     "services",
@@ -40,6 +41,7 @@ def main() -> None:
     if unknown := {group for group, _ in chosen} - set(GROUPS):
         sys.exit(f"no such group: {', '.join(unknown)}. There are: {', '.join(GROUPS)}")
     os.environ["GLENGINE_THREADS"] = "1"  # like the peers, unless a row is about the second core
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or its idle threads would count against numpy
     modules = [importlib.import_module(f"benchmarks.{group}") for group, _ in chosen]
     sources = []
     for module, (group, part) in zip(modules, chosen, strict=True):

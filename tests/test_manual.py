@@ -17,6 +17,7 @@ EXAMPLES = {
 
 
 @pytest.mark.gl
+@pytest.mark.filterwarnings("ignore:Could not import matplotlib")  # says cma
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

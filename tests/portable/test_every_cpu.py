@@ -26,6 +26,12 @@ def test_a_snapshot_from_there_goes_on_here():
     assert world.checksum() == RESULTS["physics"]
 
 
+def test_a_run_and_a_network_from_there_go_on_here():
+    world = ge.World()
+    world.restore((portable.FOLDER / "learner.snapshot").read_bytes())
+    assert portable.teach(world, 5) == RESULTS["learning"]
+
+
 def test_a_released_snapshot_from_there_opens_whole():
     """The checksum is the one that the release gives. This fixture is never remade."""
     world = ge.World()

@@ -25,6 +25,11 @@ class Rambler(ge.Entity):
     pass
 
 
+class Learner(ge.Entity):
+    run: ge.ai.Evolution
+    brain: ge.ai.Network
+
+
 def heap():
     """Every kind of shape, joints, a character and a child."""
     world = ge.World(gravity=(0, 700), bounds=(0, 0, 500, 900), seed=5)
@@ -94,6 +99,49 @@ def crowds():
     return world.checksum()
 
 
+def networks():
+    """Each activation, through every width of the kernel."""
+    random, outputs = ge.Random(7), []
+    for name in ("tanh", "sigmoid", "relu", "linear"):
+        network = ge.ai.Network([9, 47, 31, 3], activation=name, output=name)
+        weights = random.uniform(-1, 1, (37, network.weight_count))
+        outputs.append(network(random.uniform(-4, 4, (37, 9)), weights))
+    return digest(*outputs)
+
+
+def classroom():
+    """A world with rocks, and a learner whose run has not begun."""
+    world, brain = ge.World(bounds=(0, 0, 400, 400), seed=8), ge.ai.Network([5, 6, 3])
+    places = world.random.uniform(0, 400, (30, 2))
+    world.spawn_many(ge.Entity, 30, position=places, shape=ge.Box(20, 9), angle=places[:, 0])
+    bounds = [(-2, 2)] * brain.weight_count
+    run = ge.ai.Evolution(None, bounds, maximize=True, population=24, generations=8, elite=2)
+    world.spawn(Learner, run=run, brain=brain)
+    return world
+
+
+def teach(world, generations):
+    """Ramblers learn to keep their distance, by their rays."""
+    (learner,), ramblers = world.all(Learner), world.all(Rambler)
+    for _ in range(generations):
+        genes, scores = learner.run.ask(), np.zeros(24)
+        world.spawn_many(Rambler, 24, position=(200, 200))
+        for _ in range(40):
+            seen = world.cast_fans(ramblers, [-70, -25, 0, 25, 70], 150) / 150
+            moves = 200 * learner.brain(seen, genes)
+            ramblers.velocity, ramblers.angular_velocity = moves[:, :2], moves[:, 2]
+            scores += seen.min(axis=1)
+            world.step()
+        ramblers.destroy()
+        learner.run.tell(scores)
+        learner.brain.weights = learner.run.result.x
+    return digest(learner.run.result.history, learner.brain.weights)
+
+
+def learning():
+    return teach(classroom(), 8)
+
+
 def shooter(**options):
     """To past its first fortress."""
     with ge.App(
@@ -111,11 +159,14 @@ def digest(*arrays):
     return zlib.crc32(b"".join(np.asarray(each, "<f8").tobytes() for each in arrays))
 
 
-RUNS = {run.__name__: run for run in (physics, genetic, paths, crowds)}
+RUNS = {run.__name__: run for run in (physics, genetic, paths, crowds, networks, learning)}
 
 if __name__ == "__main__":
     results = {"made on": platform.machine()} | {name: run() for name, run in RUNS.items()}
     results["shooter"] = shooter(seed=1, record=FOLDER / "shooter.replay")
     (world := heap()).step(150)
     (FOLDER / "heap.snapshot").write_bytes(world.snapshot())
+    teach(world := classroom(), 3)
+    if not (FOLDER / "learner.snapshot").exists():  # its layout has to go on opening
+        (FOLDER / "learner.snapshot").write_bytes(world.snapshot())
     (FOLDER / "results.json").write_text(json.dumps(results, indent=1) + "\n")
