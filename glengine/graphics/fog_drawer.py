@@ -28,7 +28,7 @@ class FogTexture:
         self.texture = gl.texture((self._width, height), 4, self._texels)
         self.texture.repeat_x = self.texture.repeat_y = False
         self.masks = np.zeros((2, *layout.size[::-1]), bool)
-        self.changed_at = -math.inf  # in seconds
+        self.changed_at = self.drawn_at = -math.inf  # in seconds
         self.is_in_use = True
 
     def progress(self, now: float, fade: float) -> float:
@@ -81,7 +81,9 @@ class FogDrawer:
             fog.change(masks, 1)
         elif masks is not fog.masks:
             fog.change(masks, fog.progress(now - dt, layer.fade))
-            fog.changed_at = now - dt
+            # After many ticks with no frame, as in a headless test, the change may be an old one.
+            fog.changed_at = now - dt if now - dt - fog.drawn_at < layer.fade else -math.inf
+        fog.drawn_at = now
 
         def in_cells(way: Vec2) -> Vec2:
             across, down = layout.across, layout.down

@@ -79,3 +79,11 @@ def test_bad_input_is_named():
         ge.FogLayer("fog")
     with pytest.raises(ValueError, match="too large for fog"):
         ge.FogLayer(ge.ai.Grid(np.ones((1, 5000), bool)))
+
+
+def test_a_screenshot_after_many_ticks_with_no_frame_shows_the_fog_as_it_is(stage):
+    app, fog = foggy(stage, soft=False)
+    app.draw()
+    fog.show(*masks(1))
+    app.step(60)
+    assert abs(app.screenshot()[..., 0] - picture(*masks(1))).max() <= 1
