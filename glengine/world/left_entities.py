@@ -76,7 +76,7 @@ def _values_of(
                 untouched[name] = value
     untouched |= state_defaults(type(entity), schema.attributes)
     undeclared: Values = {}
-    for name, value in own.items():
+    for name, value in sorted(own.items()):  # a load changes their order, and a checksum counts it
         if name not in schema.attributes:
             undeclared |= {name: value} if name != COPIES else {}
         elif name not in planned or planned[name] != map_objects.fingerprint(

@@ -225,3 +225,16 @@ def test_switching_back_to_a_used_scene_warns(land):
         app.switch(ge.Scene)
     with pytest.warns(UserWarning, match="Land has been on the stack before"):
         app.switch(land)
+
+
+def test_the_order_in_which_attributes_were_set_does_not_change_the_checksum(open_land):
+    sums = []
+    for order in (1, -1):  # loading a game can change it
+        with open_land() as app:
+            chest = app.scene.one(Chest)
+            for name, value in [("loot", ["gem"]), ("guard", app.scene.hero)][::order]:
+                vars(chest).pop(name, None)
+                setattr(chest, name, value)
+            app.scene.go("cave.tmx")
+            sums.append(app.scene.world.checksum())
+    assert sums[0] == sums[1]
