@@ -84,6 +84,7 @@ if __name__ == "__main__":
         },
         package_data={
             "": ["py.typed", "*.pyi", "*.vert", "*.frag", "art/**/*", "sound/*", "starter/**/*"],
+            "glengine.samples.quest": ["locale/*.po"],
             "glengine.samples.shooter": ["locale/*.po"],
         },
         cmdclass={"build_ext": Build},

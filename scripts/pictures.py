@@ -11,7 +11,14 @@ from glengine.cli.games import samples
 from glengine.cli.menu import PICTURE
 
 ROOT = Path(__file__).resolve().parents[1]
-FRAMES = {"shooter": 2750, "swarm": 2300, "fireworks": 330, "experiment": 200, "maze": 200}
+FRAMES = {
+    "shooter": 2750,
+    "swarm": 2300,
+    "fireworks": 330,
+    "experiment": 200,
+    "maze": 200,
+    "quest": 230,
+}
 
 if __name__ == "__main__":
     (folder := ROOT / "samples/art/pictures").mkdir(exist_ok=True)

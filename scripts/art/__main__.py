@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from scripts.art import cast, ground, hive, islands, sky, sprites
+from scripts.art import cast, ground, hive, islands, quest, sky, sprites
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 
@@ -16,3 +16,4 @@ if __name__ == "__main__":
     cast.write(SAMPLES / "art")
     ground.write(SAMPLES / "art")
     ground.write_starter(SAMPLES.parent / "glengine/cli/starter/art")
+    quest.write(SAMPLES / "quest/art")
