@@ -31,6 +31,7 @@ GROUPS = (
     "sorting",
     "labels",
     "games",
+    "quest",
     "network",
     "gpu",
 )
