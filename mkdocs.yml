@@ -5,7 +5,7 @@ validation:
   anchors: warn
   omitted_files: warn
 nav:
-  - Start: [index.md, tutorial.md, coming-from.md, desktops.md, raspberry-pi.md]
+  - Start: [index.md, tutorial.md, adventure.md, coming-from.md, desktops.md, raspberry-pi.md]
   - The game: [entities.md, scenes.md, input.md, events.md, time.md, scripts.md, saves.md, saved-games.md]
   - Collisions and physics: [collisions.md, physics.md, characters.md, platforms.md]
   - Graphics and sound: [graphics.md, animation.md, text.md, translation.md, effects.md, ui.md, maps.md, audio.md]

@@ -11,7 +11,7 @@ PAGES = [ROOT / "README.md", *sorted({*ROOT.glob("docs/*.md")} - {ROOT / "docs/r
 EXAMPLES = {
     f"{page.name}-{number}": code
     for page in PAGES
-    if page.name != "tutorial.md"
+    if page.name not in ("tutorial.md", "adventure.md")
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 }
 
@@ -38,6 +38,16 @@ def test_the_tutorial_is_a_short_game_that_passes_its_test(tmp_path):
     (tmp_path / "test_main.py").write_text(test)
     assert f"in {game.count(chr(10))} lines" in text and game.count("\n") < 80
     assert "1 passed" in python("-m", "pytest", "-q", cwd=tmp_path).stdout
+
+
+def test_the_adventure_tutorial_passes_its_test(tmp_path):
+    text = (ROOT / "docs/adventure.md").read_text("utf-8")
+    maps, *parts, test = re.findall(r"```python\n(.*?)```", text, re.S)
+    for name, code in {"make_maps": maps, "main": "\n\n".join(parts), "test_main": test}.items():
+        (tmp_path / f"{name}.py").write_text(code)
+    assert python("make_maps.py", cwd=tmp_path).returncode == 0
+    done = python("-m", "pytest", "-q", "-W", "error", cwd=tmp_path)
+    assert "1 passed" in done.stdout, done.stdout
 
 
 def test_every_public_name_is_mentioned():
