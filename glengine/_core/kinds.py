@@ -46,6 +46,9 @@ class Source(Protocol):
 
     def value(self, encoded: Any) -> Any: ...
 
+    def whole_value(self, encoded: Any) -> Any:
+        """`value`, but it raises Missing where that would put None inside an untracked thing."""
+
     def on_commit(self, action: Callable[[], object]) -> None:
         """Call it once the whole snapshot has been accepted and put in the world."""
 

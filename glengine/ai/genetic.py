@@ -1,5 +1,6 @@
 """The genetic algorithm."""
 
+import warnings
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from msgspec.structs import asdict, astuple
 from numpy.typing import ArrayLike
 
 from glengine._core.files import PathLike
-from glengine._core.kinds import Kind, Source, Untracked, expect, kind_for
+from glengine._core.kinds import Kind, Missing, Source, Untracked, expect, kind_for
 from glengine._core.profiling import phase
 from glengine._core.validation import whole_number
 from glengine.ai.fitness import Array, Function
@@ -168,7 +169,17 @@ class EvolutionKind(Kind):
         return (state[0].shows_progress,)
 
     def build(self, values: list[Any], source: Source) -> Any:
-        f, settings, dump, asked, shows_progress = map(source.value, values)
+        settings, dump, asked, shows_progress = map(source.value, values[1:])
+        try:
+            f = source.whole_value(values[0])
+        except Missing as error:
+            warnings.warn(
+                f"an Evolution was not restored, because of its fitness: {error}. Make the "
+                "fitness a method of the scene, or use ask() and tell()",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+            raise
         thing = Evolution.__new__(Evolution)
         thing._run = Run(f, settings_from(settings), Resources(), expect(bool, shows_progress))
         thing._run.load(dump, expect(bool, asked))

@@ -1,6 +1,7 @@
 """Driving a run by hand, and carrying it through pickles, snapshots and checkpoints."""
 
 import copy
+import gc
 import io
 import pickle
 import random
@@ -189,6 +190,45 @@ def test_snapshots_hold_runs(ticks):
         assert ([outcome(run.result) for run in runs], app.scene.world.checksum()) == expected
 
 
+class Track:
+    def __init__(self):
+        self.world = ge.World()
+
+    def race(self, x):
+        self.world.step()
+        return sphere(x)
+
+
+class Garage(ge.Scene):
+    held: Evolution
+    captured: Evolution
+    by_scene: Evolution
+
+    def start(self):
+        track, self._track = Track(), Track()
+        self.held = Evolution(Track().race, **SMALL)
+        self.captured = Evolution(lambda x: track.race(x), **SMALL)
+        self.by_scene = Evolution(self._track.race, **SMALL)
+
+    def update(self, dt):
+        for run in (self.held, self.captured, self.by_scene):
+            run.step()
+
+
+def test_a_fitness_that_cannot_be_rebuilt_warns_and_leaves_a_run_that_works(tmp_path):
+    with ge.App(Garage, headless=True) as app:
+        app.step(3)
+        (tmp_path / "save").write_bytes(app.scene.world.snapshot())
+    del app
+    gc.collect()  # as in another process, the tracks' worlds are gone
+    with ge.App(Garage, headless=True) as app:
+        with pytest.warns(RuntimeWarning, match="not restored, because of its fitness"):
+            app.scene.world.restore((tmp_path / "save").read_bytes())
+        app.step()
+        scene = app.scene
+        assert [run.generation for run in (scene.held, scene.captured, scene.by_scene)] == [1, 1, 4]
+
+
 class Pupil(ge.Entity):
     run: Evolution
 
@@ -217,6 +257,7 @@ def test_a_fitness_may_restore_the_world_that_holds_its_run():
     assert outcome(run.result) == outcome(minimize(sphere, **SMALL))
 
 
+@pytest.mark.filterwarnings("ignore:an Evolution was not restored")
 @pytest.mark.parametrize("options", KINDS)
 def test_a_forged_snapshot_is_refused_or_works(options):
     world, draw = ge.World(), random.Random(1)

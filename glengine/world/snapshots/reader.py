@@ -122,6 +122,19 @@ class Reader:
                 return None
             raise
 
+    def whole_value(self, encoded: Any) -> Any:
+        waiting, seen = [encoded], set()
+        while waiting:
+            for tag, place in _references(waiting.pop()):
+                if tag == "thing" and place not in seen:
+                    seen.add(place)
+                    name, tracked, description = self._entries[expect(int, place)]
+                    if name in ("other", "attribute"):
+                        self.value(["thing", place])
+                    if not tracked:
+                        waiting.append(description)
+        return self.value(encoded)
+
     def original(self) -> Any:
         """Of the thing that is being built."""
         things = self._originals.things
