@@ -13,7 +13,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
-from matches import BAD, Table
 from tampering import ROUNDS, damage_tree, damaged_bytes, opened, sealed
 
 import glengine as ge
@@ -290,8 +289,9 @@ def test_it_runs_in_a_replay(tmp_path):
 
 
 def test_it_runs_in_a_match_with_rollbacks():
+    matches = pytest.importorskip("matches")  # the emulated ARM Python lacks what it needs
     with ExitStack() as owned:
-        table = Table(owned, 2, **BAD)
+        table = matches.Table(owned, 2, **matches.BAD)
         table.play(Arena)
         table.run(300, random=random.Random(3))
         first, second = (app.scene._log for app in table.apps)
