@@ -7,6 +7,7 @@ from glengine._lazy import import_quickly
 
 if TYPE_CHECKING:
     from glengine import ai, audio, events, net, physics, scripts, ui
+    from glengine._ext.geometry.bearings import angles_of, directions_of
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
     from glengine.app.match import Match
     from glengine.app.platform.monitor import Monitor
@@ -65,20 +66,21 @@ if TYPE_CHECKING:
         on_collision,
         on_separation,
     )
+    from glengine.world.copies import Copies
     from glengine.world.map_objects import Prop
     from glengine.world.subsystems.tweens import Tween
 
 __all__ = [
     "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
-    "Collisions", "Color", "Compound", "Contact", "DesyncError", "DeviceError", "Entity", "Error",
-    "Event", "FileError", "FogLayer", "Font", "Gradient", "Group", "Hit", "Hits", "Image",
+    "Collisions", "Color", "Compound", "Contact", "Copies", "DesyncError", "DeviceError", "Entity",
+    "Error", "Event", "FileError", "FogLayer", "Font", "Gradient", "Group", "Hit", "Hits", "Image",
     "ImageLayer", "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match",
     "Migration", "Monitor", "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random",
     "Rect", "RenderTarget", "RichText", "SavedGame", "Saves", "Scene", "Segment", "Shader", "Shape",
     "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer",
-    "TouchButton", "TouchStick", "Translations", "Tween", "Vec2", "Wall", "World", "ai", "audio",
-    "ease", "events", "measure_text", "net", "on", "on_collision", "on_separation", "physics",
-    "run", "scripts", "trace_shape", "ui",
+    "TouchButton", "TouchStick", "Translations", "Tween", "Vec2", "Wall", "World", "ai",
+    "angles_of", "audio", "directions_of", "ease", "events", "measure_text", "net", "on",
+    "on_collision", "on_separation", "physics", "run", "scripts", "trace_shape", "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -120,6 +122,8 @@ _HOMES = {
         "Character", "Collisions", "Contact", "Entity", "Group", "Hit", "Hits", "Light", "Tile",
         "Timer", "Wall", "World", "on_collision", "on_separation",
     ),
+    "world.copies": ("Copies",),
+    "_ext.geometry.bearings": ("angles_of", "directions_of"),
     "world.map_objects": ("Prop",),
     "world.subsystems.tweens": ("Tween",),
 }  # fmt: skip

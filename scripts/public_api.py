@@ -23,7 +23,7 @@ PINNED = Path(__file__).parents[1] / "tests/public_api.txt"
 # A game is given these, so their constructors are private.
 GIVEN = {
     "ge.Assets", "ge.Canvas", "ge.Collisions", "ge.Group", "ge.Hits", "ge.Input",
-    "ge.Loading", "ge.Map", "ge.MapObject", "ge.Match", "ge.Migration", "ge.SavedGame",
+    "ge.Loading", "ge.Map", "ge.MapObject", "ge.Copies", "ge.Match", "ge.Migration", "ge.SavedGame",
     "ge.Scene", "ge.Shape", "ge.Timer",
     "ge.Tween", "ge.Wall", "ge.ai.FlowField", "ge.ai.FuzzySet", "ge.ai.Path", "ge.audio.Bus",
     "ge.audio.Music", "ge.audio.Playlist", "ge.audio.Voice", "ge.events.Subscription",

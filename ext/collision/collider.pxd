@@ -1,4 +1,5 @@
 from libc.math cimport M_PI, fabs
+from libc.stdint cimport uint32_t
 
 from glengine._ext.collision.manifold cimport Manifold, min_separation
 from glengine._ext.core.trig cimport sincos_degrees
@@ -17,6 +18,7 @@ from glengine._ext.ecs.columns cimport (
     Column,
     code,
     compound_in,
+    copy_of,
     flag,
     integer,
     real,
@@ -98,8 +100,9 @@ cdef inline bint is_solid(const Column* columns, Py_ssize_t row) noexcept nogil:
 cdef inline bint may_collide(
     const Column* a, Py_ssize_t row_a, const Column* b, Py_ssize_t row_b
 ) noexcept nogil:
-    # The collision filter: each one's bits must be in the other's mask.
-    return (
+    # The collision filter: each one's bits must be in the other's mask. Copies never meet.
+    cdef uint32_t copy_a = copy_of(a, row_a), copy_b = copy_of(b, row_b)
+    return (copy_a == copy_b or not (copy_a and copy_b)) and (
         integer(&a[COLLISION_BITS], row_a)[0] & integer(&b[COLLISION_MASK], row_b)[0] != 0
         and integer(&b[COLLISION_BITS], row_b)[0] & integer(&a[COLLISION_MASK], row_a)[0] != 0
     )

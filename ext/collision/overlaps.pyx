@@ -17,6 +17,7 @@ from glengine._ext.collision.collider cimport (
     solid_skin,
     world_aabb,
 )
+from glengine._ext.collision.copy_pairs cimport CopyPairs
 from glengine._ext.collision.nearby_rows cimport NearbyRows
 from glengine._ext.collision.pairs cimport (
     ENDED_IN_TICK,
@@ -26,7 +27,15 @@ from glengine._ext.collision.pairs cimport (
     max_pairs,
     raise_too_many_pairs,
 )
-from glengine._ext.collision.proxies cimport Proxies, ProxyOwner, id_at, is_fast, last_move
+from glengine._ext.collision.proxies cimport (
+    Proxies,
+    ProxyOwner,
+    any_has_copies,
+    id_at,
+    is_fast,
+    last_move,
+    list_members,
+)
 from glengine._ext.collision.spatial_index cimport SpatialIndex
 from glengine._ext.collision.sweep cimport cast_shape
 from glengine._ext.collision.tile_grid cimport (
@@ -155,6 +164,7 @@ cdef class Overlaps:
     cdef Store store
     cdef Environment environment
     cdef BroadPhase broad
+    cdef CopyPairs copies  # made for the first search that meets any
     cdef Proxies proxies
     cdef NearbyRows nearby
     cdef Scratch starts
@@ -174,8 +184,11 @@ cdef class Overlaps:
         cdef int[3] ends
         check_thread(self.store)
         cdef const GroupOffsets* starts = self.gather(firsts, seconds, dt, ends)
+        cdef bint by_copy = any_has_copies(self.proxies)
+        if by_copy and self.copies is None:
+            self.copies = CopyPairs()
         with nogil:
-            self.broad_phase(ends[0], ends[1], ends[2])
+            self.broad_phase(ends[0], ends[1], ends[2], by_copy)
             enter_phase(NARROW_PHASE)
             self.narrow_phase(starts, dt)
         count_pairs(self.found.count)
@@ -219,26 +232,37 @@ cdef class Overlaps:
             ends[section] = self.proxies.count
         return starts
 
-    cdef int broad_phase(self, int shared, int second, int end) except -1 nogil:
-        cdef Py_ssize_t i
-        cdef CandidatePair pair
+    cdef int broad_phase(self, int shared, int second, int end, bint by_copy) except -1 nogil:
         cdef const FloatAABB* boxes = self.proxies.boxes
+        cdef CandidatePair pair
+        cdef Py_ssize_t i
+        cdef bint is_whole
         self.broad.count = self.found.count = 0
-        if not self.broad.find_pairs_within(boxes, shared, second, max_pairs(), False):
-            raise_too_many_pairs()
-        for i in range(self.broad.count):
+        if by_copy:
+            self.copies.reserve(end)
+            list_members(self.proxies, self.copies.members)
+            is_whole = self.copies.find_pairs_within(self.broad, boxes, shared, second, max_pairs())
+        else:
+            is_whole = self.broad.find_pairs_within(boxes, shared, second, max_pairs(), False)
+        for i in range(self.broad.count * is_whole):
             pair = self.broad.pairs[i]
             self.broad.pairs[i] = CandidatePair(
                 min(pair.first, pair.second), max(pair.first, pair.second)
             )
         if not (
-            self.broad.find_pairs_between(boxes, 0, shared, shared, end, max_pairs(), False)
-            and self.broad.find_pairs_between(
-                boxes, shared, second, second, end, max_pairs(), False
-            )
+            is_whole and self.find_between(0, shared, end, by_copy)
+            and self.find_between(shared, second, end, by_copy)
         ):
             raise_too_many_pairs()
         return self.broad.sort(end)
+
+    cdef int find_between(self, int start, int middle, int stop, bint by_copy) except -1 nogil:
+        cdef const FloatAABB* boxes = self.proxies.boxes
+        if by_copy:
+            return self.copies.find_pairs_between(
+                self.broad, boxes, start, middle, middle, stop, max_pairs()
+            )
+        return self.broad.find_pairs_between(boxes, start, middle, middle, stop, max_pairs(), False)
 
     cdef int narrow_phase(self, const GroupOffsets* starts, double dt) except -1 nogil:
         cdef const Column* a

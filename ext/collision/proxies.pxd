@@ -3,6 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.collision.collider cimport Collider
+from glengine._ext.collision.copy_pairs cimport Member, member_at
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.columns cimport (
     BODY,
@@ -12,6 +13,7 @@ from glengine._ext.ecs.columns cimport (
     VELOCITY,
     Column,
     code,
+    has_copies,
     moves_by_velocity,
     reals,
 )
@@ -46,6 +48,22 @@ cdef class Proxies:
 cdef inline Column* columns_at(Proxies proxies, Py_ssize_t index) noexcept nogil:
     # The columns of a proxy's entity.
     return proxies.table_columns[proxies.owners[index].table]
+
+
+cdef inline bint any_has_copies(Proxies proxies) noexcept nogil:
+    # False if all their entities are shared.
+    cdef int i
+    for i in range(proxies.table_count):
+        if has_copies(proxies.table_columns[i]):
+            return True
+    return False
+
+
+cdef inline void list_members(Proxies proxies, Member* members) noexcept nogil:
+    # One for each box.
+    cdef int i
+    for i in range(proxies.count):
+        members[i] = member_at(columns_at(proxies, i), proxies.owners[i].row)
 
 
 cdef inline uint64_t id_at(Store store, const Column* columns, Py_ssize_t row) noexcept nogil:

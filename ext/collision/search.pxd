@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from glengine._ext.collision.collider cimport Collider
 from glengine._ext.core.memory cimport Scratch
@@ -15,6 +15,8 @@ cdef struct Scope:
     bint walls, sensors
     int64_t mask
     uint64_t ignored  # an entity's id, or 0
+    bint by_copy      # a table that has copies is read by its CopyRows, and its tree may be stale
+    uint32_t copy     # then the copy number of the entity that asks
 
 
 cdef struct Found:

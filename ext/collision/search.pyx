@@ -39,12 +39,14 @@ from glengine._ext.collision.spatial_index cimport TableIndex, end_search, row_a
 from glengine._ext.collision.sweep cimport cast_shape
 from glengine._ext.collision.tile_grid cimport TileIterator, next_tile, tile_part, tiles_along
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.columns cimport COLLISION_BITS, Column, integer
+from glengine._ext.ecs.columns cimport COLLISION_BITS, Column, has_copies, integer
+from glengine._ext.ecs.copy_rows cimport CopyRows, Run, run_seen_by
 from glengine._ext.ecs.environment cimport ENTITY, TILE, WALL, EnvState, depth_in_wall, tile_id
 from glengine._ext.geometry.convex cimport (
     AABB,
     Convex,
     DistanceResult,
+    aabbs_overlap,
     inflated,
     point_distance,
     swept,
@@ -82,6 +84,37 @@ cdef inline uint64_t load(
     if identity == scope.ignored or not (scope.sensors or is_solid(columns, row)):
         return 0
     return identity if load_collider(columns, row, shape) else 0
+
+
+cdef struct CopyWalk:
+    # Through the rows that the scope's copy can meet.
+    Run run
+    int part, at
+
+
+cdef inline bint is_by_copy(const Scope* scope, TableIndex index) noexcept nogil:
+    return scope.by_copy and has_copies(index.table.columns)
+
+
+cdef inline uint64_t load_next(
+    const Scope* scope, TableIndex index, CopyWalk* walk, Py_ssize_t* row, Collider* shape
+) noexcept nogil:
+    # As `load`, for the next that is not left out.
+    cdef uint64_t identity = 0
+    while not identity:
+        if walk.at < walk.run.count:
+            row[0] = index.store.slots[walk.run.slots[walk.at]].row
+            identity, walk.at = load(scope, index, row[0], shape), walk.at + 1
+        elif walk.part == 2:
+            break
+        else:
+            walk.run = run_seen_by(<CopyRows>index.table.copy_rows, scope.copy, walk.part)
+            walk.part, walk.at = walk.part + 1, 0
+    return identity
+
+
+cdef inline CopyWalk start_copy_walk() noexcept nogil:
+    return CopyWalk(Run(NULL, 0), 0, 0)
 
 
 @cython.final
@@ -128,6 +161,14 @@ cdef int overlap_entities(
     cdef BvhCursor cursor
     cdef Collider other
     cdef Touch touch
+    cdef CopyWalk walk = start_copy_walk()
+    while is_by_copy(scope, index):
+        identity = load_next(scope, index, &walk, &row, &other)
+        if not identity:
+            put_in_order(out.items + first, out.count - first)
+            return 0
+        if collide(shape, &other, 0, &touch):
+            append(out, identity, order + row, ENTITY)
     start_walk(index.tree, &cursor)
     cdef int leaf = next_overlapping(index.tree, &cursor, box)
     while leaf >= 0:
@@ -178,32 +219,45 @@ cdef inline void update_nearest(
         set_found(found, kind, identity, &gap)
 
 
+cdef inline void try_nearest(
+    const Collider* shape, uint64_t identity, int64_t order, double x, double y, Found* found
+) noexcept nogil:
+    cdef Convex convex
+    cdef Found trial
+    trial.kind, trial.distance = -1, found.distance * (1 + 1e-12) + 1e-300
+    cdef PartIterator it = parts_near(
+        shape, inflated(AABB(x, y, x, y), min(trial.distance + 1e-6, 1e13))
+    )
+    while next_part(&it, &convex):
+        update_nearest(&trial, &convex, x, y, ENTITY, identity)
+    if trial.kind == ENTITY and (
+        trial.distance < found.distance
+        or (trial.distance == found.distance and order < found.order)
+    ):
+        found[0] = trial
+        found.order = order
+
+
 cdef int nearest_entity(
     const Scope* scope, TableIndex index, int64_t order, double x, double y, Found* found
 ) except -1 nogil:
+    cdef CopyWalk walk = start_copy_walk()
     cdef uint64_t identity
     cdef BvhCursor cursor
-    cdef PartIterator it
     cdef Collider shape
-    cdef Convex convex
     cdef Py_ssize_t row
-    cdef Found trial
+    while is_by_copy(scope, index):
+        identity = load_next(scope, index, &walk, &row, &shape)
+        if not identity:
+            return 0
+        try_nearest(&shape, identity, order + row, x, y, found)
     start_walk(index.tree, &cursor)
     cdef int leaf = next_within(index.tree, &cursor, x, y, found.distance)
     while leaf >= 0:
         row = row_at(index, leaf)
         identity = load(scope, index, row, &shape)
         if identity:
-            trial.kind, trial.distance = -1, found.distance * (1 + 1e-12) + 1e-300
-            it = parts_near(&shape, inflated(AABB(x, y, x, y), min(trial.distance + 1e-6, 1e13)))
-            while next_part(&it, &convex):
-                update_nearest(&trial, &convex, x, y, ENTITY, identity)
-            if trial.kind == ENTITY and (
-                trial.distance < found.distance
-                or (trial.distance == found.distance and order + row < found.order)
-            ):
-                found[0] = trial
-                found.order = order + row
+            try_nearest(&shape, identity, order + row, x, y, found)
         leaf = next_within(index.tree, &cursor, x, y, found.distance)
     return end_search(index, &cursor)
 
@@ -296,6 +350,21 @@ cdef void cast_at_entity(
         cast.found.order = order
 
 
+cdef void cast_in_copy(
+    const Scope* scope, TableIndex index, int64_t order, Cast* cast
+) noexcept nogil:
+    cdef AABB aabb, path = inflated(swept(cast.aabb, cast.x, cast.y), 1)
+    cdef CopyWalk walk = start_copy_walk()
+    cdef Collider shape
+    cdef Py_ssize_t row
+    cdef uint64_t identity = load_next(scope, index, &walk, &row, &shape)
+    while identity:
+        aabb = world_aabb(&shape)
+        if aabbs_overlap(&aabb, &path):
+            cast_at_entity(cast, &shape, identity, order + row)
+        identity = load_next(scope, index, &walk, &row, &shape)
+
+
 cdef int cast_at_entities(
     const Scope* scope, TableIndex index, int64_t order, const BvhRay* ray, Cast* cast
 ) except -1 nogil:
@@ -326,7 +395,10 @@ cdef int find_first(
         cast_at_tiles_and_walls(scope, &cast)
     cdef BvhRay ray = ray_of(cast.aabb, x, y)
     for i in range(scope.count):
-        cast_at_entities(scope, <TableIndex>scope.indexes[i], <int64_t>i << 32, &ray, &cast)
+        if is_by_copy(scope, <TableIndex>scope.indexes[i]):
+            cast_in_copy(scope, <TableIndex>scope.indexes[i], <int64_t>i << 32, &cast)
+        else:
+            cast_at_entities(scope, <TableIndex>scope.indexes[i], <int64_t>i << 32, &ray, &cast)
     found[0] = cast.found
     found.distance = min(cast.time, 1) * sqrt(x * x + y * y)
     return 0

@@ -15,6 +15,7 @@ cpdef enum:
     LAST_POSITION, LAST_ANGLE, TRAVEL, SLOT
     SURFACE_VELOCITY, ROLLING_RESISTANCE, PUSHED_BY_BODIES, CRUSH, OPTED_IN
     PIVOT, SORT_ORIGIN, DRAW_ORDER, FLASH, FLASH_COLOR, OUTLINE_WIDTH, OUTLINE_COLOR
+    COPY
     BUILT_IN_COUNT
 
 cpdef enum:
@@ -54,6 +55,11 @@ cdef enum:
 cdef enum:
     # Values of AT_BOUNDS. By default the bounds stop solid bodies and nothing else.
     DEFAULT_AT_BOUNDS, PASS, STOP, BOUNCE, WRAP, DESTROY
+
+cdef enum:
+    # COPY is 0 for a shared entity. Otherwise its low half is 1 + the copy that the entity is in,
+    # and its high half says how many that copy had spawned before.
+    COPY_BITS = (1 << 21) - 1
 
 cdef enum:
     LOG_LENGTH = 64  # changes to single entities that a table remembers
@@ -205,3 +211,18 @@ cdef inline bint always_zero(const Column* column) noexcept nogil:
     # Whether it is uniform, with all its bits 0.
     cdef const uint64_t* words = <const uint64_t*>column.shared.words
     return column.step == 0 and (words[0] | words[1] | words[2]) == 0
+
+
+cdef inline bint has_copies(const Column* columns) noexcept nogil:
+    # False if every entity of the table is shared.
+    return not always_zero(&columns[COPY])
+
+
+cdef inline uint32_t copy_of(const Column* columns, Py_ssize_t row) noexcept nogil:
+    # An entity's copy number: 1 + its copy, or 0 if it is shared.
+    return <uint32_t>integer(&columns[COPY], row)[0] & COPY_BITS
+
+
+cdef inline uint32_t serial_of(const Column* columns, Py_ssize_t row) noexcept nogil:
+    # Its place among the entities of its copy, which other copies have no effect on.
+    return <uint64_t>integer(&columns[COPY], row)[0] >> 32

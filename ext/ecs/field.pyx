@@ -34,6 +34,7 @@ from glengine._ext.ecs.columns cimport (
     Value,
     cell,
     code,
+    copy_of,
     holds_doubles,
     integer,
     mark_changed,
@@ -382,6 +383,19 @@ cdef int check_cells(Field field, const char* cells, Py_ssize_t count) except -1
     return report_slip(field, numbers[odd])
 
 
+cdef int check_column(Table table, int index) except -1:
+    cdef const Column* column = &table.columns[index]
+    cdef Py_ssize_t row, width = column.size // 8
+    try:
+        return check_cells(<Field?>table.layouts[index], column.data, table.count)
+    except ValueError as error:
+        row = first_outside(<double*>column.data, table.count * width, column.low, column.high)
+        if row < 0 or not copy_of(table.columns, row // width):
+            raise
+        copy = copy_of(table.columns, row // width) - 1
+        raise ValueError(f"{error}. That is in copy {copy}: reset it to go on") from None
+
+
 def check_columns(Store store not None):
     """Remove dead rows, and refuse what numpy wrote into a column if it is out of range."""
     cdef ChangeTracker changes = store.changes
@@ -394,7 +408,7 @@ def check_columns(Store store not None):
     for table in store.tables if changes.viewed_at > store.checked_at else ():
         for index in range(table.width):
             if table.columns[index].viewed_at > store.checked_at:
-                check_cells(<Field?>table.layouts[index], table.columns[index].data, table.count)
+                check_column(table, index)
     store.checked_at = now
     if changes.lost_write is not None:
         label, changes.lost_write = changes.lost_write, None
@@ -403,6 +417,20 @@ def check_columns(Store store not None):
             f"a write to {label} was lost: it went to a slice or view of an array from before a "
             f"spawn, a destroy or a restore. Ask the group for the array each time that you use it",
         )
+
+
+def own_values(Handle entity not None):
+    """By name, those of an entity's stored columns that are not at the class's default."""
+    cdef Py_ssize_t row = row_of(entity)
+    cdef Table table = entity.table
+    cdef const Column* column
+    cdef list cells = []
+    cdef int i
+    for i in range(table.saved_count):
+        column = &table.columns[table.saved[i]]
+        if memcmp(cell(column, row), &column.fallback, column.size):
+            cells.append((table.layouts[table.saved[i]], cell(column, row)[:column.size]))
+    return {field.name: decode(field, entity.store, data) for field, data in cells}
 
 
 def new_table(

@@ -71,6 +71,8 @@ cdef class Store:
     cpdef object entity(self, uint64_t identity)
     # Calls its on_destroy and removes it. Does nothing if it is gone.
     cpdef destroy(self, uint64_t identity)
+    # The same with no call of on_destroy.
+    cdef int discard_id(self, uint64_t identity) except -1
 
 
 cdef class Handle:

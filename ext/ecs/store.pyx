@@ -234,6 +234,9 @@ cdef class Store:
             finally:
                 remove(self, identity)
 
+    cdef int discard_id(self, uint64_t identity) except -1:
+        return remove(self, identity)
+
     def discard(self, Handle handle not None):
         """Remove an entity of this store, if it is alive, with no call of `on_destroy`."""
         if handle.store is self and is_alive(handle):

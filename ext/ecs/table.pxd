@@ -30,6 +30,7 @@ cdef class Table:
     cdef list blocks          # the memory behind each column
     cdef list views           # to freeze when the set of rows changes
     cdef list members         # its handles, or None since the last spawn or destroy
+    cdef object copy_rows     # its CopyRows, once those are asked for
     cdef object on_destroy
     cdef Library library
 

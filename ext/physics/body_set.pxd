@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t, uint8_t
 
 from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.columns cimport Column
+from glengine._ext.ecs.columns cimport Column, copy_of
 from glengine._ext.ecs.environment cimport EnvState
 from glengine._ext.ecs.store cimport Store
 from glengine._ext.physics.body cimport Body, BodyProps
@@ -75,6 +75,9 @@ cdef class BodySet:
     cdef Py_ssize_t record_count
     cdef uint32_t tick
     cdef uint32_t salt  # differs in each of the world's ticks. Unlike `tick`, a restore rewinds it
+    cdef bint has_copies  # a table with bodies has, in this tick
+    cdef uint32_t copy_limit  # then, above every awake body's copy number
+    cdef uint8_t* copy_marks  # for each of those numbers. See `clear_copy_marks`
     cdef bint wake_pending  # an island was asked to wake since the last `wake`
     cdef uint32_t* requests  # the slots that those islands are named after, from this tick
     cdef int request_count
@@ -88,13 +91,16 @@ cdef class BodySet:
     cdef int changed_count             # how many boxes `changed_boxes` holds
     cdef Scratch record_memory, passive_memory, table_memory, body_memory, props_memory, box_memory
     cdef Scratch changed_boxes, solid_memory, pending_memory, request_memory, visits
+    cdef Scratch changed_copies, mark_memory
 
     # Sorts the bodies into awake and passive, and asks sleepers near a change to wake.
     cdef int update(self, const EnvState* env, bint may_sleep) except -1
     # Forgets every body, for a store that has been restored.
     cdef int reset(self) except -1
     # Makes a body passive. Its record has its id and island, and its passive record its box.
-    cdef void add_passive(self, uint32_t slot) noexcept nogil
+    cdef void add_passive(self, uint32_t slot, uint32_t copy) noexcept nogil
+    # Sets `copy_marks` to zeros, for a stage that must do to each copy what it would do alone.
+    cdef int clear_copy_marks(self) except -1 nogil
     # The record of a body that the last update found, or NULL.
     cdef BodyRecord* record_of(self, uint64_t identity) noexcept nogil
     # Asks a sleeper's island to wake at the next `wake`.
@@ -110,6 +116,12 @@ cdef class BodySet:
 cdef inline BodyRecord* record_for(BodySet body_set, const Body* body) noexcept nogil:
     # The record of a loaded body.
     return &body_set.records[<uint32_t>body.id]
+
+
+cdef inline uint8_t* mark_of(BodySet body_set, int index) noexcept nogil:
+    # That of an awake body's copy.
+    cdef const Body* body = &body_set.bodies[index]
+    return &body_set.copy_marks[copy_of(body.columns, body.row)]
 
 
 cdef inline bint is_current(BodySet body_set, const BodyRecord* record) noexcept nogil:

@@ -10,7 +10,7 @@ It takes them in the rows' order, so the result is that of reading them all.
 """
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memset
 
@@ -47,6 +47,8 @@ from glengine._ext.ecs.columns cimport (
     cell,
     code,
     compound_in,
+    copy_of,
+    has_copies,
     mark_cell_changed,
     mark_changed,
     may_be,
@@ -58,7 +60,8 @@ from glengine._ext.ecs.store cimport Store, id_of, is_live
 from glengine._ext.ecs.table cimport ALL_SLOTS, Table
 from glengine._ext.geometry.compound cimport Compound
 from glengine._ext.physics.body cimport Body, BodyProps, is_uniform, load_props, swept_aabb
-from glengine._ext.physics.passive_set cimport PassiveSet
+from glengine._ext.physics.copy_passives cimport copy_in
+from glengine._ext.physics.passive_set cimport PassiveSet, listed_count, listed_slot
 
 cdef enum:
     SPARSE = 8  # rows for each awake body, above which the rest are not read
@@ -284,12 +287,14 @@ cdef void add_ground(BodySet self) noexcept nogil:
     self.loaded = self.awake + 1
 
 
-cdef int add_changed_box(BodySet self, FloatAABB box) except -1 nogil:
-    cdef FloatAABB* boxes = <FloatAABB*>self.changed_boxes.reserve(
-        (self.changed_count + 1) * sizeof(FloatAABB)
-    )
-    boxes[self.changed_count] = box
-    self.changed_count += 1
+cdef int add_changed_box(BodySet self, uint32_t slot) except -1 nogil:
+    # That of a passive body.
+    cdef size_t count = self.changed_count + 1
+    cdef FloatAABB* boxes = <FloatAABB*>self.changed_boxes.reserve(count * sizeof(FloatAABB))
+    cdef uint32_t* copies = <uint32_t*>self.changed_copies.reserve(4 * count)
+    boxes[count - 1] = self.passive_records[slot].box
+    copies[count - 1] = copy_in(self.passives.copies, slot)
+    self.changed_count = count
     return 0
 
 
@@ -314,7 +319,7 @@ cdef int clear_passive(BodySet self, uint32_t slot) except -1 nogil:
     # A body has gone from where it was.
     cdef BodyRecord* record = &self.records[slot]
     if record.passive:
-        add_changed_box(self, self.passive_records[slot].box)
+        add_changed_box(self, slot)
         self.request_wake(record)
         remove_passive(self, slot)
     record.sleep_time = record.rocking = 0
@@ -338,8 +343,8 @@ cdef int check_passive(
     clear_passive(self, slot)
     passive.box = box_of_passive(columns, row, &self.env)
     passive.fingerprint = fingerprint(self, hasher, columns, row, slot) if slept else current
-    self.add_passive(slot)
-    return add_changed_box(self, passive.box)
+    self.add_passive(slot, copy_of(columns, row))
+    return add_changed_box(self, slot)
 
 
 cdef inline int add_visit(BodySet self, uint32_t slot) except -1 nogil:
@@ -471,10 +476,10 @@ cdef int clear_missing(BodySet self) except -1 nogil:
     for i in range(self.table_count):
         if self.tables[i].reads_all:
             missing += self.tables[i].passive_count - self.tables[i].passives_seen
-    i = self.passives.length
+    i = listed_count(self.passives)
     while missing and i:
         i -= 1
-        slot = self.passives.entries[i].slot
+        slot = listed_slot(self.passives, i)
         if (
             slot != DEAD and self.records[slot].seen_at != self.tick
             and self.tables[self.passive_records[slot].table].reads_all
@@ -494,9 +499,10 @@ cdef int wake_near_changes(BodySet self) except -1 nogil:
         (count + self.passives.count) * sizeof(FloatAABB)
     )
     cdef uint32_t i
-    if not self.passives.search(boxes, count):  # how it is thinned must not follow their order
+    cdef const uint32_t* copies = <uint32_t*>self.changed_copies.data if self.has_copies else NULL
+    if not self.passives.search(boxes, count, copies):  # thinning must not follow their order
         qsort(boxes, count, sizeof(FloatAABB), compare_boxes)
-        self.passives.search(boxes, count)
+        self.passives.search(boxes, count, NULL)
     for i in range(self.passives.starts[count]):
         self.request_wake(&self.records[self.passives.found[i]])
     return 0
@@ -504,9 +510,9 @@ cdef int wake_near_changes(BodySet self) except -1 nogil:
 
 cdef void wake_all(BodySet self) noexcept nogil:
     cdef int i
-    for i in range(self.passives.length if self.sleepers else 0):
-        if self.passives.entries[i].slot != DEAD:
-            self.request_wake(&self.records[self.passives.entries[i].slot])
+    for i in range(listed_count(self.passives) if self.sleepers else 0):
+        if listed_slot(self.passives, i) != DEAD:
+            self.request_wake(&self.records[listed_slot(self.passives, i)])
 
 
 cdef inline void zero_cell(Column* column, const Body* body) noexcept nogil:
@@ -518,6 +524,10 @@ cdef inline void zero_cell(Column* column, const Body* body) noexcept nogil:
 cdef int reserve_records(BodySet self) except -1:
     cdef size_t slots = self.store.slot_count, known = self.record_count
     cdef int count = len(self.store.tables) + 1
+    cdef Table table
+    self.has_copies = False
+    for table in self.store.tables:
+        self.has_copies |= has_copies(table.columns) and not always(&table.columns[BODY], NO_BODY)
     if slots > known or self.records == NULL:
         self.records = <BodyRecord*>self.record_memory.reserve(slots * sizeof(BodyRecord))
         self.passive_records = <PassiveRecord*>self.passive_memory.reserve(
@@ -531,7 +541,7 @@ cdef int reserve_records(BodySet self) except -1:
         self.tables = <BodyTable*>self.table_memory.reserve(count * sizeof(BodyTable))
         memset(self.tables + self.table_count, 0, (count - self.table_count) * sizeof(BodyTable))
         self.table_count, self.tables[0].reads_all = count, True
-    return self.passives.begin_tick()
+    return self.passives.begin_tick(self.has_copies)
 
 
 cdef int prepare_tables(BodySet self) except -1:
@@ -564,6 +574,7 @@ cdef class BodySet:
         self.passive_memory, self.table_memory, self.box_memory = Scratch(), Scratch(), Scratch()
         self.changed_boxes, self.solid_memory, self.pending_memory = Scratch(), Scratch(), Scratch()
         self.request_memory, self.visits = Scratch(), Scratch()
+        self.changed_copies, self.mark_memory = Scratch(), Scratch()
 
     cdef int update(self, const EnvState* env, bint may_sleep) except -1:
         cdef uint64_t since = self.updated_at, environment = hash_environment(env, may_sleep)
@@ -595,20 +606,31 @@ cdef class BodySet:
         self.passives.clear()
         return reserve_records(self)
 
-    cdef void add_passive(self, uint32_t slot) noexcept nogil:
+    cdef void add_passive(self, uint32_t slot, uint32_t copy) noexcept nogil:
         cdef BodyRecord* record = &self.records[slot]
         cdef PassiveRecord* links = self.passive_records
         record.passive, links[slot].table = True, 0
         if is_live(self.store, record.id):
             links[slot].table = self.store.slots[slot].table + 1
         self.tables[links[slot].table].passive_count += 1
-        self.passives.add(slot, links[slot].box)
+        self.passives.add(slot, links[slot].box, copy)
         if record.island:
             self.sleepers += 1
             links[slot].previous, links[slot].next = 0, links[record.island - 1].first_sleeper
             if links[slot].next:
                 links[links[slot].next - 1].previous = slot + 1
             links[record.island - 1].first_sleeper = slot + 1
+
+    cdef int clear_copy_marks(self) except -1 nogil:
+        cdef int i
+        self.copy_limit = 1
+        for i in range(self.awake):
+            self.copy_limit = max(
+                copy_of(self.bodies[i].columns, self.bodies[i].row) + 1, self.copy_limit
+            )
+        self.copy_marks = <uint8_t*>self.mark_memory.reserve(self.copy_limit)
+        memset(self.copy_marks, 0, self.copy_limit)
+        return 0
 
     cdef BodyRecord* record_of(self, uint64_t identity) noexcept nogil:
         if <uint32_t>identity >= self.record_count:
@@ -673,4 +695,4 @@ cdef class BodySet:
         self.records[slot].island = island
         passive.box = box_of_passive(body.columns, body.row, &self.env)
         passive.fingerprint = fingerprint(self, &hasher, body.columns, body.row, slot)
-        self.add_passive(slot)
+        self.add_passive(slot, copy_of(body.columns, body.row))

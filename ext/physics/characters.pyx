@@ -21,9 +21,16 @@ from glengine._ext.collision.collider cimport (
     may_collide,
     world_aabb,
 )
+from glengine._ext.collision.copy_pairs cimport CopyPairs, member_at
 from glengine._ext.collision.nearby_rows cimport NearbyRows
-from glengine._ext.collision.pairs cimport PairList
-from glengine._ext.collision.proxies cimport Proxies, columns_at, id_at
+from glengine._ext.collision.pairs cimport PairList, max_pairs, raise_too_many_pairs
+from glengine._ext.collision.proxies cimport (
+    Proxies,
+    any_has_copies,
+    columns_at,
+    id_at,
+    list_members,
+)
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.ecs.columns cimport (
@@ -46,6 +53,7 @@ from glengine._ext.ecs.columns cimport (
     cell,
     code,
     flag,
+    has_copies,
     integer,
     is_fixed,
     mark_cell_changed,
@@ -105,6 +113,7 @@ cdef class Characters:
     cdef Proxies proxies
     cdef NearbyRows nearby
     cdef BroadPhase broad
+    cdef CopyPairs copies
     cdef ShapeCaster caster
     cdef CharacterMover mover
     cdef Platforms platforms
@@ -120,7 +129,7 @@ cdef class Characters:
         self.platforms, self.environment = platforms, platforms.pusher.environment
         self.walkers, self.stuck = Scratch(), Scratch()
         self.proxies = Proxies(store)
-        self.broad = BroadPhase()
+        self.broad, self.copies = BroadPhase(), CopyPairs()
         self.caster = ShapeCaster(store)
         self.mover = CharacterMover(self.caster)
         self.characters, self.boxes, self.neighbours = Scratch(), Scratch(), Scratch()
@@ -225,7 +234,9 @@ cdef class Characters:
             if always(&table.columns[BODY], NO_BODY):
                 continue
             self.store.compact(table)
-            if nearby_only and self.nearby.find_in(table, boxes, self.count):
+            if nearby_only and not has_copies(table.columns) and self.nearby.find_in(
+                table, boxes, self.count
+            ):
                 self.proxies.add_rows(table, 0, self.nearby.rows, self.nearby.count)
             else:
                 self.proxies.add(table, 0)
@@ -233,7 +244,9 @@ cdef class Characters:
         boxes = <FloatAABB*>self.boxes.reserve(total * sizeof(FloatAABB))
         memcpy(boxes + self.count, self.proxies.boxes, self.proxies.count * sizeof(FloatAABB))
         self.broad.count = 0
-        if not nearby_only:
+        if any_has_copies(self.proxies):
+            self.find_pairs_by_copy(boxes, total)
+        elif not nearby_only:
             self.broad.find_cross_pairs(boxes, self.count, total)
         elif self.broad.find_pairs_between(
             boxes, 0, self.count, self.count, total, pair_budget(total), False
@@ -242,6 +255,19 @@ cdef class Characters:
         else:
             return False
         return True
+
+    cdef int find_pairs_by_copy(self, const FloatAABB* boxes, int total) except -1:
+        cdef const CharacterRow* characters = <CharacterRow*>self.characters.data
+        cdef int i
+        self.copies.reserve(total)
+        for i in range(self.count):
+            self.copies.members[i] = member_at(characters[i].columns, characters[i].row)
+        list_members(self.proxies, self.copies.members + self.count)
+        if not self.copies.find_pairs_between(
+            self.broad, boxes, 0, self.count, self.count, total, max_pairs()
+        ):
+            raise_too_many_pairs()
+        return self.broad.sort(total)
 
     cdef int move_all(self) except -1 nogil:
         cdef CharacterRow* characters = <CharacterRow*>self.characters.data

@@ -16,6 +16,7 @@ cdef enum:
     # A contact's flags.
     CIRCLES = 1   # between two circles
     RESOLVED = 2  # restitution.pyx has dealt with it, so the contact solver need not
+    HIDDEN = 4    # it has an overlap that is to be pushed apart
 
 
 cdef struct Contact:

@@ -7,7 +7,7 @@ is as steady far from the origin as near it.
 cimport cython
 from libc.math cimport fabs
 from libc.stdint cimport int16_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
@@ -15,10 +15,11 @@ from glengine._ext.core.task_pool cimport MAX_THREADS, parallel_for
 from glengine._ext.ecs.columns cimport KINEMATIC
 from glengine._ext.ecs.environment cimport WALL
 from glengine._ext.physics.body cimport JOINTED, Body, BodyProps
-from glengine._ext.physics.body_set cimport BodySet
+from glengine._ext.physics.body_set cimport BodySet, mark_of
 from glengine._ext.physics.body_state cimport BodyState, Softness, StartVelocity, make_softness
 from glengine._ext.physics.contact cimport (
     FULL_ROLLING,
+    HIDDEN,
     RESOLVED,
     Contact,
     max_push_speed,
@@ -29,6 +30,7 @@ from glengine._ext.physics.contact cimport (
 )
 from glengine._ext.physics.contact_batch cimport ContactBatch, SurfaceBatch, no_point
 from glengine._ext.physics.contact_cache cimport ContactCache
+from glengine._ext.physics.copy_solving cimport undo_unmarked
 from glengine._ext.physics.graph_colouring cimport (
     COLOURS,
     LANES,
@@ -97,6 +99,7 @@ cdef struct StepContext:
     Contact* contacts
     Py_ssize_t count
     void* cache
+    void* copies  # the body set, if it has any
     GraphEdge* edges
     const Colouring* colouring
     ContactBatch* batches
@@ -316,7 +319,9 @@ cdef int prepare_contacts(void* job, Py_ssize_t first, Py_ssize_t stop, int part
         if lane == 0:  # the next batch of this colour
             prefetch(batch + 1, sizeof(ContactBatch))
         prepare_contact(batch, lane, c, a, b, &ctx.soft[softness_of(ctx, c)])
-        hidden |= hide_overlap(batch, lane, c, a, b, ctx.dt, ctx.step)
+        if hide_overlap(batch, lane, c, a, b, ctx.dt, ctx.step):
+            hidden = True
+            c.flags |= HIDDEN
         if ctx.surfaces != NULL:
             prepare_surface(ctx.surfaces + (batch - ctx.batches), batch, lane, c, a, b)
     ctx.found_needs[part] = PUSHES * hidden
@@ -431,15 +436,35 @@ cdef int apply_restitution(StepContext* ctx) except -1 nogil:
     cdef bint bounces = False
     cdef uint32_t place
     cdef Py_ssize_t i
+    if ctx.copies != NULL:
+        (<BodySet>ctx.copies).clear_copy_marks()
     for i in range(ctx.count):
-        if ctx.edges[i].b:
-            c, place = &ctx.contacts[i], ctx.edges[i].place
-            bounces |= prepare_restitution(
-                ctx.batches + place // LANES, place % LANES, c, &ctx.bodies[c.a], &ctx.bodies[c.b],
-                ctx.dt, ctx.step,
-            )
+        c, place = &ctx.contacts[i], ctx.edges[i].place
+        if ctx.edges[i].b and prepare_restitution(
+            ctx.batches + place // LANES, place % LANES, c, &ctx.bodies[c.a], &ctx.bodies[c.b],
+            ctx.dt, ctx.step,
+        ):
+            bounces = True
+            if ctx.copies != NULL:
+                mark_of(<BodySet>ctx.copies, c.b)[0] = True
+    if bounces and ctx.copies != NULL:
+        return bounce_marked_copies(ctx)
     for _ in range(RESTITUTION_PASSES if bounces else 0):
         run(ctx, RESTITUTION)
+    return parallel_for(ctx.threads, store_totals, ctx, ctx.count)
+
+
+cdef int bounce_marked_copies(StepContext* ctx) except -1 nogil:
+    cdef Py_ssize_t i
+    cdef int marked
+    memcpy(ctx.pushes, ctx.states, ctx.body_count * sizeof(BodyState))
+    for marked in range(2):
+        for _ in range(RESTITUTION_PASSES * marked):
+            run(ctx, RESTITUTION)
+        for i in range(ctx.count):
+            if mark_of(<BodySet>ctx.copies, ctx.contacts[i].b)[0] == marked:
+                store_impulses(ctx, i, i + 1, False, True)
+    undo_unmarked(<BodySet>ctx.copies, ctx.owners, ctx.body_count, ctx.states, ctx.pushes)
     return 0
 
 
@@ -500,6 +525,11 @@ cdef int push_apart(StepContext* ctx, PushJob* job) except -1 nogil:
         if i == PUSH_PASSES:
             parallel_for(ctx.threads, even_out_masses, job, ctx.batch_count)
         run_on(ctx, PUSH, ctx.pushes, NULL)
+    if ctx.copies != NULL:
+        (<BodySet>ctx.copies).clear_copy_marks()
+        for i in range(ctx.count):
+            mark_of(<BodySet>ctx.copies, ctx.contacts[i].b)[0] |= ctx.contacts[i].flags & HIDDEN
+        undo_unmarked(<BodySet>ctx.copies, ctx.owners, ctx.body_count, ctx.pushes, NULL)
     for i in range(1, ctx.body_count):
         apply_push(&ctx.pushes[i], &ctx.bodies[ctx.owners[i]], ctx.dt, &ctx.states[i])
     return 0
@@ -526,6 +556,7 @@ cdef int set_up(ContactSolver self, StepContext* ctx, int substeps) except -1 no
     cdef size_t most = self.body_set.loaded + 1
     ctx.bodies, ctx.cache, ctx.colouring = self.body_set.bodies, <void*>self.cache, &self.colouring
     ctx.dt = self.body_set.env.dt
+    ctx.copies = <void*>self.body_set if self.body_set.has_copies else NULL
     ctx.threads = self.body_set.threads
     ctx.run = pass_of_width(self.width)
     ctx.step, ctx.body_count, ctx.needs, ctx.surfaces = ctx.dt / substeps, 1, 0, NULL
@@ -606,7 +637,6 @@ cdef class ContactSolver:
             parallel_for(ctx.threads, measure_overlaps, &pushes, count)
         if ctx.needs & BOUNCES:  # only now, since a bounce does not come again
             apply_restitution(&ctx)
-            parallel_for(ctx.threads, store_totals, &ctx, count)
         if ctx.needs & PUSHES:
             if self.body_set.part_count or self.joints.count:
                 untangle(&pushes, count, self.body_set.awake, self.joints, self.spare)

@@ -27,6 +27,7 @@ from glengine._ext.ecs.columns cimport (
     TRAVEL,
     VELOCITY,
     Column,
+    copy_of,
     real,
     reals,
 )
@@ -156,13 +157,15 @@ cdef int solve_continuous_all(
     cdef FloatAABB* boxes = <FloatAABB*>self.boxes.reserve(total * sizeof(FloatAABB))
     cdef Body* body
     cdef Path path
+    cdef uint32_t* copies = self.body_set.passives.reserve_copies(count)
     for i in range(count):
         body = &self.body_set.bodies[fast_bodies[i]]
+        copies[i] = copy_of(body.columns, body.row)
         core_path(body, &path)  # with room for what moves to take it along
         boxes[i] = box_of(
             swept(inflated(convex_aabb(&path.core), body.penetration), path.x, path.y)
         )
-    self.body_set.passives.search(boxes, count)
+    self.body_set.passives.search(boxes, count, copies if self.body_set.has_copies else NULL)
     cdef const uint32_t* starts = self.body_set.passives.starts
     for i in range(count):
         if starts[i + 1] > starts[i] or self.body_set.env.layer_count:
@@ -236,6 +239,7 @@ cdef inline void finalize_range(BodyFinalizer self, int first, int stop, int par
     # Lists those that it cannot write back yet, from index `first` on: a fast body as ~index.
     cdef int* deferred = <int*>self.deferred.data + first
     cdef bint has_obstacles = self.body_set.passives.count or self.body_set.env.layer_count
+    has_obstacles |= self.body_set.passives.copies.count > 0
     cdef double distance, dt = self.body_set.env.dt, longest = 0
     cdef int i, count = 0
     cdef bint may_tunnel, is_fast

@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.columns cimport ANGULAR_VELOCITY, VELOCITY, Column, mark_cell_changed, reals
 from glengine._ext.physics.body cimport JOINTED, Body
-from glengine._ext.physics.body_set cimport BodyRecord, BodySet, record_for
+from glengine._ext.physics.body_set cimport BodyRecord, BodySet, mark_of, record_for
 from glengine._ext.physics.body_state cimport StartVelocity
 from glengine._ext.physics.contact cimport RESOLVED, Contact, surface_speed
 from glengine._ext.physics.joint_set cimport Joints
@@ -187,6 +187,10 @@ cdef int sleep_islands(
     for i in range(awake):
         record = record_for(body_set, &body_set.bodies[i])
         nodes[i] = IslandNode(i, 0, 1, record.sleep_time >= time_to_sleep(), 0, False, False)
+    if body_set.has_copies:  # one with no body at rest would not come here by itself
+        body_set.clear_copy_marks()
+        for i in range(awake):
+            mark_of(body_set, i)[0] |= nodes[i].resting
     for i in range(count):
         add_contact(nodes, body_set, &contacts[i])
     for i in range(joints.count):
@@ -213,6 +217,6 @@ cdef int sleep_islands(
             record.rocking = damp_rocking(
                 body, &starts[body.solver_index], record.rocking, body_set.env.dt
             )
-        else:
+        elif not body_set.has_copies or mark_of(body_set, i)[0]:
             record.rocking = 0
     return 0

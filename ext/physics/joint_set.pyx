@@ -59,6 +59,7 @@ cdef struct SavedJoint:
     double[IMPULSES] impulses
     double[4] applied
     double step
+    uint64_t first, second  # which change when its copy of a game is reset
     bint collide, edited, strained
 
 
@@ -207,6 +208,7 @@ cdef class JointHandle(NativeState):
         memcpy(saved.applied, self.joint.applied, sizeof(saved.applied))
         saved.collide, saved.edited = self.joint.terms.collide, self.joint.edited
         saved.strained = self.joint.strained
+        saved.first, saved.second = self.joint.first, self.joint.second
         numbers[0] = self.removed
         return (<char*>&saved)[:sizeof(SavedJoint)]
 
@@ -219,6 +221,13 @@ cdef class JointHandle(NativeState):
         self.joint.terms.collide, self.joint.edited = saved.collide, saved.edited
         self.joint.strained, self.removed = saved.strained, numbers[0] != 0
         self.convert_settings()
+        if saved.first != self.joint.first or saved.second != self.joint.second:
+            self.joint.first, self.joint.second = saved.first, saved.second
+            first, second = (<object>self)._bodies
+            (<object>self)._bodies = (
+                self.owner.store.entity(saved.first) or first,
+                self.owner.store.entity(saved.second) or second,
+            )
         return 0
 
     def _load(self, Joints owner not None, tuple dumped not None):

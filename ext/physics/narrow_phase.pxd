@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from glengine._ext.collision.broad_phase cimport BroadPhase
+from glengine._ext.collision.copy_pairs cimport CopyPairs
 from glengine._ext.collision.seams cimport Obstacles
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.task_pool cimport MAX_THREADS
@@ -28,6 +29,7 @@ cdef class NarrowPhase:
     cdef Joints joints
     cdef ContactCache cache
     cdef BroadPhase broad
+    cdef CopyPairs copies  # made in the first tick that has any
     cdef Obstacles obstacles
     cdef bint has_buried
     cdef BuriedBody* buried  # that `hold_buried` has listed

@@ -18,16 +18,25 @@ from glengine._ext.collision.collider cimport (
     parts_near,
     world_aabb,
 )
+from glengine._ext.collision.copy_pairs cimport CopyPairs, Member
 from glengine._ext.collision.manifold cimport min_separation, one_point
 from glengine._ext.collision.seams cimport Obstacle, Obstacles, faces_up, one_way_depth
 from glengine._ext.collision.tile_grid cimport TILE_BITS
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.profiler cimport BROAD_PHASE, NARROW_PHASE, enter_phase
-from glengine._ext.core.rng cimport hashed_angle, mix, scramble
+from glengine._ext.core.rng cimport hashed_angle, mix, mix_real, scramble
 from glengine._ext.core.task_pool cimport MAX_THREADS, part_start, run_parts
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.columns cimport CHARACTER, FLOOR, KINEMATIC, integer, is_fixed
+from glengine._ext.ecs.columns cimport (
+    CHARACTER,
+    FLOOR,
+    KINEMATIC,
+    copy_of,
+    integer,
+    is_fixed,
+    serial_of,
+)
 from glengine._ext.ecs.environment cimport TILE, EnvState
 from glengine._ext.geometry.convex cimport (
     AABB,
@@ -176,9 +185,17 @@ cdef inline bint passes_filter(NarrowPhase self, const Body* a, const Body* b) n
     )
 
 
+cdef inline uint64_t name_of(const Body* body) noexcept nogil:
+    # In place of its id, in a world with copies.
+    return serial_of(body.columns, body.row) if copy_of(body.columns, body.row) else body.id
+
+
 cdef inline int collide_bodies(NarrowPhase self, int first, int second) except -1 nogil:
     cdef const Body* bodies = self.body_set.bodies
-    cdef int swap = (second - first) * (bodies[first].id > bodies[second].id)
+    cdef bint is_reversed = bodies[first].id > bodies[second].id
+    if self.body_set.has_copies:
+        is_reversed = name_of(&bodies[first]) > name_of(&bodies[second])
+    cdef int swap = (second - first) * is_reversed
     first, second = first + swap, second - swap
     cdef const Body* a = &bodies[first]
     cdef const Body* b = &bodies[second]
@@ -190,7 +207,10 @@ cdef inline int collide_bodies(NarrowPhase self, int first, int second) except -
     begin_impact(bodies, first, second, self.body_set.env.dt, &m)
     if a.x == b.x and a.y == b.y and (a.props.compound == b.props.compound):
         # No way out is the right one. A crowd that all took the same would spread into a line.
-        sincos_degrees(hashed_angle(mix(mix(a.id, b.id), self.body_set.salt)), &y, &x)
+        if self.body_set.has_copies:  # whose ids and ticks depend on the other copies
+            sincos_degrees(hashed_angle(mix_real(mix(name_of(a), name_of(b)), a.x + a.y)), &y, &x)
+        else:
+            sincos_degrees(hashed_angle(mix(mix(a.id, b.id), self.body_set.salt)), &y, &x)
         one_point(x, y, a.x, a.y, -2 * (a.props.core_radius + b.props.core_radius), &m.manifold)
     elif circles:
         collide_circles(a, b, &m)
@@ -473,6 +493,19 @@ cdef inline bint near_walls(const EnvState* env, const FloatAABB* box) noexcept 
     )
 
 
+cdef uint32_t* list_copies(NarrowPhase self) except NULL nogil:
+    # Those of the solid bodies, which `collide_awake_pairs` needs too.
+    cdef int i, count = self.body_set.solid_count
+    cdef uint32_t* copies = self.body_set.passives.reserve_copies(count)
+    cdef const Body* body
+    self.copies.reserve(count)
+    for i in range(count):
+        body = &self.body_set.bodies[self.body_set.solids[i]]
+        copies[i] = copy_of(body.columns, body.row)
+        self.copies.members[i] = Member(body.props.bits, body.props.mask, copies[i])
+    return copies
+
+
 @cython.final
 cdef class NarrowPhase:
     def __cinit__(
@@ -490,6 +523,8 @@ cdef class NarrowPhase:
             copy = NarrowPhase(self.body_set, self.joints, self.cache)
             self.worker_copies.append(copy)
             self.outputs[part], self.broad_outputs[part] = <void*>copy, <void*>copy.broad
+        if self.body_set.has_copies and self.copies is None:
+            self.copies = CopyPairs()
         self.count = self.buried_count = self.has_buried = 0
         self.broad.threads, self.broad.outputs = self.body_set.threads, self.broad_outputs
         return 0
@@ -500,7 +535,9 @@ cdef class NarrowPhase:
         cdef int i, count = self.body_set.solid_count
         self.count, self.bouncy = 0, False
         enter_phase(BROAD_PHASE)
-        self.body_set.passives.search(boxes, count)
+        self.body_set.passives.search(
+            boxes, count, list_copies(self) if self.body_set.has_copies else NULL
+        )
         enter_phase(NARROW_PHASE)
         cdef const uint32_t* starts = self.body_set.passives.starts
         for i in range(count):
@@ -515,7 +552,12 @@ cdef class NarrowPhase:
         # Only a crowd of compounds on one spot has more. The rest meet as it spreads.
         cdef Py_ssize_t room = pair_budget(self.body_set.solid_count) + 4 * self.body_set.part_count
         enter_phase(BROAD_PHASE)
-        self.broad.find_self_pairs(self.body_set.boxes, self.body_set.solid_count)
+        if self.body_set.has_copies:
+            self.broad.count = 0
+            self.copies.find_self_pairs(self.broad, self.body_set.boxes, self.body_set.solid_count)
+            room += 8 * self.broad.count
+        else:
+            self.broad.find_self_pairs(self.body_set.boxes, self.body_set.solid_count)
         enter_phase(NARROW_PHASE)
         if self.body_set.threads > 1:
             return collide_in_parallel(self, self.count + room)

@@ -14,11 +14,13 @@ from glengine._ext.collision.broad_phase cimport BroadPhase, CandidatePair, Floa
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.ecs.columns cimport DEAD
 from glengine._ext.ecs.store cimport Slot, Store
+from glengine._ext.physics.copy_passives cimport CopyPassives, copy_in
 
 cdef enum:
     MIN_GRIDDED = 16         # bodies that are worth a grid
     MAX_STALE = 8            # entries that are never worth a new one
     MAX_INSERTION_SORT = 24  # slots
+    UNTHINNED = 1 << 28      # pairs. Thinning a crowd would let one copy change another
 
 
 cdef struct RankedSlot:
@@ -134,6 +136,52 @@ cdef bint search_crowd(PassiveSet self, FloatAABB* boxes, int count) except -1 n
     return is_whole
 
 
+cdef bint search_shared(
+    PassiveSet self, FloatAABB* boxes, int count, Py_ssize_t budget
+) except -1 nogil:
+    self.starts = <uint32_t*>self.start_memory.reserve((<size_t>count + 1) * 4)
+    self.found = <uint32_t*>self.found_memory.reserve(0)
+    memset(self.starts, 0, (<size_t>count + 1) * 4)
+    if count == 0 or self.count == 0:
+        return True
+    cdef int first = choose_gridded(self, boxes, count)
+    cdef int total = count + self.length - first
+    memcpy(boxes + count, self.boxes + first, (total - count) * sizeof(FloatAABB))
+    self.searched += total - count
+    self.grid.count = self.broad.count = 0
+    if (first and not self.grid.find_pairs_with_kept(boxes, count, budget)) or (
+        not self.broad.find_pairs_between(
+            boxes, 0, count, count, total, budget - self.grid.count, False
+        )
+    ):
+        return search_crowd(self, boxes, count)
+    if self.grid.count or self.broad.count:
+        collect(self, count, first - count)
+    return True
+
+
+cdef int add_from_copies(
+    PassiveSet self, const FloatAABB* boxes, int count, const uint32_t* copies
+) except -1 nogil:
+    cdef uint32_t first = 0, total = 0, shared, own
+    cdef uint32_t* merged = NULL
+    cdef int i
+    for i in range(count):
+        shared, first = self.starts[i + 1] - first, self.starts[i + 1]
+        if 4 * (<size_t>total + shared + self.copies.count + 1) > self.merged_memory.capacity:
+            self.merged_memory.reserve(4 * (<size_t>total + shared + self.copies.count + 1))
+        merged = <uint32_t*>self.merged_memory.data
+        if shared:
+            memcpy(merged + total, self.found + first - shared, 4 * shared)
+        own = self.copies.search(&boxes[i], copies[i], merged + total + shared)
+        if own and shared + own > 1:
+            self.sort_slots(merged + total, shared + own)
+        total += shared + own
+        self.starts[i + 1] = total
+    self.found = merged
+    return 0
+
+
 @cython.final
 cdef class PassiveSet:
     def __cinit__(self, Store store not None):
@@ -141,24 +189,33 @@ cdef class PassiveSet:
         self.entry_memory, self.box_memory, self.place_memory = Scratch(), Scratch(), Scratch()
         self.found_memory, self.start_memory = Scratch(), Scratch()
         self.sort_memory, self.order_memory = Scratch(), Scratch()
+        self.copies, self.merged_memory, self.query_memory = CopyPassives(), Scratch(), Scratch()
 
-    cdef int begin_tick(self) except -1:
+    cdef int begin_tick(self, bint has_copies) except -1:
         cdef size_t slots = self.store.slot_count  # each can have a DEAD entry and a live one
         self.entries = <PassiveEntry*>self.entry_memory.reserve(2 * slots * sizeof(PassiveEntry))
         self.boxes = <FloatAABB*>self.box_memory.reserve(2 * slots * sizeof(FloatAABB))
         self.places = <uint32_t*>self.place_memory.reserve(slots * 4)
         self.tick, self.added = self.tick + 1, 0
-        return 0
+        return self.copies.reserve(slots) if has_copies else 0
 
     cdef void clear(self) noexcept nogil:
         self.count = self.length = self.gridded = self.debt = 0
+        while self.copies.count:
+            self.copies.remove(self.copies.slots[self.copies.count - 1])
 
-    cdef void add(self, uint32_t slot, FloatAABB box) noexcept nogil:
+    cdef void add(self, uint32_t slot, FloatAABB box, uint32_t copy) noexcept nogil:
+        if copy and slot < self.copies.room:
+            self.copies.add(slot, box, copy)
+            return
         self.entries[self.length], self.boxes[self.length] = PassiveEntry(slot, self.tick), box
         self.places[slot] = self.length
         self.count, self.length, self.added = self.count + 1, self.length + 1, self.added + 1
 
     cdef void remove(self, uint32_t slot) noexcept nogil:
+        if copy_in(self.copies, slot):
+            self.copies.remove(slot)
+            return
         cdef int place = self.places[slot]
         self.count -= 1
         if place < self.gridded:
@@ -167,27 +224,16 @@ cdef class PassiveSet:
             self.length -= 1
             move_entry(self, self.length, place)
 
-    cdef bint search(self, FloatAABB* boxes, int count) except -1 nogil:
-        self.starts = <uint32_t*>self.start_memory.reserve((<size_t>count + 1) * 4)
-        self.found = <uint32_t*>self.found_memory.reserve(0)
-        memset(self.starts, 0, (<size_t>count + 1) * 4)
-        if count == 0 or self.count == 0:
-            return True
-        cdef Py_ssize_t budget = pair_budget(count + self.count)
-        cdef int first = choose_gridded(self, boxes, count)
-        cdef int total = count + self.length - first
-        memcpy(boxes + count, self.boxes + first, (total - count) * sizeof(FloatAABB))
-        self.searched += total - count
-        self.grid.count = self.broad.count = 0
-        if (first and not self.grid.find_pairs_with_kept(boxes, count, budget)) or (
-            not self.broad.find_pairs_between(
-                boxes, 0, count, count, total, budget - self.grid.count, False
-            )
-        ):
-            return search_crowd(self, boxes, count)
-        if self.grid.count or self.broad.count:
-            collect(self, count, first - count)
+    cdef bint search(self, FloatAABB* boxes, int count, const uint32_t* copies) except -1 nogil:
+        if copies == NULL:
+            return search_shared(self, boxes, count, pair_budget(count + self.count))
+        search_shared(self, boxes, count, UNTHINNED)
+        if self.copies.count:
+            add_from_copies(self, boxes, count, copies)
         return True
+
+    cdef uint32_t* reserve_copies(self, int count) except NULL nogil:
+        return <uint32_t*>self.query_memory.reserve(4 * <size_t>count)
 
     cdef int sort_slots(self, uint32_t* slots, Py_ssize_t count) except -1 nogil:
         cdef const Slot* places = self.store.slots

@@ -37,11 +37,14 @@ from glengine._ext.ecs.columns cimport (
     Column,
     Value,
     code,
+    copy_of,
     flag,
+    has_copies,
     integer,
     real,
     reals,
 )
+from glengine._ext.ecs.copy_rows cimport CopyRows, Run, rows_by_copy, run_seen_by
 from glengine._ext.ecs.environment cimport Environment
 from glengine._ext.ecs.hierarchy cimport Ancestry, trace_ancestors
 from glengine._ext.ecs.store cimport check_thread
@@ -116,6 +119,20 @@ cdef int rows_in(Pusher self, Table table, AABB box) except -1:
         count += row >= 0 and overlaps_box(columns, row, &box)
         leaf = next_overlapping(index.tree, &cursor, near)
     end_search(index, &cursor)
+    return count
+
+
+cdef int rows_in_copy(Pusher self, Table table, AABB box, uint32_t copy) except -1:
+    # The same, for those that an entity of that copy can meet.
+    cdef uint32_t* rows = <uint32_t*>self.row_memory.reserve((table.count + 1) * sizeof(uint32_t))
+    cdef CopyRows by_copy = rows_by_copy(self.store, table)
+    cdef int i, part, count = 0
+    cdef Run run
+    for part in range(2):
+        run = run_seen_by(by_copy, copy, part)
+        for i in range(run.count):
+            rows[count] = self.store.slots[run.slots[i]].row
+            count += overlaps_box(table.columns, rows[count], &box)
     return count
 
 
@@ -208,6 +225,8 @@ cdef class Pusher:
             memset(self.places + self.place_count, 0, (slots - self.place_count) * sizeof(uint32_t))
             self.place_count = slots
         self.drift, self.budget, self.rehearsing = 0, 100_000, False
+        if self.body_set.has_copies:  # so that one does not use up another's
+            self.budget += min(2000 * slots, 1 << 30)
         return 0
 
     cdef int find(self, AABB box, int kinds, const Column* columns, Py_ssize_t row) except -1:
@@ -216,7 +235,10 @@ cdef class Pusher:
         cdef Table table
         for table in self.store.tables:
             wanted, start = kinds & kinds_in(self, table), self.found_count
-            count = rows_in(self, table, box) if wanted else 0
+            if wanted and columns != NULL and has_copies(table.columns):
+                count = rows_in_copy(self, table, box, copy_of(columns, row))
+            else:
+                count = rows_in(self, table, box) if wanted else 0
             if count == 0:
                 continue
             self.found = <Neighbour*>self.found_memory.reserve((start + count) * sizeof(Neighbour))

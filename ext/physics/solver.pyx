@@ -15,6 +15,7 @@ from glengine._ext.physics.body_set cimport BodyRecord, BodySet
 from glengine._ext.physics.contact cimport Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
 from glengine._ext.physics.contact_solver cimport ContactSolver
+from glengine._ext.physics.copy_solving cimport resolve_impacts_by_copy
 from glengine._ext.physics.finalize_bodies cimport BodyFinalizer
 from glengine._ext.physics.islands cimport sleep_islands, time_to_sleep
 from glengine._ext.physics.joint_set cimport Joints
@@ -47,7 +48,9 @@ cdef double move_bodies(Solver self, int substeps, bint writes_travel) except -1
     count_pairs(self.narrow.count)
     cdef Contact* contacts = self.narrow.contacts
     cdef Py_ssize_t count = self.narrow.count
-    if self.narrow.bouncy:
+    if self.narrow.bouncy and self.body_set.has_copies:
+        resolve_impacts_by_copy(self.body_set, contacts, count, self.memory)
+    elif self.narrow.bouncy:
         resolve_impacts(self.body_set.bodies, contacts, count, self.body_set.env.dt, self.memory)
     self.contact_solver.solve(contacts, count, substeps)
     return self.finalizer.finalize(writes_travel)
@@ -111,6 +114,8 @@ cdef class Solver:
             self.cache.rescale(env.dt / substeps / self.step)
         self.step = env.dt / substeps
         self.body_set.update(&env, may_sleep)
+        if self.body_set.has_copies:  # each of which has a clock of its own
+            self.body_set.salt = 0
         self.joints.update()
         self.narrow.prepare()
         if (

@@ -7,9 +7,12 @@ from libc.string cimport memcpy, memset
 
 from glengine._ext.collision.broad_phase cimport FloatAABB
 from glengine._ext.core.memory cimport Borrowed
-from glengine._ext.ecs.store cimport check_thread
+from glengine._ext.ecs.columns cimport COPY_BITS, copy_of
+from glengine._ext.ecs.store cimport Slot, check_thread, is_live
+from glengine._ext.ecs.table cimport Table
 from glengine._ext.physics.body_set cimport BodyRecord, BodySet, PassiveRecord, is_current
 from glengine._ext.physics.contact_cache cimport CachedContact
+from glengine._ext.physics.copy_passives cimport copy_in
 from glengine._ext.physics.solver cimport Solver
 
 
@@ -20,7 +23,8 @@ cdef struct StoredRecord:
     uint32_t island
     float sleep_time
     uint8_t passive, on_one_way
-    uint8_t[2] spare
+    uint8_t is_of_copy  # it is gone, and `fingerprint` is the copy number that it had
+    uint8_t spare
     float rocking
 
 
@@ -50,6 +54,8 @@ cdef bytes dump_records(BodySet body_set):
             if record.passive:
                 passive = &body_set.passive_records[slot]
                 body.fingerprint, body.box = passive.fingerprint, passive.box
+                if copy_in(body_set.passives.copies, slot) and not is_live(body_set.store, body.id):
+                    body.is_of_copy, body.fingerprint = 1, copy_in(body_set.passives.copies, slot)
             memcpy(out, &body, sizeof(StoredRecord))
             out += sizeof(StoredRecord)
     return data
@@ -113,6 +119,13 @@ def check(tuple dumped not None, Py_ssize_t slot_count):
         raise ValueError("the solver's settings are impossible")
 
 
+cdef uint32_t stored_copy(BodySet body_set, const StoredRecord* body) noexcept:
+    if not is_live(body_set.store, body.id):
+        return body.fingerprint & COPY_BITS if body.is_of_copy else 0
+    cdef Slot place = body_set.store.slots[<uint32_t>body.id]
+    return copy_of((<Table>body_set.store.tables[place.table]).columns, place.row)
+
+
 cdef int load_records(BodySet body_set, Borrowed bodies) except -1:
     cdef PassiveRecord* passive
     cdef BodyRecord* record
@@ -128,7 +141,7 @@ cdef int load_records(BodySet body_set, Borrowed bodies) except -1:
         if body.passive:
             passive = &body_set.passive_records[<uint32_t>body.id]
             passive.fingerprint, passive.box = body.fingerprint, body.box
-            body_set.add_passive(<uint32_t>body.id)
+            body_set.add_passive(<uint32_t>body.id, stored_copy(body_set, &body))
     return 0
 
 

@@ -26,9 +26,10 @@ from glengine._ext.collision.tile_grid cimport TILE_BITS, TileGrid
 from glengine._ext.core.memory cimport Block, Borrowed
 from glengine._ext.core.profiler cimport QUERIES, enter_phase
 from glengine._ext.core.trig cimport sincos_degrees
-from glengine._ext.ecs.columns cimport ANGLE, POSITION, Column, reals
+from glengine._ext.ecs.columns cimport ANGLE, POSITION, Column, copy_of, has_copies, reals
+from glengine._ext.ecs.copy_rows cimport rows_by_copy
 from glengine._ext.ecs.environment cimport ENTITY, WALL, Environment, EnvState
-from glengine._ext.ecs.store cimport Handle, Store, check_thread
+from glengine._ext.ecs.store cimport Handle, Slot, Store, check_thread, is_live
 from glengine._ext.ecs.table cimport Table
 from glengine._ext.geometry.hilbert cimport hilbert_sort, spare_for
 from glengine._ext.vec2 cimport Pair, new_vec2
@@ -98,11 +99,22 @@ cdef Selection known_selection(Queries self, among):
     return <Selection>selection
 
 
-cdef Selection prepare(Queries self, among, Filter options, Scope* scope, EnvState* env):
-    # The scope holds until Python code next runs, and while the result is kept.
+cdef inline uint32_t copy_of_id(Store store, uint64_t identity) noexcept:
+    if not is_live(store, identity):
+        return 0
+    cdef Slot place = store.slots[<uint32_t>identity]
+    return copy_of((<Table>store.tables[place.table]).columns, place.row)
+
+
+cdef Selection prepare(
+    Queries self, among, Filter options, Scope* scope, EnvState* env, bint has_askers=False
+):
+    # The scope holds until Python code next runs, and while the result is kept. With `has_askers`,
+    # the caller sets the entity that each search is for.
     cdef Store store = self.store
     cdef Selection selection = None
     cdef uint64_t version = 0
+    cdef TableIndex index
     cdef int i
     if isinstance(among, list):
         among = tuple(among)
@@ -122,10 +134,16 @@ cdef Selection prepare(Queries self, among, Filter options, Scope* scope, EnvSta
         <void**>selection.pointers.data, len(selection.indexes), env,
         env.layer_count * (selection.tiles and options.mask & TILE_BITS != 0),
         selection.walls and env.bounded, options.sensors, options.mask, options.ignored,
+        False, 0,
     )
     version = store.changes.poll()
     for i in range(scope.count):
-        (<TableIndex>scope.indexes[i]).update(version)
+        index = <TableIndex>scope.indexes[i]
+        if (has_askers or options.ignored) and has_copies(index.table.columns):
+            rows_by_copy(store, index.table)
+            scope.by_copy, scope.copy = True, copy_of_id(store, options.ignored)
+        else:
+            index.update(version)
     return selection
 
 
@@ -159,6 +177,7 @@ cdef class Batch:
     cdef Store store
     cdef Selection selection
     cdef Block starts  # the row at which each table of the scope begins
+    cdef Block columns  # of each of the store's tables, if the scope goes by copy
     cdef list pinned
     cdef tuple layers
     cdef Scope scope
@@ -166,18 +185,22 @@ cdef class Batch:
     cdef bint held
     cdef int phase
 
-    cdef int begin(self, Queries queries, among, Filter options) except -1:
+    cdef int begin(self, Queries queries, among, Filter options, bint has_askers) except -1:
         cdef int64_t total = 0
         cdef TableIndex index
         cdef int i
         self.store, self.phase = queries.store, enter_phase(QUERIES)
         self.held = queries.store.hold()
-        self.selection = prepare(queries, among, options, &self.scope, &self.env)
+        self.selection = prepare(queries, among, options, &self.scope, &self.env, has_askers)
         self.starts = Block(self.scope.count * sizeof(int64_t))
         for i in range(self.scope.count):
             index = <TableIndex>self.scope.indexes[i]
             self.store.compact(index.table)
             (<int64_t*>self.starts.data)[i], total = total, total + index.table.count
+        if self.scope.by_copy:
+            self.columns = Block(len(self.store.tables) * sizeof(void*))
+            for i in range(len(self.store.tables)):
+                (<Column**>self.columns.data)[i] = (<Table>self.store.tables[i]).columns
         self.pinned = queries.environment.pin(&self.env)
         self.layers = queries.environment.solid_layers
         return 0
@@ -185,6 +208,14 @@ cdef class Batch:
     cdef int end(self) except -1:
         self.store.release(self.held)
         return enter_phase(self.phase)
+
+    cdef inline void ask_for(self, uint64_t identity) noexcept nogil:
+        # The next searches ignore that entity, and see what its copy sees.
+        cdef Slot place
+        self.scope.ignored, self.scope.copy = identity, 0
+        if self.scope.by_copy and is_live(self.store, identity):
+            place = self.store.slots[<uint32_t>identity]
+            self.scope.copy = copy_of((<Column**>self.columns.data)[place.table], place.row)
 
     cdef inline int64_t row_of(self, int64_t order) noexcept nogil:
         return -1 if order < 0 else (<int64_t*>self.starts.data)[order >> 32] + <uint32_t>order
@@ -320,16 +351,16 @@ cdef class Queries:
         cdef Py_ssize_t i, turn
         cdef double limit
         try:
-            batch.begin(self, among, options)
+            batch.begin(self, among, options, ids.count > 0)
             with nogil:
                 for turn in range(places.count):
                     i, limit = (<const uint32_t*>order.data)[turn], within
                     if ids.count:
-                        batch.scope.ignored = (<const uint64_t*>ids.data)[i]
+                        batch.ask_for((<const uint64_t*>ids.data)[i])
                     if last != NULL and last.kind == ENTITY and last.id != batch.scope.ignored:
                         limit = min(beyond(last, at[i]), within)
                     find_nearest(&batch.scope, at[i].x, at[i].y, limit, &found[i])
-                    last = &found[i]
+                    last = NULL if batch.scope.by_copy else &found[i]
                     found[i].order = batch.row_of(found[i].order)
                     if found[i].kind < 0:
                         found[i].distance = INFINITY
@@ -347,11 +378,11 @@ cdef class Queries:
         cdef Found* found = <Found*>memory.data
         cdef Batch batch = Batch()
         try:
-            batch.begin(self, among, options)
+            batch.begin(self, among, options, ids.count > 0)
             with nogil:
                 for i in range(count):
                     if ids.count:
-                        batch.scope.ignored = (<const uint64_t*>ids.data)[i]
+                        batch.ask_for((<const uint64_t*>ids.data)[i])
                     find_first(
                         &batch.scope, point_at(a[i].x, a[i].y), b[i].x - a[i].x, b[i].y - a[i].y,
                         &found[i],
@@ -370,7 +401,7 @@ cdef class Queries:
         cdef Table table
         tables = self.store.tables_of(cls)
         try:
-            batch.begin(self, among, options)
+            batch.begin(self, among, options, True)
             for table in tables:
                 self.store.compact(table)
                 count += table.count
@@ -379,7 +410,7 @@ cdef class Queries:
             for table in tables:
                 with nogil:
                     for row in range(table.count):
-                        batch.scope.ignored = id_at(batch.store, table.columns, row)
+                        batch.ask_for(id_at(batch.store, table.columns, row))
                         cast_fan(
                             &batch.scope, table.columns, row, <const Pair*>fan.data, fan.count,
                             distances,
@@ -398,7 +429,7 @@ cdef class Queries:
         cdef Batch batch = Batch()
         cdef Collider placed
         try:
-            batch.begin(self, among, options)
+            batch.begin(self, among, options, ids.count > 0)
             if batch.selection.tiles or batch.selection.walls:
                 raise TypeError("among takes only entity classes here, since the results are rows")
             with nogil:
@@ -412,7 +443,7 @@ cdef class Queries:
                         placed = shape[0]
                         placed.x, placed.y = numbers[2 * i], numbers[2 * i + 1]
                     if ids.count:
-                        batch.scope.ignored = (<const uint64_t*>ids.data)[i]
+                        batch.ask_for((<const uint64_t*>ids.data)[i])
                     first = found.count
                     find_overlaps(&batch.scope, placed, found)
                     for each in range(first, found.count):

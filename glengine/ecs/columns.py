@@ -125,6 +125,8 @@ class BuiltInFields(Handle):
     local_position: Checked[Any, Vec2] | Any = column(35, "vector", Vec2(), PLACES_CHILD)
     local_angle: float = column(36, "real", 0.0, PLACES_CHILD)
 
+    _copy = column(53, "integer", 0, PRIVATE)  # see ext/ecs/columns.pxd
+
     draw_position = DrawPosition()
 
     # At the start of the tick, for drawing between ticks.

@@ -141,6 +141,13 @@ class Joint(JointHandle):
         self._set(name, value)
 
 
+def blank_joint(cls: type[Joint], world: object) -> Joint:
+    """For native code to fill."""
+    joint = cls.__new__(cls)
+    joint._world, joint._made = world, True
+    return joint
+
+
 def _joints_of(world: object) -> Joints:
     joints: Joints = simulation_of(world).subsystems["joints"].get_solver().joints
     return joints

@@ -1,8 +1,8 @@
 """The entities of a map that the game has left, as values, and how they come back."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from types import MethodType
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from glengine._ext.ecs.columns import DERIVED
 from glengine._ext.ecs.store import Store
@@ -14,10 +14,10 @@ from glengine.ecs.entity import Entity, schema_of
 from glengine.world import map_objects
 from glengine.world.changes import is_removed
 from glengine.world.map_objects import Plan
+from glengine.world.references import is_number, with_entities, with_numbers
 from glengine.world.subsystems.tables import new_table
 
 LOCAL = ("local_position", "local_angle")
-LEFT = "\0left"  # (LEFT, number) stands for the entity of that record
 # The engine's modules whose objects work for one entity, and so end with it.
 RUNNING = ("glengine.scripts.script", "glengine.physics", "glengine.world", "glengine.events.dis")
 
@@ -37,7 +37,7 @@ def leave(
 ) -> tuple[Record, ...]:
     """Take those entities out of the world."""
     ids = {entity: key for key, entity in placed.items()}
-    numbers = {entity: (LEFT, number) for number, entity in enumerate(left)}
+    numbers = {entity: number for number, entity in enumerate(left)}
     tables = zip(store.tables, dump_store(store)[3], strict=True)
     in_use = {table.entity_class: columns.keys() for table, (_, columns, _) in tables}
     records = []
@@ -45,7 +45,7 @@ def leave(
         key = ids.get(entity)
         planned = {} if key is None else map_objects.fingerprints(store, plans[key])
         parts = _values_of(store, entity, in_use[type(entity)], planned, ids)
-        swap = (_replaced(part, lambda each: _number_of(each, numbers)) for part in parts)
+        swap = (with_numbers(part, numbers) for part in parts)
         records.append(Record(key, type(entity), *swap))
     for entity in left:
         store.discard(entity)
@@ -137,7 +137,7 @@ class _Arrival:
         values = copy_of(record.untouched) | planned | record.changed
         if values.get("layer") not in self._layers:
             values.pop("layer", None)
-        return _replaced(values, self._entity_of)  # type: ignore[no-any-return]
+        return with_entities(values, self._made.get)  # type: ignore[no-any-return]
 
     def _spawn(self, number: int) -> None:
         record, store = self._waiting.pop(number), self._store
@@ -160,12 +160,12 @@ class _Arrival:
     def _match(self, entity: Entity, maker: int) -> None:
         """One that an `on_spawn` has made again stands for the one that it made before."""
         held = [*self._records[maker].changed.values(), *self._records[maker].undeclared.values()]
-        held = [each[1] for each in held if _is_number(each)]
+        held = [each[1] for each in held if is_number(each)]
         first = None
         for number, (key, cls, changed, *_) in self._waiting.items():
             if key is None and cls is type(entity):
                 is_own = number in held or (
-                    _is_number(up := changed.get("parent")) and up[1] == maker
+                    is_number(up := changed.get("parent")) and up[1] == maker
                 )
                 if is_own or first is None:
                     first = number
@@ -190,40 +190,14 @@ class _Arrival:
                 setattr(entity, name, values.pop(name))
             elif field.built_in and not (field.opt_in_bit or field.flags & DERIVED):
                 setattr(entity, name, field.default)
-        for name, value in (values | _replaced(record.undeclared, self._entity_of)).items():
+        for name, value in (values | with_entities(record.undeclared, self._made.get)).items():
             if type(value) is StateMachine:
                 own[name] = hand_over(value, entity, own.get(name))
             elif name not in own or not _has_ended(value):
                 own[name] = value
-
-    def _entity_of(self, value: object) -> object:
-        return self._made.get(value[1]) if _is_number(value) else value
-
-
-def _is_number(value: Any) -> TypeGuard[tuple[str, int]]:
-    return type(value) is tuple and len(value) == 2 and type(value[0]) is str and value[0] == LEFT
-
-
-def _number_of(value: object, numbers: Mapping[Entity, object]) -> object:
-    return numbers.get(value, value) if isinstance(value, Entity) else value
 
 
 def _has_ended(value: Any) -> bool:
     if isinstance(value, MethodType):
         return isinstance(value.__self__, Entity) and not value.__self__.alive
     return isinstance(value, Timer) or type(value).__module__.startswith(RUNNING)
-
-
-def _replaced(value: Any, swap: Callable[[Any], Any], depth: int = 0) -> Any:
-    """A container is copied only if something in it is swapped."""
-    if (new := swap(value)) is not value or depth > 8:
-        return new
-    if type(value) is dict:
-        items = _replaced([*value.keys(), *value.values()], swap, depth)
-        is_same = all(a is b for a, b in zip(items, [*value, *value.values()], strict=True))
-        return value if is_same else dict(zip(items, items[len(value) :], strict=False))
-    if type(value) in (list, tuple, set, frozenset):
-        items = [_replaced(each, swap, depth + 1) for each in value]
-        is_same = all(a is b for a, b in zip(items, value, strict=True))
-        return value if is_same else type(value)(items)
-    return value

@@ -29,6 +29,7 @@ from glengine.world.subsystems.tables import Tables
 if TYPE_CHECKING:
     from glengine.ai.paths import FlowField, Path
     from glengine.physics import Joint
+    from glengine.world.copies import Copies
 
 E = TypeVar("E", bound=Entity)
 Other = TypeVar("Other", bound=Entity | Wall | Tile)
@@ -227,6 +228,8 @@ class World(Scheduling, NativeWorld):
         from glengine.world.subsystems.steering import Orders
 
         self._store.check_thread()
+        if (separation or avoid) and getattr(self._simulation.subsystems.get("copies"), "state", 0):
+            raise ValueError("`separation` and `avoid` would let the copies of a game meet")
         wishes = (seek, arrive, flee), flee_within, follow, separation, avoid
         self._simulation.get(Orders).add(who, speed, acceleration, *wishes)
 
@@ -235,6 +238,24 @@ class World(Scheduling, NativeWorld):
         self._store.check_thread()
         if (orders := self._simulation.subsystems.get("steering")) is not None:
             orders.cancel(who)
+
+    def replicate(
+        self,
+        count: int,
+        *,
+        shared: type[Entity] | Iterable[type[Entity]] = (),
+        spawns: type[Entity] | Iterable[type[Entity]] = (),
+        seed: int | Sequence[int] = 0,
+    ) -> "Copies":
+        """Replace its entities and joints with `count` independent copies of them all.
+
+        Entities of the `shared` classes stay as they are, and every copy meets them. `spawns` are
+        the other classes that `Copies.spawn` will make. Copy i gets `seed + i`, or `seed[i]`.
+        """
+        from glengine.world.replication import replicate
+
+        self._store.check_thread()
+        return replicate(self._simulation, count, shared, spawns, seed)
 
     def snapshot(self) -> bytes:
         """All that decides the future, as bytes that any process on any CPU can restore.

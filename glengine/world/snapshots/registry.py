@@ -27,6 +27,7 @@ KINDS = (
     "assets.rich_text",
     "physics.joint",
     "scripts",
+    "world.copies",
     "world.snapshots.python_kinds",
 )
 
