@@ -35,7 +35,7 @@ def gather(game: Adventure) -> ge.Vec2:
     game.hour = 22
     game.go("village", "start")
     game.hero.facing = ge.Vec2(0, -1)
-    game.camera.follow(game.hero, offset=(0, -24), smoothing=0.3)
+    game.camera.follow(game.hero, offset=(0, -38), smoothing=0.3)
     return game.spot("beacon") + Flame.ON_BEACON
 
 
@@ -56,12 +56,12 @@ async def opening(game: Adventure) -> None:
     game.play_theme("barrow")
     moth = flier(game, bowl + ge.Vec2(210, -70))
     await together(
-        tween(moth, 1.8, position=bowl - (0, 8), ease="quad_out"),
+        tween(moth, 1.8, position=bowl + ge.Vec2(0, 2), ease="quad_out"),
         walk(elder, elder.position + ge.Vec2(-14, 6), 14),
     )
     game.sound("boom", 0.4)
     game.camera.shake(6, 0.6)
-    flame.parent, flame.local_position = moth, ge.Vec2(0, 8)
+    flame.parent, flame.local_position = moth, ge.Vec2(0, 4)
     await wait(0.7)
     await tween(moth, 1.6, position=bowl + ge.Vec2(330, -150), ease="quad_in")
     moth.destroy()

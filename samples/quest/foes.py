@@ -8,7 +8,7 @@ import glengine as ge
 from glengine.scripts import first, tween, until, wait, walk
 
 from .sprites import FOES, TILES, Actor, Sprite, clip
-from .things import drop
+from .things import Lamp, drop
 
 if TYPE_CHECKING:
     from .adventure import Adventure
@@ -125,6 +125,7 @@ class Skeleton(Foe):
 
     def on_spawn(self) -> None:
         self.lantern = self.world.spawn(ge.Light, parent=self, radius=135, cone=self.CONE)
+        self.world.spawn(Lamp, parent=self, radius=30, local_position=(0, -6))
 
     def update(self, dt: float) -> None:
         super().update(dt)

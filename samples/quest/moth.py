@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 HEALTH = 28
 
 
-class Moth(Foe, pivot=(0.5, 0.55), sort_origin=14, outline_color="#fcd858"):
+class Moth(Foe, pivot=(0.5, 0.55), sort_origin=14, draw_order=0, outline_color="#fcd858"):
     """The sword reaches her only while she rests."""
 
     image, shape = clip("moth", 12), ge.Circle(13)
@@ -32,6 +32,7 @@ class Moth(Foe, pivot=(0.5, 0.55), sort_origin=14, outline_color="#fcd858"):
 
     def land(self, is_resting: bool) -> None:
         self.is_resting, self.outline_width = is_resting, int(is_resting)
+        self.draw_order = -is_resting  # or she would hide the hero
         self.image = clip("moth_rest" if is_resting else "moth", 12)
 
     async def live(self, game: Adventure) -> None:
@@ -82,7 +83,10 @@ class Moth(Foe, pivot=(0.5, 0.55), sort_origin=14, outline_color="#fcd858"):
 
     async def rest(self) -> None:
         self.land(True)
-        await wait(2)
+        await wait(1.5)
+        self.outline_width = 0
+        self.blink("#ff4040", 0.5)  # time to step back
+        await wait(0.5)
         self.land(False)
 
     def shoot(self, angle: float, speed: float) -> None:

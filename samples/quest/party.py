@@ -43,6 +43,8 @@ class Hero(Actor):
             return
         self.velocity = (way := keys.direction()) * SPEED
         self.facing = way.normalize() or self.facing
+        if self.on_wall and game.in_reach is None and not (way.x and way.y):
+            self.velocity += self.sidestep(game, way) * SPEED
         if keys.pressed("act") and game.in_reach is not None:
             game.tell(game.in_reach.use(game))
         elif keys.pressed("act") and game.damage:
@@ -52,9 +54,16 @@ class Hero(Actor):
         elif keys.pressed("roll"):
             self.follow(self.roll(game))
 
+    def sidestep(self, game: Adventure, way: ge.Vec2) -> ge.Vec2:
+        """Towards a doorway that she has just missed."""
+        ahead = self.position + way.normalize() * 10
+        for side in (ge.Vec2(), way.rotate(90), way.rotate(-90)):
+            if (cell := game.grid.cell_at(ahead + side * 7)) and game.grid[cell]:
+                return side
+        return ge.Vec2()
+
     def turn(self) -> None:
-        if not self.on_wall:  # or she would look along it, and not at it
-            super().turn()
+        """She looks where the player steers, even while she slides along a wall."""
 
     async def swing(self, game: Adventure) -> None:
         game.sound("swing")

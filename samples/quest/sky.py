@@ -26,7 +26,7 @@ SKY = (
     (24, NIGHT),
 )
 # By a map's property `light`.
-INDOORS = {"hearth": (215, 185, 165), "fog": (100, 100, 150), "gloom": (150, 140, 195)}
+INDOORS = {"hearth": (215, 185, 165), "fog": (100, 100, 150), "gloom": (110, 100, 165)}
 
 
 def daylight(hour: float) -> tuple[int, ...]:

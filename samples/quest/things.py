@@ -41,7 +41,7 @@ class Flame(Sprite, sort_origin=48):
     image = clip("fire", 9)
 
     def on_spawn(self) -> None:
-        self.world.spawn(Lamp, parent=self, radius=150)
+        self.world.spawn(Lamp, parent=self, radius=125)
 
 
 class Loot(Sprite, pivot=(0.5, 0.7)):

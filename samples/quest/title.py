@@ -21,8 +21,8 @@ class Title(Screen):
         self.sort_layers(*SORTED)
         beacon = next(each for each in village.objects if each.name == "beacon")
         self.world.spawn(Flame, position=beacon.position + Flame.ON_BEACON)
-        self.camera.zoom, self.camera.position = ZOOM, (320, 290)
-        self.world.tween(self.camera, 30, position=(520, 300), times=math.inf, yoyo=True)
+        self.camera.zoom, self.camera.position = ZOOM, (385, 305)
+        self.world.tween(self.camera, 20, position=(430, 305), times=math.inf, yoyo=True)
         self.play_theme("title")
         buttons = (
             ui.Button(lazy("New game"), self.begin),

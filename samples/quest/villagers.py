@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 class Villager(Actor):
+    shape = ge.Circle(7)
     collision_bits, collision_mask = PEOPLE, TILES | HERO
     name: str = ""
     roam: int = 0  # pixels from home

@@ -143,6 +143,15 @@ def test_holes_and_cut_bushes_stay_while_the_hero_is_indoors():
         assert len(game.world.all(things.Bush)) == bushes - 1
 
 
+def test_a_hero_who_just_misses_a_door_is_led_in():
+    with opened() as app:
+        game = skipped(app)
+        game.hero.teleport(game.spot("cottage") + ge.Vec2(13, 0))
+        app.input.press("up")
+        app.step(45)
+        assert game.place == "cottage"
+
+
 @pytest.mark.gl
 def test_a_gamepad_saves_in_a_cutscene_and_loads_from_the_title_in_arabic():
     with opened() as app:
