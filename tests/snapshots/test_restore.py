@@ -193,6 +193,20 @@ def test_classes_and_lambdas_of_a_function_work_within_their_process():
     assert log == [other] and len(other.all(Local)) == 1
 
 
+def set_alarm(world, ball):
+    world.after(0.01, lambda: ball.destroy())
+
+
+def test_an_unchanged_lambda_is_found_without_a_search_of_the_heap(monkeypatch):
+    world, other = ge.World(), ge.World()
+    set_alarm(world, world.spawn(Other))
+    data = as_a_stranger(world.snapshot())
+    monkeypatch.setattr(gc, "get_objects", None)
+    other.restore(data)
+    other.step()
+    assert not other.all(Other)
+
+
 def test_inside_a_tick_a_restore_waits_and_a_snapshot_loses_no_timer():
     world, taken, log = ge.World(), [], []
     ball = world.spawn(Other, velocity=(60, 0))

@@ -125,6 +125,11 @@ class Finder:
         named = _look_up(module, name) if is_game(module) else None
         if type(named) is FunctionType and name_of(named.__code__) == name:
             return named.__code__, named.__globals__
+        outer = _look_up(module, name.partition(".<locals>")[0]) if is_game(module) else None
+        if type(outer) is FunctionType:  # which spares the search below, of tens of milliseconds
+            for code in _codes_in(outer.__code__):
+                if name_of(code) == name and marks_of(code) == marks:
+                    return code, outer.__globals__
         found = self._codes.get(name, []) if is_game(module) else []
         is_lambda, is_guess = name.endswith("<lambda>"), False
         if is_lambda:
@@ -171,6 +176,13 @@ class Finder:
                 codes.setdefault(name_of(code), []).append((code, names))
             waiting += [(inner, names) for inner in code.co_consts if isinstance(inner, CodeType)]
         return codes
+
+
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield inner
+            yield from _codes_in(inner)
 
 
 def _look_up(module: str, name: str) -> object:
