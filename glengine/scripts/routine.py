@@ -2,8 +2,8 @@
 
 import ast
 import linecache
-from collections.abc import Iterable, Sequence
-from copy import deepcopy
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice
@@ -63,7 +63,8 @@ class Routine:
 
     def __init__(self, original: CodeType) -> None:
         self.name = original.co_qualname
-        definition, rewriter = deepcopy(_definition_of(original)), Rewriter()
+        # A deep copy of our own tree, several times as fast as `deepcopy`.
+        definition, rewriter = pickle.loads(pickle.dumps(_definition_of(original))), Rewriter()
         try:
             body, _ = rewriter.block(_Plain(original).generic_visit(definition).body)  # type: ignore[attr-defined]
         except Unsupported as error:
@@ -157,7 +158,7 @@ def _definition_of(code: CodeType) -> ast.AsyncFunctionDef:
 @lru_cache(maxsize=16)
 def _definitions(source: str) -> dict[tuple[str, int], ast.AsyncFunctionDef]:
     try:
-        nodes = ast.walk(ast.parse(source))
+        nodes = _statements_in(ast.parse(source))
     except (SyntaxError, ValueError):
         return {}
     return {
@@ -165,6 +166,14 @@ def _definitions(source: str) -> dict[tuple[str, int], ast.AsyncFunctionDef]:
         for node in nodes
         if isinstance(node, ast.AsyncFunctionDef)
     }
+
+
+def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
+    """Unlike `ast.walk` it leaves out expressions, which are most of a file."""
+    for name in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, name, ()):
+            yield child
+            yield from _statements_in(child)
 
 
 def _inner(code: CodeType) -> CodeType:
