@@ -25,7 +25,8 @@ def press_keys(app: ge.App, answers: tuple[str, ...] = ANSWERS) -> None:
     """Give the input for the next tick."""
     game = app.scene
     assert isinstance(game, adventure.Adventure)
-    stick, key = (STILL, answer(game, answers)) if game.is_busy else choose(game)
+    is_watching = game.is_busy or game.story is None
+    stick, key = (STILL, answer(game, answers)) if is_watching else choose(game)
     app.input.tilt("left_stick", stick)
     if key:
         app.input.press(key)

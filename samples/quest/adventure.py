@@ -67,7 +67,6 @@ class Adventure(Screen):
         self.world.spawn(Lamp, parent=self.hero, radius=84, alpha=0.7)
         self.sort_layers(*SORTED)
         self.camera.zoom = ZOOM
-        self.tell(cutscenes.opening(self), can_skip=True)
 
     def add_bits(self, name: str, colors: list[str], sizes: list[float]) -> ge.ParticleLayer:
         bits = ge.ParticleLayer(
@@ -75,10 +74,10 @@ class Adventure(Screen):
         )
         return self.add_layer(bits)
 
-    def after_load(self) -> None:
-        self.play_theme(self.theme)
-
     def update(self, dt: float) -> None:
+        if self.story is None:  # not in `start`, which also runs each time that a game is loaded
+            self.tell(cutscenes.opening(self), can_skip=True)
+        self.play_theme(self.theme)
         self.seen = self.sight.field_of_view(self.hero, 10)
         if self.input.pressed("menu"):
             self.app.push(Pause(self))
@@ -137,7 +136,6 @@ class Adventure(Screen):
         self.curtain = 1
         self.world.tween(self, 0.5, curtain=0)
         self.theme = "barrow" if place in ("barrow", "lair") else "village"
-        self.play_theme(self.theme)
         for each in self.world.all(Sprite):
             each.begin(self)
 

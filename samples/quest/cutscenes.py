@@ -53,7 +53,7 @@ async def opening(game: Adventure) -> None:
         MAREN,
     )
     game.sound("bark")
-    game.play_theme("barrow")
+    game.theme = "barrow"
     moth = flier(game, bowl + ge.Vec2(210, -70))
     await together(
         tween(moth, 1.8, position=bowl + ge.Vec2(0, 2), ease="quad_out"),
@@ -87,13 +87,11 @@ async def meeting(game: Adventure, moth: Moth) -> None:
         QUEEN,
     )
     game.theme = "battle"
-    game.play_theme(game.theme)
     moth.follow(moth.live(game))
 
 
 async def ending(game: Adventure, moth: Moth) -> None:
     game.theme = "title"
-    game.play_theme(game.theme)
     game.sound("boom")
     game.camera.shake(6, 1)
     moth.outline_width = 0
@@ -118,7 +116,7 @@ async def ending(game: Adventure, moth: Moth) -> None:
 
 async def homecoming(game: Adventure) -> None:
     bowl = gather(game)
-    game.play_theme("title")
+    game.theme = "title"
     flame = game.world.spawn(Flame, position=game.hero.position - (0, 22), scale=0.5)
     await wait(1)
     await tween(flame, 1.5, position=bowl, scale=1, ease="sine_in_out")

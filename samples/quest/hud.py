@@ -44,6 +44,9 @@ def write(canvas: ge.Canvas, text: object, at: ge.Vec2, size: float, color: str)
 
 
 def draw(game: Adventure, canvas: ge.Canvas) -> None:
+    if game.story is None:  # before the first tick
+        canvas.rect((0, 0, *SIZE), color=INK)
+        return
     with canvas.in_world():
         draw_marks(game, canvas)
     if game.curtain > 0:

@@ -100,6 +100,8 @@ def test_a_hero_who_has_not_met_the_keeper_can_only_take_the_flame():
         game.talk.choose(0)
         tap(app, "backspace")
         assert game.deeds == {"finished"} and game.place == "village"
+        press(app, "enter")
+        assert app.scene.is_busy and not app.scene.deeds  # a new game
 
 
 def test_fainting_in_the_lair_costs_coins_and_heals_the_queen():
