@@ -40,12 +40,13 @@ class Hull(Part):
 
 class Leg(Part):
     shape, friction = ge.Box(4, 16), 0.2
+    inertia = 4 * 16 * (20**2 + 18**2)  # as about its hinge, so that it comes to rest
 
 
 def make_world() -> ge.World:
     """With one lander, and ground that has no shape yet."""
     world = ge.World(gravity=(0, 10 * METRE), tick_rate=TICK_RATE, sleep=False)
-    world.substeps = 1
+    world.substeps, world.exact_joints = 1, False
     world.spawn(Ground)
     hull = world.spawn(Hull, position=(WIDTH / 2, 0))
     for side in (-1, 1):

@@ -5,7 +5,7 @@ no result depends on the state of a tree.
 """
 
 cimport cython
-from libc.math cimport INFINITY, nextafter, sqrt
+from libc.math cimport INFINITY, fabs, nextafter, sqrt
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport qsort
 
@@ -332,6 +332,17 @@ cdef void cast_at_tiles_and_walls(const Scope* scope, Cast* cast) noexcept nogil
                 cast_at(cast, &convex, TILE, tile_id(i, &it))
 
 
+cdef inline bint is_beside_ray(const Cast* cast, const Convex* convex) noexcept nogil:
+    # Whether all of it is clearly on one side of the ray's line.
+    cdef double side, least = INFINITY, most = -INFINITY
+    cdef double room = (convex.radius + 1e-2) * (fabs(cast.x) + fabs(cast.y))
+    cdef int i
+    for i in range(convex.count):
+        side = (convex.x[i] - cast.shape.x) * cast.y - (convex.y[i] - cast.shape.y) * cast.x
+        least, most = min(side, least), max(side, most)
+    return least > room or most < -room
+
+
 cdef void cast_at_entity(
     Cast* cast, const Collider* shape, uint64_t identity, int64_t order
 ) noexcept nogil:
@@ -344,8 +355,15 @@ cdef void cast_at_entity(
         trial.time = nextafter(trial.time, INFINITY)
     trial.found.kind, start.radius = -1, 1e-9
     while next_part(&it, &convex):
-        cast_at(&trial, &convex, ENTITY, identity)
-    if trial.found.kind == ENTITY and (cast.depth or not collide(&start, shape, -2e-9, &touch)):
+        if cast.depth or not is_beside_ray(cast, &convex):
+            cast_at(&trial, &convex, ENTITY, identity)
+    if trial.found.kind != ENTITY:
+        return
+    cdef AABB around = inflated(world_aabb(shape), 1e-3)
+    if (
+        cast.depth or not aabbs_overlap(&around, &cast.aabb)
+        or not collide(&start, shape, -2e-9, &touch)
+    ):
         cast[0] = trial
         cast.found.order = order
 

@@ -21,6 +21,7 @@ cdef struct EnvState:
     double nominal_step  # a sub-step at a time scale of 1, which sets how stiff things are
     double[2] gravity
     bint bounded
+    bint exact_joints  # a tree of joints that comes apart is solved all at once
     double[2] low, high  # the corners of the bounds
     const Tiles* layers
     int layer_count

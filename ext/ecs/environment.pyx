@@ -11,7 +11,7 @@ from glengine._ext.vec2 cimport Vec2
 @cython.final
 cdef class Environment:
     def __cinit__(self, double dt):
-        self.env.dt = dt
+        self.env.dt, self.env.exact_joints = dt, True
         self.tile_layers = self.solid_layers = self.grids = ()
         self.layers = Scratch()
 
@@ -20,6 +20,9 @@ cdef class Environment:
 
     def set_gravity(self, double x, double y):
         self.env.gravity = [x, y]
+
+    def set_exact_joints(self, bint exact):
+        self.env.exact_joints = exact
 
     def set_bounds(self, Rect bounds):
         self.env.bounded = bounds is not None

@@ -8,12 +8,23 @@ from libc.math cimport INFINITY, fabs
 
 from glengine._ext.core.memory cimport Block
 from glengine._ext.geometry.convex cimport MAX_CORNERS
+from glengine._ext.vec2 cimport Pair, new_vec2, read_finite
 
 
 cdef struct Corner:
     double x, y
     int before, after
     double cut  # the square of the length of the cut that clips it; infinite if it is no ear
+    int clipped  # the triangle whose cut is the side from here to the next, or -1
+
+
+cdef struct Ring:
+    # A convex part, by the indices of its corners. It starts as the triangle of one ear.
+    int count  # or 0 once it is joined to another
+    int[MAX_CORNERS] corners
+    int start, end  # of that ear's cut
+    int across      # the triangle on the other side of the cut
+    int joined      # the ring that it has become part of
 
 
 cdef inline double orientation(const Corner* a, const Corner* b, const Corner* c) noexcept nogil:
@@ -48,7 +59,7 @@ cdef Block read_corners(list points):
     cdef Block memory = Block(count * sizeof(Corner))
     for i in range(count):
         x, y = points[i]
-        (<Corner*>memory.data)[i] = Corner(x, y, (i + count - 1) % count, (i + 1) % count, 0)
+        (<Corner*>memory.data)[i] = Corner(x, y, (i + count - 1) % count, (i + 1) % count, 0, -1)
     return memory
 
 
@@ -56,9 +67,9 @@ cdef str name(const Corner* corner):
     return f"({corner.x:g}, {corner.y:g})"
 
 
-cdef list clean_outline(points):
+cdef list clean_outline(list points):
     # Without repeats, or corners on a straight line. Clockwise on the screen.
-    cdef list distinct = [p for p, following in sides_of(points) if p != following]
+    cdef list distinct = [p for p, after in zip(points, points[1:] + points[:1]) if p != after]
     cdef Block memory = read_corners(distinct)
     cdef const Corner* corners = <Corner*>memory.data
     cdef const Corner* a
@@ -117,61 +128,101 @@ cdef void score_ear(Corner* corners, int tip) noexcept nogil:
     b.cut *= 1e9 if is_nearly_straight(a, b, c) else 1
 
 
-cdef list triangles(Corner* corners, int count):
-    cdef list found = []
-    cdef int i, tip, a, c
+cdef int clip_ears(Corner* corners, int count, Ring* rings) except -1:
+    cdef int i, number, tip, a, c
     for i in range(count):
         score_ear(corners, i)
-    for _ in range(count - 2):
+    for number in range(count - 2):
         tip = 0
         for i in range(count):
             tip = i if corners[i].cut < corners[tip].cut else tip
         if corners[tip].cut == INFINITY:
             raise ValueError("a Polygon's sides are too close together to tell its inside")
         a, c = corners[tip].before, corners[tip].after
-        found.append([a, tip, c])
+        rings[number].count, rings[number].start, rings[number].end = 3, a, c
+        rings[number].corners[0], rings[number].corners[1], rings[number].corners[2] = a, tip, c
+        for i in range(3 if number == count - 3 else 2):
+            if corners[rings[number].corners[i]].clipped >= 0:
+                rings[corners[rings[number].corners[i]].clipped].across = number
         corners[a].after, corners[c].before, corners[tip].cut = c, a, INFINITY
+        corners[a].clipped = number
         score_ear(corners, a)
         score_ear(corners, c)
-    return found
+    return 0
 
 
-cdef bint is_convex(const Corner* corners, list ring) except -1:
-    cdef int i, a, b, c, count = len(ring)
-    for i in range(count):
-        a, b, c = ring[i], ring[(i + 1) % count], ring[(i + 2) % count]
-        if (
-            not orientation(&corners[a], &corners[b], &corners[c]) > 0
-            or is_nearly_straight(&corners[a], &corners[b], &corners[c])
-        ):
+cdef bint is_convex(const Corner* corners, const Ring* ring) noexcept nogil:
+    cdef const Corner* a = &corners[ring.corners[ring.count - 2]]
+    cdef const Corner* b = &corners[ring.corners[ring.count - 1]]
+    cdef const Corner* c
+    cdef int i
+    for i in range(ring.count):
+        c = &corners[ring.corners[i]]
+        if not orientation(a, b, c) > 0 or is_nearly_straight(a, b, c):
             return False
+        a, b = b, c
     return True
 
 
-cdef list sides_of(list ring):
-    return list(zip(ring, ring[1:] + ring[:1]))
+cdef inline int ring_of(const Ring* rings, int triangle) noexcept nogil:
+    while not rings[triangle].count:
+        triangle = rings[triangle].joined
+    return triangle
 
 
-def split(points):
+cdef inline void extend(Ring* both, const Ring* ring, int first) noexcept nogil:
+    # With its corners from that one on, but for the last.
+    cdef int i, start = 0
+    while ring.corners[start] != first and start < ring.count - 1:
+        start += 1
+    for i in range(ring.count - 1):
+        both.corners[both.count] = ring.corners[(start + i) % ring.count]
+        both.count += 1
+
+
+cdef void take_back_cuts(const Corner* corners, Ring* rings, int cuts) noexcept nogil:
+    cdef int i, one, other
+    cdef Ring both
+    for i in range(cuts):
+        one, other = ring_of(rings, i), ring_of(rings, rings[i].across)
+        if one != other and rings[one].count + rings[other].count - 2 <= MAX_CORNERS:
+            both = rings[other]
+            both.count = 0
+            extend(&both, &rings[one], rings[i].start)
+            extend(&both, &rings[other], rings[i].end)
+            if is_convex(corners, &both):
+                rings[other] = both
+                rings[one].count, rings[one].joined = 0, other
+
+
+cdef tuple part_of(const Ring* ring, list outline):
+    cdef int i, seams = 0, count = len(outline)
+    for i in range(ring.count):
+        seams |= ((ring.corners[i] + 1) % count != ring.corners[(i + 1) % ring.count]) << i
+    return tuple([outline[ring.corners[i]] for i in range(ring.count)]), 0.0, seams
+
+
+cdef tuple split(list points):
     """The convex parts of an outline, a list of (x, y) floats, as `CompoundShape` takes them."""
     cdef list outline = clean_outline(points)
-    cdef int count = len(outline)
-    cdef Block memory = read_corners(outline)
-    cdef list rings = triangles(<Corner*>memory.data, count)
-    cdef dict owners = {side: i for i, ring in enumerate(rings) for side in sides_of(ring)}
-    for a, c in [(ring[0], ring[2]) for ring in rings[:count - 3]]:
-        one, other = rings[owners[c, a]], rings[owners[a, c]]
-        start, end = one.index(a), other.index(c)
-        both = (one[start:] + one[:start])[:len(one) - 1] + (other[end:] + other[:end])
-        both.pop()
-        if len(both) <= MAX_CORNERS and is_convex(<Corner*>memory.data, both):
-            rings[owners[c, a]], rings[owners[a, c]] = None, both
-            owners.update(dict.fromkeys(sides_of(both), owners[a, c]))
-    return tuple([
-        (
-            tuple([outline[i] for i in ring]),
-            0.0,
-            sum([1 << i for i, (a, c) in enumerate(sides_of(ring)) if (a + 1) % count != c]),
-        )
-        for ring in filter(None, rings)
-    ])
+    cdef int i, count = len(outline)
+    cdef Block memory = read_corners(outline), ring_memory = Block(count * sizeof(Ring))
+    cdef Ring* rings = <Ring*>ring_memory.data
+    clip_ears(<Corner*>memory.data, count, rings)
+    take_back_cuts(<Corner*>memory.data, rings, count - 3)
+    return tuple([part_of(&rings[i], outline) for i in range(count - 2) if rings[i].count])
+
+
+def read_outline(points, Py_ssize_t most):
+    """A tuple of Vec2 and their convex parts, from an (n, 2) array or any iterable of points."""
+    cdef list listed = [], pairs = []
+    cdef Pair pair
+    if hasattr(points, "ndim") and hasattr(points, "tolist"):  # an array's rows are slow to make
+        points = points[:most + 1].tolist()
+    for point in points:
+        if len(listed) == most:
+            raise ValueError(f"a Polygon has at most {most:,} points")
+        pair = read_finite(point, "a Polygon's point")
+        listed.append(new_vec2(pair.x, pair.y))
+        pairs.append((pair.x, pair.y))
+    return tuple(listed), split(pairs)

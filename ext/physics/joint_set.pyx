@@ -408,7 +408,7 @@ cdef class Joints:
             self.forest.warm_start()
         for i in range(self.count):
             warm_start_joint(self.active[i])
-        for i in range(self.count):
+        for i in range(self.count if self.body_set.env.exact_joints else 0):
             if not self.active[i].is_exact:
                 check_strain(self, self.active[i])
         if not self.has_batches:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from glengine._core.kinds import (
@@ -13,6 +12,7 @@ from glengine._core.kinds import (
     pairs,
 )
 from glengine._ext.geometry.compound import CompoundShape
+from glengine._ext.geometry.polygon import read_outline
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, positive_number
 from glengine.geometry.types import VecLike
 
@@ -36,7 +36,10 @@ class Shape:
         return isinstance(other, Shape) and type(other) is type(self) and self._key == other._key
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        known = vars(self)
+        if "_hash" not in known:
+            known["_hash"] = hash(self._key)
+        return known["_hash"]  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
         shown = (f"{name}={value!r}" for name, value in vars(self).items() if name[0] != "_")
@@ -63,7 +66,9 @@ class Shape:
         return *self._compound.half_size, 0, self
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_compound"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_compound", "_hash")
+        }
 
 
 def check_shape(value: object, label: str) -> Shape:
@@ -181,12 +186,8 @@ class Polygon(Shape):
     points: tuple[Vec2, ...]
 
     def __init__(self, points: Iterable[VecLike]) -> None:
-        from glengine._ext.geometry.polygon import split
-
-        listed = [finite_vector(p, "a Polygon's point") for p in islice(points, MAX_POINTS + 1)]
-        if len(listed) > MAX_POINTS:
-            raise ValueError(f"a Polygon has at most {MAX_POINTS:,} points")
-        _set(self, points=tuple(listed), _split=split([(p.x, p.y) for p in listed]))
+        known = vars(self)
+        known["points"], known["_split"] = read_outline(points, MAX_POINTS)
 
     @property
     def _convex_parts(self) -> tuple[Convex, ...]:

@@ -117,6 +117,16 @@ class World(Scheduling, NativeWorld):
         self._simulation.clock.substeps = check_substeps(value)
 
     @property
+    def exact_joints(self) -> bool:
+        """Whether joints that come apart are solved all at once, which is stiffer and slower."""
+        return self._settings.exact_joints
+
+    @exact_joints.setter
+    def exact_joints(self, value: bool) -> None:
+        self._store.check_thread()
+        self._settings.set_exact_joints(value)
+
+    @property
     def joints(self) -> "list[Joint]":
         """The joints that are alive, oldest first."""
         solver = self._simulation.get(Physics).solver

@@ -275,3 +275,18 @@ def test_directions_and_angles_of_arrays_are_those_of_vectors():
     assert ge.directions_of(90).tolist() == [0, 1] and ge.angles_of((0, 2)) == 90
     with pytest.raises(ValueError, match="last axis of 2"):
         ge.angles_of(5)
+
+
+def test_joints_that_are_not_exact_stretch_more_and_a_snapshot_keeps_that():
+    def stretch(is_exact):
+        world, other = ge.World(gravity=(0, 900)), ge.World()
+        world.exact_joints, last = is_exact, None
+        for n in range(1, 9):
+            link = world.spawn(Junk, shape=ge.Circle(3), position=(0, 10 * n), density=n**3)
+            RevoluteJoint(last, last := link, (0, 10 * n - 5))
+        other.restore(bytes(world.snapshot()))
+        other.step(60)
+        assert other.exact_joints is is_exact
+        return other.all(Junk)[-1].y - 80
+
+    assert stretch(False) > 2 * stretch(True) > 0

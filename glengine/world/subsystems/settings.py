@@ -28,6 +28,7 @@ class Stored(NamedTuple):
     sleep: bool
     gravity: Vec2
     bounds: Rect | None
+    exact_joints: bool = True  # left out while it is, as in format 1
 
 
 class Settings(Subsystem):
@@ -36,7 +37,7 @@ class Settings(Subsystem):
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
         simulation.clock.substeps = math.ceil(SUBSTEP_RATE / simulation.clock.tick_rate)
-        self.sleep, self.gravity = True, Vec2()
+        self.sleep, self.exact_joints, self.gravity = True, True, Vec2()
         self.bounds: Rect | None = None
 
     def set_gravity(self, value: VecLike) -> None:
@@ -47,10 +48,15 @@ class Settings(Subsystem):
         self.bounds = _check_bounds(value)
         self.simulation.environment.set_bounds(self.bounds)
 
+    def set_exact_joints(self, value: bool) -> None:
+        self.exact_joints = bool(value)
+        self.simulation.environment.set_exact_joints(self.exact_joints)
+
     def save(self) -> Values:
         clock, timers = self.simulation.clock, self.simulation.timers
         time = clock.tick_rate, clock.tick, timers.now, timers.tweened, clock.time_scale
-        return *time, clock.epoch, clock.substeps, bool(self.sleep), self.gravity, self.bounds
+        rest = self.gravity, self.bounds, *(() if self.exact_joints else (False,))
+        return *time, clock.epoch, clock.substeps, bool(self.sleep), *rest
 
     def validate(self, values: Values, document: Document) -> None:
         given, simulation = Stored(*values), self.simulation
@@ -71,7 +77,8 @@ class Settings(Subsystem):
     def restore(self, values: Values) -> None:
         clock, timers = self.simulation.clock, self.simulation.timers
         clock.tick_rate, clock.tick, timers.now, timers.tweened, clock.time_scale = values[:5]
-        clock.epoch, clock.substeps, self.sleep, gravity, bounds = values[5:]
+        clock.epoch, clock.substeps, self.sleep, gravity, bounds = values[5:10]
+        self.set_exact_joints(len(values) == 10)
         self.set_gravity(gravity)
         self.set_bounds(bounds)
 
