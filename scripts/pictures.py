@@ -18,6 +18,7 @@ FRAMES = {
     "experiment": 200,
     "maze": 200,
     "quest": 230,
+    "evolve": 700,
 }
 
 if __name__ == "__main__":

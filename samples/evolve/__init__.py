@@ -1,0 +1,1 @@
+"""Cars and walkers that learn by a genetic algorithm."""
