@@ -29,6 +29,7 @@ GROUPS = (
     "services",
     "maps",
     "sorting",
+    "adventure",
     "labels",
     "games",
     "quest",

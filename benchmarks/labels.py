@@ -92,7 +92,8 @@ def lists() -> Iterator[Row]:
 
 
 def caches() -> Iterator[Row]:
-    sizes = {name: f"{figure(megabytes)} MB" for name, megabytes in scene("hour").items()}
+    grown = run_ours("ours.lettering", "hour")  # with no rasteriser, Mesa never frees its uploads
+    sizes = {name: f"{figure(megabytes)} MB" for name, megabytes in grown.items()}
     result = f"the atlas reaches {sizes['atlas']}"
     yield Row(
         "Peak memory's growth in an hour of changing text",

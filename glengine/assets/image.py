@@ -70,6 +70,7 @@ class Image:
         self._pixels.setflags(write=False)
         self._name = "an image"
         self._file: Path | None = None
+        self._part_of: tuple[Path, int, int, int] | None = None  # a file, its width, and x and y
         self._parts: WeakValueDictionary[tuple[int, ...], Image] = WeakValueDictionary()
 
     @staticmethod
@@ -112,6 +113,8 @@ class Image:
         if part is None:  # so that cropping in every tick does not fill the atlas
             part = self._parts[area] = Image(self._pixels[y : y + height, x : x + width])
             part._name = f"a part of {self._name}"
+            if (whole := place_in_file(self)) is not None:
+                part._part_of = *whole[:2], whole[2] + x, whole[3] + y
         return part
 
     def save(self, path: PathLike) -> None:
@@ -145,6 +148,13 @@ def name_of(image: Image) -> str:
 def file_of(image: Image) -> Path | None:
     """The file that `read_image` would give it from."""
     return image._file
+
+
+def place_in_file(image: Image) -> tuple[Path, int, int, int] | None:
+    """The file that it is or was cropped from, that file's width, and its own x and y there."""
+    if image.pivot != MIDDLE:
+        return None
+    return image._part_of if image._file is None else (image._file, image.size[0], 0, 0)
 
 
 def named_image(pixels: ArrayLike, name: str) -> Image:

@@ -10,6 +10,8 @@ from glengine.ecs.entity import simulation_of
 from glengine.scripts.task import Task
 from glengine.scripts.waits import PENDING, Wait, Waiter
 
+LOOK = "look"  # a signal that is no answer
+
 
 class Line(NamedTuple):
     """One thing that is said. A question has `choices`."""
@@ -82,7 +84,13 @@ class Saying(Wait):
     def begin(self, script: Any) -> Any:
         dialogue: Dialogue = self.values[0]
         dialogue._queue((*(task for task in dialogue._waiting if task.is_active), script))
+        if script.owner is not None:  # so that the line goes when its owner does
+            tick = 1 / simulation_of(script.world).clock.tick_rate
+            script.handles = (script.world.every(tick, script.send, LOOK),)
         return PENDING
+
+    def check(self, script: Waiter, signal: Any) -> Any:
+        return PENDING if signal == LOOK else signal
 
     def skip(self, script: Any) -> Any:
         if not self.values[3]:

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from types import MethodType
 from typing import Any, NamedTuple
 
-from glengine._ext.ecs.columns import DERIVED
+from glengine._ext.ecs.field import own_values
 from glengine._ext.ecs.store import Store
-from glengine._ext.ecs.store_loader import dump_store
 from glengine._ext.events.timers import Timer
 from glengine.ai.states import StateMachine, hand_over
 from glengine.ecs.defaults import COPIES, copy_of, state_defaults
@@ -38,13 +37,11 @@ def leave(
     """Take those entities out of the world."""
     ids = {entity: key for key, entity in placed.items()}
     numbers = {entity: number for number, entity in enumerate(left)}
-    tables = zip(store.tables, dump_store(store)[3], strict=True)
-    in_use = {table.entity_class: columns.keys() for table, (_, columns, _) in tables}
     records = []
     for entity in left:
         key = ids.get(entity)
         planned = {} if key is None else map_objects.fingerprints(store, plans[key])
-        parts = _values_of(store, entity, in_use[type(entity)], planned, ids)
+        parts = _values_of(store, entity, planned, ids)
         swap = (with_numbers(part, numbers) for part in parts)
         records.append(Record(key, type(entity), *swap))
     for entity in left:
@@ -56,11 +53,10 @@ def leave(
 def _values_of(
     store: Store,
     entity: Entity,
-    in_use: Iterable[str],
     planned: Mapping[str, object],
     ids: Mapping[Entity, str],
 ) -> tuple[Values, Values, Values]:
-    schema, own = schema_of(type(entity)), vars(entity)
+    schema, own, in_use = schema_of(type(entity)), vars(entity), own_values(entity)
     changed: Values = {}
     untouched: Values = {}
     for name, field in schema.fields.items():
@@ -185,10 +181,11 @@ class _Arrival:
             values["parent"] = entity.parent
         if (parent := values.get("parent")) is not None and not parent.alive:
             values["parent"] = None
+        altered = own_values(entity)  # by `on_spawn`, if it is not among the values
         for name, field in schema_of(type(entity)).fields.items():
             if name in values:
                 setattr(entity, name, values.pop(name))
-            elif field.built_in and not (field.opt_in_bit or field.flags & DERIVED):
+            elif name in altered and field.built_in and not field.opt_in_bit:
                 setattr(entity, name, field.default)
         for name, value in (values | with_entities(record.undeclared, self._made.get)).items():
             if type(value) is StateMachine:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import tap
+from support import noise, tap
 
 import glengine as ge
 from glengine.saves import game_file
@@ -254,3 +254,30 @@ def test_format_1_opens(app, tmp_path):
     assert game.info == "fixture" and game.thumbnail.size == (160, 120)
     app.load_game(saves, "first")
     assert (app.scene.world.tick, app.scene.pings, app.scene.ball.x) == (60, 4, pytest.approx(33))
+
+
+@pytest.mark.parametrize(("new_width", "expected"), [(16, 2), (24, 1)])
+def test_a_frame_of_a_sheet_shows_the_new_art(app, saves, tmp_path, new_width, expected):
+    noise(16, 8, 1).save(file := tmp_path / "sheet.png")
+    app.scene.ball.image = ge.Image.load(file).crop(8, 0, 8, 8).crop(1, 1, 4, 4)
+    app.save_game(saves, "quick")
+    noise(new_width, 8, 2).save(file)
+    app.load_game(saves, "quick")
+    assert np.array_equal(app.scene.ball.image.pixels, noise(16, 8, expected).pixels[1:5, 9:13])
+
+
+def test_a_line_goes_when_its_speaker_is_destroyed(app):
+    talk, ended = ge.scripts.Dialogue(), []
+
+    async def speak():
+        try:
+            await talk.say("Hello")
+        finally:
+            ended.append(True)
+
+    app.scene.world.run_script(speak(), owner=app.scene.ball)
+    app.step(5)
+    assert talk.line.text == "Hello"
+    app.scene.ball.destroy()
+    app.step(2)
+    assert talk.line is None and ended

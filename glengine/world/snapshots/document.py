@@ -7,6 +7,7 @@ from glengine.world.changes import Changes
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots.checkpoint import Checkpoint, begin_loading, commit
 from glengine.world.snapshots.envelope import FIRST_NATIVES, Contents, pack
+from glengine.world.snapshots.pictures import describe_pictures, read_pictures
 from glengine.world.snapshots.reader import Originals, Reader
 from glengine.world.snapshots.registry import (
     FIRST_DESCRIPTIONS,
@@ -32,6 +33,9 @@ def describe(checkpoint: Checkpoint, *, is_game: bool = False) -> tuple[int, byt
     undeclared = entities.describe_undeclared(checkpoint.saved[entities.name], writer)
     parts["undeclared"] = writer.encode(undeclared, False)
     writer.describe_rest(attributes)
+    if is_game and simulation.link is not None:
+        pictures = describe_pictures(writer.all_things(), simulation.link.folders)
+        parts["pictures"] = writer.encode(pictures, False)
     natives = dict.fromkeys(FIRST_NATIVES) | checkpoint.natives
     return pack(natives, parts, writer.take_entries(b""))
 
@@ -50,6 +54,8 @@ def prepare(
         loading = begin_loading(simulation, contents.natives, trusted=False)
         anchors = anchors_of(simulation)
         reader = Reader(simulation, loading.entities, contents, anchors, originals, changes)
+        folders = () if simulation.link is None else simulation.link.folders
+        reader.use_images(read_pictures(reader.part("pictures"), folders))
         commits = [each.load(reader, loading) for each in subsystems]
         reader.finish()
     except KeyError as error:

@@ -93,6 +93,10 @@ class Reader:
         self._unread.discard(name)
         return self._parts.get(name, ["tuple"])
 
+    def use_images(self, images: dict[int, Any]) -> None:
+        """In the place of the things with those numbers."""
+        self._made |= {n: each for n, each in images.items() if self._entries[n][0] == "image"}
+
     def entity_class(self, encoded: Any, *, is_needed: bool) -> Any:
         try:
             return self.value(encoded)
