@@ -1,6 +1,7 @@
 """One screen of a game."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -10,6 +11,7 @@ from glengine._core import file_tracking
 from glengine._core.annotations import annotations_of
 from glengine._core.callers import defining_folder
 from glengine._core.files import PathLike
+from glengine._core.inert import inert
 from glengine._core.slips import warn_once
 from glengine.app.assets import Assets, Cache, Loader
 from glengine.app.input.input import Input
@@ -21,9 +23,9 @@ from glengine.assets.shader import Shader
 from glengine.ecs.codecs import MAIN_LAYER
 from glengine.ecs.defaults import copy_of, mutable_defaults
 from glengine.ecs.entity import Entity
-from glengine.events.bus import Bus
+from glengine.events.bus import Bus, dispatcher_of
 from glengine.geometry.types import RectLike
-from glengine.graphics.camera import Camera
+from glengine.graphics.camera import Camera, clone_camera
 from glengine.graphics.canvas import Canvas
 from glengine.maps.image_layer import ImageLayer
 from glengine.maps.layers import Layer
@@ -242,15 +244,24 @@ def attach(scene: Scene, app: "App", world: World, cache: Cache, inputs: InputSt
             "a new world. To come back to a scene as it was, `push` the other over it, or use "
             "`enter_map`",
         )
+    runner = _connect(scene, app, world, Loader(cache, scene._folders), inputs)
+    simulation_of(world).get(Contacts).add_handlers(scene)
+    return runner
+
+
+def _connect(
+    scene: Scene, app: "App", world: World, loader: Loader, inputs: InputState
+) -> SceneRunner:
     runner = scene._scene_runner = SceneRunner(
         scene,
-        Loader(cache, scene._folders),
+        loader,
         scene._folders,
         inputs,
         declared=scene._declared_fields,
         reserved=frozenset(Scene.__annotations__),
         copy_defaults=partial(_copy_defaults, scene),
         has_draw=lambda: type(scene).draw is not Scene.draw,
+        stand_in=partial(_stand_in, scene, inputs),
     )
     scene.app, scene.world, scene.input, scene.events = app, world, app.input, app.events
     scene.assets, scene.layers = Assets(runner.loader), MappingProxyType(runner.layers)
@@ -259,8 +270,26 @@ def attach(scene: Scene, app: "App", world: World, cache: Cache, inputs: InputSt
     simulation = simulation_of(world)
     simulation.link, simulation.events = runner, app.events
     simulation.store.check_name = runner.check_name
-    simulation.get(Contacts).add_handlers(scene)
     return runner
+
+
+def _stand_in(
+    real: Scene,
+    inputs: InputState,
+    world: World,
+    twin_of_layer: Callable[[Layer], Layer],
+    twin_of: Callable[[Entity], Entity],
+) -> Scene:
+    """A scene for a fork, with an app that does nothing. Its own attributes are yet to be set."""
+    scene, app = object.__new__(type(real)), inert(real.app)
+    vars(app).update(scene=scene, events=world.events, input=inert(real.input))
+    runner = _connect(scene, app, world, real._scene_runner.loader, inputs)
+    runner.follow(real._scene_runner, twin_of_layer)
+    scene.cameras = tuple(clone_camera(each, twin_of) for each in real.cameras)
+    scene.camera, scene.touch_controls = scene.cameras[0], list(map(inert, real.touch_controls))
+    scene.background, scene.overlay, scene.shader = real.background, real.overlay, copy(real.shader)
+    dispatcher_of(world.events).enter_scene(scene, world)
+    return scene
 
 
 def remake(scene: Any, cls: type[Scene]) -> Scene:

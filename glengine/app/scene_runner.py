@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
+from glengine._core.inert import Inert, inert
 from glengine._ext.core.profiler import enter
 from glengine._ext.ecs.field import Field
 from glengine._ext.render.camera import advance_shakes, begin_tick, follow_targets
@@ -77,10 +78,11 @@ class SceneRunner:
         reserved: frozenset[str],
         copy_defaults: Callable[[], None],
         has_draw: Callable[[], bool],
+        stand_in: Callable[..., Any],
     ) -> None:
         self.scene, self.loader, self._inputs = scene, loader, inputs
         self.folders, self.declared, self._reserved = folders, declared, reserved
-        self.copy_defaults, self.has_draw = copy_defaults, has_draw
+        self.copy_defaults, self.has_draw, self.stand_in = copy_defaults, has_draw, stand_in
         self.layers = {MAIN_LAYER: Layer(MAIN_LAYER)}  # lowest first
         self.first_layer_names: tuple[str, ...] = ()  # these three are as `start` left them
         self._first_layers: WeakSet[Layer] | None = None
@@ -98,6 +100,16 @@ class SceneRunner:
             self.widgets = InputRouter(self.scene, self._inputs)
             self._ui = Interface(self.widgets.tree)
         return self._ui
+
+    def follow(self, real: "SceneRunner", twin_of: Callable[[Layer], Layer]) -> None:
+        """Become the runner of a stand-in for that one's scene."""
+        self.layers.clear()
+        self.layers.update({name: twin_of(each) for name, each in real.layers.items()})
+        self.first_layer_names, self.sorting = real.first_layer_names, real.sorting
+        self._first_layers = WeakSet(
+            self.layers[name] for name, each in real.layers.items() if real.is_first_layer(each)
+        )
+        self._ui = inert(Inert() if real._ui is None else real._ui)
 
     def layer(self, name: str) -> Layer:
         if name not in self.layers:

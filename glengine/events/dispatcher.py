@@ -141,6 +141,13 @@ class Dispatcher:
         """Those of a world's entities and scene, oldest first."""
         return [each for each in self._all if each._world is world and each.active]
 
+    def is_empty(self) -> bool:
+        return not self._all
+
+    def heard_in(self, world: object) -> list[Subscription]:
+        """`subscriptions_of`, with those that belong to no world."""
+        return [each for each in self._all if each._world in (world, None) and each.active]
+
     def replace(self, world: object, subscriptions: list[Subscription]) -> None:
         """Undo `subscriptions_of`."""
         if subscriptions == [each for each in self._all if each._world is world] and not any(
@@ -202,6 +209,14 @@ def as_stored(subscriptions: list[Subscription]) -> tuple[object, ...]:
         for each in subscriptions
         if not _is_scenes_method(each)
     )
+
+
+def world_of_subscription(subscription: Subscription) -> object:
+    return subscription._world
+
+
+def disown(subscription: Subscription) -> None:
+    subscription._world = None
 
 
 def check_event_class(kind: Any) -> type["Event"]:

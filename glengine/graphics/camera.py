@@ -1,6 +1,6 @@
 """Which part of the world is on screen."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from glengine._core.validation import Checked
@@ -145,6 +145,19 @@ class Camera:
 def resize_screen(cameras: Iterable[Camera], size: tuple[int, int]) -> None:
     for camera in cameras:
         camera._screen, camera._last = Vec2(*size), None
+
+
+def clone_camera(camera: Camera, twin_of: Callable[[Entity], Entity]) -> Camera:
+    """For a fork."""
+    twin, target = object.__new__(type(camera)), camera._target
+    vars(twin).update(vars(camera))
+    twin._target = twin_of(target) if target is not None and target.alive else None
+    return twin
+
+
+def viewport_size(camera: Camera) -> tuple[float, float]:
+    """In the game's own pixels."""
+    return camera._screen.x * camera.viewport.width, camera._screen.y * camera.viewport.height
 
 
 def set_pixel_shift(camera: Camera, shift: Vec2 | None) -> None:

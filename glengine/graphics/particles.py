@@ -19,7 +19,7 @@ from glengine.ecs.entity import Entity
 from glengine.geometry.points import finite_points
 from glengine.geometry.types import VecLike
 from glengine.graphics.particle_system import Emitter, ParticleStyle, ParticleSystem
-from glengine.maps.layers import Layer, arguments_of
+from glengine.maps.layers import Layer, arguments_of, clone_layer
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -156,3 +156,12 @@ def _stops(stops: Any, name: str, check: Callable[[Any, str], Any]) -> NDArray[n
 @arguments_of.register
 def _arguments(layer: ParticleLayer) -> dict[str, Any]:
     return layer._arguments
+
+
+@clone_layer.register
+def _clone(layer: ParticleLayer) -> ParticleLayer:
+    """It starts empty, and has room for one particle, since they are only for show."""
+    twin: ParticleLayer = clone_layer.dispatch(Layer)(layer)
+    ring = ParticleRing(1, 0, (1.0, 1.0), (0.0, 0.0), (0.0, 0.0), 0.0)
+    twin._system = ParticleSystem(ring, layer._system.style)
+    return twin

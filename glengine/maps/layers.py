@@ -104,6 +104,14 @@ def arguments_of(layer: Layer) -> dict[str, Any]:
     return {}
 
 
+@singledispatch
+def clone_layer(layer: Layer) -> Any:
+    """One for a fork, which can be changed while the original stays as it is."""
+    twin = object.__new__(type(layer))
+    vars(twin).update(vars(layer), properties=dict(layer.properties))
+    return twin
+
+
 def origin_of(layer: Layer) -> Origin | None:
     return layer._origin
 

@@ -44,6 +44,15 @@ class TileData:
         """The cells as they were made."""
         return self.cells if self._original is None else self._original
 
+    def clone(self) -> TileData:
+        """With cells of its own."""
+        twin = object.__new__(TileData)
+        vars(twin).update(vars(self), cells=self.cells.copy(), _lent=None)
+        twin.grid = TileGrid(twin.cells, *self.tileset.tile_size, self.table.shapes)
+        twin.set_layout(self.layout)
+        twin.set_blocking(self.solid, self.one_way)
+        return twin
+
     def set_layout(self, layout: GridLayout) -> None:
         self.layout = layout
         if layout.orientation != "orthogonal":

@@ -9,7 +9,7 @@ from glengine._core.validation import whole_number
 from glengine._ext.vec2 import Vec2, finite_vector
 from glengine._lazy import np
 from glengine.geometry.types import VecLike
-from glengine.maps.layers import Layer, arguments_of
+from glengine.maps.layers import Layer, arguments_of, clone_layer
 from glengine.maps.tile_data import ID_BITS, TileData
 from glengine.maps.tileset import Tileset
 
@@ -141,4 +141,11 @@ def _arguments(layer: TileLayer) -> dict[str, Any]:
     return {"tileset": layer.tileset}
 
 
+def _clone(layer: TileLayer) -> TileLayer:
+    twin: TileLayer = clone_layer.dispatch(Layer)(layer)
+    twin._data = layer._data.clone()
+    return twin
+
+
+clone_layer.register(TileLayer, _clone)  # type: ignore[has-type]
 arguments_of.register(TileLayer, _arguments)  # type: ignore[has-type]

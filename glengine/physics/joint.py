@@ -80,7 +80,7 @@ class Joint(JointHandle):
     one is dynamic, and StaleEntityError for one that was destroyed.
     """
 
-    __slots__ = ("_bodies", "_made", "_world")
+    __slots__ = ("__weakref__", "_bodies", "_made", "_world")
     _kind: ClassVar[str]
 
     collide = Setting(lambda value, _: bool(value))

@@ -155,6 +155,11 @@ class Copies:
         return chosen
 
 
+def chosen_of(copies: Copies, which: ArrayLike | None) -> tuple[Any, NDArray[np.int64]]:
+    """Their world, and the numbers of those that `which` picks."""
+    return copies._store.world, copies._chosen(which)
+
+
 def check_seeds(seed: Any, chosen: NDArray[np.int64]) -> list[int]:
     try:
         if not isinstance(seed, Sequence) and np.ndim(seed) == 0:

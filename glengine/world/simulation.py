@@ -57,6 +57,10 @@ class SceneLink(Protocol):
     def copy_defaults(self) -> Callable[[], None]:
         """Gives the scene its own copy of each mutable default that it has no value for."""
 
+    @property
+    def stand_in(self) -> Callable[[Any, Callable[[Layer], Layer], Callable[[Any], Any]], Any]:
+        """Makes a scene for a fork, given that and the ways to a layer's and an entity's twin."""
+
     def save_view(self) -> tuple[Any, ...]:
         """Cameras and the like. Only its first two items go into a snapshot's bytes."""
 
@@ -80,6 +84,7 @@ class Simulation:
         self.place: Place | None = None  # the map that its scene is on
         self.subsystems: dict[str, Any] = {}  # by name
         self.after_tick: Callable[[], object] | None = None  # a restore that has to wait
+        self.twin_of: Callable[[Any], Any] | None = None  # in a fork
         self.latest_snapshot: bytes | None = None  # keeps what it refers to alive
 
     def get(self, cls: type[S]) -> S:

@@ -84,6 +84,10 @@ class Subsystem:
         """Of what decides the future but is not in `save`."""
         return 0
 
+    def is_idle(self) -> bool:
+        """Whether it is as in a new world, so that a fork has nothing to copy."""
+        return not (self.save() or self.digest())
+
     def checkpoint(self) -> Saved:
         return Saved(self.save())
 

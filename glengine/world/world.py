@@ -1,6 +1,7 @@
 """The simulation, as a game sees it. Its state is in `subsystems/`, and its tick in ext/world/."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from glengine._core.validation import whole_number
@@ -14,6 +15,7 @@ from glengine._ext.world.step import Stepper
 from glengine.ecs.array_values import to_cells
 from glengine.ecs.entity import Entity, check_entity_class, schema_of
 from glengine.ecs.group import Group, Spawned
+from glengine.errors import Error
 from glengine.events.bus import Bus, dispatcher_of
 from glengine.geometry.types import RectLike, VecLike
 from glengine.maps.tile_layer import TileLayer
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from glengine.world.copies import Copies
 
 E = TypeVar("E", bound=Entity)
+T = TypeVar("T")
 Other = TypeVar("Other", bound=Entity | Wall | Tile)
 
 
@@ -267,6 +270,37 @@ class World(Scheduling, NativeWorld):
         self._store.check_thread()
         return replicate(self._simulation, count, shared, spawns, seed)
 
+    def fork(self, *, reuse: "World | None" = None) -> "World":
+        """An independent world with the same state and the same future, for looking ahead.
+
+        It has its own tiles and collision handlers. Those of a scene act on a stand-in for it,
+        whose app does nothing. Made inside a tick, it leaves out the rest of that tick.
+        `reuse` is an earlier fork that you have finished with. Overwriting that is faster.
+        """
+        forking, own = _forking(), self._simulation
+        if reuse is not None:
+            if not isinstance(reuse, World) or reuse is self or reuse._simulation.twin_of is None:
+                raise ValueError(f"reuse must be another world that is a fork, not {reuse!r:.60}")
+            reuse._store.check_thread()
+            if reuse._simulation.clock.is_stepping:
+                raise Error("a fork cannot be reused from inside its own tick")
+        other = (
+            reuse if reuse is not None and forking.can_reuse(own, reuse._simulation) else World()
+        )
+        other._simulation.twin_of = forking.fork(own, other._simulation).of
+        return other
+
+    def twin(self, original: T) -> T:
+        """In a fork: what stands for its original's entity, group, joint, layer, scene or object.
+
+        Raises ValueError for one that the original did not have when it was forked.
+        """
+        if (twin_of := self._simulation.twin_of) is None:
+            raise ValueError("this world is no fork: call twin on what world.fork() returned")
+        self._store.check_thread()
+        twin: T = twin_of(original)
+        return twin
+
     def snapshot(self) -> bytes:
         """All that decides the future, as bytes that any process on any CPU can restore.
 
@@ -296,9 +330,16 @@ class World(Scheduling, NativeWorld):
     def __reduce__(self) -> NoReturn:
         """For `copy` and `pickle`, which would give two worlds one set of entities."""
         raise TypeError(
-            "a world cannot be copied or pickled: make another, and call "
+            "a world cannot be copied or pickled: call world.fork(), or make another and call "
             "other.restore(world.snapshot())"
         )
+
+
+@cache
+def _forking() -> Any:
+    from glengine.world.forks import fork
+
+    return fork
 
 
 def simulation_of(world: World) -> Simulation:

@@ -120,7 +120,7 @@ class Reader:
             tag, *parts = encoded
             if tag == "thing":
                 return self._thing(expect_number(parts[0], 0, len(self._entries) - 1))
-            return self._put_together(tag, [self.value(part, depth + 1) for part in parts])
+            return self.put_together(tag, [self.value(part, depth + 1) for part in parts])
         except Missing:
             if self._forgiving:
                 return None
@@ -204,7 +204,7 @@ class Reader:
             raise Missing(f"it refers to the scene's {name}, which this scene does not have")
         return attributes[name]
 
-    def _put_together(self, tag: str, parts: list[Any]) -> Any:
+    def put_together(self, tag: str, parts: list[Any]) -> Any:
         match tag, parts:
             case "tuple", _:
                 return tuple(parts)

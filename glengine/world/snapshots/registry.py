@@ -33,7 +33,7 @@ KINDS = (
 
 
 def subsystems_of(simulation: Simulation) -> list[Subsystem]:
-    _import_all()
+    import_subsystems()
     made = simulation.subsystems
     return [made.get(name) or simulation.get(REGISTRY[name]) for name in _order(len(REGISTRY))]
 
@@ -47,7 +47,7 @@ def anchors_of(simulation: Simulation) -> dict[str, Any]:
 
 
 @cache
-def _import_all() -> None:
+def import_subsystems() -> None:
     for module in pkgutil.iter_modules(subsystems.__path__):
         import_module(f"{subsystems.__name__}.{module.name}")
     for name in KINDS:

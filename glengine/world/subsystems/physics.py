@@ -1,6 +1,6 @@
 """A world's rigid bodies, joints and characters. None of it is loaded until it is needed."""
 
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from glengine._ext.collision.pairs import PairList
@@ -36,9 +36,7 @@ class Physics(Subsystem):
 
     def get_solver(self) -> "Solver":
         if self.solver is None:
-            from glengine._ext.physics import platforms, solver
-
-            simulation = self.simulation
+            (solver, platforms), simulation = _solving(), self.simulation
             made = solver.Solver(simulation.store, simulation.environment)
             self.platforms = platforms.Platforms(made, simulation.spatial_index, Character)
             self.solver = made
@@ -64,6 +62,18 @@ class Physics(Subsystem):
         for identity in crushed:
             if (character := self.simulation.store.entity(identity)) is not None:
                 self.simulation.events.send(Crushed(sender=character, receiver=character))
+
+    def copy_from(self, other: "Physics") -> list[tuple[Any, Any]]:
+        """For a fork that has its entities and layers. Returns each joint with its twin."""
+        if other.solver is None or other.platforms is None:
+            assert self.solver is None
+            return []
+        solver_state, joint_clone = _cloning()
+        solver_state.load(solver := self.get_solver(), dump := solver_state.dump(other.solver))
+        assert self.platforms is not None
+        self.platforms.tracker.load(other.platforms.tracker.dump(), dump != IDLE_SOLVER)
+        joints: list[tuple[Any, Any]] = joint_clone.clone_joints(other.solver.joints, solver.joints)
+        return joints
 
     def save(self) -> Values:
         return () if self.solver is None else tuple(self.solver.joints.listed())
@@ -102,3 +112,19 @@ class Physics(Subsystem):
         if dump is not None or joints or self.solver is not None:
             solver_state.load(solver := self.get_solver(), dump or IDLE_SOLVER)
             solver.joints.replace(list(joints))
+
+
+@cache
+def _solving() -> tuple[Any, Any]:
+    """An import statement takes a microsecond each time, and a fork only a few dozen."""
+    from glengine._ext.physics import platforms, solver
+
+    return solver, platforms
+
+
+@cache
+def _cloning() -> tuple[Any, Any]:
+    from glengine._ext.physics import solver_state
+    from glengine._ext.snapshots import joint_clone
+
+    return solver_state, joint_clone

@@ -17,6 +17,9 @@ class Scripts(Subsystem):
     def save(self) -> Values:
         return tuple(task for task in self.active if not task.is_running)
 
+    def is_idle(self) -> bool:
+        return not self.active
+
     def checkpoint(self) -> Saved:
         if len(values := self.save()) < len(self.active):
             warn_once(

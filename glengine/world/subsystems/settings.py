@@ -79,8 +79,10 @@ class Settings(Subsystem):
         clock.tick_rate, clock.tick, timers.now, timers.tweened, clock.time_scale = values[:5]
         clock.epoch, clock.substeps, self.sleep, gravity, bounds = values[5:10]
         self.set_exact_joints(len(values) == 10)
-        self.set_gravity(gravity)
-        self.set_bounds(bounds)
+        if gravity is not self.gravity:
+            self.set_gravity(gravity)
+        if bounds is not self.bounds:
+            self.set_bounds(bounds)
 
 
 class Generator(Subsystem):

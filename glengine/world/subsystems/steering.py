@@ -131,6 +131,9 @@ class Orders(Subsystem):
     def save(self) -> Values:
         return *self._classes.values(), *still_apply(self._entities.values())
 
+    def is_idle(self) -> bool:
+        return not self.in_use
+
     def checkpoint(self) -> Saved:
         return Saved(self.save(), (self._classes.copy(), self._entities.copy()))
 
@@ -184,6 +187,9 @@ class ArrivalRecords(Subsystem):
 
     def digest(self) -> int:
         return self.simulation.get(Orders).arrivals.digest()
+
+    def is_idle(self) -> bool:
+        return self.simulation.get(Orders).is_idle()
 
     def checkpoint(self) -> Saved:
         dump = self.simulation.get(Orders).arrivals.dump()

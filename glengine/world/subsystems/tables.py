@@ -98,7 +98,7 @@ class Tables(Subsystem):
         for (cls, own), table in zip(palettes.items(), loading.natives["tables"], strict=True):
             self._fill(loading, cls, table["slots"], table["columns"], own, is_decoded=False)
         loading.entities.finish(handles)
-        return self._index
+        return self.index
 
     def load(self, document: Document, loading: Loading) -> Commit:
         from glengine.world.snapshots.old_columns import fit_columns
@@ -127,7 +127,7 @@ class Tables(Subsystem):
                 document.loose[entity] = {name: each[row] for name, each in values.items()}
             for entity in members(loading, number) if is_removed(cls) else ():
                 document.on_commit(partial(self._store.discard, entity))
-        return self._index
+        return self.index
 
     def _fill(
         self,
@@ -155,7 +155,8 @@ class Tables(Subsystem):
     def _members(self, cls: type[Entity]) -> list[Entity]:
         return self._store.members(self.by_class[cls])
 
-    def _index(self) -> None:
+    def index(self) -> None:
+        """Call it when the store has other tables."""
         self.by_class, self.updated, self.has_characters = {}, [], False
         for table in self._store.tables:
             self._add(table)

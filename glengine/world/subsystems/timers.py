@@ -43,6 +43,9 @@ class Timers(Subsystem):
     def save(self) -> Values:
         return self.queue.waiting()
 
+    def is_idle(self) -> bool:
+        return not self.simulation.timers.waiting()
+
     def validate(self, values: Values, document: Document) -> None:
         expect_distinct(values, Timer, "timers")
         if not first_due(values) >= Stored(*document.part(Settings.name)).now - LONGEST_TICK:
@@ -85,6 +88,10 @@ class Subscriptions(Subsystem):
 
     def save(self) -> Values:
         return self.checkpoint().values
+
+    def is_idle(self) -> bool:
+        dispatcher = dispatcher_of(self.simulation.events)
+        return dispatcher.is_empty() or not dispatcher.heard_in(self.simulation.store.world)
 
     def checkpoint(self) -> Saved:
         simulation = self.simulation

@@ -162,6 +162,9 @@ class Tweens(Subsystem):
     def digest(self) -> int:
         return self.tracks.digest()
 
+    def is_idle(self) -> bool:
+        return not self.serial
+
     def checkpoint(self) -> Saved:
         pending, tracks = self._pending(), self.tracks.dump()
         natives = {"tracks": None if tracks == NO_TRACKS else tracks}
