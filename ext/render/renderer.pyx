@@ -137,7 +137,8 @@ cdef class NativeRenderer(NativeCompositor):
             self.draw_static(store, code, regions, locate, opacity, table, version)
 
         cdef bint y_sort = layer.y_sort
-        if y_sort or has_draw_orders(store, code):
+        cdef bint is_one_copy = self.made_sorter is not None and self.made_sorter.copy
+        if y_sort or is_one_copy or has_draw_orders(store, code):
             sorter, layers = self.sorter, ((code, opacity, 0, 0, 0xFFFFFFFFU),)
             draws = sorter.start(self.batch)
             sorter.pack(self.batch, draws, store, layers, regions, locate, lag, y_sort)

@@ -17,11 +17,13 @@ from glengine._ext.ecs.columns cimport (
     SORT_ORIGIN,
     Column,
     always_zero,
+    has_copies,
     integer,
     may_be,
     real,
     reals,
 )
+from glengine._ext.ecs.copy_rows cimport CopyRows, Run, rows_by_copy, run_of
 from glengine._ext.ecs.hierarchy cimport Ancestry, RowRef, trace_ancestors
 from glengine._ext.ecs.store cimport Store, check_thread
 from glengine._ext.ecs.table cimport Table
@@ -97,6 +99,24 @@ cdef Py_ssize_t find_candidates(
         rows[count] = row
         count += (fabs(x) < half_x + reach) & (fabs(y) < half_y + reach)
     return count
+
+
+cdef Py_ssize_t find_rows_of_copy(
+    Store store, CopyRows by_copy, uint32_t copy, uint32_t* rows
+) noexcept:
+    # Lists the shared rows and those of one copy, in their order.
+    cdef Run shared = run_of(by_copy, 0), own = run_of(by_copy, copy)
+    cdef int i = 0, j = 0
+    while i < shared.count or j < own.count:
+        if j == own.count or (
+            i < shared.count and store.slots[shared.slots[i]].row < store.slots[own.slots[j]].row
+        ):
+            rows[i + j] = store.slots[shared.slots[i]].row
+            i += 1
+        else:
+            rows[i + j] = store.slots[own.slots[j]].row
+            j += 1
+    return i + j
 
 
 @cython.final
@@ -217,6 +237,7 @@ cdef class SpriteSorter:
     cdef Scratch candidates
     cdef Py_ssize_t turn  # layers that were sorted in this frame, each of which has its own view
     cdef dict nearby, spare  # RowsNearView by table, layer and turn, of this frame and the last
+    cdef public uint32_t copy  # the number of the only copy of a game that is drawn, or 0 for all
 
     def __cinit__(self):
         self.candidates = Scratch()
@@ -258,7 +279,7 @@ cdef class SpriteSorter:
             for table in store.tables:
                 if may_be(&table.columns[LAYER], job.layer):
                     shadings[table] = shading_of(store, table)
-                    if is_static(store, table):
+                    if not self.copy and is_static(store, table):
                         static[table] = self.rows_near_view(table, job.layer)
             for table in store.tables:
                 prepare_table(store, table, regions, job)
@@ -268,7 +289,12 @@ cdef class SpriteSorter:
                 near = static.get(table)
                 if near is None:
                     rows = <uint32_t*>self.candidates.reserve(4 * (table.count + 1))
-                    count = find_candidates(table, view, job, rows)
+                    if self.copy and has_copies(table.columns):
+                        count = find_rows_of_copy(
+                            store, rows_by_copy(store, table), self.copy, rows
+                        )
+                    else:
+                        count = find_candidates(table, view, job, rows)
                 else:
                     near.cover(table, view, job, regions)
                     rows, count = near.rows, near.count

@@ -43,6 +43,10 @@ class Context:
         return self._generation != forking.generation
 
     @staticmethod
+    def current() -> "Context | None":
+        return Context._current.get(threading.get_ident())
+
+    @staticmethod
     def release_current() -> None:
         """Make way for another context on this thread. EGL and GLX cannot both have one."""
         current = Context._current.get(threading.get_ident())

@@ -5,6 +5,7 @@ from glengine._ext.render.batch import Batch, Regions
 from glengine._ext.render.draw_list import DrawList
 
 class SpriteSorter:
+    copy: int
     def release_unused(self) -> None: ...
     def start(self, batch: Batch) -> DrawList: ...
     def pack(

@@ -1,0 +1,3 @@
+from typing import Any
+
+def flip_to_rgb(rgba: Any, rgb: Any, width: int) -> None: ...
