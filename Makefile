@@ -18,7 +18,7 @@ SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots
 SIMULATION := tests/portable tests/physics tests/world tests/geometry tests/ai tests/events \
     tests/snapshots tests/audio/test_mixer.py
 ARM_PACKAGES := numpy Pillow msgspec zstandard platformdirs miniaudio soundfile uharfbuzz freetype-py \
-    unicode-segmentation-rs python-bidi polib tqdm pytest pytest-xdist hypothesis
+    unicode-segmentation-rs python-bidi polib tqdm pytest pytest-xdist hypothesis gymnasium
 
 # Many tests start a Python, which would compile the engine afresh each time.
 unexport PYTHONDONTWRITEBYTECODE

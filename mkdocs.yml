@@ -9,7 +9,7 @@ nav:
   - The game: [entities.md, scenes.md, input.md, events.md, time.md, scripts.md, saves.md, saved-games.md]
   - Collisions and physics: [collisions.md, physics.md, characters.md, platforms.md]
   - Graphics and sound: [graphics.md, animation.md, text.md, translation.md, effects.md, ui.md, maps.md, audio.md]
-  - AI: [pathfinding.md, steering.md, vision.md, behaviour.md, genetic.md, neural-networks.md, copies.md, experiment.md]
+  - AI: [pathfinding.md, steering.md, vision.md, behaviour.md, genetic.md, neural-networks.md, copies.md, gymnasium.md, experiment.md]
   - Replays and multiplayer: [snapshots.md, replays.md, network.md, http.md]
   - Working: [command.md, tools.md, performance.md, architecture.md]
   - API reference:
@@ -18,6 +18,7 @@ nav:
       - reference/ai.md
       - reference/audio.md
       - reference/events.md
+      - reference/gym.md
       - reference/net.md
       - reference/physics.md
       - reference/scripts.md

@@ -7,9 +7,11 @@ from glengine._lazy import import_quickly
 
 if TYPE_CHECKING:
     from glengine import ai, audio, events, net, physics, scripts, ui
+    from glengine import gym as gym  # an extra, so `import *` leaves it out
     from glengine._ext.geometry.bearings import angles_of, directions_of
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
     from glengine.app.match import Match
+    from glengine.app.painter import Painter
     from glengine.app.platform.monitor import Monitor
     from glengine.assets.animation import Animation
     from glengine.assets.color import Color
@@ -75,12 +77,12 @@ __all__ = [
     "Collisions", "Color", "Compound", "Contact", "Copies", "DesyncError", "DeviceError", "Entity",
     "Error", "Event", "FileError", "FogLayer", "Font", "Gradient", "Group", "Hit", "Hits", "Image",
     "ImageLayer", "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match",
-    "Migration", "Monitor", "NetError", "ObjectLayer", "ParticleLayer", "Polygon", "Prop", "Random",
-    "Rect", "RenderTarget", "RichText", "SavedGame", "Saves", "Scene", "Segment", "Shader", "Shape",
-    "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile", "TileLayer", "Tileset", "Timer",
-    "TouchButton", "TouchStick", "Translations", "Tween", "Vec2", "Wall", "World", "ai",
-    "angles_of", "audio", "directions_of", "ease", "events", "measure_text", "net", "on",
-    "on_collision", "on_separation", "physics", "run", "scripts", "trace_shape", "ui",
+    "Migration", "Monitor", "NetError", "ObjectLayer", "Painter", "ParticleLayer", "Polygon",
+    "Prop", "Random", "Rect", "RenderTarget", "RichText", "SavedGame", "Saves", "Scene", "Segment",
+    "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile", "TileLayer",
+    "Tileset", "Timer", "TouchButton", "TouchStick", "Translations", "Tween", "Vec2", "Wall",
+    "World", "ai", "angles_of", "audio", "directions_of", "ease", "events", "measure_text", "net",
+    "on", "on_collision", "on_separation", "physics", "run", "scripts", "trace_shape", "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -89,6 +91,7 @@ _HOMES = {
     "assets.animation": ("Animation",),
     "app": ("App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"),
     "app.match": ("Match",),
+    "app.painter": ("Painter",),
     "app.platform.monitor": ("Monitor",),
     "audio": (),
     "assets.color": ("Color",),
@@ -103,6 +106,7 @@ _HOMES = {
     ),
     "graphics": ("Camera", "Canvas", "FogLayer", "Gradient", "LightLayer", "ParticleLayer"),
     "graphics.sheet": ("SpriteSheet",),
+    "gym": (),
     "text.measure": ("measure_text",),
     "assets.font": ("Font",),
     "assets.rich_text": ("RichText",),

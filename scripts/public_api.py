@@ -20,6 +20,7 @@ from glengine._core.annotations import annotations_of
 from glengine.cli import make_parser
 
 PINNED = Path(__file__).parents[1] / "tests/public_api.txt"
+EXTRAS = ("gym",)  # not in `__all__`, since each needs a package that may be missing
 # A game is given these, so their constructors are private.
 GIVEN = {
     "ge.Assets", "ge.Canvas", "ge.Collisions", "ge.Group", "ge.Hits", "ge.Input",
@@ -39,7 +40,8 @@ class Entry(NamedTuple):
 
 
 def public_things(module: ModuleType = glengine) -> Iterator[tuple[str, Any]]:
-    things = [(name, getattr(module, name)) for name in module.__all__]
+    names = [*module.__all__, *(EXTRAS if module is glengine else ())]
+    things = [(name, getattr(module, name)) for name in names]
     for name, thing in sorted(things, key=lambda each: isinstance(each[1], ModuleType)):
         if isinstance(thing, ModuleType):
             yield from public_things(thing)

@@ -19,8 +19,8 @@ from scripts.wheels import PLATFORMS, PYTHONS, build_wheel
 
 HOME = Path("build/windows").absolute()
 TEST_PACKAGES = [
-    "bumble", "cma", "distributed", "hypothesis", "pyinstaller", "pytest", "pytest-xdist",
-    "trustme",
+    "bumble", "cma", "distributed", "gymnasium", "hypothesis", "pyinstaller", "pytest",
+    "pytest-xdist", "trustme",
 ]  # fmt: skip
 # pip reads markers as for the system that it runs on, so it misses what only Windows needs.
 ONLY_ON_WINDOWS = ["colorama", "pefile", "pywin32-ctypes", "tzdata"]

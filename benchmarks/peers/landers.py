@@ -1,80 +1,70 @@
-"""Prints steps and resets a second for our lander, Gymnasium's and EnvPool's, acting at random."""
+"""Prints steps a second for our landers, Gymnasium's and EnvPool's, acting at random."""
 
 import json
-import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import envpool
 import gymnasium as gym
 import numpy as np
-from gymnasium.utils.env_checker import check_env
 from PIL import Image
 
-from benchmarks.ours.lander import Fleet, Lander, PixelLander
+import glengine as ge
+from benchmarks.ours.lander_costs import MANY, our_stepper, stepper
+from benchmarks.ours.landers import HEIGHT, WIDTH
+from benchmarks.table import cpu_time, in_turns
 
-MANY = 256
+DRAWN, PIXELS = 64, (84, 84)
 random = np.random.default_rng(0)
 
 
-def rate(work: Callable[[], object], each: int = 1) -> float:
-    """By CPU time, and the best of three."""
-    work()
-    rates = []
-    for _ in range(3):
-        calls, start = 0, time.process_time()
-        while time.process_time() - start < 0.7:
-            work()
-            calls += 1
-        rates.append(calls * each / (time.process_time() - start))
-    return max(rates)
+def rate(step: Callable[[], object], repeats: int, each: int) -> Callable[[], float]:
+    return lambda: each * 1e3 / cpu_time(step, repeats)
 
 
-def step_rate(environment: Any, then: Callable[[], object] = lambda: None) -> float:
+def gymnasium_lander(render_mode: str | None = None) -> Any:
+    return gym.make("LunarLander-v3", render_mode=render_mode).unwrapped
+
+
+def single_stepper(environment: Any) -> Callable[[], None]:
     environment.reset(seed=0)
     actions = iter(random.integers(4, size=10**6).tolist())
 
     def step() -> None:
         if any(environment.step(next(actions))[2:4]):
             environment.reset()
-        then()
+        if environment.render_mode:
+            Image.fromarray(environment.render()).resize(PIXELS)
 
-    return rate(step)
-
-
-def batch_rate(environments: Any, count: int) -> float:
-    return rate(lambda: environments.step(random.integers(4, size=count)), count)
+    return step
 
 
-def gymnasium_lander(**options: str) -> Any:
-    return gym.make("LunarLander-v3", **options).unwrapped
+class Pool:
+    """EnvPool takes its seed when it is made."""
 
+    def __init__(self) -> None:
+        self.pool = envpool.make_gymnasium("LunarLander-v3", num_envs=MANY, num_threads=1, seed=0)
+        self.step = self.pool.step
 
-def rates_of(make: Callable[[], Any]) -> dict[str, float]:
-    environments = gym.vector.SyncVectorEnv([make] * MANY)
-    environments.reset(seed=0)
-    for _ in range(60):
-        environments.step(random.integers(4, size=MANY))
-    many = batch_rate(environments, MANY)
-    return {"step": step_rate(make()), "reset": rate(make().reset), "many": many}
-
-
-def envpool_rates() -> dict[str, float]:
-    one, many = (
-        envpool.make_gymnasium("LunarLander-v3", num_envs=count, num_threads=1)
-        for count in (1, MANY)
-    )
-    many.reset()
-    return {"reset": rate(one.reset), "step": batch_rate(one, 1), "many": batch_rate(many, MANY)}
+    def reset(self, seed: int) -> None:
+        self.pool.reset()
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    check_env(Lander())
-    drawn = gymnasium_lander(render_mode="rgb_array")
-    ours = rates_of(Lander) | {"pixels": step_rate(PixelLander())}
-    ours["one_world"] = batch_rate(Fleet(MANY), MANY)
-    theirs = rates_of(gymnasium_lander)
-    theirs["pixels"] = step_rate(drawn, lambda: Image.fromarray(drawn.render()).resize((84, 84)))
-    print(json.dumps({"glengine": ours, "Gymnasium": theirs, "EnvPool": envpool_rates()}))
+    painter = ge.Painter(PIXELS, view=(0, 0, WIDTH, HEIGHT))
+    drawn = partial(our_stepper, pixels=True, painter=painter)
+    rates = in_turns(
+        ours=rate(our_stepper(MANY), 200, MANY),
+        envpool=rate(stepper(Pool(), MANY), 20, MANY),
+        gymnasium=rate(
+            stepper(gym.vector.SyncVectorEnv([gymnasium_lander] * MANY), MANY), 10, MANY
+        ),
+        gymnasium_alone=rate(single_stepper(gymnasium_lander()), 8000, 1),
+        our_pixels=rate(drawn(DRAWN), 80, DRAWN),
+        our_many_pixels=rate(drawn(10 * DRAWN), 8, 10 * DRAWN),
+        their_pixels=rate(single_stepper(gymnasium_lander("rgb_array")), 200, 1),
+    )
+    print(json.dumps(rates))
