@@ -21,7 +21,8 @@ FALL = 60  # ticks, in which a lander stays in the air
 
 def stepper(environments: Any, count: int) -> Callable[[], object]:
     """Each call takes a step with random actions."""
-    actions = cycle(np.random.default_rng(0).integers(4, size=(251, count)))
+    choices = np.random.default_rng(0).integers(4, size=count + 5003)
+    actions = (choices[first : first + count] for first in cycle(range(5003)))
     environments.reset(seed=0)
     for _ in range(SETTLING):
         environments.step(next(actions))

@@ -1,11 +1,19 @@
 """Stand-ins for the app, widgets, sounds and sockets, which keep a fork from the real game."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
+from enum import Enum
 from functools import lru_cache
 from inspect import getattr_static, isroutine
+from pathlib import PurePath
 from typing import Any
 
+from glengine._ext.rect import Rect
+from glengine._ext.vec2 import Vec2
+
 OUTSIDE = tuple(f"glengine.{name}" for name in ("app", "ui", "audio", "net", "saves"))
+CONSTANTS = int, float, str, bytes, frozenset, Enum, PurePath, type, Vec2, Rect, type(None)
+DATA = ("glengine.assets", "glengine.geometry")  # colours, images, shapes and the like
 # Methods that only read, and so are passed on, by the name of their class.
 QUERIES = {"Input": ("held", "pressed", "released", "value", "direction", "label")}
 
@@ -18,7 +26,12 @@ class Inert:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return self if self._real is None else _shielded(getattr(self._real, name))
+        if self._real is None:
+            return self
+        value = _shielded(getattr(self._real, name))
+        if not _is_constant(value):  # so that what is assigned to a part of it stays too
+            vars(self)[name] = value
+        return value
 
     def __call__(self, *arguments: object, **options: object) -> "Inert":
         return Inert()
@@ -48,10 +61,13 @@ def reaches_outside(cls: type) -> bool:
 
 def inert(real: Any) -> Any:
     """A checksum counts it as the real thing, since its class and methods have the same names."""
-    is_stand_in = isinstance(real, Inert)
     cls: Any = type(real)
-    made = cls() if is_stand_in else _class_like(cls)()
-    vars(made).update(vars(real) if is_stand_in else {"_real": real})
+    if not isinstance(real, Inert):
+        made = _class_like(cls)()
+        made._real = real
+        return made
+    made = cls()
+    vars(made).update({n: v if n == "_real" else _shielded(v) for n, v in vars(real).items()})
     return made
 
 
@@ -77,8 +93,16 @@ def _method(name: str, *, is_query: bool) -> Callable[..., Any]:
 
 
 def _shielded(value: Any) -> Any:
-    if type(value) in (list, tuple):
+    if type(value) in (list, tuple, set, deque):
         return type(value)(map(_shielded, value))
+    if _is_constant(value):
+        return value
+    if type(value).__module__ == "numpy":
+        return value.copy()
     if isinstance(value, Mapping):
         return {key: _shielded(each) for key, each in value.items()}
-    return inert(value) if reaches_outside(type(value)) or isroutine(value) else value
+    return inert(value)
+
+
+def _is_constant(value: object) -> bool:
+    return isinstance(value, CONSTANTS) or type(value).__module__.startswith(DATA)

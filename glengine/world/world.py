@@ -284,11 +284,10 @@ class World(Scheduling, NativeWorld):
             reuse._store.check_thread()
             if reuse._simulation.clock.is_stepping:
                 raise Error("a fork cannot be reused from inside its own tick")
-        other = (
-            reuse if reuse is not None and forking.can_reuse(own, reuse._simulation) else World()
-        )
-        other._simulation.twin_of = forking.fork(own, other._simulation).of
-        return other
+        if reuse is None or not forking.can_reuse(own, reuse._simulation):
+            World.__init__(reuse := World.__new__(type(self)))
+        reuse._simulation.twin_of = forking.fork(own, reuse._simulation).of
+        return reuse
 
     def twin(self, original: T) -> T:
         """In a fork: what stands for its original's entity, group, joint, layer, scene or object.

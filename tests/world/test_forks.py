@@ -298,6 +298,56 @@ def test_an_object_that_listens_is_copied_with_what_it_holds():
     assert fork.checksum() == world.checksum() and subscription.active
 
 
+class Pitch(ge.World):
+    def __init__(self, goals):
+        super().__init__(gravity=(0, 900), bounds=(0, 0, 99, 99))
+        self.goals, self.ball = goals, self.spawn(Ball, position=(50, 50))
+        self.rope = Rope(None, self.ball, (50, 0), frequency=0.1)
+        self.rope.ends = [self.ball]
+        self.listen(self.score)
+
+    @ge.on_collision(Ball, ge.Wall)
+    def score(self, ball, wall, contact):
+        self.goals += 1
+
+
+class Rope(DistanceJoint):
+    pass
+
+
+def test_a_subclass_of_world_or_of_a_joint_keeps_its_attributes():
+    pitch = Pitch(7)
+    fork = pitch.fork(reuse=pitch.fork())
+    assert type(fork) is Pitch and fork.ball is fork.twin(pitch.ball) is fork.rope.ends[0]
+    fork.step(60)
+    assert (pitch.goals, fork.goals) == (7, 8)
+
+
+def test_a_stand_in_keeps_its_hands_off_an_apps_own_objects_and_has_its_own_states():
+    class Game(ge.App):
+        purse: menagerie.Purse
+
+    class Shop(ge.Scene):
+        def start(self):
+            State, Transition = ge.ai.State, ge.ai.Transition
+            waiting = State("waiting", transitions=[Transition("paid", after=0.1)])
+            self.till = ge.ai.StateMachine(self, [waiting, State("paid", enter=self.pay)])
+            self.world.every(0.1, lambda: self.till.update(0.1))
+            self.paid = 0
+
+        def pay(self, _):
+            self.app.purse.coins += 2
+            self.app.purse.marks.append(1)
+            self.paid = self.app.purse.coins
+
+    with Game(Shop, headless=True) as app:
+        app.purse = menagerie.Purse(5)
+        fork = app.scene.world.fork()
+        fork.step(30)
+        assert fork.twin(app.scene).paid == 7
+        assert (app.purse, app.scene.paid) == (menagerie.Purse(5), 0)
+
+
 class Arcade(ge.Scene):
     score: int = 0
 

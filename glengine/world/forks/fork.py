@@ -19,6 +19,7 @@ COPIED = frozenset({
     "tables", "settings", "generator", "layers", "joints", "platforms", "contacts", "scene",
     "entities",
 })  # fmt: skip
+WORLDS_OWN = frozenset({"_simulation", "_store", "_settings", "_tables", "_stepper", "_groups"})
 IMMUTABLE = frozenset({type(None), bool, int, float, str, bytes, Vec2})
 
 
@@ -26,6 +27,8 @@ def can_reuse(source: Simulation, target: Simulation) -> bool:
     """Whether `fork` can overwrite all that the target has."""
     return (
         target.link is None
+        and type(target.store.world) is type(source.store.world)
+        and len(vars(target.store.world)) == len(WORLDS_OWN)
         and target.latest_snapshot is None
         and is_alike(source.store, target.store)
         and (
@@ -90,22 +93,24 @@ def _is_stateless(call: Any) -> bool:
 
 
 def _copy_physics(source: Simulation, target: Simulation, twins: Twins) -> list[Any]:
-    """Returns the joints of a game's own classes that have attributes."""
+    """Returns each joint of a game's own class that has attributes, with those."""
     joints = target.subsystems["joints"].copy_from(source.subsystems["joints"])
     rest = []
     for joint, twin in joints:
         twins.add(joint, twin)
         if type(joint).__dictoffset__ and vars(joint):
-            rest.append(joint)
+            rest.append((joint, vars(joint)))
     return rest
 
 
 def _copy_attributes(source: Simulation, twins: Twins) -> list[Any]:
-    """Returns the entities that have more than numbers and the like."""
-    rest = []
+    """Returns each entity that has more than numbers and the like, with those. So for the world."""
+    rest: list[Any] = []
+    if len(own := vars(world := source.store.world)) > len(WORLDS_OWN):
+        rest.append((world, {name: each for name, each in own.items() if name not in WORLDS_OWN}))
     for entity in source.store.with_attributes():
         if IMMUTABLE.issuperset(map(type, vars(entity).values())):
             vars(twins.of(entity)).update(vars(entity))
         else:
-            rest.append(entity)
+            rest.append((entity, vars(entity)))
     return rest

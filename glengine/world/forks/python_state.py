@@ -86,12 +86,12 @@ def copy_python_state(
     target: Simulation,
     twins: Twins,
     subsystems: list[Subsystem],
-    holders: list[Any],
+    holders: list[tuple[object, dict[str, Any]]],
     calls: list[Callable[..., object]],
 ) -> list[Callable[..., object]]:
     """Of those subsystems, and the attributes of the `holders`. Returns the twins of `calls`."""
     subsystems_of(target)
-    values = [(each, flat(vars(each))) for each in holders]
+    values = [(each, flat(attributes)) for each, attributes in holders]
     if (link := source.link) is not None:
         scene = link.scene
         twins.add(scene, link.stand_in(target.store.world, twins.layer, twins.of))
