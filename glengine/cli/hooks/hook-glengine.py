@@ -11,7 +11,13 @@ from glengine._core.callers import is_engine
 from glengine.cli.hooks.usage import parts_used
 from glengine.graphics.quads import shader_path
 
-LEFT_OUT = ("glengine.cli", "glengine.samples", "glengine.shaders", "glengine.__main__")
+LEFT_OUT = (
+    "glengine.cli",
+    "glengine.gym",
+    "glengine.samples",
+    "glengine.shaders",
+    "glengine.__main__",
+)
 # The libraries that only one part of the engine needs, each with its modules that have to be named.
 PARTS: dict[str, dict[str, list[str]]] = {
     "sound": {"miniaudio": [], "soundfile": []},
@@ -32,7 +38,7 @@ OPTIONAL_IMPORTS = {
 hiddenimports = collect_submodules("glengine", lambda name: not name.startswith(LEFT_OUT))
 hiddenimports += [*collect_submodules("glcontext"), "_cffi_backend"]
 # The extras come only if the game imports them itself.
-excludedimports = ["bumble", "distributed", "dask", "icu4py", "tkinter", "tqdm"]
+excludedimports = ["bumble", "distributed", "dask", "gymnasium", "icu4py", "tkinter", "tqdm"]
 excludedimports += [library for libraries in PARTS.values() for library in libraries]
 datas = [(str(path), "glengine/shaders") for path in shader_path("quad.vert").parent.glob("*.*")]
 binaries = collect_dynamic_libs("glfw")
