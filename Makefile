@@ -23,7 +23,7 @@ ARM_PACKAGES := numpy Pillow msgspec zstandard platformdirs miniaudio soundfile 
 # Many tests start a Python, which would compile the engine afresh each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: play test lint test-windows wheels test-arm test-install docs sanitize symbols bench setup test-setup system clean
+.PHONY: play test lint test-windows test-internet wheels test-arm test-install docs sanitize symbols bench setup test-setup system clean
 
 play: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
@@ -41,6 +41,12 @@ test: test-setup lint docs
 test-windows: test-setup .venv/cross-compiler
 	@sh scripts/apt_install.sh $(WINE_PACKAGES)
 	$(XVFB) $(BIN)/python -m scripts.wine $(addprefix --python=,$(PYTHONS)) -- $(IN_PARALLEL) $(TESTS)
+
+# Whole matches across NATs, through coturn and against Wine. Each skips without what it needs:
+# see docs/internet.md.
+test-internet: test-setup
+	GLENGINE_TEST_INTERNET=1 $(XVFB) $(BIN)/pytest -v tests/net/test_across_nats.py \
+	    tests/net/test_two_machines.py
 
 # Into dist/. PLATFORMS and PYTHONS can name a few: see docs/desktops.md.
 wheels: setup .venv/cross-compiler

@@ -34,6 +34,7 @@ GROUPS = (
     "games",
     "quest",
     "network",
+    "rendezvous",
     "gpu",
 )
 

@@ -19,13 +19,15 @@ from scripts.wheels import PLATFORMS, PYTHONS, build_wheel
 
 HOME = Path("build/windows").absolute()
 TEST_PACKAGES = [
-    "bumble", "cma", "distributed", "gymnasium", "hypothesis", "pyinstaller", "pytest",
-    "pytest-xdist", "trustme",
+    "aioice", "bumble", "cma", "distributed", "gymnasium", "hypothesis", "pyinstaller", "pytest",
+    "pytest-xdist", "trustme", "websockets",
 ]  # fmt: skip
 # pip reads markers as for the system that it runs on, so it misses what only Windows needs.
 ONLY_ON_WINDOWS = ["colorama", "pefile", "pywin32-ctypes", "tzdata"]
 # Later ones call ProcessPrng, which Wine 8 lacks.
 CRYPTOGRAPHY = "cryptography==42.0.8"
+# Versions of aioquic and what it needs that work with that one.
+QUIC = ["aioquic==1.2.0", "pyopenssl==24.3.0", "service-identity==24.2.0"]
 FONTS = ("opentype/noto/NotoSansCJK-Regular.ttc", "truetype/dejavu/DejaVuSans.ttf")
 
 
@@ -65,7 +67,7 @@ def set_up(version: str) -> Path:
     (python / "DLLs/_wmi.pyd").unlink(missing_ok=True)  # Wine 8 lacks the call that it makes
     site = python / "Lib/site-packages"
     project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
-    packages = [*project["dependencies"], *TEST_PACKAGES, *ONLY_ON_WINDOWS]
+    packages = [*project["dependencies"], *TEST_PACKAGES, *QUIC, *ONLY_ON_WINDOWS]
     done = python / f"packages-{hashlib.sha256(repr(packages).encode()).hexdigest()[:12]}"
     if not done.exists():
         install(site, version, *packages)

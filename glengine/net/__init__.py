@@ -1,4 +1,4 @@
-"""Connections between games, over a LAN, Bluetooth or a simulated link, and HTTP."""
+"""Connections between games, over a LAN, the internet, Bluetooth or a simulated link, and HTTP."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,13 +7,14 @@ if TYPE_CHECKING:
     from glengine.net.bluetooth import Bluetooth
     from glengine.net.connection import Connection, Joined, Left, Received, host, join
     from glengine.net.http import Request, Response, fetch
+    from glengine.net.internet import Internet
     from glengine.net.lan import Lan
     from glengine.net.link import Link
     from glengine.net.search import Found, Search, find
 
 __all__ = [
-    "Bluetooth", "Connection", "Found", "Joined", "Lan", "Left", "Link", "Received", "Request",
-    "Response", "Search", "fetch", "find", "host", "join",
+    "Bluetooth", "Connection", "Found", "Internet", "Joined", "Lan", "Left", "Link", "Received",
+    "Request", "Response", "Search", "fetch", "find", "host", "join",
 ]  # fmt: skip
 
 # A game that only fetches does not load the cryptography, nor one that only hosts httpx.
@@ -21,6 +22,7 @@ _HOMES = {
     "bluetooth": ("Bluetooth",),
     "connection": ("Connection", "Joined", "Left", "Received", "host", "join"),
     "http": ("Request", "Response", "fetch"),
+    "internet": ("Internet",),
     "lan": ("Lan",),
     "link": ("Link",),
     "search": ("Found", "Search", "find"),

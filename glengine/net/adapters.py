@@ -7,10 +7,22 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import IntEnum
-from ipaddress import IPv4Address, IPv4Interface, IPv4Network
+from ipaddress import (
+    IPv4Address,
+    IPv4Interface,
+    IPv6Address,
+    IPv6Interface,
+    ip_address,
+    ip_interface,
+)
 from typing import NamedTuple
 
 import ifaddr
+
+from glengine.net.addresses import ALL_IPV4, family_of
+
+IpAddress = IPv4Address | IPv6Address
+IpInterface = IPv4Interface | IPv6Interface
 
 # Adapters that lead only to this machine's own containers and virtual machines.
 VIRTUAL = re.compile(
@@ -38,45 +50,46 @@ class Scope(IntEnum):
 
 
 class LocalAddress(NamedTuple):
-    address: IPv4Interface
+    address: IpInterface
     scope: Scope
 
 
 def live_addresses(interface: str) -> list[LocalAddress]:
     """The best first. Loopback counts only if it is asked for, or is all that there is."""
     found = [
-        (IPv4Interface((each.ip, each.network_prefix)), adapter)
+        (ip_interface(f"{each.ip if each.is_IPv4 else each.ip[0]}/{each.network_prefix}"), adapter)
         for adapter in ifaddr.get_adapters()
         for each in adapter.ips
-        if each.is_IPv4
+        # A link-local IPv6 address means nothing to another machine without that one's own zone.
+        if each.is_IPv4 or (interface != ALL_IPV4 and not IPv6Address(each.ip[0]).is_link_local)
     ]
-    if not IPv4Address(interface).is_unspecified:
+    if not ip_address(interface).is_unspecified:
         asked = [address for address, _ in found if str(address.ip) == interface]
-        return [LocalAddress(address, Scope.LAN) for address in asked or [IPv4Interface(interface)]]
+        return [LocalAddress(address, Scope.LAN) for address in asked or [ip_interface(interface)]]
     default = _default_route_address()
     live = [
         LocalAddress(address, _scope(address, adapter.nice_name, address.ip == default))
         for address, adapter in found
-        if not address.is_loopback and _is_live(address, adapter.name)
+        if not address.ip.is_loopback and _is_live(address, adapter.name)
     ]
-    live.sort(key=lambda each: (each.scope, each.address.ip != default))
+    live.sort(key=lambda each: (each.scope, each.address.version, each.address.ip != default))
     return live or [LocalAddress(IPv4Interface("127.0.0.1"), Scope.LAN)]
 
 
-def own_addresses(interface: str) -> list[IPv4Interface]:
+def own_addresses(interface: str) -> list[IpInterface]:
     """Those for a host to offer, the best first. Virtual ones only if there are no others."""
     live = live_addresses(interface)
     return [each.address for each in [o for o in live if o.scope < Scope.VIRTUAL] or live]
 
 
-def worth_trying(offered: Iterable[IPv4Address], own: list[LocalAddress]) -> list[IPv4Address]:
+def worth_trying(offered: Iterable[IpAddress], own: list[LocalAddress]) -> list[IpAddress]:
     """Of a host's addresses, the likeliest first, without those that lead somewhere else."""
     mine, offered = {each.address.ip for each in own}, list(dict.fromkeys(offered))
     # Both machines may have Docker's 172.17.0.1. A host on this one shares all of its addresses.
     theirs = [address for address in offered if address not in mine] or offered
-    networks: dict[IPv4Network, Scope] = {each.address.network: each.scope for each in own[::-1]}
+    networks = {each.address.network: each.scope for each in own[::-1]}
 
-    def rank(address: IPv4Address) -> tuple[bool, int]:
+    def rank(address: IpAddress) -> tuple[bool, int]:
         near = min((scope for net, scope in networks.items() if address in net), default=None)
         if near is None:  # behind a router, which a link-local address cannot be
             return address.is_link_local, Scope.VIRTUAL + address.is_link_local
@@ -86,7 +99,7 @@ def worth_trying(offered: Iterable[IPv4Address], own: list[LocalAddress]) -> lis
     return [address for address in ranked if not rank(address)[0]] or ranked
 
 
-def _scope(address: IPv4Interface, name: str, is_default: bool) -> Scope:
+def _scope(address: IpInterface, name: str, is_default: bool) -> Scope:
     if TUNNEL.search(name):
         return Scope.TUNNEL
     if VIRTUAL.search(name) and not is_default:  # Hyper-V can take the real adapter's place
@@ -102,8 +115,8 @@ def _default_route_address() -> IPv4Address | None:
     return None
 
 
-def _is_live(address: IPv4Interface, name: str) -> bool:
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+def _is_live(address: IpInterface, name: str) -> bool:
+    with socket.socket(family_of(str(address)), socket.SOCK_DGRAM) as probe:
         # Windows lists an address for each unplugged adapter, which cannot be bound.
         if address.is_link_local or sys.platform == "win32":
             try:

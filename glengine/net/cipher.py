@@ -2,7 +2,6 @@
 
 import hmac
 import struct
-import unicodedata
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
@@ -20,10 +19,14 @@ class KeyPair:
         self._key = X25519PrivateKey.generate()
         self.public = self._key.public_key().public_bytes_raw()
 
-    def agree(self, theirs: bytes, transcript: bytes, *, is_host: bool) -> "Cipher":
+    def agree(self, theirs: bytes, secret: bytes, transcript: bytes, *, is_host: bool) -> "Cipher":
         """Raises ValueError for an invalid key."""
         shared = self._key.exchange(X25519PublicKey.from_public_bytes(theirs))
-        return Cipher(HKDF(SHA256(), 100, None, transcript).derive(shared), is_host)
+        return derive_cipher(shared, secret, transcript, is_host=is_host)
+
+
+def derive_cipher(key: bytes, salt: bytes, context: bytes, *, is_host: bool) -> "Cipher":
+    return Cipher(HKDF(SHA256(), 100, salt or None, context).derive(key), is_host)
 
 
 class Cipher:
@@ -34,11 +37,9 @@ class Cipher:
         self._sent = self._received = self._datagrams_sent = 0
         self._newest, self._seen = 0, 1  # a bit for each count, going back from the newest
 
-    def proof(self, role: bytes, code: str) -> bytes:
+    def proof(self, role: bytes, code_key: bytes) -> bytes:
         """Shows that it knows the join code, in a form that is useless on any other connection."""
-        return hmac.digest(
-            self._proof_key, role + unicodedata.normalize("NFKC", code).encode(), "sha256"
-        )
+        return hmac.digest(self._proof_key, role + code_key, "sha256")
 
     def encrypt(self, data: bytes) -> bytes:
         self._sent += 1

@@ -155,7 +155,7 @@ class Connection:
 
     @property
     def address(self) -> str:
-        """The host's address, for `join`. Over Bluetooth, a host has it only once it is open."""
+        """The host's address or room code, for `join`. A host may not have it until it is open."""
         return self._status[1]
 
     @property

@@ -3,11 +3,12 @@
 import os
 import threading
 import warnings
-from ipaddress import IPv4Address, IPv4Interface
+from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
 from glengine.net import happy_eyeballs
-from glengine.net.adapters import live_addresses, own_addresses, worth_trying
+from glengine.net.adapters import IpInterface, live_addresses, own_addresses, worth_trying
+from glengine.net.addresses import with_port
 from glengine.net.sockets import cause_of
 from glengine.net.transport import Advertisement, Scanner, printable
 
@@ -21,7 +22,7 @@ MAX_HOSTS = 64
 class Service:
     """Has a Zeroconf for as long as it is open."""
 
-    def __init__(self, own: list[IPv4Interface]) -> None:
+    def __init__(self, own: list[IpInterface]) -> None:
         self._own, self._closing = own, threading.Event()
         threading.Thread(target=self._run, name="glengine zeroconf", daemon=True).start()
 
@@ -31,8 +32,11 @@ class Service:
     def _run(self) -> None:
         import zeroconf
 
+        # Over IPv6 only if the best network lacks IPv4: not every system can do both on one socket.
+        version = self._own[0].version
+        interfaces = [str(each.ip) for each in self._own if each.version == version]
         try:
-            with zeroconf.Zeroconf(interfaces=[str(each.ip) for each in self._own]) as responder:
+            with zeroconf.Zeroconf(interfaces=interfaces) as responder:
                 self._start(responder)
                 self._closing.wait()
         except (OSError, RuntimeError, zeroconf.Error) as error:
@@ -95,12 +99,14 @@ class Browser(Service, Scanner):
             return
         if info is None or info.properties.get(b"game") != self._game.encode():
             return
-        offered = map(IPv4Address, info.addresses_by_version(IPVersion.V4Only))
+        versions = {each.address.version for each in self._live}
+        listed = map(ip_address, info.addresses_by_version(IPVersion.All))
+        offered = [each for each in listed if each.version in versions]
         addresses = [str(each) for each in worth_trying(offered, self._live)]
         if addresses and len(self._found) < MAX_HOSTS:
             name = printable((info.properties.get(b"name") or b"").decode(errors="replace"))
             locked = info.properties.get(b"code") == b"1"
-            address = f"{addresses[0]}:{info.port}"
+            address = with_port(addresses[0], info.port or 0)
             happy_eyeballs.remember(address, addresses[1 : happy_eyeballs.MAX_ADDRESSES])
             self._found[label] = (address, name, locked)
             self.hosts = tuple(self._found.values())

@@ -129,8 +129,10 @@ class Endpoint:
                 peer.maintain(now, self._timeout)
             except Disconnected as error:
                 self.drop(number, str(error), None)
-        if self.socket.problem and not self.closed:
-            self._fail(self.socket.problem)
+        is_empty = not (self._peers or self._handshakes)
+        problem = self.socket.problem or (self.socket.last_problem if is_empty else "")
+        if problem and not self.closed:
+            self._fail(problem)
         return not self.closed
 
     def _is_open(self) -> bool:
@@ -169,8 +171,11 @@ class Endpoint:
             frames = handshake.peer.frames(now)
             while handshake.name is None and (data := next(frames, None)) is not None:
                 handshake.handle_frame(data)
+            if isinstance(handshake, HostHandshake) and handshake.guess and self._guesses >= 1:
+                self._guesses -= 1  # until it proves right
+                handshake.allow_guess()
             handshake.peer.flush()
-            if handshake.name is not None and (self._guesses >= 1 or not self._max_guests):
+            if handshake.name is not None:
                 self._admit(handshake, handshake.name)
             elif now - handshake.peer.created > HANDSHAKE_TIMEOUT:
                 raise Disconnected(f"did not answer in {HANDSHAKE_TIMEOUT} s")
@@ -184,8 +189,9 @@ class Endpoint:
 
     def _admit(self, handshake: Handshake, name: str) -> None:
         if isinstance(handshake, HostHandshake):
-            if not handshake.has_join_code():
-                self._guesses -= 1
+            if handshake.guessed_right():
+                self._guesses += 1
+            elif self._info.code:
                 raise Refused("the join code is wrong")
             is_overloaded = (
                 len(self._events[GAME]) > MAX_EVENTS or self._backlog.total() > 4 * MAX_BACKLOG

@@ -1,8 +1,9 @@
 """The handshake: two ends agree on keys, and check that they play the same game.
 
-The guest sends Hello and the host answers with an Offer, in clear. From then on all is encrypted:
-the guest gives its Proof of the join code, and the host's Welcome holds its own. The host can
-answer either with a Refusal. Hello and Refusal are to keep their form in every protocol.
+The guest sends Hello and the host answers with an Offer, in clear. From then on all is encrypted.
+A guest with a join code sends an Exchange, and the host answers with one, which turns the code into
+a key. The guest gives its Proof of that key, and the host's Welcome holds its own. The host can
+answer with a Refusal instead. Hello and Refusal are to keep their form in every protocol.
 """
 
 import hmac
@@ -12,10 +13,12 @@ from typing import Any
 import msgspec
 
 from glengine.net.cipher import KeyPair
+from glengine.net.pake import CodeExchange
 from glengine.net.peer import Disconnected, Peer
 from glengine.net.transport import printable
 
-PROTOCOL = 1
+PROTOCOL = 2
+JOIN_CODE = b"glengine join code"
 
 
 class Hello(msgspec.Struct, tag="glengine"):
@@ -28,6 +31,10 @@ class Hello(msgspec.Struct, tag="glengine"):
 
 class Offer(msgspec.Struct, tag=True):
     key: bytes
+
+
+class Exchange(msgspec.Struct, tag=True):
+    message: bytes
 
 
 class Proof(msgspec.Struct, tag=True):
@@ -73,19 +80,26 @@ class Handshake:
     def __init__(self, peer: Peer, info: GameInfo) -> None:
         self.peer, self._info = peer, info
         self.name: str | None = None
+        self._code_key = b""
 
     def handle_frame(self, data: bytes) -> None:
         raise NotImplementedError
 
     def _agree(self, keys: KeyPair, key: bytes, transcript: bytes, is_host: bool) -> None:
         try:
-            self.peer.cipher = keys.agree(key, transcript, is_host=is_host)
+            self.peer.cipher = keys.agree(key, self.peer.secret, transcript, is_host=is_host)
+        except ValueError:
+            raise Disconnected("sent garbage") from None
+
+    def _finish(self, exchange: CodeExchange, theirs: Exchange) -> None:
+        try:
+            self._code_key = exchange.key(theirs.message)
         except ValueError:
             raise Disconnected("sent garbage") from None
 
     def _proof(self, role: bytes) -> bytes:
         assert self.peer.cipher is not None
-        return self.peer.cipher.proof(role, self._info.code)
+        return self.peer.cipher.proof(role, self._code_key)
 
 
 class GuestHandshake(Handshake):
@@ -97,30 +111,52 @@ class GuestHandshake(Handshake):
         self._hello = pack(
             Hello(PROTOCOL, info.game, info.version, info.messages, self._keys.public)
         )
+        self._expected: type = Offer
         peer.write(self._hello)
 
     def handle_frame(self, data: bytes) -> None:
-        answer = unpack(data, (Offer if self.peer.cipher is None else Welcome) | Refusal)
+        answer = unpack(data, self._expected | Refusal)
         if isinstance(answer, Refusal):
             raise Disconnected(f"refused: {printable(answer.reason, 300)}")
         if isinstance(answer, Offer):
             self._agree(self._keys, answer.key, self._hello + data, False)
-            self.peer.write(pack(Proof(self._info.name, self._proof(b"guest"))))
+            if self._info.code:
+                self._exchange = CodeExchange(self._info.code, JOIN_CODE, is_host=False)
+                self._say(Exchange(self._exchange.message), expect=Exchange)
+            else:
+                self._prove()
+        elif isinstance(answer, Exchange):
+            self._finish(self._exchange, answer)
+            self._prove()
         elif hmac.compare_digest(answer.proof, self._proof(b"host")):
             self.name = printable(answer.name)
         else:
             raise Disconnected("does not have that join code")
 
+    def _prove(self) -> None:
+        self._say(Proof(self._info.name, self._proof(b"guest")), expect=Welcome)
+
+    def _say(self, message: Exchange | Proof, *, expect: type) -> None:
+        self._expected = expect
+        self.peer.write(pack(message))
+
 
 class HostHandshake(Handshake):
-    """A host's side. Once it has the `name`, the endpoint can check the code and `welcome` it."""
+    """A host's side. Once it has the `name`, the endpoint can check the code and `welcome` it.
 
+    A `guess` at the join code waits until the endpoint allows it.
+    """
+
+    guess: Exchange | None = None
     _guest_proof = b""
 
     def handle_frame(self, data: bytes) -> None:
         if self.peer.cipher is not None:
-            proof = unpack(data, Proof)
-            self.name, self._guest_proof = printable(proof.name), proof.proof
+            said = unpack(data, Proof if self.guess or self._code_key else Exchange | Proof)
+            if isinstance(said, Exchange):
+                self.guess = said
+            else:
+                self.name, self._guest_proof = printable(said.name), said.proof
             return
         hello, info = unpack(data, Hello), self._info
         if hello.protocol != PROTOCOL:
@@ -135,8 +171,16 @@ class HostHandshake(Handshake):
         self.peer.write(offer := pack(Offer(keys.public)))
         self._agree(keys, hello.key, data + offer, True)
 
-    def has_join_code(self) -> bool:
-        return not self._info.code or hmac.compare_digest(self._guest_proof, self._proof(b"guest"))
+    def allow_guess(self) -> None:
+        assert self.guess is not None
+        exchange = CodeExchange(self._info.code, JOIN_CODE, is_host=True)
+        self._finish(exchange, self.guess)
+        self.guess = None
+        self.peer.write(pack(Exchange(exchange.message)))
+
+    def guessed_right(self) -> bool:
+        is_proved = hmac.compare_digest(self._guest_proof, self._proof(b"guest"))
+        return bool(self._code_key) and is_proved
 
     def welcome(self) -> None:
         self.peer.write(pack(Welcome(self._info.name, self._proof(b"host"))))

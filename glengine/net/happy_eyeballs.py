@@ -5,6 +5,8 @@ import socket
 import threading
 from collections.abc import Sequence
 
+from glengine.net.addresses import ALL_INTERFACES, family_of, with_port
+
 ATTEMPT_DELAY = 0.25  # seconds before the next address is tried too
 MAX_ADDRESSES = 8  # of a host
 MAX_KNOWN = 256  # hosts
@@ -20,22 +22,24 @@ def remember(address: str, others: Sequence[str]) -> None:
         _others.pop(oldest, None)
 
 
-def addresses_of(name: str, port: int) -> list[str]:
-    named = socket.getaddrinfo(name, port, socket.AF_INET, socket.SOCK_STREAM)
-    found = [*(str(each[4][0]) for each in named), *_others.get(f"{name}:{port}", ())]
+def addresses_of(name: str, port: int, interface: str) -> list[str]:
+    family = socket.AF_UNSPEC if interface == ALL_INTERFACES else family_of(interface)
+    named = [each[4] for each in socket.getaddrinfo(name, port, family, socket.SOCK_STREAM)]
+    found = [f"{at[0]}%{at[3]}" if len(at) == 4 and at[3] else str(at[0]) for at in named]
+    found += _others.get(with_port(name, port), ())
     return list(dict.fromkeys(found))[:MAX_ADDRESSES]
 
 
 def connect_any(
     addresses: Sequence[str], port: int, timeout: float, interface: str
-) -> tuple[socket.socket, str]:
-    """The connection and its address. If none answers, it raises the first one's error."""
+) -> socket.socket:
+    """If none answers, it raises the first one's error."""
     outcomes: queue.SimpleQueue[tuple[str, socket.socket | OSError]] = queue.SimpleQueue()
-    winner = threading.Lock()
+    winner, source = threading.Lock(), None if interface == ALL_INTERFACES else (interface, 0)
 
     def attempt(address: str) -> None:
         try:
-            handle = socket.create_connection((address, port), timeout, (interface, 0))
+            handle = socket.create_connection((address, port), timeout, source)
         except OSError as error:
             outcomes.put((address, error))
             return
@@ -56,6 +60,6 @@ def connect_any(
         except queue.Empty:
             continue
         if not isinstance(outcome, OSError):
-            return outcome, address
+            return outcome
         errors[address] = outcome
     raise errors[addresses[0]]

@@ -35,7 +35,7 @@ class Peer:
     def __init__(self, stream: Stream, socket: Socket, now: float) -> None:
         self.cipher: Cipher | None = None
         self.created = self.last_received = now
-        self.round_trip = 0.0
+        self.round_trip, self.secret = 0.0, socket.secret_of(stream)
         self._stream, self._socket, self._target = stream, socket, socket.target
         self._incoming, self._outgoing = bytearray(), bytearray()
         self._max_frame = MAX_HANDSHAKE_FRAME

@@ -20,7 +20,7 @@ class SocketStream:
     def __init__(self, handle: socket.socket) -> None:
         self._socket = handle
         handle.setblocking(False)
-        if handle.family == socket.AF_INET:
+        if handle.family in (socket.AF_INET, socket.AF_INET6):
             with suppress(OSError):  # macOS refuses if the peer has gone already
                 handle.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 

@@ -30,11 +30,12 @@ class Stream(Protocol):
 class Socket(ABC):
     """A host's listening socket, or a guest's connecting one.
 
-    A `problem`, which any thread may set, closes the connection.
+    A `problem`, which any thread may set, closes the connection. A `last_problem` says why no
+    more streams will come, and closes it once it has no peers.
     """
 
     address = ""
-    problem = ""
+    problem = last_problem = ""
     target: Any = None  # where a guest's datagrams go
 
     @abstractmethod
@@ -43,6 +44,10 @@ class Socket(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def secret_of(self, stream: Stream) -> bytes:
+        """What only the two ends of that stream know, if anything. Their keys will depend on it."""
+        return b""
 
     def datagrams(self) -> Iterator[tuple[bytes, Any]]:
         """Those that have come, with their senders."""
@@ -63,7 +68,7 @@ class Scanner(ABC):
 
 
 class Transport(ABC):
-    """What `via` takes: a Lan, a Bluetooth or a Link."""
+    """What `via` takes: a Lan, an Internet, a Bluetooth or a Link."""
 
     def _now(self) -> float:
         return time.monotonic()

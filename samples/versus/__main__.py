@@ -1,4 +1,4 @@
-"""An air duel for two: on one keyboard, over a LAN or over Bluetooth."""
+"""An air duel for two: on one keyboard, or over a LAN, the internet or Bluetooth."""
 
 import glengine as ge
 

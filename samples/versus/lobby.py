@@ -1,4 +1,7 @@
-"""The menu, hosting and joining. GLENGINE_BLUETOOTH can name an adapter, such as usb:0."""
+"""The menu, hosting and joining.
+
+GLENGINE_RENDEZVOUS names the server for room codes, and GLENGINE_BLUETOOTH an adapter, as usb:0.
+"""
 
 import os
 
@@ -10,7 +13,7 @@ from .things import GOLD, HEIGHT, INK, MUTED, NAMES, PAPER, WIDTH
 
 GAME, VERSION = "glengine versus", "1"
 MIDDLE, ROW = WIDTH / 2, 38
-Via = ge.net.Lan | ge.net.Bluetooth | ge.net.Link
+Via = ge.net.Lan | ge.net.Internet | ge.net.Bluetooth | ge.net.Link
 
 
 class Online(Duel):
@@ -106,15 +109,24 @@ class Menu(Page):
             "Join on the LAN",
             "Host over Bluetooth",
             "Join over Bluetooth",
+            "Host on the internet",
+            "Join with a room code",
         ]
 
     def choose(self) -> None:
         if self.row < 2:
             self.app.switch(Duel(Menu, bots=(1,) * self.row))
-            return
-        adapter = os.environ.get("GLENGINE_BLUETOOTH")
-        via = ge.net.Lan() if self.row < 4 else ge.net.Bluetooth(adapter)
-        self.app.switch(Joining(via) if self.row % 2 else Hosting(via))
+        elif self.row < 6:
+            adapter = os.environ.get("GLENGINE_BLUETOOTH")
+            via = ge.net.Lan() if self.row < 4 else ge.net.Bluetooth(adapter)
+            self.app.switch(Joining(via) if self.row % 2 else Hosting(via))
+        else:
+            try:
+                rooms = ge.net.Internet(os.environ.get("GLENGINE_RENDEZVOUS", ""))
+            except ValueError:
+                self.notice = "set GLENGINE_RENDEZVOUS to the address of a rendezvous server"
+                return
+            self.app.switch(JoiningRoom(rooms) if self.row % 2 else HostingRoom(rooms))
 
     def update(self, dt: float) -> None:
         super().update(dt)
@@ -157,7 +169,7 @@ class Hosting(Waiting):
 
     def start(self) -> None:
         super().start()
-        self._code = f"{int.from_bytes(os.urandom(4)) % 10_000:04}"
+        self._code = self.join_code()
         try:
             self.play(
                 ge.net.host(
@@ -168,6 +180,9 @@ class Hosting(Waiting):
             self.app.switch(
                 Menu(str(error).replace('Bluetooth("usb:0")', "GLENGINE_BLUETOOTH=usb:0"))
             )
+
+    def join_code(self) -> str:
+        return f"{int.from_bytes(os.urandom(4)) % 10_000:04}"
 
     def rows(self) -> list[str]:
         address = self._duel._connection.address if self._duel else ""
@@ -180,6 +195,50 @@ class Hosting(Waiting):
         super().update(dt)
         if self.problem():
             self.app.switch(Menu(self.problem()))
+
+
+class HostingRoom(Hosting):
+    def join_code(self) -> str:
+        return ""  # the room code is secret enough
+
+    def rows(self) -> list[str]:
+        code = self._duel._connection.address if self._duel else ""
+        return [f"Room code {code}" if code else "Opening a room"]
+
+
+class JoiningRoom(Waiting):
+    title = "JOIN"
+    typed: str = ""
+
+    def rows(self) -> list[str]:
+        return [f"Room code: {self.typed}_" if self._duel is None else f"Joining {self.typed}"]
+
+    def hint(self) -> str:
+        return "The host's screen shows the code    Enter: go    Esc: back"
+
+    @ge.on(Typed)
+    def type(self, event: Typed) -> None:
+        if self._duel is None:
+            self.typed = (self.typed + event.text.strip().upper())[:9]
+
+    def update(self, dt: float) -> None:
+        super().update(dt)
+        if self.problem():
+            self.notice = self.problem()
+            self.app.when_final(self.hang_up)
+        elif self._duel is None and self.input.pressed("backspace"):
+            self.typed = self.typed[:-1]
+
+    def choose(self) -> None:
+        if self._duel is None:
+            self.notice = ""
+            self.app.when_final(self.join)
+
+    def join(self) -> None:
+        try:
+            self.play(ge.net.join(GAME, self.typed, via=self.via, version=VERSION))
+        except ge.Error as error:
+            self.notice = str(error)
 
 
 class Joining(Waiting):

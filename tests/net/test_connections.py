@@ -127,13 +127,15 @@ def test_a_later_protocol_is_told_so_and_a_host_must_know_the_code(net, monkeypa
         handshake.GuestHandshake, "__init__", later(handshake.GuestHandshake.__init__, monkeypatch)
     )
     guest = net.join(host)
-    assert "protocol 1, not 2" in until(lambda _, g: g, host, guest)[1][0].reason
+    assert (
+        f"protocol {handshake.PROTOCOL}, not 99" in until(lambda _, g: g, host, guest)[1][0].reason
+    )
 
 
 def later(start, monkeypatch):
     def init(self, *arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(handshake, "PROTOCOL", 2)
+            patch.setattr(handshake, "PROTOCOL", 99)
             start(self, *arguments)
 
     return init

@@ -1,43 +1,13 @@
 """Two processes, each in a network namespace of its own. It needs root, `ip` and TAP devices."""
 
-import os
 import select
-import shutil
-import subprocess
-import sys
 from contextlib import ExitStack
 
 import pytest
-from support import ROOT, until
+from namespaces import PROGRAMS, beyond_ci, ip, link_of, namespaces, start
+from support import until
 
-PROGRAMS = ROOT / "tests/programs"
-
-
-def ip(*words):
-    return subprocess.run(["ip", *words], capture_output=True).returncode == 0
-
-
-def link_of(space, name):
-    return subprocess.check_output(["ip", "-n", space, "link", "show", name], text=True)
-
-
-def namespaces(owned, *parts):
-    spaces = [f"glengine{os.getpid()}{part}" for part in parts]
-    for space in spaces:
-        if not (
-            shutil.which("ip") and os.path.exists("/dev/net/tun") and ip("netns", "add", space)
-        ):
-            pytest.skip("network namespaces cannot be made here")
-        owned.callback(ip, "netns", "delete", space)
-    return spaces
-
-
-def start(owned, space, *arguments):
-    command = ["ip", "netns", "exec", space, sys.executable, *arguments]
-    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
-    process = owned.enter_context(subprocess.Popen(command, text=True, **pipes))
-    owned.callback(process.kill)
-    return process
+from glengine.net.addresses import with_port
 
 
 def test_they_find_each_other_and_finish_a_match_through_loss():
@@ -77,7 +47,9 @@ sys.stdin.read()
 """
 
 
-@pytest.mark.parametrize("network", ["10.77", "169.254"])
+@pytest.mark.parametrize(
+    "network", ["10.77.0.{}/16", "169.254.0.{}/16", pytest.param("fd77::{}/64", marks=beyond_ci)]
+)
 def test_they_meet_past_dead_and_virtual_adapters(network):
     with ExitStack() as owned:
         spaces = namespaces(owned, "a", "b")
@@ -95,12 +67,16 @@ def test_they_meet_past_dead_and_virtual_adapters(network):
         cable = ("eth1", "type", "veth", "peer", "eth1", "netns", spaces[1])
         assert ip("-n", spaces[0], "link", "add", *cable)
         for number, space in enumerate(spaces, 1):
-            assert ip("-n", space, "address", "add", f"{network}.0.{number}/16", "dev", "eth1")
+            at_once = ["nodad"] * (":" in network)
+            assert ip(
+                "-n", space, "address", "add", network.format(number), "dev", "eth1", *at_once
+            )
             assert ip("-n", space, "link", "set", "eth1", "up")
         for space in spaces:
             until(lambda space=space: "state UP" in link_of(space, "eth1"), seconds=60)
         roles = zip(spaces, ("host", "join"), strict=True)
         ends = [start(owned, space, "-c", MEETING, role) for space, role in roles]
+        address = with_port(network.format(1).partition("/")[0], 47474)
         for end in ends:
             assert select.select([end.stdout], [], [], 120)[0]
-            assert end.stdout.readline() == f"{network}.0.1:47474 Joined\n"
+            assert end.stdout.readline() == f"{address} Joined\n"

@@ -1,16 +1,20 @@
-"""Goes through the lobby of `versus` by its keys, and flies a match: duellist.py host|join CODE"""
+"""Goes through the lobby of `versus` by its keys, and flies a match.
+
+duellist.py host|join CODE plays on the LAN. duellist.py open INTERFACE prints a room code, and
+duellist.py knock INTERFACE CODE joins that room.
+"""
 
 import sys
 import time
+from functools import partial
 
 import glengine as ge
 from glengine.samples.versus import lobby, things
 from glengine.samples.versus.duel import PLAYERS
 
-lobby.os.urandom, urandom = (
-    lambda n: int(sys.argv[2]).to_bytes(4) if n == 4 else urandom(n),
-    lobby.os.urandom,
-)
+ROLE, DETAIL = sys.argv[1:3]
+lobby.Hosting.join_code = lambda _: DETAIL
+ge.net.Internet = partial(ge.net.Internet, interface=DETAIL)
 lobby.Online.update, update = lambda self, dt: report(self, dt), lobby.Online.update
 
 
@@ -38,15 +42,25 @@ def fly(duel):
 
 
 with ge.App(lobby.Menu, headless=True) as app:
-    for _ in range(2 if sys.argv[1] == "host" else 3):
+    for _ in range({"host": 2, "join": 3, "open": 6, "knock": 7}[ROLE]):
         tap("down")
     tap("enter")
+    while ROLE == "open" and not (code := app.scene.rows()[0].partition("Room code ")[2]):
+        assert not app.scene.notice, app.scene.notice
+        app.step()
+        time.sleep(0.02)
+    if ROLE == "open":
+        print(code, flush=True)
+    elif ROLE == "knock":
+        app.input.type(sys.argv[3].lower())
+        app.step()
+        tap("enter")
     while isinstance(app.scene, lobby.Joining) and not app.scene._search.hosts:
         app.step()
         time.sleep(0.02)
     if isinstance(app.scene, lobby.Joining):
         tap("enter")
-        app.input.type(sys.argv[2])
+        app.input.type(DETAIL)
         app.step()
         tap("enter")
     while not app._main_loop.is_over:

@@ -11,7 +11,12 @@ from glengine._core.callers import is_engine
 from glengine.cli.hooks.usage import parts_used
 from glengine.graphics.quads import shader_path
 
+ROOMS = "glengine.net.rooms"
+# These cannot be imported without the libraries for peers.
+SECURED = [f"glengine.net.{name}" for name in ("cipher", "endpoint", "handshake", "pake", "peer")]
 LEFT_OUT = (
+    ROOMS,
+    *SECURED,
     "glengine.cli",
     "glengine.gym",
     "glengine.samples",
@@ -22,7 +27,13 @@ LEFT_OUT = (
 PARTS: dict[str, dict[str, list[str]]] = {
     "sound": {"miniaudio": [], "soundfile": []},
     "http": {"httpx": [], "truststore": [], "charset_normalizer": []},
-    "peers": {"cryptography": ["cryptography.hazmat.primitives"], "zeroconf": ["zeroconf"]},
+    "peers": {
+        "cryptography": ["cryptography.hazmat.primitives"],
+        "spake2": [],
+        "zeroconf": ["zeroconf"],
+        **{name: [] for name in SECURED},
+    },
+    "internet": {f"{ROOMS}.client": [], "truststore": []},
 }
 # Imports that these modules can do without. Whatever else imports the same still gets it.
 OPTIONAL_IMPORTS = {
@@ -38,7 +49,7 @@ OPTIONAL_IMPORTS = {
 hiddenimports = collect_submodules("glengine", lambda name: not name.startswith(LEFT_OUT))
 hiddenimports += [*collect_submodules("glcontext"), "_cffi_backend"]
 # The extras come only if the game imports them itself.
-excludedimports = ["bumble", "distributed", "dask", "gymnasium", "icu4py", "tkinter", "tqdm"]
+excludedimports = ["bumble", "distributed", "dask", "gymnasium", "icu4py", "tkinter", "tqdm", ROOMS]
 excludedimports += [library for libraries in PARTS.values() for library in libraries]
 datas = [(str(path), "glengine/shaders") for path in shader_path("quad.vert").parent.glob("*.*")]
 binaries = collect_dynamic_libs("glfw")

@@ -13,7 +13,7 @@ SOUND_WORDS = frozenset({"audio", "sound", "music", "preload"})
 
 
 def parts_used(modules: Iterable[CodeType]) -> set[str]:
-    """Some of "sound", "http" and "peers"."""
+    """Some of "sound", "http", "peers" and "internet"."""
     return {part for module in modules for part in _parts_in(module)}
 
 
@@ -27,6 +27,8 @@ def _parts_in(code: CodeType) -> Iterator[str]:
             continue
         elif word in SOUND_WORDS or word.startswith("glengine.audio"):
             yield "sound"
+        elif word == "Internet" and step.opname != "LOAD_CONST":
+            yield from ("peers", "internet")
         elif word == "play_online":
             yield "peers"
         elif word == "net" and after.opname in ("LOAD_ATTR", "LOAD_METHOD"):

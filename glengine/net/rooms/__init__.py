@@ -1,0 +1,1 @@
+"""What is behind `ge.net.Internet`: the rendezvous server, its client, and paths between peers."""
