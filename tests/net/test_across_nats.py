@@ -82,8 +82,8 @@ class World:
             f"pidfile={self.folder}/pid\nuserdb={self.folder}/users\n"
         )
         command = ["ip", "netns", "exec", self.net, "turnserver", "-c", file]
-        relay = self.owned.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
-        self.owned.callback(relay.kill)
+        self.relay = self.owned.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        self.owned.callback(self.relay.kill)
         until(lambda: ":3478" in run_in(self.net, "ss", "-uln"))
         options = "--listen", SERVERS, "--relay", SERVERS
         self.rendezvous = start(self.owned, self.net, "-m", "glengine", "rendezvous", *options)
@@ -138,11 +138,33 @@ print(f"{time.monotonic() - start:.1f}", guest.problem)
 """
 
 
-def test_a_relay_that_refuses_is_named(world):
+@pytest.mark.parametrize("is_down", [False, True])
+def test_a_relay_that_refuses_or_is_down_is_named(world, is_down):
     world.open(rule="drop;", secret="another")
+    if is_down:
+        world.relay.kill()
     code = start(world.owned, world.homes[0], DUELLIST, "open", "::").stdout.readline().strip()
     print(said := run_in(world.homes[1], sys.executable, "-c", KNOCK, SERVERS, code, timeout=60))
     assert f"the relay at {SERVERS}:3478 refused" in said
+
+
+HIDDEN = """
+import sys, time, glengine as ge
+
+via = ge.net.Internet(sys.argv[1], relay_only=True)
+host = ge.net.host("game", via=via, guests=7)
+while host.state == "opening":
+    host.receive(), time.sleep(0.01)
+guests = [ge.net.join("game", host.address, via=via) for _ in range(7)]
+while any(guest.state == "opening" for guest in guests):
+    [each.receive() for each in (host, *guests)], time.sleep(0.01)
+print(len(host.peers), *(guest.problem for guest in guests))
+"""
+
+
+def test_eight_players_who_hide_their_address_meet_on_the_relay(world):
+    world.open()
+    assert run_in(world.homes[0], sys.executable, "-c", HIDDEN, SERVERS, timeout=60).strip() == "7"
 
 
 def test_windows_finishes_a_match_against_linux(monkeypatch):
