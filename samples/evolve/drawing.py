@@ -1,6 +1,6 @@
 """The track, the walkers and the plot, on a canvas."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -35,9 +35,10 @@ def draw_track(canvas: ge.Canvas, middle: np.ndarray) -> None:
         canvas.rect(square, color=PAPER if (n // 2 + n) % 2 else PANEL)
 
 
-def draw_car(canvas: ge.Canvas, at: Sequence[float], angle: float, color: str) -> None:
+def draw_car(canvas: ge.Canvas, at: Iterable[float], angle: float, color: str) -> None:
+    at = ge.Vec2(*at)
     canvas.rect(ge.Rect.from_center(at, (20, 11)), color=color, radius=3, angle=angle)
-    cabin = ge.Rect.from_center(ge.Vec2.from_angle(angle, 2.5) + ge.Vec2(*at), (5, 8))
+    cabin = ge.Rect.from_center(ge.Vec2.from_angle(angle, 2.5) + at, (5, 8))
     canvas.rect(cabin, color="#10131fb0", radius=1.5, angle=angle)
 
 

@@ -11,14 +11,14 @@ Task = Cars | Walkers
 
 
 class Training:
-    def __init__(self, kind: type[Task], selection: str, seed: int) -> None:
+    def __init__(self, kind: type[Task], selection: str, seed: int, generations: int = 0) -> None:
         self.task, self.selection = kind(kind.population), selection
         self.run = ge.ai.Evolution(
             None,
             [(-2, 2)] * kind.brain.weight_count,
             maximize=True,
             population=kind.population,
-            generations=kind.generations,
+            generations=generations or kind.generations,
             selection=selection,
             seed=seed,
         )
