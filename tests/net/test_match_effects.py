@@ -9,7 +9,7 @@ from matches import BAD, BEEP, Race
 
 import glengine as ge
 from glengine.net import http
-from glengine.saves import slots
+from glengine.saves import slot_files
 
 
 class Saving(Race):
@@ -25,13 +25,13 @@ class Saving(Race):
 
 @pytest.fixture
 def written(monkeypatch):
-    paths, write = [], slots.write_file
+    paths, write = [], slot_files.write_file
 
     def counted(path, data):
         paths.append(path)
         write(path, data)
 
-    monkeypatch.setattr(slots, "write_file", counted)
+    monkeypatch.setattr(slot_files, "write_file", counted)
     return lambda scene, slot: paths.count(scene._saves.folder / f"{slot}.json")
 
 
