@@ -5,9 +5,9 @@ Run `python -m benchmarks.selection`. It takes about ten minutes, and is the sam
 
 import numpy as np
 
-from glengine.samples.evolve.cars import Cars
-from glengine.samples.evolve.training import Task, Training
-from glengine.samples.evolve.walkers import Walkers
+from glengine.samples.evolve.cars import Cars  # type: ignore[import-not-found]
+from glengine.samples.evolve.training import Task, Training  # type: ignore[import-not-found]
+from glengine.samples.evolve.walkers import Walkers  # type: ignore[import-not-found]
 
 SEEDS, GENERATIONS = 40, 15
 

@@ -21,6 +21,9 @@ class Untracked(NamedTuple):
     value: object
 
 
+FOR_SHOW = "glengine.audio", "glengine.assets.shader", "glengine.ui"
+
+
 class Missing(ValueError):
     """A snapshot refers to something that only the process that took it had."""
 
@@ -139,11 +142,11 @@ def expect_repeats(value: Any) -> Any:
 
 
 def value_or_silence(source: Source, encoded: Any, stand_in: Any) -> Any:
-    """The value, or `stand_in` if it refers to a sound of another process."""
+    """The value, or `stand_in` if it refers to a sound, a shader or a widget that is not there."""
     try:
         return source.value(encoded)
     except Missing as error:
-        if not error.module.startswith("glengine.audio"):
+        if not error.module.startswith(FOR_SHOW):
             raise
         return stand_in
 

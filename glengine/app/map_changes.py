@@ -13,6 +13,7 @@ from glengine.maps.objects import ObjectLayer
 from glengine.world import map_objects
 from glengine.world.layer_states import edited_state
 from glengine.world.place import Place
+from glengine.world.subsystems.scripts import Scripts
 from glengine.world.world import World, simulation_of
 
 Classes = tuple[type[Entity], ...]
@@ -42,7 +43,9 @@ def enter_map(runner: SceneRunner, tile_map: Map, classes: Classes, keep: Any) -
     maps, store, kept = simulation.get(Maps), simulation.store, _kept(world, keep)
     visits = dict(maps.left)
     if old is not None:
-        left = [each for each in world.all(Entity) if not _comes_along(each, kept)]
+        # First, so that the map remembers what their `finally` blocks do, and no walk's velocity.
+        simulation.get(Scripts).cancel_owned(set(_left_behind(world, kept)))
+        left = _left_behind(world, kept)
         placed = {key: each for key, each in old.entities.items() if key in old.plans}
         records = left_entities.leave(store, left, old.plans, placed)
         if old.file is not None:
@@ -93,6 +96,10 @@ def _kept(world: World, keep: Any) -> set[Entity]:
     if isinstance(keep, Iterable) and not isinstance(keep, str):
         return {entity for each in keep for entity in _kept(world, each)}
     raise TypeError(f"keep takes entities, their classes and groups, not {keep!r:.60}")
+
+
+def _left_behind(world: World, kept: set[Entity]) -> list[Entity]:
+    return [each for each in world.all(Entity) if not _comes_along(each, kept)]
 
 
 def _comes_along(entity: Entity | None, kept: set[Entity]) -> bool:

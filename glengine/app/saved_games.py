@@ -20,6 +20,7 @@ from glengine.saves.slots import changes_since, game_files_of, to_json, version_
 from glengine.world.changes import Changes
 from glengine.world.snapshots.code import Finder
 from glengine.world.snapshots.snapshot import restore_game, take_game
+from glengine.world.subsystems.scripts import Scripts
 from glengine.world.world import simulation_of
 
 Done = Callable[[FileError | None], object]
@@ -32,7 +33,8 @@ def save_game(
     runner = parts.stack.visible()[0] if scene is None else parts.stack.runner_of(scene)
     if runner is None:
         raise ValueError(f"only a scene that is on the stack can be saved, not {scene!r:.60}")
-    write, waits = partial(_write, parts, saves, slot, runner, to_json(info)), parts.stack.busy
+    write = partial(_write, parts, saves, slot, runner, to_json(info))
+    waits = parts.stack.busy or simulation_of(runner.scene.world).get(Scripts).is_running
 
     def save() -> None:
         try:
@@ -49,7 +51,8 @@ def save_game(
                 done(None)
 
     if waits:
-        parts.gate.when_final(partial(parts.stack.when_idle, save))
+        with parts.stack:  # which a script that was resumed between ticks is not inside
+            parts.gate.when_final(partial(parts.stack.when_idle, save))
     else:
         save()
 
@@ -84,6 +87,8 @@ def load_file(parts: Parts, saves: Saves, data: bytes, path: Path, scene: GameSc
             restore_game(simulation_of(new.world), world, changes)
         except SnapshotError as error:
             cause = str(error).removeprefix("the snapshot cannot be restored: ")
+            if cause.endswith("which this game has not defined"):
+                cause += ". A migration can `rename` or `remove` it"
             raise FileError(f"{path} does not fit this version of the game: {cause}") from error
         for hook in changes.hooks:
             try:

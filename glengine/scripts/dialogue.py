@@ -55,6 +55,8 @@ class Dialogue:
         """For a script to await. It gives the number of the choice, from 0."""
         if not choices:
             raise ValueError("a question needs choices")
+        if isinstance(choices[0], list | tuple):
+            raise TypeError("each choice is an argument of its own, as in ask(text, *choices)")
         return Saying(self, text, speaker, choices)
 
     def advance(self) -> None:

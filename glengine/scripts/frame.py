@@ -87,7 +87,7 @@ class FrameKind(Kind):
             thing.set_up(routine_of(_removed.__code__, __file__), globals(), {})
             return
         stop, module, marks, shared = map(source.value, (values[1], *values[-3:]))
-        code, names = source.finder.find_code(expect(str, module), name, ())
+        code, names = source.finder.find_code(expect(str, module), name, (), inspect.CO_COROUTINE)
         if not code.co_flags & inspect.CO_COROUTINE:
             raise ValueError(f"it is running the script {name}, which is no longer one")
         routine = routine_of(code, code.co_filename)
@@ -125,6 +125,12 @@ def _stop_in(frame: Frame, old: int, marks: tuple[int, ...]) -> int:
     if (stop := routine.find_stop(old, marks)) is not None:
         loops = range(1, routine.stops[stop - 1].loops + 1)
         if all(name in known for depth in loops for name in loop_variables(depth)):
+            if routine.marks[stop - 1] != marks[old - 1]:
+                warnings.warn(
+                    f"the script {routine.name} was saved at an await that has been rewritten. It "
+                    f"ends the old wait, and goes on after its await number {stop}",
+                    stacklevel=1,
+                )
             return stop
     raise ValueError(
         f"the script {routine.name} is waiting at an await that it no longer has, or that is now "

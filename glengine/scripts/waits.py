@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Generator
+from types import SimpleNamespace
 from typing import Any, ClassVar, Protocol, TypeVar
 
-from glengine._core.kinds import Kind, Owner, expect, flat, kind_for, pairs
+from glengine._core.kinds import Kind, Owner, expect, flat, kind_for, pairs, value_or_silence
 from glengine._ext.vec2 import Vec2, finite_vector, non_negative_number, positive_number
 from glengine.ecs.entity import Entity, simulation_of
 from glengine.errors import Error
@@ -284,4 +285,6 @@ class WaitKind(Kind):
         return WAITS[expect(str, head)]()
 
     def fill(self, thing: Wait, values: list[Any], source: Any) -> None:
-        thing.values = tuple(map(source.value, values))
+        rest = values[isinstance(thing, Tweening) :]
+        target = [] if rest == values else [value_or_silence(source, values[0], SimpleNamespace())]
+        thing.values = (*target, *map(source.value, rest))

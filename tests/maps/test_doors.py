@@ -238,3 +238,17 @@ def test_the_order_in_which_attributes_were_set_does_not_change_the_checksum(ope
             app.scene.go("cave.tmx")
             sums.append(app.scene.world.checksum())
     assert sums[0] == sums[1]
+
+
+def test_a_script_tidies_up_before_its_owner_is_left_behind(land):
+    async def stroll(chest):
+        try:
+            await ge.scripts.walk(chest, (500, 8), 20)
+        finally:
+            chest.is_open = True
+
+    land.world.run_script(stroll(land.one(Chest)), owner=land.one(Chest))
+    land.app.step(5)
+    land.go("cave.tmx")
+    land.go("yard.tmx")
+    assert land.one(Chest).is_open and land.one(Chest).velocity == (0, 0)

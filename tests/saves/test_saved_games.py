@@ -281,3 +281,11 @@ def test_a_line_goes_when_its_speaker_is_destroyed(app):
     app.scene.ball.destroy()
     app.step(2)
     assert talk.line is None and ended
+
+
+def test_a_script_that_is_run_between_ticks_can_save_itself(app, saves):
+    app.scene.world.run_script(app.scene.tale())
+    app.step()
+    app.load_game(saves, "quick")
+    app.step(70)
+    assert 1100 < app.scene.gold < 1300

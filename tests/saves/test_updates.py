@@ -1,5 +1,6 @@
 """A game is saved, changed as updates change games, and loaded in a new process."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -247,12 +248,14 @@ def test_format_1_opens_whole(first_release, tmp_path):
         (("actors", "cast"), "it needs the layer 'actors'"),
         (("waves += 1", "waves += 1 // 0"), "FAILED: playing it raised ZeroDivisionError"),
         (("version=1", "version=3"), "is of version 2, and no migration takes that"),
+        (("wait(1)", "wait(2)"), "ok; warning: the script Play.intro was saved at an await that"),
         (("self.waves += 1", "self.app.save_game(SAVES, 'slot')"), "slot.game: ok"),
     ],
 )
 def test_the_tool_checks_a_folder(first_release, tmp_path, edits, line):
     folder = release(first_release, tmp_path / "new", edits, {}, "yard.tmx")
+    shutil.copy(folder / "saves/slot.game", folder / "saves/twin.game")  # when its script has run
     before = {each: each.read_bytes() for each in (folder / "saves").iterdir()}
     done = glengine("check-saves", "game.py", "saves", cwd=folder)
-    assert line in done.stdout and done.returncode == (not line.endswith("ok")), done.stderr
+    assert line in done.stdout and done.returncode == (not re.search(r"\bok\b", line)), done.stderr
     assert before == {each: each.read_bytes() for each in (folder / "saves").iterdir()}

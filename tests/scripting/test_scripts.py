@@ -215,6 +215,7 @@ def test_mistakes():
         (lambda: asyncio.run(awaits(wait(1))), ge.Error, "only a script"),
         (lambda: until(True), TypeError, "expected a function"),
         (lambda: event(Gong, lod=1), TypeError, "no field 'lod'"),
+        (lambda: Dialogue().ask("Which?", ["a", "b"]), TypeError, "argument of its own"),
         (lambda: Dialogue().choose(0), ValueError, "no question"),
     ]:
         with pytest.raises(error, match=message):

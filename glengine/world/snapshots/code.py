@@ -119,9 +119,9 @@ class Finder:
         return _prefer(found, lambda cls: getattr(sys.modules.get(module), name, None) is cls)[0]
 
     def find_code(
-        self, module: str, name: str, marks: tuple[int, ...]
+        self, module: str, name: str, marks: tuple[int, ...], flags: int = 0
     ) -> tuple[CodeType, dict[str, Any]]:
-        """A function's code and its globals."""
+        """A function's code and its globals. Among namesakes, code with `flags` comes first."""
         named = _look_up(module, name) if is_game(module) else None
         if type(named) is FunctionType and name_of(named.__code__) == name:
             return named.__code__, named.__globals__
@@ -131,6 +131,7 @@ class Finder:
                 if name_of(code) == name and marks_of(code) == marks:
                     return code, outer.__globals__
         found = self._codes.get(name, []) if is_game(module) else []
+        found = _prefer(found, lambda each: each[0].co_flags & flags == flags)
         is_lambda, is_guess = name.endswith("<lambda>"), False
         if is_lambda:
             same = [each for each in found if is_same_lambda(each[0], marks)]

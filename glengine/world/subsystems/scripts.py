@@ -1,5 +1,6 @@
 """The scripts that a world is running."""
 
+from collections.abc import Container
 from typing import Any
 
 from glengine._core.slips import warn_once
@@ -13,6 +14,14 @@ class Scripts(Subsystem):
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
         self.active: dict[Any, None] = {}  # tasks, oldest first
+
+    @property
+    def is_running(self) -> bool:
+        return any(task.is_running for task in self.active)
+
+    def cancel_owned(self, owners: Container[object]) -> None:
+        for task in [task for task in self.active if task.owner in owners]:
+            task.cancel()
 
     def save(self) -> Values:
         return tuple(task for task in self.active if not task.is_running)
