@@ -5,9 +5,9 @@ Run `python -m benchmarks.selection`. It takes about ten minutes, and is the sam
 
 import numpy as np
 
-from glengine.samples.evolve.cars import Cars  # type: ignore[import-not-found]
-from glengine.samples.evolve.training import Task, Training  # type: ignore[import-not-found]
-from glengine.samples.evolve.walkers import Walkers  # type: ignore[import-not-found]
+from samples.evolve.cars import Cars
+from samples.evolve.training import Task, Training
+from samples.evolve.walkers import Walkers
 
 SEEDS, GENERATIONS = 40, 15
 

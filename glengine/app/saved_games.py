@@ -73,7 +73,9 @@ def load_game(parts: Parts, saves: Saves, slot: str, scene: GameScene | None) ->
     load_file(parts, saves, found[1], files.paths(slot)[found[0]], scene)
 
 
-def load_file(parts: Parts, saves: Saves, data: bytes, path: Path, scene: GameScene | None) -> None:
+def load_file(
+    parts: Parts, saves: Saves, data: bytes, path: Path, scene: GameScene | None
+) -> Changes:
     try:
         game = game_files_of(saves).open(data, path)
         world = game_file.unpack(game.world)
@@ -99,6 +101,7 @@ def load_file(parts: Parts, saves: Saves, data: bytes, path: Path, scene: GameSc
 
     replace_all = parts.stack.prepare(new, restore, getattr(new, "after_load", lambda: None))
     parts.gate.when_final(replace_all)
+    return changes
 
 
 def _check(parts: Parts, saves: Saves, slot: str) -> None:

@@ -56,9 +56,10 @@ def _try(file: Path, saves: "Saves", options: Any) -> str:
         warnings.simplefilter("default")
         try:
             with App(Scene, **options | {"headless": True, "record": None, "replay": None}) as app:
-                load_file(parts_of(app), saves, read_file(file), file, None)
+                changes = load_file(parts_of(app), saves, read_file(file), file, None)
                 app.step(round(options.get("tick_rate", 60)))
         except Exception as error:
             cause = str(error) if isinstance(error, FileError) else f"playing it raised {error!r}"
             return f"FAILED: {cause.removeprefix(str(file)).lstrip(': ')}"
-    return "; ".join(["ok", *(f"warning: {each.message}" for each in caught)])
+    remarks = *(each.message for each in caught), *sorted(set(changes.doubts()))
+    return "; ".join(["ok", *(f"warning: {each}" for each in remarks)])

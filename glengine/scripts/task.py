@@ -91,7 +91,8 @@ class Task:
         if not frame.stop:
             return outcome
         self.frames.append(frame)
-        return None if self._is_cancelled else self._begin(as_wait(outcome))
+        wait = as_wait(outcome)
+        return None if self._is_cancelled else self._begin(wait)
 
     def _begin(self, wait: Wait) -> object:
         if not isinstance(wait, Call):

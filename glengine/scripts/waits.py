@@ -1,6 +1,7 @@
 """The things that scripts wait for. Each is plain data until a script awaits it."""
 
 import inspect
+import warnings
 from collections.abc import Awaitable, Callable, Generator
 from types import SimpleNamespace
 from typing import Any, ClassVar, Protocol, TypeVar
@@ -35,15 +36,20 @@ class Wait:
     """Its `begin`, `check` and `skip` each give its result, or PENDING."""
 
     name: ClassVar[str]  # in snapshots, so it never changes
-    __slots__ = ("values",)
+    __slots__ = ("is_forgotten", "values")
 
     def __init_subclass__(cls) -> None:
         WAITS[cls.name] = cls
 
     def __init__(self, *values: Any) -> None:
-        self.values = values
+        self.values, self.is_forgotten = values, bool(values)
+
+    def __del__(self) -> None:
+        if self.is_forgotten:
+            warnings.warn(f"a {self.name} does nothing without `await` before it", stacklevel=2)
 
     def __await__(self) -> Generator[Any, Any, Any]:
+        self.is_forgotten = False
         raise Error("only a script can await this: start it with world.run_script")
 
     def begin(self, script: Waiter) -> Any:
@@ -259,15 +265,16 @@ def first(*things: Awaitable[Any]) -> Awaitable[int]:
 
 def as_wait(thing: object) -> Wait:
     if inspect.iscoroutine(thing):
-        return Call(frame_of(thing))
-    if isinstance(thing, Joinable):
-        return thing._as_wait()
+        thing = Call(frame_of(thing))
+    elif isinstance(thing, Joinable):
+        thing = thing._as_wait()
     if not isinstance(thing, Wait):
         hint = ": call it" if inspect.iscoroutinefunction(thing) else ""
         raise TypeError(
             f"a script can await the call of an `async def`, or something from ge.scripts, but not "
             f"{thing!r:.60}{hint}"
         )
+    thing.is_forgotten = False
     return thing
 
 

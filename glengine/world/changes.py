@@ -1,11 +1,12 @@
 """What a game's migrations say has changed since a save was made."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from glengine._core.annotations import annotations_of
 from glengine.ecs.entity import Entity, EntityType
 
 REMOVED = "removed "  # begins the name of a class that stands for one that is gone
@@ -29,6 +30,8 @@ class Changes:
     layers: list[tuple[str, str | None]] = field(default_factory=list)
     maps: list[tuple[str, str]] = field(default_factory=list)
     hooks: list[Callable[[Any], object]] = field(default_factory=list)
+    # What a load has come across, for `doubts`: each stored field's class, and its names in turn.
+    met: set[tuple[type, tuple[str, ...]]] = field(default_factory=set)
 
     def rename(self, old: str, new: str | None) -> None:
         self.names.append((old, new))
@@ -50,16 +53,31 @@ class Changes:
 
     def member(self, cls: type, name: str) -> tuple[str | None, list[Convert]]:
         """A field's or a method's name, and the functions that its value goes through."""
-        converters = []
+        converters, names = [], [name]
         for change in self.members:
             if change.name == name and any(
                 change.owner in (base.__name__, base.__qualname__) for base in cls.__mro__
             ):
                 if change.new is None:
+                    self.met.add((cls, tuple(names)))
                     return None, []
-                name = change.new
+                names.append(name := change.new)
                 converters += [change.convert] if change.convert else []
+        if len(names) > 1:
+            self.met.add((cls, tuple(names)))
         return name, converters
+
+    def doubts(self) -> Iterator[str]:
+        """After a load: the changes of fields that a slip in a name may have spoilt."""
+        seen = {
+            (base.__name__, n) for cls, names in self.met for base in cls.__mro__ for n in names
+        }
+        for owner, name, *_ in self.members:
+            if (owner, name) not in seen and all(old != f"{owner}.{name}" for old, _ in self.names):
+                yield f"a migration names {owner}.{name}, which is not in this save"
+        for cls, (old, *_, new) in (each for each in self.met if len(each[1]) > 1):
+            if not hasattr(cls, new) and not any(new in annotations_of(b) for b in cls.__mro__):
+                yield f"a migration turns {old} into {cls.__name__}.{new}, which is not declared"
 
     def values(self, cls: type, stored: dict[str, Any]) -> dict[str, Any]:
         """An object's fields. The lists and objects in them have to be whole."""

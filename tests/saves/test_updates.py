@@ -108,6 +108,10 @@ def update(check, *edits, migration=None, yard="yard.tmx", **room):
     return edits, room, yard, check
 
 
+def migrating(names):
+    return update("", migration=f"old.rename_field('Hero', {names})")[0]
+
+
 UPDATES = {
     "nothing": update(f"{USUAL} and (scene.waves, scene.chapter, hero.luck) == (2, 2, 2)"),
     "defaults": update(
@@ -249,6 +253,9 @@ def test_format_1_opens_whole(first_release, tmp_path):
         (("waves += 1", "waves += 1 // 0"), "FAILED: playing it raised ZeroDivisionError"),
         (("version=1", "version=3"), "is of version 2, and no migration takes that"),
         (("wait(1)", "wait(2)"), "ok; warning: the script Play.intro was saved at an await that"),
+        (migrating("'heats', 'gold'"), "ok; warning: a migration names Hero.heats, which is not"),
+        (migrating("'hearts', 'helth'"), "ok; warning: a migration turns hearts into Hero.helth"),
+        ((*migrating("'hearts', 'health'"), "    hearts:", "    health:"), "slot.game: ok\n"),
         (("self.waves += 1", "self.app.save_game(SAVES, 'slot')"), "slot.game: ok"),
     ],
 )

@@ -220,3 +220,13 @@ def test_mistakes():
     ]:
         with pytest.raises(error, match=message):
             mistake()
+
+
+def test_a_forgotten_await_warns_at_its_line():
+    async def hasty():
+        wait(1)
+        await wait(1)
+
+    with pytest.warns(UserWarning, match="without `await`") as caught:
+        ge.World().run_script(hasty())
+    assert [each.lineno for each in caught] == [hasty.__code__.co_firstlineno + 1]
