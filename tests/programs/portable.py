@@ -12,6 +12,9 @@ from pathlib import Path
 import numpy as np
 
 import glengine as ge
+from glengine.samples.evolve.cars import Cars
+from glengine.samples.evolve.training import Training
+from glengine.samples.evolve.walkers import Walkers
 from glengine.samples.shooter import play, records
 
 FOLDER = Path(__file__).parents[1] / "portable"
@@ -142,6 +145,20 @@ def learning():
     return teach(classroom(), 8)
 
 
+def champions():
+    """The best car and walker of a batch, each with the score that it then gets alone."""
+    scores = []
+    for kind in (Cars, Walkers):
+        training, alone = Training(kind, "boltzmann", 1), kind(1)
+        while len(training.best) < 2:
+            training.tick()
+        best = training.run.result
+        while alone.step(best.x[None]) and alone.copies.tick[0] < kind.ticks:
+            pass
+        scores += float(best.value), float(alone.scores[0])
+    return scores
+
+
 def shooter(**options):
     """To past its first fortress."""
     with ge.App(
@@ -159,7 +176,9 @@ def digest(*arrays):
     return zlib.crc32(b"".join(np.asarray(each, "<f8").tobytes() for each in arrays))
 
 
-RUNS = {run.__name__: run for run in (physics, genetic, paths, crowds, networks, learning)}
+RUNS = {
+    run.__name__: run for run in (physics, genetic, paths, crowds, networks, learning, champions)
+}
 
 if __name__ == "__main__":
     results = {"made on": platform.machine()} | {name: run() for name, run in RUNS.items()}
