@@ -10,13 +10,15 @@ import glengine as ge
 from benchmarks import quest_player
 from glengine.samples.quest import menus, moth, screen, things, villagers
 from glengine.samples.quest.adventure import Adventure
-from glengine.samples.quest.title import Title
+from glengine.saves.slots import move
 
 LONGEST = 30_000  # ticks
 
 
 @pytest.fixture(autouse=True)
-def in_english():
+def in_english_with_own_saves(tmp_path):
+    move(screen.SAVES, tmp_path)  # it was made at import, in the user's folder
+    screen.WORDS.language = "en"
     yield
     screen.WORDS.language = "en"
 
@@ -156,16 +158,9 @@ def test_a_hero_who_just_misses_a_door_is_led_in():
 
 @pytest.mark.gl
 def test_a_gamepad_saves_in_a_cutscene_and_loads_from_the_title_in_arabic():
-    with opened() as app:
-        app.run(1)
-        app.step(90)
-        press(app, "pad_start", "pad_down", "pad_a", "pad_a")
-        assert isinstance(app.scene, Adventure)
-    assert screen.SAVES.games()[0].thumbnail.size == (160, 100)
-    screen.SAVES.save("language", "ar")
-    with opened(Title) as app:
-        press(app, "pad_down", "pad_a", "pad_a")
-        assert app.scene.ui.theme.right_to_left and "الشعلة" in str(app.scene.talk.line.text)
+    """In its own process, since other tests leave second copies of the game's modules here."""
+    done = python(str(ROOT / "tests/programs/quest_by_gamepad.py"))
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("language", ["zh", "ar"])
