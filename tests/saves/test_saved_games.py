@@ -249,7 +249,8 @@ def test_an_attribute_that_is_not_saved_says_so(app, saves):
 
 
 def test_format_1_opens(app, tmp_path):
-    saves = ge.Saves("game", folder=shutil.copytree(FIXTURE, tmp_path / "old"))
+    folder = shutil.copytree(FIXTURE, tmp_path / "old", copy_function=shutil.copyfile)
+    saves = ge.Saves("game", folder=folder)
     (game,) = saves.games()
     assert game.info == "fixture" and game.thumbnail.size == (160, 120)
     app.load_game(saves, "first")

@@ -214,7 +214,7 @@ def first_release(tmp_path_factory):
 
 def release(first_release, folder, edits, room, yard):
     """In another folder, as an installer may put it."""
-    shutil.copytree(first_release, folder)
+    shutil.copytree(first_release, folder, copy_function=shutil.copyfile)
     text, room = GAME, dict(room)
     for old, new in zip(edits[::2], edits[1::2], strict=True):
         assert old in text
