@@ -1,5 +1,6 @@
 import runpy
 import sys
+import warnings
 from types import SimpleNamespace
 
 import numpy as np
@@ -22,6 +23,8 @@ WAYS = {"headless": ["--headless"]} | ({} if sys.platform == "linux" else {"wind
 @pytest.mark.parametrize("name", samples())
 def test_each_sample_plays_from_any_folder(tmp_path, monkeypatch, name, way):
     monkeypatch.chdir(tmp_path)
+    if name == "text" and sys.platform == "win32":  # Wine is given no Indic or Thai font
+        warnings.filterwarnings("ignore", "no font here has")
     assert main(["play", name, *WAYS[way], "--frames", "20", "--screenshot", "a.png"]) == 0
     assert len(np.unique(read_png(tmp_path / "a.png").view(np.uint32))) > 50
 
