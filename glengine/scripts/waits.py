@@ -65,6 +65,9 @@ class Wait:
     def end(self, script: Waiter) -> None:
         """It is over, in any way."""
 
+    def load(self, stored: list[Any], source: Any) -> None:
+        self.values = tuple(map(source.value, stored))
+
 
 class Joinable:
     """The base of Script, which comes from a later module."""
@@ -189,6 +192,10 @@ class Tweening(Wait):
         for name, value in pairs(values).items() if getattr(target, "alive", True) else ():
             setattr(target, name, value)
 
+    def load(self, stored: list[Any], source: Any) -> None:
+        target = (value_or_silence(source, each, SimpleNamespace()) for each in stored[:1])
+        self.values = (*target, *map(source.value, stored[1:]))
+
 
 class Together(Wait):
     name = "together"
@@ -292,6 +299,4 @@ class WaitKind(Kind):
         return WAITS[expect(str, head)]()
 
     def fill(self, thing: Wait, values: list[Any], source: Any) -> None:
-        rest = values[isinstance(thing, Tweening) :]
-        target = [] if rest == values else [value_or_silence(source, values[0], SimpleNamespace())]
-        thing.values = (*target, *map(source.value, rest))
+        thing.load(values, source)
