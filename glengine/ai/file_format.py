@@ -44,7 +44,8 @@ class FileFormat(Generic[T]):
         if version > self.version:
             raise FileError(f"{path} is a {self.noun} of format {version}, from a newer glengine")
         if len(body) < length:
-            raise FileError(f"{path} is cut short: it has {len(body):,} of {length:,} bytes")
+            whole = HEADER.size + length
+            raise FileError(f"{path} is cut short: it has {len(data):,} of {whole:,} bytes")
         if version != self.version or len(body) != length or zlib.crc32(body) != checksum:
             raise FileError(f"{path} is corrupt: its checksum is wrong")
         try:

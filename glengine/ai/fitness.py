@@ -54,9 +54,10 @@ def checked_values(values: ArrayLike, count: int) -> Array:
     if array.dtype.kind not in "biuf":
         raise TypeError(f"the fitness must give real numbers, not {values!r:.80}")
     if array.shape != (count,):
+        hint = "" if array.ndim else ". Each row is an individual, so reduce with axis=1, or loop"
         raise ValueError(
             f"the fitness must give one number for each row, an array of shape ({count},), "
-            f"not of shape {array.shape}"
+            f"not of shape {array.shape}{hint}"
         )
     return np.ascontiguousarray(array, np.float64)
 

@@ -3,7 +3,7 @@
 import warnings
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec.structs import asdict, astuple
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from glengine._core.files import PathLike
 from glengine._core.kinds import Kind, Missing, Source, Untracked, expect, kind_for
 from glengine._core.profiling import phase
+from glengine._core.slips import warn_once
 from glengine._core.validation import whole_number
 from glengine.ai.fitness import Array, Function
 from glengine.ai.genetic_checkpoint import CheckpointFile
@@ -25,6 +26,8 @@ from glengine.ai.genetic_settings import (
     settings_from,
 )
 from glengine.errors import Error
+
+OPTIONS = {*Settings.__struct_fields__, "ranked", "temperature", "executor", "batch", "checkpoint"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,11 @@ class Evolution:
         checkpoint: PathLike | None = None,
         progress: bool = True,
     ) -> None:
+        if bounds is None and isinstance(f, list | tuple | np.ndarray):
+            raise TypeError(
+                "the fitness comes before the bounds. For ask() and tell(), write "
+                "Evolution(None, bounds)"
+            )
         settings = check_settings(
             bounds, bits, gray, maximize, (selection, ranked, temperature), population,
             generations, crossover, mutation, elite, seed,
@@ -129,6 +137,24 @@ class Evolution:
     def survivors(self) -> Array:
         """The parents of the next generation, best first. They can be another run's `start`."""
         return self._run.as_rows(self._run.population.parent_values())
+
+    def __repr__(self) -> str:
+        run = self._run
+        best = f", best {run.sign * run.population.best:g}" if self.generation else ""
+        return (
+            f"<Evolution at generation {self.generation:,} of {run.settings.generations:,}{best}>"
+        )
+
+    if not TYPE_CHECKING:  # so that a type checker still reports an unknown attribute
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name in OPTIONS and type(self) is Evolution:
+                warn_once(
+                    (Evolution, name),
+                    f"assigning `{name}` does not change an Evolution. To go on with other "
+                    "settings, make a new one with start=run.survivors()",
+                )
+            super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
         run = self._run

@@ -73,7 +73,7 @@ class Run:
         if not self.generations_left():
             raise Error(
                 f"this run has finished its {self.settings.generations:,} generations: check "
-                "`done` before you ask, or give it more `generations`"
+                "`done` before you ask. To go on, make a new Evolution with start=run.survivors()"
             )
         self._dump = None
         rows = self.as_rows(self.population.ask())

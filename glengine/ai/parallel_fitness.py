@@ -16,6 +16,10 @@ POOL_SETTINGS = ("max_workers", "mp_context", "initializer", "initargs", "max_ta
 
 class ParallelFitness:
     def __init__(self, f: Function, executor: Executor, batch: int | None) -> None:
+        if isinstance(executor, type) or not hasattr(executor, "submit"):
+            raise TypeError(
+                f"executor must be an object such as ProcessPoolExecutor(4), not {executor!r:.80}"
+            )
         self._f, self._executor, self._batch = f, executor, batch
         self._given = executor
 

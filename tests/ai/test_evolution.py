@@ -389,3 +389,36 @@ def test_the_bar_is_only_for_long_runs_on_a_terminal(is_terminal, wanted, delay,
         assert "12/12" in screen.getvalue() and f"best {expected[1]:.6g}" in screen.getvalue()
     else:
         assert not screen.getvalue()
+
+
+def test_a_finished_run_says_how_to_go_on():
+    run = Evolution(sphere, **SMALL)
+    assert repr(run) == "<Evolution at generation 0 of 12>"
+    run.step(12)
+    assert repr(run) == f"<Evolution at generation 12 of 12, best {run.result.value:g}>"
+    with pytest.raises(ge.Error, match=r"start=run.survivors\(\)"):
+        run.ask()
+    with pytest.warns(UserWarning, match="assigning `generations` does not change") as caught:
+        run.generations = 50
+    assert run.done and caught[0].filename == __file__
+
+
+def test_a_game_can_keep_its_own_attributes_on_a_run():
+    class Named(Evolution):
+        pass
+
+    Evolution(None, BOX).level = 3
+    Named(None, BOX).population = "sheep"
+
+
+def test_habits_from_other_optimisers_are_explained():
+    with pytest.raises(TypeError, match=r"Evolution\(None, bounds\)"):
+        Evolution(BOX)
+    with pytest.raises(ValueError, match="axis=1"):
+        minimize(np.sum, BOX)
+
+
+@pytest.mark.parametrize("executor", [4, ThreadPoolExecutor])
+def test_an_executor_is_checked_at_once(executor):
+    with pytest.raises(TypeError, match="executor must be an object such as"):
+        Evolution(sphere, BOX, executor=executor)

@@ -208,7 +208,7 @@ def test_a_damaged_file_is_refused(tmp_path):
         (b"", "is empty"),
         (b"\x89PNG and so on, for a while", "not a network file"),
         (data[:11], "cut short"),
-        (data[:-1], "cut short"),
+        (data[:-1], f"cut short: it has {len(data) - 1} of {len(data)} bytes"),
         (data + b"!", "corrupt"),
         (data[:-1] + b"!", "corrupt"),
         (data[:8] + b"\2" + data[9:], "format 2, from a newer glengine"),
