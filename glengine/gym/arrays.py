@@ -11,14 +11,14 @@ from glengine._core.validation import whole_number
 ARRAY_SPACES = spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary
 
 
-def as_space(space: Any, name: str) -> spaces.Space[Any]:
+def as_space(space: Any, name: str, *, takes_number: bool) -> spaces.Space[Any]:
     """A number is a choice of that many."""
-    if isinstance(space, int | np.integer):
+    if takes_number and isinstance(space, int | np.integer):
         return spaces.Discrete(whole_number(int(space), name, 1))
     if not isinstance(space, ARRAY_SPACES):
         raise TypeError(
-            f"{name} must be a number, or a Box, Discrete, MultiDiscrete or MultiBinary, "
-            f"not {space!r:.60}"
+            f"{name} must be {'a number' if takes_number else 'None'}, or a Box, Discrete, "
+            f"MultiDiscrete or MultiBinary, not {space!r:.60}"
         )
     return space
 
@@ -51,7 +51,8 @@ class ActionCheck:
             wrong |= given % 1 != 0
         if wrong.any():
             row = _first_row(wrong)
-            raise ValueError(f"the action of copy {row}, {given[row]}, is not in {self._space}")
+            whose = f" of copy {row}" if len(given) > 1 else ""
+            raise ValueError(f"the action{whose}, {given[row]}, is not in {self._space}")
         return given.astype(np.int64, copy=False)
 
 
@@ -73,7 +74,18 @@ def check_finite(values: NDArray[Any], name: str, which: NDArray[np.int64] | Non
     if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():
         row = _first_row(~finite)
         copy = row if which is None else which[row]
-        raise ValueError(f"the {name} of copy {copy} is not finite: {values[row]}")
+        whose = "" if which is None and len(values) == 1 else f" of copy {copy}"
+        raise ValueError(f"the {name}{whose} is not finite: {values[row]}")
+
+
+def check_order(rewards: NDArray[Any], ended: NDArray[Any]) -> None:
+    """Catches a game that returns these two the other way round."""
+    may_be_swapped = ended.dtype.kind == "f" or (rewards.dtype == bool and ended.dtype != bool)
+    if may_be_swapped and (odd := (ended != 0) & (ended != 1)).any():
+        raise ValueError(
+            f"whether an episode has ended must be True or False, not {ended[odd][0]}. "
+            "Return the reward before it"
+        )
 
 
 def _first_row(flags: NDArray[np.bool_]) -> int:

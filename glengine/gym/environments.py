@@ -68,7 +68,7 @@ class Env(gymnasium.Env[Any, Any]):
         episodes = self._episodes
         if seed is None and (not is_seeded or isinstance(episodes.game, SceneGame)):
             seed = int(self.np_random.integers(SEEDS))
-        episodes.game.reset(episodes.everyone, None if seed is None else [seed])
+        episodes.reset(episodes.everyone, None if seed is None else [seed])
         check_finite(observations := episodes.observe(episodes.everyone), "observation")
         return observations[0], {}
 
@@ -115,7 +115,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         autoreset_mode: str | AutoresetMode = "NextStep",
     ) -> None:
         self.render_mode = _check_render_mode(render_mode)
-        self._mode = AutoresetMode(autoreset_mode)
+        self._mode = _check_autoreset_mode(autoreset_mode)
+        if isinstance(game, Scene) or (isinstance(game, type) and issubclass(game, Scene)):
+            raise TypeError("a VectorEnv runs a game's copies. Give a scene's class to ge.gym.Env")
         own = _copies_game(game, painter, pixels, render_mode)
         self._episodes = Episodes(own, action_space, observation_space, max_ticks, pixels=pixels)
         self.metadata = Env.metadata | {"render_fps": own.tick_rate, "autoreset_mode": self._mode}
@@ -146,7 +148,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             super().reset(seed=seeds[0] % SEEDS)
             seeds = [seeds[copy] for copy in which.tolist()]
         if len(which):
-            episodes.game.reset(which, seeds)
+            episodes.reset(which, seeds)
         self._is_over[which] = False
         check_finite(observations := episodes.observe(episodes.everyone), "observation")
         return observations, {}
@@ -161,7 +163,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         episodes, info = self._episodes, {}
         observations, rewards, terminated, truncated = episodes.step(actions)
         if len(which := self._is_over.nonzero()[0]):  # their actions and this tick do not count
-            episodes.game.reset(which, None)
+            episodes.reset(which, None)
             observations[which], rewards[which] = episodes.observe(which), 0
             terminated[which] = truncated[which] = False
         self._is_over = over = terminated | truncated
@@ -172,7 +174,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             for copy, observation in zip(which.tolist(), observations[which], strict=True):
                 final[copy] = observation
             info = {"final_obs": final, "_final_obs": over, "final_info": {}, "_final_info": over}
-            episodes.game.reset(which, None)
+            episodes.reset(which, None)
             self._is_over = np.zeros(self.num_envs, bool)
             observations[which] = first = episodes.observe(which)
             check_finite(first, "observation", which)
@@ -193,3 +195,11 @@ def _check_render_mode(mode: str | None) -> str | None:
     if mode not in (None, "rgb_array"):
         raise ValueError(f"render_mode must be 'rgb_array' or None, not {mode!r}")
     return mode
+
+
+def _check_autoreset_mode(mode: str | AutoresetMode) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        names = tuple(each.value for each in AutoresetMode)
+        raise ValueError(f"autoreset_mode must be one of {names}, not {mode!r:.40}") from None

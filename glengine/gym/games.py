@@ -40,7 +40,9 @@ class CopiesGame:
     """An object of the user's, with `copies` and methods on arrays."""
 
     def __init__(self, game: Any, painter: "Painter | None", *, needs_state: bool) -> None:
-        if isinstance(game, type) or not isinstance(getattr(game, "copies", None), Copies):
+        if isinstance(game, type):
+            raise TypeError(f"pass a game that you have made, {game.__name__}(...), not its class")
+        if not isinstance(getattr(game, "copies", None), Copies):
             raise TypeError(
                 f"a game is an object whose `copies` came from world.replicate, not {game!r:.60}"
             )
@@ -56,7 +58,17 @@ class CopiesGame:
         self._game.reset(which, seeds)
 
     def observe(self, which: Numbers) -> Any:
-        return self._game.observe(which)
+        rows = self._game.observe(which)
+        if (
+            isinstance(rows, np.ndarray)
+            and len(which) < self.count
+            and rows.shape[:1] == (self.count,)
+        ):
+            raise ValueError(
+                f"a game's `observe(which)` returns a row for each copy in `which`: {len(which):,} "
+                f"here, not all {self.count:,}. Index its result with `which`"
+            )
+        return rows
 
     def step(self, actions: NDArray[Any]) -> tuple[Any, Any, Any]:
         result = self._game.step(actions)
@@ -108,7 +120,13 @@ class SceneGame:
         tick = self._scene.world.tick
         self._app.step()
         self._ticks += 1
-        reward, has_ended = self._scene.outcome()
+        outcome = self._scene.outcome()
+        try:
+            reward, has_ended = outcome
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"a scene's `outcome` returns (reward, whether it has ended), not {outcome!r:.60}"
+            ) from None
         has_left = self._app.scene is not self._scene or self._scene.world.tick == tick
         state = [self._scene.observe()] if self._needs_state else None
         return state, [reward], [has_ended or has_left]

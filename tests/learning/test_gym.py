@@ -191,23 +191,75 @@ def test_a_nan_from_a_copy_names_it_and_the_others_go_on(column, name):
     assert np.array_equal(envs.step([2] * 4)[0][others], clean.step([2] * 4)[0][others])
 
 
+def begun(env):
+    env.reset(seed=0)
+    return env
+
+
+def test_a_step_before_the_first_reset_is_refused():
+    game = Slide(1)
+    for env, action in (ge.gym.Env(game, 3), 1), (ge.gym.VectorEnv(game, 3), [1]):
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step(action)
+    assert game.world.tick == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (1.5, "`outcome` returns"),
+        ((1, False, False), "`outcome` returns"),
+        ((False, 0.5), "True or False, not 0.5"),
+        ((False, -1), "True or False, not -1"),
+        ((0.5, 2), None),
+        ((True, 1.0), None),
+    ],
+)
+def test_a_scenes_outcome_is_checked(given, message):
+    class Odd(Rink):
+        def outcome(self):
+            return given
+
+    with begun(ge.gym.Env(Odd, 3)) as env:
+        if message is None:
+            assert env.step(1)[1:3] == (given[0], True)
+        else:
+            with pytest.raises((TypeError, ValueError), match=message):
+                env.step(1)
+
+
 def test_bad_set_ups():
     class Short(Slide):
         def step(self, actions):
             seen, rewards, ended = super().step(actions)
             return seen, rewards[1:], ended
 
+    class Unindexed(Slide):
+        def observe(self, which):
+            return self.pucks.position
+
     for error, message, call in [
         (ValueError, "use a VectorEnv", lambda: ge.gym.Env(Slide(2), 3)),
         (TypeError, "scene's class", lambda: ge.gym.Env(Rink(), 3)),
         (TypeError, "needs a method `act`", lambda: ge.gym.Env(ge.Scene, 3)),
-        (TypeError, "world.replicate", lambda: ge.gym.VectorEnv(Slide, 3)),
+        (TypeError, "world.replicate", lambda: ge.gym.VectorEnv(ge.World(), 3)),
+        (TypeError, r"Slide\(...\), not its class", lambda: ge.gym.VectorEnv(Slide, 3)),
+        (TypeError, "to ge.gym.Env", lambda: ge.gym.VectorEnv(Rink, 3)),
+        (TypeError, "must be None, or", lambda: ge.gym.Env(Slide(1), 3, observation_space=2)),
+        (ValueError, "'SameStep'", lambda: ge.gym.VectorEnv(Slide(2), 3, autoreset_mode="same")),
+        (ValueError, "1 here, not all 2", lambda: ge.gym.VectorEnv(Unindexed(2), 3)),
+        (ValueError, "the action, 3, is not", lambda: begun(ge.gym.Env(Slide(1), 3)).step(3)),
+        (ValueError, "the action is not finite", lambda: begun(ENVS["box"]()).step([np.nan])),
         (TypeError, "painter=", lambda: ge.gym.VectorEnv(Slide(2), 3, pixels=True)),
         (TypeError, "action_space", lambda: ge.gym.VectorEnv(Slide(2), "abc")),
         (ValueError, "max_ticks", lambda: ge.gym.VectorEnv(Slide(2), 3, max_ticks=0)),
         (ValueError, "render_mode", lambda: ge.gym.Env(Rink, 3, render_mode="human")),
         (ValueError, "seed needs", lambda: ge.gym.VectorEnv(Slide(2), 3).reset(seed=[1])),
-        (ValueError, "rewards must have", lambda: ge.gym.VectorEnv(Short(2), 3).step([1, 1])),
+        (
+            ValueError,
+            "rewards must have",
+            lambda: begun(ge.gym.VectorEnv(Short(2), 3)).step([1, 1]),
+        ),
         (ValueError, r"shape \(\)", lambda: ge.gym.Env(Slide(1), 3).step([1])),
     ]:
         with pytest.raises(error, match=message):
