@@ -103,7 +103,7 @@ def checked_fan(
         raise TypeError(f"group must be a group from world.all, not {group!r:.80}")
     owner, cls = owner_of(group)
     if owner is not store:
-        raise ValueError("the group belongs to another world")
+        raise ValueError("the group belongs to another world: ask this one's `all` for it")
     try:
         turns, lengths = np.asarray(angles, float), np.asarray(length, float)
     except (TypeError, ValueError) as error:
