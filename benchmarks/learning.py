@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-from benchmarks.processes import run_ours, run_peer
+from benchmarks.processes import has_release, run_on_release, run_ours, run_peer
 from benchmarks.table import Row, duration, figure, in_turns, speedup
 
 MANY = 1024
@@ -63,9 +64,24 @@ def core_rows() -> Iterator[Row]:
         yield Row(title, figure(rates[key]), f"one thread {figure(one)}", speedup(rates[key] / one))
 
 
+def evolution_rows() -> Iterator[Row]:
+    for name, title in (
+        ("cars", "Car-steps a second, evolving 200 cars"),
+        ("walkers", "Walker-steps a second, evolving 100 bipeds"),
+    ):
+        ours = partial(run_ours, f"ours.{name}")
+        if has_release():
+            rates = in_turns(ours=ours, theirs=partial(run_on_release, f"{name}_numpy"))
+            peer, factor = f"the first release {figure(rates['theirs'])}", rates["ours"] / rates["theirs"]
+            yield Row(title, figure(rates["ours"]), peer, speedup(factor))
+        else:
+            reason = "the first release is built from the git history, which this copy lacks"
+            yield Row(title, figure(in_turns(ours=ours)["ours"]), reason, "not compared")
+
+
+PARTS = {"peers": peer_rows, "costs": cost_rows, "cores": core_rows, "evolution": evolution_rows}
+
+
 def rows() -> Iterator[Row]:
-    yield from peer_rows()
-    yield from cost_rows()
-    yield from core_rows()
-    yield Row("Car-steps a second, evolving 200 cars", figure(run_ours("ours.cars")))
-    yield Row("Walker-steps a second, evolving 100 bipeds", figure(run_ours("ours.walkers")))
+    for part in PARTS.values():
+        yield from part()

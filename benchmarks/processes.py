@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "f305aa3d8554ddafa2163bf84b958ecb9dfc4f70"  # the commit of the first release
 
 # arcade pins an older and slower pymunk, so the two cannot share an environment.
 ENVIRONMENTS = {
@@ -27,6 +28,7 @@ ENVIRONMENTS = {
     "maps": ("pytmx==3.32",),
     "strategy": ("scipy", "tcod", "pyrvo==0.4.*"),
     "learning": ("gymnasium[box2d]", "envpool==1.2.*"),
+    "release": (f"git+{ROOT.as_uri()}@{RELEASE}",),
 }
 WITH_GLENGINE = {"strategy", "learning"}  # their scenes use glengine and a peer in one process
 QUIET = {"OPENBLAS_NUM_THREADS": "1", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
@@ -81,3 +83,16 @@ def run_peer(environment: str, module: str, *arguments: object, **variables: str
 
 def run_ours(module: str, *arguments: object, **variables: str) -> Any:
     return run_in(None, module, *arguments, **variables)
+
+
+def has_release() -> bool:
+    """False without git, or in an archive or a shallow clone."""
+    command = ["git", "cat-file", "-e", RELEASE]
+    return bool(shutil.which("git")) and not (
+        subprocess.run(command, cwd=ROOT, capture_output=True).returncode
+    )
+
+
+def run_on_release(module: str) -> Any:
+    """What a peer prints on the released engine. Python runs isolated, or it would import ours."""
+    return json.loads(output_of(python_for("release"), "-I", f"benchmarks/peers/{module}.py"))
