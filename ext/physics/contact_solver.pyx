@@ -39,7 +39,6 @@ from glengine._ext.physics.graph_colouring cimport (
     batches_for,
     colour,
 )
-from glengine._ext.physics.joint_batches cimport LANES as JOINT_LANES
 from glengine._ext.physics.joint_set cimport Joints
 from glengine._ext.physics.overlap_recovery cimport (
     PushJob,
@@ -592,7 +591,7 @@ cdef class ContactSolver:
         """Solve with vectors of one of `widths()`, and not the widest."""
         if width not in widths():
             raise ValueError(f"this machine has vectors of {widths()} floats, not of {width}")
-        self.width, self.joints.lanes = width, min(width, JOINT_LANES)
+        self.width = self.joints.batches.width = width
 
     cdef int solve(self, Contact* contacts, Py_ssize_t count, int substeps) except -1 nogil:
         cdef int i, solve_pass, bodies = self.body_set.loaded
@@ -631,6 +630,7 @@ cdef class ContactSolver:
             self.joints.measure()
             self.joints.solve(False)
             run(&ctx, RELAX)
+        self.joints.finish()
         parallel_for(ctx.threads, store_warm_start, &ctx, count)
         if ctx.needs & PUSHES:
             pushes = PushJob(ctx.bodies, contacts, ctx.edges, ctx.batches, ctx.dt)

@@ -2,6 +2,9 @@
 
 A joint goes in a later batch than any older joint of its bodies, so each body gets its impulses in
 the same order as if the joints were solved one by one.
+
+Hinges, which ragdolls and robots are made of, can go eight at a time through every stage. They stay
+in their batches for the whole tick, so that is only for worlds whose joints are never solved exactly.
 """
 
 cimport cython
@@ -27,15 +30,28 @@ from glengine._ext.core.doubles cimport (
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_state cimport BodyState
+from glengine._ext.physics.hinge_batch cimport (
+    MEASURE_HINGES,
+    SOLVE_HINGES,
+    WARM_START_HINGES,
+    HingeBatch,
+    HingeJob,
+    hinge_pass_of_width,
+    load_hinge,
+    store_hinge,
+)
 from glengine._ext.physics.joint_solver cimport (
     LOWER,
     MOTOR,
     MOUSE,
+    REVOLUTE,
     SPRING,
     UPPER,
     JacobianRow,
     Joint,
+    measure_joint,
     solve_joint,
+    warm_start_joint,
 )
 
 cdef enum:
@@ -44,6 +60,7 @@ cdef enum:
     HAS_MOTOR = 8
     HAS_LIMITS = 16
     ALONE = 32
+    KEPT = 64  # a hinge for the hinge kernel
     WINDOW = 64  # the newest batches, among which a place is sought
 
 
@@ -225,25 +242,70 @@ cdef void solve_batch(const JointBatch* batch, bint use_bias) noexcept nogil:
         store(&work, &joint.applied[i], work.applied[i])
 
 
-cdef inline int pattern_of(const Joint* joint) noexcept nogil:
+cdef inline int pattern_of(Joint* joint, bint keeps_hinges) noexcept nogil:
     # A batch cannot skip a row that nothing moves along, as when neither body may turn.
-    if joint.terms.kind == MOUSE or not (
-        joint.ends[0].inverse_inertia + joint.ends[1].inverse_inertia > 0
-    ):
-        return ALONE
-    return (
-        joint.row_count | HAS_SPRING * (joint.terms.hertz != 0)
+    cdef bint turns = joint.ends[0].inverse_inertia + joint.ends[1].inverse_inertia > 0
+    cdef int flags = (
+        HAS_SPRING * (joint.terms.hertz != 0)
         | HAS_MOTOR * (joint.terms.max_force * joint.step != 0)
         | HAS_LIMITS * (isfinite(joint.terms.low) != 0)
     )
+    if keeps_hinges:
+        if joint.terms.kind == REVOLUTE and turns and not (
+            flags & HAS_SPRING or joint.impulses[SPRING]
+        ):
+            return KEPT | flags
+        measure_joint(joint)
+    return joint.row_count | flags if turns and joint.terms.kind != MOUSE else ALONE
+
+
+cdef inline bint is_full(JointBatches self, const JointBatch* batch) noexcept nogil:
+    return self.width == 1 or batch.count == (MAX_LANES if batch.pattern & KEPT else LANES)
+
+
+cdef inline bint is_kept(const JointBatch* batch) noexcept nogil:
+    return batch.pattern & KEPT != 0 and batch.count > 1
+
+
+cdef inline void run_hinges(
+    JointBatches self, const JointBatch* batch, int stage, HingeJob* job
+) noexcept nogil:
+    job.stage, job.has_motor, job.has_limits = (
+        stage, batch.pattern & HAS_MOTOR, batch.pattern & HAS_LIMITS
+    )
+    self.run_hinges(batch.hinges, batch.count, job)
+
+
+cdef int keep_hinges(JointBatches self) except -1 nogil:
+    cdef int i, lane, count = 0
+    cdef JointBatch* batch
+    cdef HingeJob job
+    for i in range(self.count):
+        count += is_kept(&self.batches[i])
+    cdef char* start = <char*>self.hinge_memory.reserve(count * sizeof(HingeBatch) + 64)
+    cdef HingeBatch* hinges = <HingeBatch*>(start + (-<size_t>start & 63))
+    self.run_hinges = hinge_pass_of_width(self.width)
+    for i in range(self.count):
+        batch = &self.batches[i]
+        if is_kept(batch):
+            batch.hinges, hinges = hinges, hinges + 1
+            for lane in range(MAX_LANES):  # spare lanes repeat the last, which shares their vector
+                load_hinge(batch.hinges, lane, batch.joints[min(lane, batch.count - 1)])
+            run_hinges(self, batch, MEASURE_HINGES, &job)
+        elif batch.pattern & KEPT:
+            measure_joint(batch.joints[0])
+    return 0
 
 
 @cython.final
 cdef class JointBatches:
     def __cinit__(self):
-        self.batch_memory, self.body_memory = Scratch(), Scratch()
+        self.batch_memory, self.body_memory, self.hinge_memory = Scratch(), Scratch(), Scratch()
+        self.width = MAX_LANES
 
-    cdef int build(self, Joint** active, int count, const Body* bodies, int lanes) except -1 nogil:
+    cdef int build(
+        self, Joint** active, int count, const Body* bodies, bint keeps_hinges
+    ) except -1 nogil:
         # The solver numbers the bodies of joints first, and gives 0 to all that stand still.
         cdef size_t size = (2 * <size_t>count + 1) * sizeof(int)
         cdef int* next_free
@@ -260,28 +322,63 @@ cdef class JointBatches:
             if joint.is_exact:
                 continue
             a, b = bodies[joint.a].solver_index, bodies[joint.b].solver_index
-            pattern = pattern_of(joint)
+            pattern = pattern_of(joint, keeps_hinges)
             at = max(next_free[a], next_free[b], first_open, self.count - WINDOW)
             while at < self.count and (
-                self.batches[at].pattern != pattern or self.batches[at].count == lanes
+                self.batches[at].pattern != pattern or is_full(self, &self.batches[at])
                 or pattern == ALONE
             ):
-                first_open += at == first_open and self.batches[at].count == lanes
+                first_open += at == first_open and is_full(self, &self.batches[at])
                 at += 1
             batch = &self.batches[at]
             if at == self.count:
-                batch.joints = [joint, joint, joint, joint]
-                batch.count, batch.pattern, self.count = 0, pattern, at + 1
+                batch.joints[1] = batch.joints[2] = batch.joints[3] = joint
+                batch.count, batch.pattern, batch.hinges, self.count = 0, pattern, NULL, at + 1
             batch.joints[batch.count] = joint
             batch.count += 1
             next_free[a] = next_free[b] = at + 1
             next_free[0] = 0
-        return 0
+        return keep_hinges(self) if keeps_hinges else 0
+
+    cdef void warm_start(self) noexcept nogil:
+        cdef HingeJob job
+        cdef int i, lane
+        for i in range(self.count):
+            if self.batches[i].hinges != NULL:
+                run_hinges(self, &self.batches[i], WARM_START_HINGES, &job)
+                continue
+            for lane in range(self.batches[i].count):
+                warm_start_joint(self.batches[i].joints[lane])
 
     cdef void solve(self, bint use_bias) noexcept nogil:
+        if not self.count:
+            return
+        cdef const Joint* joint = self.batches[0].joints[0]
+        cdef HingeJob job = HingeJob(
+            0, 0, 0, joint.step, joint.stiff.bias_rate if use_bias else 0,
+            joint.stiff.mass_scale if use_bias else 1,
+        )
         cdef int i
         for i in range(self.count):
-            if self.batches[i].count > 1:
+            if self.batches[i].hinges != NULL:
+                run_hinges(self, &self.batches[i], SOLVE_HINGES, &job)
+            elif self.batches[i].count > 1:
                 solve_batch(&self.batches[i], use_bias)
             else:
                 solve_joint(self.batches[i].joints[0], use_bias)
+
+    cdef void measure(self) noexcept nogil:
+        cdef HingeJob job
+        cdef int i, lane
+        for i in range(self.count):
+            if self.batches[i].hinges != NULL:
+                run_hinges(self, &self.batches[i], MEASURE_HINGES, &job)
+                continue
+            for lane in range(self.batches[i].count):
+                measure_joint(self.batches[i].joints[lane])
+
+    cdef void finish(self) noexcept nogil:
+        cdef int i, lane
+        for i in range(self.count):
+            for lane in range(0 if self.batches[i].hinges == NULL else self.batches[i].count):
+                store_hinge(self.batches[i].hinges, lane, self.batches[i].joints[lane])

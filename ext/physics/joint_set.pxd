@@ -42,7 +42,6 @@ cdef class Joints:
     cdef JointForest forest
     cdef const Body* bodies
     cdef JointBatches batches
-    cdef int lanes  # the most joints in a batch
     cdef bint has_forest, has_batches  # they have been built for this tick
     cdef Scratch memory, no_collide_memory
 
@@ -53,7 +52,7 @@ cdef class Joints:
     # Whether an active joint stops these two entities from colliding.
     cdef bint disables_collision(self, uint64_t first, uint64_t second) noexcept nogil
     # The solver's stages, for all the active ones. This one starts a tick.
-    cdef void prepare(self, const Body* bodies, BodyState* states, double step) noexcept nogil
+    cdef int prepare(self, const Body* bodies, BodyState* states, double step) except -1 nogil
     # Applies the impulses of the last sub-step, and finds the joints that are strained.
     cdef int warm_start(self) except -1 nogil
     # With `use_bias` it also corrects positions. Without, it relaxes.
@@ -62,6 +61,8 @@ cdef class Joints:
     cdef void solve_exactly(self, bint use_bias) noexcept nogil
     # Updates their Jacobians after the bodies have moved.
     cdef void measure(self) noexcept nogil
+    # Follows the last sub-step.
+    cdef void finish(self) noexcept nogil
     # Ends a tick in which overlapping bodies were moved, by moving what is joined to them.
     cdef int follow_pushes(self, const BodyState* pushes) except -1 nogil
     # Their part of the world's checksum.

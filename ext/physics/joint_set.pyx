@@ -11,7 +11,7 @@ from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_live
 from glengine._ext.physics.body cimport JOINTED, Body
 from glengine._ext.physics.body_set cimport BodyRecord, BodySet
 from glengine._ext.physics.body_state cimport BodyState, is_moving
-from glengine._ext.physics.joint_batches cimport LANES, JointBatches
+from glengine._ext.physics.joint_batches cimport JointBatches
 from glengine._ext.physics.joint_encoding cimport write_joint
 from glengine._ext.physics.joint_forest cimport JointForest
 from glengine._ext.physics.joint_solver cimport (
@@ -314,7 +314,7 @@ cdef class Joints:
     def __cinit__(self, BodySet body_set not None):
         self.store, self.body_set, self.handles = body_set.store, body_set, []
         self.memory, self.no_collide_memory = Scratch(), Scratch()
-        self.forest, self.batches, self.lanes = JointForest(), JointBatches(), LANES
+        self.forest, self.batches = JointForest(), JointBatches()
 
     def living(self):
         return [handle for handle in self.handles if is_joint_alive(handle)]
@@ -396,23 +396,30 @@ cdef class Joints:
         cdef uint64_t key
         return bucket_of(self, first, second, &key)[0] != 0
 
-    cdef void prepare(self, const Body* bodies, BodyState* states, double step) noexcept nogil:
+    cdef int prepare(self, const Body* bodies, BodyState* states, double step) except -1 nogil:
+        cdef bint may_be_exact = self.body_set.env.exact_joints
         cdef Py_ssize_t i
         self.bodies, self.has_forest, self.has_batches = bodies, False, False
         for i in range(self.count):
             prepare_joint(self.active[i], bodies, states, step, self.body_set.env.nominal_step)
+            if may_be_exact:
+                measure_joint(self.active[i])
+        return 0 if may_be_exact else self.batches.build(self.active, self.count, bodies, True)
 
     cdef int warm_start(self) except -1 nogil:
         cdef Py_ssize_t i
+        if not self.body_set.env.exact_joints:
+            self.batches.warm_start()
+            return 0
         if self.has_forest:
             self.forest.warm_start()
         for i in range(self.count):
             warm_start_joint(self.active[i])
-        for i in range(self.count if self.body_set.env.exact_joints else 0):
+        for i in range(self.count):
             if not self.active[i].is_exact:
                 check_strain(self, self.active[i])
         if not self.has_batches:
-            self.batches.build(self.active, self.count, self.bodies, self.lanes)
+            self.batches.build(self.active, self.count, self.bodies, False)
             self.has_batches = True
         return 0
 
@@ -427,10 +434,16 @@ cdef class Joints:
 
     cdef void measure(self) noexcept nogil:
         cdef Py_ssize_t i
+        if not self.body_set.env.exact_joints:
+            self.batches.measure()
+            return
         for i in range(self.count):
             measure_joint(self.active[i])
         if self.has_forest:
             self.forest.measure()
+
+    cdef void finish(self) noexcept nogil:
+        self.batches.finish()
 
     cdef int follow_pushes(self, const BodyState* pushes) except -1 nogil:
         cdef Py_ssize_t i

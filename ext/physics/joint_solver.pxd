@@ -72,7 +72,7 @@ cdef struct Joint:
     JacobianRow free_axis, motor_axis
 
 
-# Loads its bodies and its softness for a tick.
+# Loads its bodies and its softness for a tick. It has to be measured next.
 cdef void prepare_joint(
     Joint* joint, const Body* bodies, BodyState* states, double step, double nominal_step
 ) noexcept nogil

@@ -57,7 +57,6 @@ cdef void prepare_joint(
         + b.props.max_extent * (b.props.inverse_mass > 0)
     )
     memset(joint.applied, 0, sizeof(joint.applied))
-    measure_joint(joint)
 
 
 cdef inline void factorise(Joint* joint, int rows) noexcept nogil:

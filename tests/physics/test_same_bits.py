@@ -68,14 +68,46 @@ def random_machines(seed):
     return world
 
 
+def random_ragdolls(seed):
+    """Hinged bodies that start in the floor or above it. Some are at the ends of every range."""
+    world = ge.World(gravity=(0, 600), seed=seed)
+    random = world.random
+    world.spawn(Crate, body="static", shape=ge.Box(1e5, 40), position=(0, 40))
+    for group in range(61):
+        bodies, turns = [], random.choice([0, 0, 45, -135, 3e9])
+        for i in range(random.randint(2, 5)):
+            body = world.spawn(
+                Crate,
+                position=(300 * group + 30 * i, random.uniform(-20, 20)),
+                angle=turns + random.choice([0, 90, random.uniform(-400, 400)]),
+                angular_velocity=random.choice([0, 200, -200, 1e11 * (group % 20 == 0)]),
+                density=random.choice([1, 3, 1e-6 if group % 10 == 0 else 2]),
+            )
+            ge.physics.RevoluteJoint(
+                random.choice(bodies or [None]),
+                body,
+                body.position + random.direction() * random.choice([0, 15]),
+                limits=random.choice([None, (-20, 35)]),
+                max_torque=random.choice([0, 3e6]),
+                motor_speed=random.choice([0, 90]),
+            )
+            bodies.append(body)
+    return world
+
+
 @pytest.mark.parametrize("seed", range(4))
-def test_joints_in_batches_and_one_by_one_agree_to_the_bit(seed):
-    batched, alone = random_machines(seed), random_machines(seed)
-    subsystem(alone, "joints").get_solver().contact_solver.use_width(1)
-    for _ in range(60):
-        batched.step(), alone.step()
-        assert batched.checksum() == alone.checksum()
-    assert [each.force for each in batched.joints] == [each.force for each in alone.joints]
+@pytest.mark.parametrize(
+    ("make", "exact"), [(random_machines, True), (random_machines, False), (random_ragdolls, False)]
+)
+def test_joints_in_batches_and_one_by_one_agree_to_the_bit(make, exact, seed):
+    histories = []
+    for width in widths():
+        world = make(seed)
+        world.exact_joints = exact
+        subsystem(world, "joints").get_solver().contact_solver.use_width(width)
+        sums = [world.step() or world.checksum() for _ in range(60)]
+        histories.append((sums, [each.force for each in world.joints]))
+    assert all(each == histories[0] for each in histories)
 
 
 def test_looking_and_listening_change_nothing():
