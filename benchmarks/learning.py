@@ -72,7 +72,10 @@ def evolution_rows() -> Iterator[Row]:
         ours = partial(run_ours, f"ours.{name}")
         if has_release():
             rates = in_turns(ours=ours, theirs=partial(run_on_release, f"{name}_numpy"))
-            peer, factor = f"the first release {figure(rates['theirs'])}", rates["ours"] / rates["theirs"]
+            peer, factor = (
+                f"the first release {figure(rates['theirs'])}",
+                rates["ours"] / rates["theirs"],
+            )
             yield Row(title, figure(rates["ours"]), peer, speedup(factor))
         else:
             reason = "the first release is built from the git history, which this copy lacks"

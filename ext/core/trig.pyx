@@ -1,6 +1,6 @@
 """Trigonometry, exp and log for the simulation. The C library's differ between platforms."""
 
-from libc.math cimport INFINITY, NAN, fabs, floor, fmod, frexp, isfinite, ldexp, sqrt
+from libc.math cimport INFINITY, NAN, copysign, fabs, floor, fmod, frexp, isfinite, ldexp, sqrt
 
 # ln 2 in two parts. The first has 32 significant bits, so multiples of it are exact.
 cdef double LN2_HIGH = 2977044471.0 / 4294967296.0
@@ -14,7 +14,7 @@ cdef void sincos_degrees(double angle, double* sine, double* cosine) noexcept no
             return
         angle = fmod(angle, 360)
     # Reducing in degrees is exact, and leaves a Taylor series on +-45 degrees.
-    cdef int quarter = <int>(angle * (1.0 / 90) + (0.5 if angle >= 0 else -0.5))
+    cdef int quarter = <int>(angle * (1.0 / 90) + copysign(0.5, angle))
     cdef double x = to_radians(angle - 90.0 * quarter)
     cdef double q = x * x
     cdef double s = 1.0 / 6227020800.0 - q * (1.0 / 1307674368000.0)
@@ -23,12 +23,8 @@ cdef void sincos_degrees(double angle, double* sine, double* cosine) noexcept no
     cdef double c = 1.0 / 479001600 - q * (1.0 / 87178291200.0 - q * (1.0 / 20922789888000.0))
     c = 1.0 / 24 - q * (1.0 / 720 - q * (1.0 / 40320 - q * (1.0 / 3628800 - q * c)))
     c = 1 - q * (0.5 - q * c)
-    if quarter & 1:
-        s, c = c, 0 - s
-    if quarter & 2:
-        s, c = 0 - s, 0 - c
-    sine[0] = s
-    cosine[0] = c
+    cdef double[4] by_quarter = [s, c, 0 - s, 0 - c]  # since the quarter cannot be predicted
+    sine[0], cosine[0] = by_quarter[quarter & 3], by_quarter[(quarter + 1) & 3]
 
 
 cdef inline double odd_series(double x, double square, int terms) noexcept nogil:

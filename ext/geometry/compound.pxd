@@ -26,6 +26,10 @@ cdef class CompoundShape:
     cdef Block memory
 
 
+# From parts whose normals need not be set.
+cdef CompoundShape shape_of(const Convex* parts, int count)
+
+
 cdef struct CompoundArray:
     # A library's compounds, for loops without the GIL.
     const Compound** items  # by number; NULL for 0 and for a free place

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport M_PI, sqrt
+from libc.string cimport memcpy
 
 from glengine._ext.core.memory cimport Block, Scratch
 from glengine._ext.core.rng cimport mix_real
@@ -23,9 +24,11 @@ cdef struct MassData:
     double inertia  # about (x, y), for a density of 1
 
 
+cdef object UNFILLED = object()  # in place of the parts, from `shape_of`
+
+
 cdef int read_convex(tuple corners, double radius, int seams, Convex* convex) except -1:
-    cdef int i, end
-    cdef double x, y, length
+    cdef int i
     if not 1 <= len(corners) <= MAX_CORNERS:
         raise ValueError(f"a convex part has 1 to {<int>MAX_CORNERS} corners, not {len(corners)}")
     make_circle(0, 0, radius, convex)
@@ -34,6 +37,12 @@ cdef int read_convex(tuple corners, double radius, int seams, Convex* convex) ex
     convex.count, convex.seams = len(corners), seams
     for i in range(convex.count):
         convex.x[i], convex.y[i] = corners[i]
+    return 0
+
+
+cdef void set_normals(Convex* convex) noexcept nogil:
+    cdef double x, y, length
+    cdef int i, end
     for i in range(convex.count):
         end = next_corner(convex, i)
         x, y = convex.x[end] - convex.x[i], convex.y[end] - convex.y[i]
@@ -44,7 +53,6 @@ cdef int read_convex(tuple corners, double radius, int seams, Convex* convex) ex
             convex.normal_x[i], convex.normal_y[i] = (
                 0 - convex.normal_y[i - 1], convex.normal_x[i - 1]
             )
-    return 0
 
 
 cdef MassData polygon_mass(const Convex* convex) noexcept nogil:
@@ -109,31 +117,66 @@ cdef void compute_mass(Compound* compound) noexcept nogil:
             compound.max_extent = max(sqrt(x * x + y * y) + convex.radius, compound.max_extent)
 
 
+cdef int allocate(CompoundShape shape, int count) except -1:
+    if count == 0:
+        raise ValueError("a shape needs at least one part")
+    shape.memory = Block(count * (sizeof(Convex) + 2 * sizeof(Node)))
+    shape.compound.count, shape.compound.parts = count, <Convex*>shape.memory.data
+    shape.compound.tree = <Node*>(shape.compound.parts + count)
+    return 0
+
+
+cdef int complete(Compound* compound) except -1:
+    # From the corners of its parts.
+    cdef Block spare = Block(compound.count * sizeof(Node))
+    cdef Node* leaves = <Node*>spare.data
+    cdef Convex* convex
+    cdef int i, j
+    for i in range(compound.count):
+        convex = &compound.parts[i]
+        set_normals(convex)
+        leaves[i] = Node(convex_aabb(convex), i, 0)
+        compound.digest = mix_real(compound.digest, convex.radius)
+        for j in range(convex.count):
+            compound.digest = mix_real(mix_real(compound.digest, convex.x[j]), convex.y[j])
+    build_tree(leaves, compound.count, compound.tree)
+    compute_mass(compound)
+    return 0
+
+
+cdef CompoundShape shape_of(const Convex* parts, int count):
+    cdef CompoundShape shape = CompoundShape(UNFILLED)
+    allocate(shape, count)
+    memcpy(shape.compound.parts, parts, count * sizeof(Convex))
+    complete(&shape.compound)
+    return shape
+
+
 @cython.final
 cdef class CompoundShape:
     """Made from convex parts, each (corners, radius, seams). Two corners are a segment."""
 
-    def __cinit__(self, tuple parts not None):
-        cdef int i, j, count = len(parts)
-        if count == 0:
-            raise ValueError("a shape needs at least one part")
-        self.memory = Block(count * (sizeof(Convex) + 2 * sizeof(Node)))
-        cdef Block spare = Block(count * sizeof(Node))
-        cdef Node* leaves = <Node*>spare.data
-        cdef Compound* compound = &self.compound
-        cdef Convex* convex
-        compound.count, compound.parts = count, <Convex*>self.memory.data
-        compound.tree = <Node*>(compound.parts + count)
-        for i in range(count):
-            convex = &compound.parts[i]
-            corners, radius, seams = parts[i]
-            read_convex(corners, radius, seams, convex)
-            leaves[i] = Node(convex_aabb(convex), i, 0)
-            compound.digest = mix_real(compound.digest, convex.radius)
-            for j in range(convex.count):
-                compound.digest = mix_real(mix_real(compound.digest, convex.x[j]), convex.y[j])
-        build_tree(leaves, count, compound.tree)
-        compute_mass(compound)
+    def __cinit__(self, parts not None):
+        cdef int i
+        if parts is UNFILLED:
+            return
+        allocate(self, len(<tuple?>parts))
+        for i in range(self.compound.count):
+            corners, radius, seams = (<tuple>parts)[i]
+            read_convex(corners, radius, seams, &self.compound.parts[i])
+        complete(&self.compound)
+
+    @property
+    def parts(self):
+        """In the form that makes one, but that a segment has each of its ends twice."""
+        cdef const Convex* convex
+        cdef list parts = []
+        cdef int i, j
+        for i in range(self.compound.count):
+            convex = &self.compound.parts[i]
+            corners = tuple([(convex.x[j], convex.y[j]) for j in range(convex.count)])
+            parts.append((corners, convex.radius, convex.seams))
+        return tuple(parts)
 
     @property
     def half_size(self):

@@ -4,11 +4,16 @@ Ears are clipped, the shortest cut first, and cuts that are not needed are then 
 (Hertel and Mehlhorn 1983).
 """
 
+from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY, fabs
+from libc.string cimport memcpy, strcmp
 
 from glengine._ext.core.memory cimport Block
-from glengine._ext.geometry.convex cimport MAX_CORNERS
-from glengine._ext.vec2 cimport Pair, new_vec2, read_finite
+from glengine._ext.geometry.compound cimport CompoundShape, shape_of
+from glengine._ext.geometry.convex cimport MAX_CORNERS, Convex
+from glengine._ext.vec2 cimport Pair, new_vec2, read_finite, world_limit
+
+from itertools import islice
 
 
 cdef struct Corner:
@@ -54,48 +59,53 @@ cdef inline bint sides_intersect(
     )
 
 
-cdef Block read_corners(list points):
-    cdef int i, count = len(points)
-    cdef Block memory = Block(count * sizeof(Corner))
+cdef void link(Corner* corners, int count) noexcept nogil:
+    cdef int i
     for i in range(count):
-        x, y = points[i]
-        (<Corner*>memory.data)[i] = Corner(x, y, (i + count - 1) % count, (i + 1) % count, 0, -1)
-    return memory
+        corners[i].before, corners[i].after = (i or count) - 1, i + 1 if i + 1 < count else 0
+        corners[i].cut, corners[i].clipped = 0, -1
 
 
 cdef str name(const Corner* corner):
     return f"({corner.x:g}, {corner.y:g})"
 
 
-cdef list clean_outline(list points):
-    # Without repeats, or corners on a straight line. Clockwise on the screen.
-    cdef list distinct = [p for p, after in zip(points, points[1:] + points[:1]) if p != after]
-    cdef Block memory = read_corners(distinct)
-    cdef const Corner* corners = <Corner*>memory.data
+cdef int clean_outline(const Pair* points, int count, Corner* kept) except -1:
+    # Without repeats, or corners on a straight line. Clockwise on the screen. Returns how many
+    # there are. `kept` has room for twice the points.
+    cdef Corner* corners = kept + count
     cdef const Corner* a
     cdef const Corner* b
     cdef const Corner* c
     cdef double area = 0
-    cdef list kept = []
-    cdef int i, turns = 0
-    for i in range(len(distinct)):
+    cdef int i, distinct = 0, turns = 0
+    cdef Pair after
+    for i in range(count):
+        after = points[i + 1 if i + 1 < count else 0]
+        corners[distinct].x, corners[distinct].y = points[i].x, points[i].y
+        distinct += points[i].x != after.x or points[i].y != after.y
+    link(corners, distinct)
+    count = 0
+    for i in range(distinct):
         a, b, c = &corners[corners[i].before], &corners[i], &corners[corners[i].after]
         area += (b.x - corners.x) * (c.y - corners.y) - (b.y - corners.y) * (c.x - corners.x)
         turns += orientation(a, b, c) != 0
         if orientation(a, b, c) != 0 or (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) < 0:
-            kept.append(distinct[i])
+            kept[count], count = b[0], count + 1
     if turns < 3:
         raise ValueError("a Polygon needs three points that are not on one line")
-    check_simple(kept)
+    link(kept, count)
+    check_simple(kept, count)
     if not fabs(area) > 1e-12:
         raise ValueError(f"a Polygon needs an area, and this one's is {fabs(area) / 2:g}")
-    return kept if area > 0 else kept[::-1]
+    for i in range(0 if area > 0 else count // 2):
+        kept[i], kept[count - 1 - i] = kept[count - 1 - i], kept[i]
+    link(kept, count)
+    return count
 
 
-cdef int check_simple(list points) except -1:
-    cdef Block memory = read_corners(points)
-    cdef const Corner* corners = <Corner*>memory.data
-    cdef int i, j, count = len(points)
+cdef int check_simple(const Corner* corners, int count) except -1:
+    cdef int i, j
     for i in range(count):
         for j in range(i + 2, count - (i == 0)):
             if sides_intersect(
@@ -195,34 +205,85 @@ cdef void take_back_cuts(const Corner* corners, Ring* rings, int cuts) noexcept 
                 rings[one].count, rings[one].joined = 0, other
 
 
-cdef tuple part_of(const Ring* ring, list outline):
-    cdef int i, seams = 0, count = len(outline)
+cdef void make_part(const Ring* ring, const Corner* corners, int count, Convex* out) noexcept nogil:
+    cdef int i, corner
+    out.count, out.seams, out.radius = ring.count, 0, 0
     for i in range(ring.count):
-        seams |= ((ring.corners[i] + 1) % count != ring.corners[(i + 1) % ring.count]) << i
-    return tuple([outline[ring.corners[i]] for i in range(ring.count)]), 0.0, seams
+        corner = ring.corners[i]
+        out.x[i], out.y[i] = corners[corner].x, corners[corner].y
+        out.seams |= ((corner + 1) % count != ring.corners[(i + 1) % ring.count]) << i
 
 
-cdef tuple split(list points):
-    """The convex parts of an outline, a list of (x, y) floats, as `CompoundShape` takes them."""
-    cdef list outline = clean_outline(points)
-    cdef int i, count = len(outline)
-    cdef Block memory = read_corners(outline), ring_memory = Block(count * sizeof(Ring))
-    cdef Ring* rings = <Ring*>ring_memory.data
-    clip_ears(<Corner*>memory.data, count, rings)
-    take_back_cuts(<Corner*>memory.data, rings, count - 3)
-    return tuple([part_of(&rings[i], outline) for i in range(count - 2) if rings[i].count])
+cdef CompoundShape split(const Pair* points, int count):
+    cdef Block memory = Block(count * (sizeof(Convex) + 2 * sizeof(Corner) + sizeof(Ring)))
+    cdef Convex* parts = <Convex*>memory.data
+    cdef Corner* corners = <Corner*>(parts + count)
+    cdef Ring* rings = <Ring*>(corners + 2 * count)
+    cdef int i, part_count = 0
+    count = clean_outline(points, count, corners)
+    clip_ears(corners, count, rings)
+    take_back_cuts(corners, rings, count - 3)
+    for i in range(count - 2):
+        if rings[i].count:
+            make_part(&rings[i], corners, count, &parts[part_count])
+            part_count += 1
+    return shape_of(parts, part_count)
+
+
+cdef Block read_array(points, Py_ssize_t most):
+    # None unless it is a plain array of doubles with nothing wrong.
+    cdef Block memory = None
+    cdef double* numbers
+    cdef Py_buffer view
+    cdef Py_ssize_t i, offset
+    try:
+        PyObject_GetBuffer(points, &view, PyBUF_RECORDS_RO)
+    except (TypeError, ValueError, BufferError):
+        return None
+    try:
+        if view.ndim != 2 or view.shape[0] > most or view.shape[1] != 2 or strcmp(view.format, "d"):
+            return None
+        memory = Block(view.len)
+        numbers = <double*>memory.data
+        for i in range(2 * view.shape[0]):
+            offset = i // 2 * view.strides[0] + i % 2 * view.strides[1]
+            memcpy(&numbers[i], <char*>view.buf + offset, 8)
+            if not fabs(numbers[i]) <= world_limit():
+                return None
+        return memory
+    finally:
+        PyBuffer_Release(&view)
+
+
+cdef Block read_points(points, Py_ssize_t most):
+    cdef Block memory
+    cdef Py_ssize_t i
+    if hasattr(points, "ndim") and hasattr(points, "tolist"):  # an array's rows are slow to make
+        memory = None if hasattr(points, "mask") else read_array(points, most)
+        if memory is not None:
+            return memory
+        points = points[:most + 1].tolist()
+    cdef list listed = list(islice(points, most + 1))
+    if len(listed) > most:
+        raise ValueError(f"a Polygon has at most {most:,} points")
+    memory = Block(len(listed) * sizeof(Pair))
+    for i in range(len(listed)):
+        (<Pair*>memory.data)[i] = read_finite(listed[i], "a Polygon's point")
+    return memory
 
 
 def read_outline(points, Py_ssize_t most):
-    """A tuple of Vec2 and their convex parts, from an (n, 2) array or any iterable of points."""
-    cdef list listed = [], pairs = []
-    cdef Pair pair
-    if hasattr(points, "ndim") and hasattr(points, "tolist"):  # an array's rows are slow to make
-        points = points[:most + 1].tolist()
-    for point in points:
-        if len(listed) == most:
-            raise ValueError(f"a Polygon has at most {most:,} points")
-        pair = read_finite(point, "a Polygon's point")
-        listed.append(new_vec2(pair.x, pair.y))
-        pairs.append((pair.x, pair.y))
-    return tuple(listed), split(pairs)
+    """Their doubles and their convex parts, from an (n, 2) array or any iterable of points."""
+    cdef Block memory = read_points(points, most)
+    cdef double* numbers = <double*>memory.data
+    cdef Py_ssize_t i
+    for i in range(memory.size // 8):
+        numbers[i] += 0.0  # so that equal outlines have the same bytes
+    return memory.data[:memory.size], split(<Pair*>numbers, memory.size // sizeof(Pair))
+
+
+def points_of(bytes outline not None):
+    """A tuple of Vec2, from those doubles."""
+    cdef const Pair* points = <const Pair*><const char*>outline
+    cdef size_t i
+    return tuple([new_vec2(points[i].x, points[i].y) for i in range(len(outline) // sizeof(Pair))])

@@ -146,6 +146,8 @@ def reset_table(
             store.handles[slot], table.members = None, None
             mark_row_added_or_removed(table, slot)
             (<uint64_t*>out.data)[i * width + template.serials[j]] = id_of(store.slots, slot)
+    if not broken:  # each copy has the slots that it had
+        by_copy.version = store.changes.poll()
     for identity in stale:
         former.append(store.handles[<uint32_t><uint64_t>identity])
         store.discard_id(identity)

@@ -12,7 +12,7 @@ from glengine._core.kinds import (
     pairs,
 )
 from glengine._ext.geometry.compound import CompoundShape
-from glengine._ext.geometry.polygon import read_outline
+from glengine._ext.geometry.polygon import points_of, read_outline
 from glengine._ext.vec2 import Vec2, finite_number, finite_vector, positive_number
 from glengine.geometry.types import VecLike
 
@@ -42,7 +42,7 @@ class Shape:
         return known["_hash"]  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
-        shown = (f"{name}={value!r}" for name, value in vars(self).items() if name[0] != "_")
+        shown = (f"{name}={value!r}" for name, value in self._arguments.items())
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def at(self, offset: VecLike, *, angle: float = 0) -> "Compound":
@@ -54,8 +54,12 @@ class Shape:
         raise TypeError("ge.Shape is only what shapes have in common: use one such as ge.Box")
 
     @property
-    def _key(self) -> tuple[object, ...]:
-        return tuple(value for name, value in vars(self).items() if name[0] != "_")
+    def _arguments(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name[0] != "_"}
+
+    @property
+    def _key(self) -> object:
+        return tuple(self._arguments.values())
 
     @cached_property
     def _compound(self) -> CompoundShape:
@@ -183,16 +187,38 @@ class Polygon(Shape):
     Raises ValueError if it has no area, or crosses or touches itself.
     """
 
-    points: tuple[Vec2, ...]
+    _outline: bytes  # and no Vec2 until one is asked for, since a game may make many polygons
 
     def __init__(self, points: Iterable[VecLike]) -> None:
         known = vars(self)
-        known["points"], known["_split"] = read_outline(points, MAX_POINTS)
+        known["_outline"], known["_compound"] = read_outline(points, MAX_POINTS)
+
+    @cached_property
+    def points(self) -> tuple[Vec2, ...]:
+        """As they were given."""
+        return points_of(self._outline)
 
     @property
+    def _arguments(self) -> dict[str, object]:
+        return {"points": self.points} | super()._arguments
+
+    @property
+    def _key(self) -> object:
+        return self._outline
+
+    def __hash__(self) -> int:
+        return hash(self._outline)
+
+    @cached_property
     def _convex_parts(self) -> tuple[Convex, ...]:
-        parts: tuple[Convex, ...] = vars(self)["_split"]
-        return parts
+        return self._compound.parts
+
+    def __getstate__(self) -> dict[str, object]:
+        return self._arguments
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        Polygon.__init__(self, state["points"])
 
 
 class Compound(Shape):
@@ -224,7 +250,7 @@ class Compound(Shape):
         _set(self, parts=parts, offset=offset, angle=angle, _placed=placed)
 
     @property
-    def _key(self) -> tuple[object, ...]:
+    def _key(self) -> object:
         return self._convex_parts
 
     @property
@@ -244,8 +270,7 @@ class ShapeKind(Kind):
         return repr(thing)
 
     def plain(self, state: Shape) -> tuple[Any, ...]:
-        public = {name: value for name, value in vars(state).items() if name[0] != "_"}
-        return type(state).__name__, *flat(public)
+        return type(state).__name__, *flat(state._arguments)
 
     def build(self, values: list[Any], source: Source) -> Any:
         name, *given = map(source.value, values)

@@ -13,6 +13,15 @@ from outlines import parts_of, random_shape, star, to_outline, to_shape
 
 import glengine as ge
 
+OLD_PICKLE = bytes.fromhex(
+    "800495f5000000000000008c18676c656e67696e652e67656f6d657472792e736861706573948c07506f6c79676f"
+    "6e9493942981947d94288c06706f696e7473948c12676c656e67696e652e5f6578742e76656332948c0456656332"
+    "94939447000000000000000047000000000000000086945294680847402200000000000047000000000000000086"
+    "94529468084700000000000000004740200000000000008694529487948c065f73706c6974944700000000000000"
+    "00470000000000000000869447402200000000000047000000000000000086944700000000000000004740200000"
+    "00000000869487944700000000000000004b008794859475622e"
+)
+
 
 def area(points):
     z = np.array(points, float) @ (1, 1j)
@@ -47,6 +56,35 @@ def test_any_points_on_a_small_grid_are_cut_properly_or_refused(points):
         assert "three points" in str(error) or "cross or touch itself" in str(error)
     else:
         check_pieces(polygon)
+
+
+def test_any_array_or_list_of_the_same_points_makes_an_equal_polygon():
+    points = [(0, 0), (9, 0), (4, 3), (9, 8), (0, 8)]
+    array, polygon = np.array(points, float), ge.Polygon(points)
+    spaced = np.repeat(array[::-1], 2, axis=1)[::-1, ::2]
+    signed = np.where(array, array, -0.0)
+    for source in (
+        array,
+        np.asfortranarray(array),
+        spaced,
+        signed,
+        *map(array.astype, ("i4", ">f8")),
+    ):
+        other = ge.Polygon(source)
+        assert other == polygon and hash(other) == hash(polygon)
+        assert other.points == tuple(points) and other._convex_parts == polygon._convex_parts
+    array[2, 1] = np.nan
+    with pytest.raises(ValueError, match="point must be finite"):
+        ge.Polygon(array)
+    with pytest.raises(ValueError, match="at most 4,096"):
+        ge.Polygon(np.zeros((4097, 2)))
+
+
+def test_a_pickle_from_the_first_release_opens():
+    triangle = ge.Polygon([(0, 0), (9, 0), (0, 8)])
+    for data in (OLD_PICKLE, pickle.dumps(triangle)):
+        loaded = pickle.loads(data)
+        assert loaded == triangle and loaded._convex_parts == triangle._convex_parts
 
 
 def test_a_convex_outline_is_one_piece_even_with_spare_points():
