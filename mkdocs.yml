@@ -10,7 +10,7 @@ nav:
   - Collisions and physics: [collisions.md, physics.md, characters.md, platforms.md]
   - Graphics and sound: [graphics.md, animation.md, text.md, translation.md, effects.md, ui.md, maps.md, audio.md]
   - AI: [pathfinding.md, steering.md, vision.md, behaviour.md, genetic.md, neural-networks.md, copies.md, gymnasium.md, experiment.md]
-  - Replays and multiplayer: [snapshots.md, replays.md, network.md, internet.md, http.md]
+  - Replays and multiplayer: [snapshots.md, replays.md, multiplayer.md, network.md, internet.md, http.md]
   - Working: [command.md, tools.md, performance.md, architecture.md]
   - API reference:
       - reference.md

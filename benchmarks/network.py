@@ -11,7 +11,7 @@ import glengine as ge
 from benchmarks import duels
 from benchmarks.processes import run_ours, run_peer
 from benchmarks.table import Row, compared, figure
-from glengine.net.rollback import Session
+from glengine.net.session import Session
 
 BODIES, TICKS, BACK = 10_000, 10_000, 8
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from glengine import gym as gym  # an extra, so `import *` leaves it out
     from glengine._ext.geometry.bearings import angles_of, directions_of
     from glengine.app import App, Assets, Input, Loading, Scene, TouchButton, TouchStick, run
-    from glengine.app.match import Match
+    from glengine.app.online.match import Match
     from glengine.app.painter import Painter
     from glengine.app.platform.monitor import Monitor
     from glengine.assets.animation import Animation
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
         SnapshotError,
         StaleEntityError,
     )
-    from glengine.events import Event, on
+    from glengine.events import Command, Event, on
     from glengine.geometry import (
         Box,
         Capsule,
@@ -74,15 +74,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Animation", "App", "Assets", "Box", "Camera", "Canvas", "Capsule", "Character", "Circle",
-    "Collisions", "Color", "Compound", "Contact", "Copies", "DesyncError", "DeviceError", "Entity",
-    "Error", "Event", "FileError", "FogLayer", "Font", "Gradient", "Group", "Hit", "Hits", "Image",
-    "ImageLayer", "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject", "Match",
-    "Migration", "Monitor", "NetError", "ObjectLayer", "Painter", "ParticleLayer", "Polygon",
-    "Prop", "Random", "Rect", "RenderTarget", "RichText", "SavedGame", "Saves", "Scene", "Segment",
-    "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile", "TileLayer",
-    "Tileset", "Timer", "TouchButton", "TouchStick", "Translations", "Tween", "Vec2", "Wall",
-    "World", "ai", "angles_of", "audio", "directions_of", "ease", "events", "measure_text", "net",
-    "on", "on_collision", "on_separation", "physics", "run", "scripts", "trace_shape", "ui",
+    "Collisions", "Color", "Command", "Compound", "Contact", "Copies", "DesyncError", "DeviceError",
+    "Entity", "Error", "Event", "FileError", "FogLayer", "Font", "Gradient", "Group", "Hit", "Hits",
+    "Image", "ImageLayer", "Input", "Layer", "Light", "LightLayer", "Loading", "Map", "MapObject",
+    "Match", "Migration", "Monitor", "NetError", "ObjectLayer", "Painter", "ParticleLayer",
+    "Polygon", "Prop", "Random", "Rect", "RenderTarget", "RichText", "SavedGame", "Saves", "Scene",
+    "Segment", "Shader", "Shape", "SnapshotError", "SpriteSheet", "StaleEntityError", "Tile",
+    "TileLayer", "Tileset", "Timer", "TouchButton", "TouchStick", "Translations", "Tween", "Vec2",
+    "Wall", "World", "ai", "angles_of", "audio", "directions_of", "ease", "events", "measure_text",
+    "net", "on", "on_collision", "on_separation", "physics", "run", "scripts", "trace_shape", "ui",
 ]  # fmt: skip
 
 # Each subsystem loads when one of its names is first used.
@@ -90,7 +90,7 @@ _HOMES = {
     "ai": (),
     "assets.animation": ("Animation",),
     "app": ("App", "Assets", "Input", "Loading", "Scene", "TouchButton", "TouchStick", "run"),
-    "app.match": ("Match",),
+    "app.online.match": ("Match",),
     "app.painter": ("Painter",),
     "app.platform.monitor": ("Monitor",),
     "audio": (),
@@ -99,7 +99,7 @@ _HOMES = {
         "DesyncError", "DeviceError", "Error", "FileError", "NetError", "SnapshotError",
         "StaleEntityError",
     ),
-    "events": ("Event", "on"),
+    "events": ("Command", "Event", "on"),
     "geometry": (
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
         "Vec2", "ease", "trace_shape",

@@ -15,7 +15,7 @@ cpdef enum:
     LAST_POSITION, LAST_ANGLE, TRAVEL, SLOT
     SURFACE_VELOCITY, ROLLING_RESISTANCE, PUSHED_BY_BODIES, CRUSH, OPTED_IN
     PIVOT, SORT_ORIGIN, DRAW_ORDER, FLASH, FLASH_COLOR, OUTLINE_WIDTH, OUTLINE_COLOR
-    COPY
+    COPY, LOCALLY_VISIBLE
     BUILT_IN_COUNT
 
 cpdef enum:
@@ -33,6 +33,7 @@ cpdef enum:
     PRIVATE = 1 << 10      # only the engine uses it
     SPARSE_HASH = 1 << 11  # a cell at `engine_default` adds nothing to a checksum or a fingerprint
     BOUNDS = 1 << 12       # it decides where the shape is, so a change updates the spatial index
+    LOCAL = 1 << 13        # TRANSIENT, and the game's to set: a restore leaves it as it is
 
 cdef enum:
     # A column's kind: what each cell holds.

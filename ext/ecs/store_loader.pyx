@@ -17,6 +17,7 @@ from glengine._ext.ecs.columns cimport (
     DEAD,
     FLAG,
     INTEGRATED,
+    LOCAL,
     NAME,
     OUTLINE,
     SLOT,
@@ -279,6 +280,8 @@ cdef class StoreLoader:
         if self.handles is None:
             raise TypeError("a loader is committed once, when it is finished")
         for table in store.tables:
+            keep_local_columns(self, table)
+        for table in store.tables:
             table.invalidate()
             table.leave_views()
         known = all_handles(store)
@@ -301,6 +304,29 @@ cdef class StoreLoader:
         store.tables, store.handles, self.handles = self.tables, self.handles, None
         store.index_tables()
         return former
+
+
+cdef int keep_local_columns(StoreLoader self, Table old) except -1:
+    # Copies them to the new tables, for the entities that live on.
+    cdef const Column* column
+    cdef Py_ssize_t row
+    cdef uint32_t slot
+    cdef Table new
+    cdef Value value
+    cdef int index
+    for index in range(old.width):
+        column = &old.columns[index]
+        if not (column.flags & LOCAL and (column.step or column.unusual)):
+            continue
+        for row in range(old.count):
+            slot = code(&old.columns[SLOT], row)
+            if slot == DEAD or not holds(self, id_of(self.store.slots, slot)):
+                continue
+            new = self.tables[self.slots[slot].table]
+            if new.entity_class is old.entity_class:
+                memcpy(&value, cell(column, row), column.size)
+                new.write(index, self.slots[slot].row, &value)
+    return 0
 
 
 cdef inline int claim(StoreLoader self, uint32_t slot, uint32_t table, uint32_t row) except -1:

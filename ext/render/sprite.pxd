@@ -17,6 +17,7 @@ from glengine._ext.ecs.columns cimport (
     IMAGE,
     LAST_ANGLE,
     LAYER,
+    LOCALLY_VISIBLE,
     OUTLINE_WIDTH,
     PIVOT,
     SCALE,
@@ -92,7 +93,10 @@ cdef inline bint is_shown(
     const Column* columns, Py_ssize_t row, const SpriteJob* job
 ) noexcept nogil:
     # Whether it is visible and on the job's layer.
-    return code(&columns[LAYER], row) == job.layer and cell(&columns[VISIBLE], row)[0] != 0
+    return (
+        code(&columns[LAYER], row) == job.layer and cell(&columns[VISIBLE], row)[0] != 0
+        and cell(&columns[LOCALLY_VISIBLE], row)[0] != 0
+    )
 
 
 cdef inline uint32_t tint(

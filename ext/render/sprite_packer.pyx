@@ -16,6 +16,7 @@ from glengine._ext.ecs.columns cimport (
     IMAGE,
     LAST_POSITION,
     LAYER,
+    LOCALLY_VISIBLE,
     POSITION,
     SCALE,
     SHAPE,
@@ -81,8 +82,11 @@ cdef inline int differences(const Column* columns, const SpriteJob* job) noexcep
         | (columns[SHAPE].step if code(&columns[IMAGE], 0) == 0 else 0)
         | (columns[ANIMATION_TIME].step if clip_at(&job.clips, code(&columns[IMAGE], 0)) else 0)
     ) != 0
+    cdef bint varies_shown = (
+        columns[LAYER].step | columns[VISIBLE].step | columns[LOCALLY_VISIBLE].step
+    ) != 0
     return (
-        VARIES_SHOWN * ((columns[LAYER].step | columns[VISIBLE].step) != 0)
+        VARIES_SHOWN * varies_shown
         | VARIES_QUAD * varies_quad
         | VARIES_TINT * ((columns[COLOR].step | columns[ALPHA].step) != 0)
         | VARIES_ANGLE * (columns[ANGLE].step != 0)

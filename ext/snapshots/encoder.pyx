@@ -380,6 +380,10 @@ cdef class Encoder:
         cdef const Seen* entry = look_up(self, <void*>thing)
         return entry.key != NULL and entry.number >= 0
 
+    def byte_count(self):
+        """Of the descriptions that it holds."""
+        return size_of(self)
+
     def tracks(self, thing):
         """Whether `write_back` restores it."""
         return self.knows(thing) and self.records[look_up(self, <void*>thing).number].tracked

@@ -47,6 +47,10 @@ class Source(Protocol):
     @property
     def owner(self) -> Owner: ...
 
+    @property
+    def allowed(self) -> Any:
+        """Its methods refuse what a snapshot that is not trusted may not name."""
+
     def value(self, encoded: Any) -> Any: ...
 
     def whole_value(self, encoded: Any) -> Any:

@@ -30,7 +30,7 @@ from glengine.world.world import World
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from glengine.app.match import Match
+    from glengine.app.online.match import Match
     from glengine.audio import Mixer
     from glengine.errors import FileError
     from glengine.net import Connection
@@ -253,18 +253,37 @@ class App(WindowSettings):
         *,
         players: Sequence[str] = ("p1", "p2"),
         delay: int = 2,
+        lockstep: bool = False,
+        pointer: bool = False,
+        min_players: int | None = None,
+        late_join: bool = False,
+        watch: bool = False,
     ) -> Match:
         """Switch to a scene on several machines at once, as soon as each has asked to.
 
-        `players` are the prefixes of each one's actions, the host's first. The host's `delay` is
-        how many ticks input waits, which makes rollbacks shorter.
+        `players` are their prefixes, the host's first. The host's `delay` is how many ticks input
+        waits, which makes rollbacks shorter. With `lockstep` no tick runs twice, and the delay
+        grows as far as the line needs. `pointer` shares the pointers, for `input.pointer_of`.
+
+        The host starts once there are `min_players`, by default all. With `late_join` it lets
+        guests take empty seats later, and those who only `watch`.
         """
-        from glengine.app.match import Match, OnlineMatch
+        from glengine.app.online.match import Match, OnlineMatch
 
         self._parts.check_usable()
-        driver, tick_rate = self._parts.driver, self._parts.start.tick_rate
-        online = OnlineMatch(driver, as_scene(scene), connection, players, delay, tick_rate)
-        driver.set_match(online)
+        online = OnlineMatch(
+            self._parts,
+            as_scene(scene),
+            connection,
+            players,
+            delay=delay,
+            lockstep=lockstep,
+            pointer=pointer,
+            min_players=min_players,
+            late_join=late_join,
+            watch=watch,
+        )
+        self._parts.driver.set_match(online)
         return Match(online)
 
     def when_final(self, callback: Callable[..., object], *arguments: Any) -> None:

@@ -31,6 +31,7 @@ class Parts:
         self.events = Bus()
         dispatcher = dispatcher_of(self.events)
         self.inputs = InputState(dispatcher, 1 / start.tick_rate)
+        self.inputs.is_replaying = replay.is_playing
         self.assets = Cache(background=not headless and not replay.is_playing)
         self.stack = SceneStack(attach, start.seed, dispatcher, gate)
         self.driver = TickDriver(self.stack, self.inputs, dispatcher, gate, check)

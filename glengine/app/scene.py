@@ -28,7 +28,7 @@ from glengine.geometry.types import RectLike
 from glengine.graphics.camera import Camera, clone_camera
 from glengine.graphics.canvas import Canvas
 from glengine.maps.image_layer import ImageLayer
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, is_local
 from glengine.maps.map import Map
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.subsystems.contacts import Contacts
@@ -149,7 +149,7 @@ class Scene:
         order.insert(place, layer)
         runner.layers.clear()
         runner.layers.update({each.name: each for each in order})
-        if isinstance(layer, TileLayer):
+        if isinstance(layer, TileLayer) and not is_local(layer):
             self.world.add_tiles(layer)
         return layer
 

@@ -24,7 +24,7 @@ from glengine.graphics.fog import FogLayer
 from glengine.graphics.lights import LightLayer
 from glengine.graphics.particles import ParticleLayer, system_of
 from glengine.maps.image_layer import ImageLayer
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, is_local
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.subsystems.layers import Layers
 from glengine.world.world import World, run_tick, simulation_of
@@ -134,7 +134,9 @@ class SceneRunner:
         own = layers.by_name()
         of_map = () if place is None else place.first_states
         self._first_layers = WeakSet(own.values())
-        self.first_layer_names = tuple(name for name, each in own.items() if each not in of_map)
+        self.first_layer_names = tuple(
+            name for name, each in own.items() if each not in of_map and not is_local(each)
+        )
         self._first_values = self._undeclared_values()
 
     def changed_undeclared(self) -> list[str]:
@@ -220,4 +222,5 @@ class SceneRunner:
     def restore_view(self, view: tuple[Any, ...]) -> None:
         states, self.scene.background, self.scene.cameras = view
         for camera, state in zip(self.scene.cameras, states, strict=True):
-            cameras.restore_camera(camera, state)
+            if not camera.local:
+                cameras.restore_camera(camera, state)

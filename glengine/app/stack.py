@@ -66,9 +66,14 @@ class SceneStack:
         self.settle()
 
     def prepare(
-        self, scene: GameScene, fill: Callable[[SceneRunner], object], shown: Callable[[], object]
+        self,
+        scene: GameScene,
+        fill: Callable[[SceneRunner], object],
+        shown: Callable[[], object],
+        *,
+        top_only: bool = False,
     ) -> Callable[[], None]:
-        """Start a scene and `fill` it, off the stack. The result puts it in the place of all.
+        """Start a scene and `fill` it, off the stack. The result replaces all, or the top one.
 
         What its `start` asks of the stack is dropped. If anything raises, it has ended again.
         """
@@ -91,7 +96,7 @@ class SceneStack:
                     listen_again = self._dispatcher.suspend_scene(scene)
         finally:
             self._changes, self._waiting, gate.journal = asked
-        return partial(self._queue, partial(self._replace_all, runner, listen_again, shown))
+        return partial(self._queue, partial(self._replace, runner, listen_again, shown, top_only))
 
     def uncover(self, runner: SceneRunner) -> None:
         """Remove all that are over a scene."""
@@ -142,9 +147,7 @@ class SceneStack:
 
     def close(self) -> None:
         """Call every scene's `exit`, top first, even if one of them raises."""
-        with self, ExitStack() as exits:
-            for runner in self.runners:
-                exits.callback(self._exit, runner.scene)
+        self._exit_all(self.runners)
 
     def start_over(self) -> None:
         """End every scene, whatever it raises. The caller has to add another."""
@@ -158,14 +161,24 @@ class SceneStack:
         self.may_be_unsettled = True
         self.settle()
 
-    def _replace_all(
-        self, runner: SceneRunner, listen_again: Callable[[], None], shown: Callable[[], object]
+    def _exit_all(self, runners: list[SceneRunner]) -> None:
+        with self, ExitStack() as exits:
+            for runner in runners:
+                exits.callback(self._exit, runner.scene)
+
+    def _replace(
+        self,
+        runner: SceneRunner,
+        listen_again: Callable[[], None],
+        shown: Callable[[], object],
+        top_only: bool,
     ) -> None:
+        leaving = slice(-1 if top_only else 0, None)
         try:
-            self.close()
+            self._exit_all(self.runners[leaving])
         finally:
-            self._departed += len(self.runners)
-            self.runners[:] = [runner]
+            self._departed += len(self.runners[leaving])
+            self.runners[leaving] = [runner]
             listen_again()
         shown()
         self._dispatcher.announce("SceneStarted", sender=runner.scene)

@@ -20,6 +20,7 @@ class SharedInput(NamedTuple):
 
     read: Callable[[str, str, Any], Any]
     send_events: Callable[[], None]
+    is_fresh: bool  # and not run again, or run to catch up
 
 
 class Online(Protocol):
@@ -40,7 +41,7 @@ class TickDriver:
     ) -> None:
         self.stack, self.inputs, self.dispatcher, self.gate = stack, inputs, dispatcher, gate
         self.match: Online | None = None
-        self._check = check
+        self.checks = check
 
     def tick(self) -> None:
         """One tick of the app: the top scene's, and that of a match which goes on beneath it."""
@@ -50,7 +51,7 @@ class TickDriver:
         top, online = self.stack.top, None if self.match is None else self._advance(self.match)
         if online is not top:
             self.take_input(top)
-            if self._check:
+            if self.checks:
                 self._simulate_twice(top)
             else:
                 self.simulate(top)
@@ -72,12 +73,12 @@ class TickDriver:
         gate, inputs, dispatcher = self.gate, self.inputs, self.dispatcher
         top_world, dispatcher.top_world = dispatcher.top_world, runner.scene.world
         gate.journal, inputs.shared = journal, None if shared is None else shared.read
-        inputs.is_simulating = True
+        inputs.is_simulating, inputs.is_repeating = True, shared is not None and not shared.is_fresh
         try:
-            runner.simulate(inputs.send_events if shared is None else shared.send_events)
+            runner.simulate(self._send_events if shared is None else shared.send_events)
         finally:
             gate.journal, inputs.shared, dispatcher.top_world = None, None, top_world
-            inputs.is_simulating = False
+            inputs.is_simulating = inputs.is_repeating = False
 
     def leave_match_scene(self) -> None:
         """For a `switch` or a `pop` from a match's own tick, which means that match's scene."""
@@ -95,6 +96,13 @@ class TickDriver:
         if self.match is not None:
             self.match.cancel()
         self.match = match
+
+    def _send_events(self) -> None:
+        inputs = self.inputs
+        inputs.send_events()
+        # Those that are given in a scene over a match are for the match.
+        if inputs.commands.waiting and (self.match is None or self.match.runner is None):
+            inputs.commands.send_offline(self.dispatcher.top_world)
 
     def _advance(self, match: Online) -> SceneRunner | None:
         if match.has_ended():

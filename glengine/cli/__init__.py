@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from glengine.cli import check_saves, doctor, map, new, pack, play, profile, rendezvous
+from glengine.cli import check_saves, desync, doctor, map, new, pack, play, profile, rendezvous
 from glengine.errors import DesyncError, DeviceError, FileError
 
 __all__: list[str] = []
@@ -13,7 +13,7 @@ __all__: list[str] = []
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("glengine", description="A 2D game engine for Python.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (play, new, profile, pack, map, check_saves, rendezvous, doctor):
+    for command in (play, new, profile, pack, map, check_saves, desync, rendezvous, doctor):
         command.register(commands.add_parser)
     return parser
 

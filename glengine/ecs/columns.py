@@ -18,6 +18,7 @@ from glengine._ext.ecs.columns import (
     DERIVED,
     DRAWN,
     INTEGRATED,
+    LOCAL,
     OBJECTS,
     ONE_TICK,
     PLACES_CHILD,
@@ -111,6 +112,7 @@ class BuiltInFields(Handle):
     flip_x: bool = column(29, "flag", False, DRAWN)
     flip_y: bool = column(30, "flag", False, DRAWN)
     visible: bool = column(31, "flag", True, DRAWN)
+    locally_visible: bool = column(54, "flag", True, DRAWN | TRANSIENT | LOCAL)
     animation_time: float = column(32, "real", 0.0, DRAWN)
     animation_speed: float = column(33, "real", 1.0, low=-1000, high=1000)
     pivot: Checked[Any, Vec2] | Any = column(46, "vector", Vec2(0.5, 0.5), DRAWN)

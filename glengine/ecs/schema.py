@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from glengine._core.annotations import annotations_of
 from glengine._core.slips import warn_once
-from glengine._ext.ecs.columns import PRIVATE, SPARSE_HASH
+from glengine._ext.ecs.columns import LOCAL, PRIVATE, SPARSE_HASH
 from glengine._ext.ecs.field import Field
 from glengine._ext.ecs.store import Handle
 from glengine._ext.vec2 import Vec2
@@ -100,7 +100,8 @@ class Schema:
                 index,
                 spec,
                 defaults.get(name, spec.default),
-                is_opt_in=name in LATER_FIELDS and name not in taken and name not in given,
+                is_opt_in=name in LATER_FIELDS
+                and not (name in {*taken, *given} or spec.flags & LOCAL),
             )
             for index, (name, spec) in enumerate(specs.items())
         )

@@ -9,6 +9,7 @@ from glengine.events.dispatcher import Subscription, on
 if TYPE_CHECKING:
     from glengine.events.event_types import (
         Arrived,
+        Command,
         Crushed,
         DoubleTap,
         Drag,
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
         InputEvent,
         LongPress,
         PadChanged,
+        PlayerJoined,
         PlayerLeft,
         PointerMoved,
         Pressed,
@@ -35,10 +37,10 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "Arrived", "Bus", "Crushed", "DoubleTap", "Drag", "Event", "FilesDropped", "FocusChanged",
-    "Gesture", "InputEvent", "LongPress", "PadChanged", "PlayerLeft", "PointerMoved", "Pressed",
-    "Released", "Resized", "SceneExited", "ScenePaused", "SceneResumed", "SceneStarted", "Scrolled",
-    "Subscription", "Swipe", "Tap", "Typed", "on",
+    "Arrived", "Bus", "Command", "Crushed", "DoubleTap", "Drag", "Event", "FilesDropped",
+    "FocusChanged", "Gesture", "InputEvent", "LongPress", "PadChanged", "PlayerJoined",
+    "PlayerLeft", "PointerMoved", "Pressed", "Released", "Resized", "SceneExited", "ScenePaused",
+    "SceneResumed", "SceneStarted", "Scrolled", "Subscription", "Swipe", "Tap", "Typed", "on",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -141,6 +141,10 @@ class Dispatcher:
         """Those of a world's entities and scene, oldest first."""
         return [each for each in self._all if each._world is world and each.active]
 
+    def worlds_hearing(self, kind: type) -> list[object]:
+        """With None for a subscription that belongs to no world."""
+        return [each._world for each in self._listening(kind) if each.active]
+
     def is_empty(self) -> bool:
         return not self._all
 

@@ -31,6 +31,15 @@ class InputEvent(Event):
     _for_top_scene: ClassVar[bool] = True
 
 
+class Command(InputEvent, kw_only=True):
+    """An order from a player, for `input.send_command`. Subclass it, and annotate its fields.
+
+    In a match, every machine hears it in the same tick. `player` is the prefix of whoever gave it.
+    """
+
+    player: str = ""
+
+
 class Pressed(InputEvent):
     """A key or button went down. Consuming it hides that press from `Input` too.
 
@@ -124,6 +133,12 @@ class FocusChanged(Event):
     """The window gained or lost the keyboard."""
 
     focused: bool
+
+
+class PlayerJoined(Event):
+    """A player has joined an online match that was under way. All hear it in the same tick."""
+
+    player: str
 
 
 class PlayerLeft(Event):

@@ -1,6 +1,7 @@
 """Which part of the world is on screen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from glengine._core.validation import Checked
@@ -49,13 +50,15 @@ class Camera:
 
     `angle` turns the camera clockwise, and so the picture the other way. It never shows what is
     outside `limits`, unless they are too small to fill it. `viewport` is its part of the screen, in
-    fractions. Until it is moved, it keeps the world's origin at its top left.
+    fractions. Until it is moved, it keeps the world's origin at its top left. A `local` camera is
+    left where it is by a restore or a rollback, so that each player can scroll their own.
     """
 
     zoom: Checked[float, float] = Checked(_zoom)
     angle: Checked[float, float] = Checked(finite_number)
     limits: Checked[RectLike | None, Rect | None] = Checked(_limits)
     viewport: Checked[RectLike, Rect] = Checked(_viewport)
+    local: bool = False
     _pixel_shift: Vec2 | None = None  # during a frame of pixel art
 
     def __init__(self, size: tuple[int, int]) -> None:
@@ -188,6 +191,17 @@ def restore_camera(camera: Camera, state: tuple[Any, ...]) -> None:
     )
     camera._position = None if place is None else finite_vector(place, "the camera's position")
     camera._target, camera._last = target, None
+
+
+@contextmanager
+def holding_still(cameras: Iterable[Camera]) -> Iterator[None]:
+    """Undoes whatever is done to them meanwhile."""
+    before = [(camera, dict(vars(camera))) for camera in cameras]
+    try:
+        yield
+    finally:
+        for camera, attributes in before:
+            vars(camera).update(attributes)
 
 
 def _check_following(

@@ -50,6 +50,9 @@ class Layer:
     fixed to the screen, without zoom. `tint` multiplies its colours, and `blend` says how it is
     mixed with what is beneath. With `y_sort`, its entities are drawn in the order of their bottom
     edges. A `shader` post-processes the layer. All but the name can be changed at any time.
+
+    A `local` layer is this machine's own. Snapshots, rollbacks and checksums leave it alone, and
+    its tiles never collide.
     """
 
     position: Checked[VecLike, Vec2] = Checked(finite_vector)
@@ -61,6 +64,7 @@ class Layer:
     shader: "Checked[Shader | None, Shader | None]" = Checked(check_shader)
     y_sort: Checked[bool, bool] = Checked(lambda value, _: bool(value))
     _origin: Origin | None = None
+    _is_local = False
 
     def __init__(
         self,
@@ -76,10 +80,11 @@ class Layer:
         y_sort: bool = False,
         shader: Shader | None = None,
         properties: Mapping[str, Any] | None = None,
+        local: bool = False,
     ) -> None:
         if not isinstance(name, str):
             raise TypeError(f"a layer's name must be a string, not {name!r}")
-        self._name = name
+        self._name, self._is_local = name, bool(local)
         self.position = position
         self.size = size
         self.visible = visible
@@ -110,6 +115,10 @@ def clone_layer(layer: Layer) -> Any:
     twin = object.__new__(type(layer))
     vars(twin).update(vars(layer), properties=dict(layer.properties))
     return twin
+
+
+def is_local(layer: Layer) -> bool:
+    return layer._is_local
 
 
 def origin_of(layer: Layer) -> Origin | None:

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from glengine._core.decorators import allow
+
 if TYPE_CHECKING:
     from glengine.net.bluetooth import Bluetooth
     from glengine.net.connection import Connection, Joined, Left, Received, host, join
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Bluetooth", "Connection", "Found", "Internet", "Joined", "Lan", "Left", "Link", "Received",
-    "Request", "Response", "Search", "fetch", "find", "host", "join",
+    "Request", "Response", "Search", "allow", "fetch", "find", "host", "join",
 ]  # fmt: skip
 
 # A game that only fetches does not load the cryptography, nor one that only hosts httpx.

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from glengine._core import side_effects
+from glengine._core.provenance import note_received
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import positive_number
 from glengine.net.endpoint import JOINED, LEFT, Endpoint, Event, Status
@@ -130,7 +131,7 @@ class Connection:
         )
         self._timeout = positive_number(timeout, "timeout")
         self._status: Status = ("opening", "", "", [])
-        self._ready: dict[int, str | None] = {}  # see MatchChannel
+        self._ready: dict[int, Any] = {}  # see MatchChannel
         self._kept_by: side_effects.Gate | None = None
         self._endpoint = side_effects.act(
             "connect",
@@ -194,6 +195,7 @@ class Connection:
                     (Joined if what == JOINED else Left)(peer, data.decode(errors="replace"))
                 )
             elif peer not in garbled:
+                note_received(data)
                 try:
                     events.append(Received(peer, self._messages.decode(data)))
                 except ValueError:
@@ -276,7 +278,7 @@ class MatchChannel:
 
     def __init__(self, connection: Connection) -> None:
         self.connection, self.timeout = connection, connection._timeout
-        # The settings of each guest that waits for a match. They outlast this match.
+        # The request of each guest that waits for a match. It outlasts this match.
         self.ready = connection._ready
 
     def receive(self) -> list[tuple[int, bytes]]:

@@ -16,6 +16,7 @@ import msgspec
 
 from glengine._core import side_effects
 from glengine._core.files import PathLike
+from glengine._core.provenance import note_received
 from glengine._core.validation import whole_number
 from glengine._ext.vec2 import positive_number
 from glengine.errors import FileError, NetError
@@ -200,6 +201,7 @@ class Request(futures.Future[Response]):
             if reply is None:
                 self.set_exception(side_effects.ERRORS.get(error, NetError)(message))
             else:
+                note_received(reply[3])
                 self.set_result(Response(reply[0], reply[1], dict(reply[2]), reply[3]))
 
 

@@ -1,9 +1,11 @@
 """A simulated network inside one process, with delay and packet loss."""
 
 import heapq
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -60,7 +62,7 @@ class Link(Transport):
         if host is None:
             socket.problem = f"{address} cannot be reached: nobody is hosting there"
         else:
-            there, back = Pipe(self, socket), Pipe(self, host)
+            there, back = Pipe(self, socket, host), Pipe(self, host, socket)
             socket.unaccepted.append(LinkStream(back, there))
             host.unaccepted.append(LinkStream(there, back))
         return socket
@@ -79,7 +81,7 @@ class LinkSocket(Socket):
     def __init__(self, link: Link, address: str, advertisement: Advertisement | None) -> None:
         self.address, self.advertisement, self._link = address, advertisement, link
         self.unaccepted: deque[LinkStream] = deque()
-        self.sent = 0  # bytes, with the headers that a LAN would add
+        self.sent = self.received = 0  # bytes, with the headers that a LAN would add
         self._in_flight: list[tuple[float, int, bytes, LinkSocket]] = []
 
     def accept(self) -> Stream | None:
@@ -98,6 +100,7 @@ class LinkSocket(Socket):
     def send_datagram(self, data: bytes, to: "LinkSocket") -> None:
         link = self._link
         self.sent += len(data) + UDP_HEADERS
+        to.received += len(data) + UDP_HEADERS
         for _ in range(1 + link._happens(link.duplication)):
             late = link._happens(link.reordering) * link._random.uniform(0.02, 0.06)
             if not link._happens(link.loss) and len(to._in_flight) < 4096:
@@ -105,23 +108,39 @@ class LinkSocket(Socket):
                 heapq.heappush(to._in_flight, (arrival, next(link._serials), data, self))
 
 
-class Pipe:
-    """One direction of a stream. An empty segment is its end."""
+@dataclass
+class Segment:
+    data: bytes  # empty for the end of its stream
+    arrival: float = math.inf  # while it is lost
 
-    def __init__(self, link: Link, sender: LinkSocket) -> None:
-        self.link, self.size, self._sender = link, 0, sender
-        self.segments: deque[tuple[float, bytes]] = deque()
+
+class Pipe:
+    """One direction of a stream."""
+
+    def __init__(self, link: Link, sender: LinkSocket, receiver: LinkSocket) -> None:
+        self.link, self.size, self._sender, self._receiver = link, 0, sender, receiver
+        self.segments: deque[Segment] = deque()
+        self._lost: deque[tuple[float, Segment]] = deque()  # each with when it is sent again
 
     def put(self, data: bytes) -> None:
-        link = self.link
-        arrival = link._now() + link._latency()
-        for _ in range(100):
-            self._sender.sent += len(data) + TCP_HEADERS
-            if not link._happens(link.loss):
-                break
-            arrival += RETRANSMIT_DELAY + 2 * link.delay
-        self.segments.append((arrival, data))
+        self.segments.append(segment := Segment(data))
         self.size += len(data)
+        self._transmit(segment, self.link._now())
+
+    def retransmit(self) -> None:
+        """Each attempt meets the link as it is by then, so a blackout ends when its loss does."""
+        while self._lost and self._lost[0][0] <= self.link._now():
+            when, segment = self._lost.popleft()
+            self._transmit(segment, when)
+
+    def _transmit(self, segment: Segment, when: float) -> None:
+        link = self.link
+        self._sender.sent += len(segment.data) + TCP_HEADERS
+        self._receiver.received += len(segment.data) + TCP_HEADERS
+        if link._happens(link.loss):
+            self._lost.append((when + RETRANSMIT_DELAY + 2 * link.delay, segment))
+        else:
+            segment.arrival = when + link._latency()
 
 
 class LinkStream:
@@ -129,13 +148,14 @@ class LinkStream:
         self._in, self._out = incoming, outgoing
 
     def read(self, most: int) -> bytes:
+        self._in.retransmit()
         data, segments = bytearray(), self._in.segments
-        while segments and segments[0][0] <= self._in.link._now() and len(data) < most:
-            if not segments[0][1]:
+        while segments and segments[0].arrival <= self._in.link._now() and len(data) < most:
+            if not segments[0].data:
                 if data:
                     break
                 raise ConnectionResetError
-            data += segments.popleft()[1]
+            data += segments.popleft().data
         self._in.size -= len(data)
         return bytes(data)
 

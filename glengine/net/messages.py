@@ -26,7 +26,7 @@ class Messages:
         if len(self._classes) > MAX_CLASSES:
             raise ValueError(f"there can be {MAX_CLASSES} classes of message at most")
         self._decoders: list[Any] = [
-            msgspec.msgpack.Decoder(cls, dec_hook=_restore) for cls in self._classes
+            msgspec.msgpack.Decoder(cls, dec_hook=restore_vector) for cls in self._classes
         ]
         layouts = [(cls.__name__, _field_names(cls)) for cls in self._classes]
         self.digest = zlib.crc32(ascii(layouts).encode())
@@ -35,7 +35,7 @@ class Messages:
         if type(message) not in self._classes:
             raise TypeError(f"{type(message).__name__} is not among the connection's `messages`")
         number = self._classes.index(type(message))
-        data = msgspec.msgpack.encode(message, enc_hook=_simplify)
+        data = msgspec.msgpack.encode(message, enc_hook=simplify)
         try:  # so that the sender's mistake is not the receiver's problem
             self._decoders[number].decode(data)
         except msgspec.ValidationError as error:
@@ -58,13 +58,13 @@ def _field_names(cls: Any) -> list[str]:
     return [field.name for field in dataclasses.fields(cls)]
 
 
-def _simplify(value: object) -> object:
-    if isinstance(value, Vec2 | np.generic):
+def simplify(value: object) -> object:
+    if isinstance(value, Vec2 | np.generic | np.ndarray):
         return np.asarray(value).tolist()
     raise TypeError(f"a message cannot hold {value!r}")
 
 
-def _restore(wanted: type, value: Any) -> object:
+def restore_vector(wanted: type, value: Any) -> object:
     if wanted is Vec2 and isinstance(value, list):
         return finite_vector(value, "a Vec2")
     raise TypeError(f"expected {wanted.__name__}")

@@ -90,6 +90,7 @@ class FrameKind(Kind):
         code, names = source.finder.find_code(expect(str, module), name, (), inspect.CO_COROUTINE)
         if not code.co_flags & inspect.CO_COROUTINE:
             raise ValueError(f"it is running the script {name}, which is no longer one")
+        source.allowed.script(code)
         routine = routine_of(code, code.co_filename)
         thing.set_up(routine, names, {key: expect(CellType, cell) for key, cell in shared})
         for key, encoded in zip(values[2:-3:2], values[3:-3:2], strict=True):

@@ -195,6 +195,8 @@ class Tweening(Wait):
     def load(self, stored: list[Any], source: Any) -> None:
         target = (value_or_silence(source, each, SimpleNamespace()) for each in stored[:1])
         self.values = (*target, *map(source.value, stored[1:]))
+        for name in self.values[3::2]:
+            source.allowed.attribute(name)
 
 
 class Together(Wait):

@@ -147,6 +147,7 @@ def from_stored(encoded: Any, source: Any) -> Channel:
     if not parts:
         if expect(str, name).startswith("__"):
             raise ValueError(f"{name} cannot be tweened")
+        source.allowed.attribute(name)
         stand_in = SimpleNamespace(**{name: expect_tweenable(end)})
         target = value_or_silence(source, target, stand_in)
         new = source.changes.member(type(target), name)[0]

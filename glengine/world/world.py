@@ -309,16 +309,19 @@ class World(Scheduling, NativeWorld):
 
         return take(self._simulation)
 
-    def restore(self, data: bytes) -> None:
+    def restore(self, data: bytes, *, trusted: bool | None = None) -> None:
         """Go back, or forward, to a snapshot. Inside a tick, that waits for the tick to finish.
 
         Handles to what is in the snapshot work again, and all others are as if destroyed. No
         `on_spawn` or `on_destroy` is called. Raises SnapshotError, and changes nothing, if the
         data is broken or does not fit this game.
+
+        Unless it is `trusted`, it can call only what the game itself passes to the engine. By
+        default it is trusted if it has not come through `ge.net`.
         """
         from glengine.world.snapshots.snapshot import restore
 
-        restore(self._simulation, data)
+        restore(self._simulation, data, trusted)
 
     def checksum(self) -> int:
         """A 64-bit digest of what a snapshot holds, apart from the view."""

@@ -319,3 +319,27 @@ def test_damage_anywhere_in_a_conversation_only_ends_it(monkeypatch):
                 guest.send(Place(ge.Vec2(1, 2)))
                 outcomes |= {type(e) for events in run(clock, 0.01, host, guest) for e in events}
     assert outcomes == {Joined, Received, Left}
+
+
+@pytest.mark.parametrize("blackout", [2, 120])
+def test_a_message_from_a_blackout_arrives_soon_after_it(blackout):
+    clock = Clock()
+    link = ge.net.Link(delay=0.075, clock=clock)
+    terms = {"via": link, "messages": [Say]}
+    with ge.net.host("g", **terms) as host, ge.net.join("g", host.address, **terms) as guest:
+
+        def run(ticks):
+            heard = []
+            for _ in range(ticks):
+                clock.advance()
+                guest.receive()
+                heard += [each.message for each in host.receive() if hasattr(each, "message")]
+            return heard
+
+        run(60)
+        link.loss = 1
+        guest.send(Say(1))
+        assert not run(blackout)
+        link.loss = 0
+        guest.send(Say(2))
+        assert run(30) == [Say(1), Say(2)]

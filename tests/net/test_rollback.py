@@ -3,23 +3,19 @@ from random import Random
 
 import msgspec
 import pytest
-from matches import BAD, BEEP, Race
+from matches import BAD, BEEP, Race, agree
 from tampering import ROUNDS, damage_tree
 
 import glengine as ge
 from benchmarks.duels import Clock, Logged, hold, offline, online, script
 from glengine.net import Lan, Link
-from glengine.net.match_setup import Inputs, MatchSetup
-from glengine.net.rollback import Session
+from glengine.net.match_messages import Inputs
+from glengine.net.match_setup import MatchSetup
+from glengine.net.session import Session
 
 
 class Sprint(Race):
     goal = 20
-
-
-def agree(*scenes):
-    shortest = min(len(scene._log) for scene in scenes)
-    return shortest if all(s._log[:shortest] == scenes[0]._log[:shortest] for s in scenes) else 0
 
 
 def test_versus_on_a_bad_line_is_the_game_that_it_would_be_on_one_keyboard(table):
@@ -173,7 +169,7 @@ def test_a_guest_that_asks_for_another_scene_is_told(table):
     match = room.apps[1].play_online(Logged, room.connections[1])
     room.run(20)
     assert match.problem.startswith("the host plays Race for p1, p2 at 60 Hz, not Logged")
-    with pytest.raises(ValueError, match="two to four"):
+    with pytest.raises(ValueError, match="two to eight"):
         room.apps[1].play_online(Race, room.connections[1], players=["p1"])
 
 

@@ -144,7 +144,7 @@ def test_forged_replays_give_only_clear_errors(tmp_path):
         trees = [msgspec.msgpack.decode(each) for each in pieces]
         for page in (page for chunk in trees[1:] for page in chunk[1]):
             page[4] = None
-        trees[1:] = [[n, [p for p in pages if any(p[1:])], last] for n, pages, last in trees[1:]]
+        trees[1:] = [[n, [p for p in pages if any(p[1:])], last] for n, pages, last, _ in trees[1:]]
         damage_tree(trees, random)
         forged = good[:12] + b"".join(chunk_of(msgspec.msgpack.encode(each)) for each in trees)
         path.write_bytes(damaged_bytes(good, random) if case % 5 == 0 else forged)

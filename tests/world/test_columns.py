@@ -111,7 +111,7 @@ def rolled(name=None, value=None):
 
 
 @pytest.mark.filterwarnings("ignore:.*own attribute")
-@pytest.mark.parametrize("name", schema.LATER_FIELDS)
+@pytest.mark.parametrize("name", sorted({*schema.LATER_FIELDS} - {"locally_visible"}))
 @pytest.mark.parametrize("value", [0.5, -1, True, (90, 0), "mine"])
 def test_a_later_field_that_is_only_assigned_is_the_games_own(name, value):
     ball, untouched = rolled(name, value), rolled()

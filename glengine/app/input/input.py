@@ -1,6 +1,7 @@
 """The keyboard, the pointer and gamepads, as a game sees them."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from glengine._core.files import PathLike
 from glengine._core.validation import whole_number
@@ -8,6 +9,9 @@ from glengine._ext.vec2 import Vec2, finite_number, finite_vector
 from glengine.app.input.bindings import PADS, STICKS, WAYS
 from glengine.app.input.state import InputState
 from glengine.geometry.types import VecLike
+
+if TYPE_CHECKING:
+    from glengine.events import Command
 
 
 class Input:
@@ -107,8 +111,30 @@ class Input:
     @property
     def world_pointer(self) -> Vec2:
         """The point of the top scene's world that is under the pointer."""
-        camera = self._state.camera
-        return self.pointer if camera is None else camera.to_world(self.pointer)
+        return self._state.world_pointer
+
+    @property
+    def local_player(self) -> str | None:
+        """The prefix of this machine's player: "p1" offline, and None for a spectator.
+
+        It differs between the machines of a match, so use it only for what is seen and heard.
+        """
+        return self._state.commands.local_player()
+
+    def pointer_of(self, player: str) -> Vec2:
+        """The point of the world under a player's pointer, which is the same on every machine.
+
+        A match needs `pointer=True` for it. Offline, and outside a tick, it is `world_pointer`.
+        """
+        state = self._state
+        return state.shared(player, "pointer", None) if state.shared else state.world_pointer
+
+    def send_command(self, command: "Command") -> None:
+        """Give an order as this machine's player. `@ge.on` handlers hear it at the start of a tick.
+
+        Offline that is the next one. Replays hold it, and a match takes it to every machine.
+        """
+        self._state.add_command(command)
 
     @property
     def last_pressed(self) -> str | None:

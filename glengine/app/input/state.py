@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from glengine._core.files import PathLike
 from glengine._ext.vec2 import Vec2
 from glengine.app.input.bindings import BUTTONS, CONTROLS, WAYS, Bindings, usual_label
+from glengine.app.input.command_queue import CommandQueue
 from glengine.app.input.gestures import Gestures
 from glengine.app.input.listening import Listening
 from glengine.app.input.touch import TouchControl, TouchRouter
@@ -18,11 +19,12 @@ DOWN = 0.5  # a stick or trigger counts as down above this,
 UP = 0.4  # until it is under this
 STILL = Vec2()
 COMMAND = "command"  # a Mac's key for shortcuts. Only widgets know of it
+ORDER = "order"
 
 # What happened, as data: ("set", control, value), ("stick", its name, Vec2), ("pointer", "", Vec2),
 # ("wheel", "", Vec2), ("text", text, None), ("pad", its name or "", number), ("focus", "", bool),
 # ("motion", "", Vec2) for a captured pointer, ("drop", "", the paths in UTF-8),
-# and (COMMAND, "", bool).
+# (COMMAND, "", bool), and (ORDER, "", bytes) for one of the game's commands.
 # A recording also has ("at", "", Vec2), for a pointer that was assigned.
 RawInput = tuple[str, str, Any]
 
@@ -62,6 +64,8 @@ class InputState:
         self.listening, self.is_simulating = Listening(), False
         self._is_command_down = False
         self.shared: Callable[[str, str, Any], Any] | None = None  # an online match's answers
+        self.commands = CommandQueue(dispatcher)
+        self.is_replaying = self.is_repeating = False  # either way, commands were given before
         self._dispatcher = dispatcher
         self._values: dict[str, float] = {}  # of all that is not at rest
         self._released: set[str] = set()
@@ -71,6 +75,10 @@ class InputState:
         self._captured: dict[str, Widgets] = {}  # controls that went down on a widget
         self._has_captured = False  # in this tick
         self._left_at = self.pointer
+
+    @property
+    def world_pointer(self) -> Vec2:
+        return self.pointer if self.camera is None else self.camera.to_world(self.pointer)
 
     def is_held(self, name: str) -> bool:
         meaning = self.bindings.meaning_of(name)
@@ -109,6 +117,11 @@ class InputState:
         elif kind == "motion" and self.queue and self.queue[-1][0] == kind:
             value += self.queue.pop()[2]
         self.queue.append((kind, name, value))
+
+    def add_command(self, command: Any) -> None:
+        data = self.commands.encode(command, len(self.queue))
+        if not (self.is_replaying or self.is_repeating):
+            self.queue.append((ORDER, "", data))
 
     def drop(self, paths: Sequence[PathLike]) -> None:
         if paths:
@@ -151,10 +164,11 @@ class InputState:
     def save(self) -> tuple[Any, ...]:
         """What a tick can change, for `restore` to put back."""
         parts = self._values, self.down, self.pressed, self._released, self.queue, self._pending
-        return tuple(part.copy() for part in parts)
+        return tuple(part.copy() for part in (self.commands.waiting, *parts))
 
     def restore(self, saved: tuple[Any, ...]) -> None:
-        self._values, self.down, self.pressed, self._released, self.queue, self._pending[:] = saved
+        self.commands.waiting, *rest = saved
+        self._values, self.down, self.pressed, self._released, self.queue, self._pending[:] = rest
 
     def _apply(self, kind: str, name: str, value: Any) -> None:
         if kind == "set":
@@ -178,6 +192,8 @@ class InputState:
             if self._ui is None or not self._ui.scroll(value):
                 self.wheel += value
                 self._pending.append(("Scrolled", value))
+        elif kind == ORDER:
+            self.commands.waiting.append(value)
         elif kind == COMMAND:
             self._is_command_down = value
         elif kind == "text":
@@ -248,7 +264,7 @@ class InputState:
 
     def forget(self) -> None:
         """Drop what is waiting and let go of all, as if the window had lost the keyboard."""
-        self.queue = deque(each for each in self.queue if each[0] == "pad")
+        self.queue = deque(each for each in self.queue if each[0] in ("pad", ORDER))
         self._release_all(lambda _: True)
 
     def send_events(self) -> None:

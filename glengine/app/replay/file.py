@@ -15,13 +15,16 @@ from glengine.app.input.state import RawInput
 from glengine.errors import FileError
 
 MAGIC = b"GLEPLAY\n"
-FORMAT = 3  # 2 adds the inputs "motion" and "drop" to format 1, and 3 adds "command"
+FORMAT = 4  # 2 adds the inputs "motion" and "drop", 3 adds "command", and 4 "order" and the trace
 # Raise it whenever a correction changes how a game plays out. A header without one has 1.
 SIMULATION = 2
 START = struct.Struct("<8sI")
 CHUNK = struct.Struct("<II")  # the length and the CRC-32 of deflated MessagePack
 MAX_CHUNK = 128 << 20  # inflated
 MAX_TICKS = 100_000  # in a chunk
+VALUE_TYPES = {
+    "set": float, "text": type(None), "pad": int, "focus": bool, "command": bool, "order": bytes,
+}  # fmt: skip
 
 Side = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -46,12 +49,21 @@ class TickRecord(msgspec.Struct, array_like=True):
     checksum: int | None
 
 
+class Trace(msgspec.Struct, array_like=True):
+    """One machine's states before a desync: for each tick, a digest of each field by its name."""
+
+    seed: int
+    player: str
+    states: list[tuple[Count, dict[str, int]]]
+
+
 class Chunk(msgspec.Struct, array_like=True):
     """The records that are not blank, of the ticks before `until`."""
 
     until: Count
     records: list[TickRecord]
     last: bool
+    trace: Trace | None = None
 
 
 def opening(header: Header) -> bytes:
@@ -133,9 +145,6 @@ def _raw_input(kind: str, name: str, value: Any) -> RawInput:
         for path in value:
             bytes.decode(path, errors="surrogatepass")  # which checks it
         return kind, name, value
-    wanted = {"set": float, "text": type(None), "pad": int, "focus": bool, "command": bool}.get(
-        kind
-    )
-    if type(value) is not wanted or (kind == "set" and not -2 <= value <= 2):
+    if type(value) is not VALUE_TYPES.get(kind) or (kind == "set" and not -2 <= value <= 2):
         raise ValueError(f"{kind!r:.20} with {value!r:.20} is no input")
     return kind, name, value

@@ -6,19 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glengine._core.files import write_file
+from glengine._core.files import read_file, write_file
 from glengine.errors import FileError
 from glengine.world.world import World, simulation_of
 
 if TYPE_CHECKING:
     from glengine._core.side_effects import Answer
     from glengine.app.input.state import RawInput
+    from glengine.app.replay.file import Trace
 
 TO_FILE, TO_MEMORY = 60, 50_000  # ticks in a chunk, at most
 RECORDS = 500  # likewise
 # Bytes in memory, in all and for one tick. Beyond them, a crash leaves only the start of its run.
 MAX_KEPT, MAX_ANSWERS = 64 << 20, 1 << 20
-CRASHES = 10  # that are kept
+KEPT = 10  # replays of crashes, and as many of desyncs
 PER_TICK = 2000  # entities that a checksum may cost, on average
 
 
@@ -69,31 +70,30 @@ class Recorder:
         """End the recording, and say where it is."""
         if self.path is not None:
             return self.path
-        import platformdirs
-
         self._flush(last=True)
-        root = os.environ.get("GLENGINE_SAVES") or platformdirs.user_log_dir("glengine", False)
-        folder = Path(root, "crashes")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(f"{folder} cannot be made: {error.strerror}") from None
-        path = folder / f"crash-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.replay"
-        write_file(path, self._opening() + self._kept)
-        with suppress(OSError):
-            for old in sorted(folder.glob("crash-*.replay"), key=os.path.getmtime)[:-CRASHES]:
-                old.unlink()
-        return path
+        return _keep("crash", self._opening() + self._kept)
+
+    def keep_desync(self, trace: "Trace") -> Path:
+        """Write a copy of the recording so far, which goes on."""
+        start = (
+            self._opening() + self._kept
+            if self.path is None
+            else read_file(self.path, watched=False)
+        )
+        return _keep("desync", start + self._chunk(True, trace))
 
     def _opening(self) -> bytes:
         from glengine.app.replay.file import SIMULATION, Header, opening
 
         return opening(Header(*self._header, SIMULATION))
 
-    def _flush(self, *, last: bool) -> None:
+    def _chunk(self, last: bool, trace: "Trace | None" = None) -> bytes:
         from glengine.app.replay.file import Chunk, TickRecord, packed
 
-        data = packed(Chunk(self.ticks, [TickRecord(*record) for record in self._records], last))
+        return packed(Chunk(self.ticks, [TickRecord(*each) for each in self._records], last, trace))
+
+    def _flush(self, *, last: bool) -> None:
+        data = self._chunk(last)
         self._records, self._flushed = [], self.ticks
         if self.path is None:
             self._kept += data
@@ -105,6 +105,23 @@ class Recorder:
         except OSError as error:
             raise FileError(f"{path} cannot be written: {error.strerror}") from None
         self.path = path
+
+
+def _keep(cause: str, data: bytes) -> Path:
+    import platformdirs
+
+    root = os.environ.get("GLENGINE_SAVES") or platformdirs.user_log_dir("glengine", False)
+    folder = Path(root, "crashes")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"{folder} cannot be made: {error.strerror}") from None
+    path = folder / f"{cause}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.replay"
+    write_file(path, data)
+    with suppress(OSError):
+        for old in sorted(folder.glob(f"{cause}-*.replay"), key=os.path.getmtime)[:-KEPT]:
+            old.unlink()
+    return path
 
 
 def _weight(value: object) -> int:

@@ -11,6 +11,7 @@ from glengine.errors import FileError
 from glengine.world.world import World
 
 if TYPE_CHECKING:
+    from glengine.app.replay.file import Trace
     from glengine.app.replay.playback import Playback
 
 
@@ -106,6 +107,14 @@ class ReplaySession:
         except FileError as error:
             return f"No replay of this run was kept: {error}"
         return f"To see this run again: glengine play GAME.py --replay {path}"
+
+    def keep_desync(self, trace: "Trace") -> str:
+        """A sentence for the match's `problem`."""
+        assert self._recorder is not None
+        try:
+            return f". For `glengine desync`, its replay is {self._recorder.keep_desync(trace)}"
+        except FileError as error:
+            return f". No replay of it was kept: {error}"
 
     def outcome(self) -> str:
         source = self._playback or self._recorder

@@ -40,6 +40,10 @@ class Checkpoint:
             self._writers[0].track(tuple(held))
             self._writers[0].drop_entries()
 
+    def byte_count(self) -> int:
+        """Roughly how much memory it takes."""
+        return self.writer.byte_count() + _bytes_in(self.natives)
+
     def drop_natives(self) -> None:
         """To save memory, once a snapshot's bytes have them. `restore` must then be given them."""
         self.natives, self.encoded = {}, {}
@@ -53,6 +57,12 @@ class Checkpoint:
         subsystems = simulation.subsystems
         commits = [subsystems[name].rewind(saved, loading) for name, saved in self.saved.items()]
         commit(simulation, loading, [*(each.write_back for each in self._writers), *commits])
+
+
+def _bytes_in(native: Any) -> int:
+    if isinstance(native, dict | list | tuple):
+        return sum(map(_bytes_in, native.values() if isinstance(native, dict) else native))
+    return len(native) if isinstance(native, bytes) else 0
 
 
 def begin_loading(simulation: Simulation, natives: dict[str, Any], *, trusted: bool) -> Loading:

@@ -154,6 +154,10 @@ class Finder:
             )
         return best
 
+    def all_code(self) -> set[CodeType]:
+        """Of the game's functions."""
+        return {code for namesakes in self._codes.values() for code, _ in namesakes}
+
     @cached_property
     def _classes(self) -> dict[str, list[type]]:
         classes: dict[str, list[type]] = {}

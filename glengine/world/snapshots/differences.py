@@ -1,5 +1,6 @@
 """Names what differs between two states of a world."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -49,8 +50,14 @@ def itemize(simulation: Simulation) -> dict[str, object]:
     return items | digests
 
 
-def differing(first: dict[str, object], second: dict[str, object]) -> list[str]:
-    names = [name for name in first | second if first.get(name) != second.get(name)]
+def digests_by_name(simulation: Simulation) -> dict[str, int]:
+    """`itemize`, in numbers that are the same on any machine."""
+    digest = partial(writer.digest, simulation, anchors_of(simulation))
+    return {name: digest(item) for name, item in itemize(simulation).items()}
+
+
+def differing(first: Mapping[str, object], second: Mapping[str, object]) -> list[str]:
+    names = [name for name in {**first, **second} if first.get(name) != second.get(name)]
     counts = [name for name in names if name.startswith("the number of ")]
     classes = {name.rpartition(" ")[2] for name in counts}  # whose fields all differ, of course
     names = [name for name in names if name.partition(".")[0] not in classes]

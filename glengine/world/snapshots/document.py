@@ -41,7 +41,12 @@ def describe(checkpoint: Checkpoint, *, is_game: bool = False) -> tuple[int, byt
 
 
 def prepare(
-    simulation: Simulation, contents: Contents, originals: Originals, changes: Changes
+    simulation: Simulation,
+    contents: Contents,
+    originals: Originals,
+    changes: Changes,
+    *,
+    trusted: bool = True,
 ) -> Commit:
     """Check all of a document and make all that it needs. The result puts that in the world."""
     store, check = simulation.store, simulation.store.check_name
@@ -53,7 +58,9 @@ def prepare(
             raise KeyError(name)
         loading = begin_loading(simulation, contents.natives, trusted=False)
         anchors = anchors_of(simulation)
-        reader = Reader(simulation, loading.entities, contents, anchors, originals, changes)
+        reader = Reader(
+            simulation, loading.entities, contents, anchors, originals, changes, trusted
+        )
         folders = () if simulation.link is None else simulation.link.folders
         reader.use_images(read_pictures(reader.part("pictures"), folders))
         commits = [each.load(reader, loading) for each in subsystems]

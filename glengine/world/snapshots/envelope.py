@@ -5,10 +5,10 @@ from typing import Any, TypedDict
 
 import msgspec
 
+from glengine._core.provenance import MAGIC
 from glengine._ext.ecs.checksum import digest_bytes
 from glengine.errors import SnapshotError
 
-MAGIC = b"GLESNAP\n"
 FORMAT = 2
 HEADER = struct.Struct("<8sIQQ")  # the magic, the format, and the document's length and digest
 MAX_BYTES = 4 << 30

@@ -18,6 +18,7 @@ from glengine.ecs.group import Spawned
 from glengine.world.changes import Changes, is_removed, nothing, removed_class
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots import code
+from glengine.world.snapshots.allowlist import AllowAll, Allowlist
 from glengine.world.snapshots.envelope import Contents
 from glengine.world.snapshots.python_kinds import DTYPES
 from glengine.world.snapshots.writer import RECORDS
@@ -71,9 +72,11 @@ class Reader:
         anchors: dict[str, Any],
         originals: Originals,
         changes: Changes,
+        trusted: bool = True,
     ) -> None:
         self.owner, self._entities = simulation, entities
         self.finder = code.Finder(simulation.get(Tables).by_class)
+        self.allowed = AllowAll() if trusted else Allowlist(self.finder)
         self.commits: list[Callable[[], object]] = []
         self._parts, self._entries = contents.parts, contents.things
         self.anchors, self.changes, self._originals = anchors, changes, originals
@@ -119,7 +122,7 @@ class Reader:
         try:
             tag, *parts = encoded
             if tag == "thing":
-                return self._thing(expect_number(parts[0], 0, len(self._entries) - 1))
+                return self.allowed.value(self._thing(parts[0]))
             return self.put_together(tag, [self.value(part, depth + 1) for part in parts])
         except Missing:
             if self._forgiving:
@@ -173,7 +176,7 @@ class Reader:
                 self._visit(part)
 
     def _thing(self, place: int) -> Any:
-        if place in self._made:
+        if expect_number(place, 0, len(self._entries) - 1) in self._made:
             return self._made[place]
         if place in self._building:
             raise ValueError("it has a thing that is made of itself")
@@ -185,7 +188,11 @@ class Reader:
         head, *values = expect(list, description)
         self._building.append(place)
         try:
-            if is_removed(head := self.value(head)):
+            if name == "object" and head is not None:  # its class is not there to be called
+                self.allowed.object_class(head := self._thing(expect(list, head)[1]))
+            else:
+                head = self.value(head)
+            if is_removed(head):
                 thing = None
             elif (thing := BY_NAME[name].blank(head, self.owner)) is None:
                 thing = BY_NAME[name].build(values, self)
@@ -251,9 +258,12 @@ class Reader:
                 if owner is None:
                     raise Missing("it calls a method of something that is not there")
                 new = None if is_removed(type(owner)) else self.changes.member(type(owner), name)[0]
-                return nothing if new is None else code.method_of(owner, new)
+                if new is None:
+                    return nothing
+                self.allowed.method(owner, new)
+                return code.method_of(owner, new)
             case "built-in", [str(name)]:
-                return code.BUILT_IN[name]
+                return self.allowed.value(code.BUILT_IN[name])
             case "partial", [function, tuple(arguments), tuple(keywords)]:
                 return partial(function, *arguments, **dict(keywords))
         raise ValueError(f"it has a malformed {tag!r:.40}")

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
+from glengine._core.provenance import was_received
 from glengine._ext.ecs.field import check_columns
 from glengine.errors import SnapshotError
 from glengine.world.changes import Changes
@@ -51,13 +52,13 @@ def take(simulation: Simulation) -> bytes:
     return snapshot
 
 
-def restore(simulation: Simulation, data: bytes) -> None:
+def restore(simulation: Simulation, data: bytes, trusted: bool | None = None) -> None:
     held = simulation.store.hold()
     try:
-        commit, simulation.after_tick = _prepare(simulation, data), None
+        commit, simulation.after_tick = _prepare(simulation, data, trusted), None
         if simulation.clock.is_stepping:
             kept = data if isinstance(data, bytes) else bytes(data)
-            simulation.after_tick = partial(restore, simulation, kept)
+            simulation.after_tick = partial(restore, simulation, kept, trusted)
         else:
             commit()
     finally:
@@ -90,10 +91,12 @@ def forget() -> None:
     lenders.clear()
 
 
-def _prepare(simulation: Simulation, data: bytes) -> Commit:
+def _prepare(simulation: Simulation, data: bytes, trusted: bool | None) -> Commit:
     if isinstance(data, Snapshot) and data.checkpoint.simulation is simulation:
         return partial(data.checkpoint.restore, envelope.natives_in(data, data.natives))
     digest, contents = envelope.unpack(data)
+    if trusted is None:
+        trusted = isinstance(data, Snapshot) or not was_received(data)
     if isinstance(data, Snapshot):
         originals = Originals.of(data.checkpoint.writer.all_things(), contents)
     elif (checkpoint := _find(simulation, digest)) is None:
@@ -102,7 +105,7 @@ def _prepare(simulation: Simulation, data: bytes) -> Commit:
         return partial(_go_back, checkpoint, contents.natives)
     else:
         originals = Originals(checkpoint.writer.all_things())
-    return document.prepare(simulation, contents, originals, Changes())
+    return document.prepare(simulation, contents, originals, Changes(), trusted=trusted)
 
 
 def _find(simulation: Simulation, digest: int) -> Checkpoint | None:

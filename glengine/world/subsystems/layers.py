@@ -11,7 +11,7 @@ from glengine._core.kinds import flat
 from glengine._ext.ecs import checksum
 from glengine._ext.ecs.field import check_columns
 from glengine.ecs.codecs import digest_name
-from glengine.maps.layers import Layer
+from glengine.maps.layers import Layer, is_local
 from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.world import layer_states
 from glengine.world.layer_states import LayerState
@@ -50,7 +50,8 @@ class Layers(Subsystem):
         return checksum.combine([_digest(layer) for layer in self.colliding])
 
     def checkpoint(self) -> Saved:
-        states = {name: LayerState.of(layer) for name, layer in self.by_name().items()}
+        shared = (each for each in self.by_name().items() if not is_local(each[1]))
+        states = {name: LayerState.of(layer) for name, layer in shared}
         if (link := self.simulation.link) is None:
             return Saved((), Kept(states, self.colliding, None))
         return Saved((), Kept(states, self.colliding, link.save_view(), dict(link.layers)))
@@ -103,8 +104,9 @@ class Layers(Subsystem):
         if link is not None and kept.view is not None:
             link.restore_view(kept.view)
         if link is not None and kept.order is not None:
+            order = _with_local(list(kept.order.values()), list(link.layers.values()))
             link.layers.clear()
-            link.layers.update(kept.order)
+            link.layers.update({each.name: each for each in order})
 
 
 @contextmanager
@@ -116,6 +118,17 @@ def reading(simulation: Simulation) -> Iterator[tuple[TileLayer, ...]]:
         yield simulation.environment.place_tiles()
     finally:
         simulation.store.release(held)
+
+
+def _with_local(restored: list[Layer], present: list[Layer]) -> list[Layer]:
+    """The local layers are those of the present, each over the one that it is over now."""
+    order, place = [each for each in restored if not is_local(each)], 0
+    for layer in present:
+        if is_local(layer):
+            order.insert(place, layer)
+        if layer in order:
+            place = order.index(layer) + 1
+    return order
 
 
 def _digest(layer: TileLayer) -> int:

@@ -1,0 +1,1 @@
+"""One scene, played on several machines. `net/session.py` decides which of its ticks run."""

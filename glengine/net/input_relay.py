@@ -1,0 +1,141 @@
+"""Sends input to a match's peers until they acknowledge it, and checks what they send.
+
+Guests talk only to the host, which passes each one's input on. So the host alone says in which tick
+a player left or joined, and all agree on it.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import msgspec
+
+from glengine.net.input_frames import JOINS, PRESENT, CommandBudget, InputLog
+from glengine.net.match_messages import Inputs, Runs
+from glengine.net.match_setup import MatchSetup
+from glengine.net.peer import MAX_MESSAGE, MAX_UNRELIABLE
+
+MAX_TICKS_PER_PACKET = 256  # for each player
+MAX_TICK_GAP = 512  # ticks that no honest peer is ahead, or leaves unanswered
+TRIPS = 180  # round trips that are kept
+
+
+@dataclass
+class PeerSync:
+    """What this machine knows of another."""
+
+    player: int | None  # None for a spectator
+    known: list[int]  # how many of each player's frames it has
+    tick: int
+    plays_from: int | None  # its own first frame. None while it only follows the match
+    delivered: list[int] = field(init=False)  # the frames before these went on the reliable stream
+    is_heard: bool = False
+    their_lead: int = 0
+    lead: float = 0  # in ticks, by which this machine's clock is ahead of its
+    held_up_ticks: int = 0  # ticks of the present stall in which it was held up
+    checksums: dict[int, int] = field(default_factory=dict)
+    trips: deque[int] = field(default_factory=lambda: deque(maxlen=TRIPS))  # in ticks
+    budget: CommandBudget = field(default_factory=CommandBudget)
+
+    def __post_init__(self) -> None:
+        self.delivered = self.known[:]
+
+    @property
+    def is_playing(self) -> bool:
+        return self.plays_from is not None and self.tick >= self.plays_from
+
+
+class InputRelay:
+    """`player` is this machine's. It is not `seated` while its frames still come from the host."""
+
+    def __init__(
+        self, setup: MatchSetup, log: InputLog, check_command: Callable[[bytes], None]
+    ) -> None:
+        start = setup.start
+        assert start is not None
+        self.player, self.seated = start.player, start.tick is None
+        self.is_host, self.match = start.player == 0, start.seed % 65536
+        self._setup, self._log, self._check_command = setup, log, check_command
+
+    def sources(self, peer: PeerSync) -> list[int]:
+        """The players whose input comes from that peer."""
+        if self.is_host:
+            return [] if peer.player is None or peer.plays_from is None else [peer.player]
+        return [n for n in range(len(self._log.known)) if n != self.player or not self.seated]
+
+    def owed(self, peer: PeerSync) -> list[tuple[int, int]]:
+        """Each player whose frames the peer lacks, and the tick at which those end."""
+        if not self.is_host:
+            ends = {self.player: self._log.known[self.player]} if self.seated else {}  # type: ignore[index]
+        else:
+            ends = dict(enumerate(self._log.known))
+            if peer.plays_from is not None:
+                ends[peer.player] = peer.plays_from
+        return [(player, end) for player, end in ends.items() if peer.known[player] < end]  # type: ignore[index, misc]
+
+    def apply(self, peer: PeerSync, message: Inputs, now: int) -> None:
+        """Raises ValueError for what no honest peer sends. `now` is this machine's tick."""
+        known = self._log.known
+        if len(message.known) != len(known):
+            raise ValueError("it has another number of players")
+        peer.is_heard = True
+        peer.known = list(map(min, map(max, message.known, peer.known), known))
+        if message.tick >= peer.tick:
+            peer.tick, peer.their_lead = min(message.tick, now + MAX_TICK_GAP), message.lead
+        if message.check is not None and abs(message.check[0] - now) < MAX_TICK_GAP:
+            peer.checksums[message.check[0]] = message.check[1]
+        for player, tick, runs in message.streams:
+            if player in self.sources(peer):
+                self._add_runs(peer, player, tick, runs, now)
+            elif runs and player != (peer.player if self.is_host else self.player):
+                raise ValueError("it speaks for another player")
+
+    def send(self, number: int, peer: PeerSync, message: Inputs) -> None:
+        """With all that the peer lacks. What is too much for a datagram goes once, reliably."""
+        limit = peer.tick + MAX_TICK_GAP
+        is_ready = peer.is_heard or peer.plays_from is not None  # and not loading a snapshot
+        spans = [
+            (player, range(max(peer.known[player], peer.delivered[player]), min(end, limit)))
+            for player, end in (self.owed(peer) if is_ready else ())
+        ]
+        most = MAX_TICKS_PER_PACKET if message.last is None else MAX_TICK_GAP
+        while True:
+            spans = [(player, ticks[:most]) for player, ticks in spans if ticks[:most]]
+            message.streams = [(each, ticks[0], self._runs(each, ticks)) for each, ticks in spans]
+            size = len(msgspec.msgpack.encode(message))
+            # A peer that has not spoken yet may still be throwing its messages away.
+            if size <= (MAX_MESSAGE if peer.is_heard or message.last else MAX_UNRELIABLE):
+                break
+            if most == 1 and len(spans) > 1:
+                spans.pop()
+            else:
+                most //= 2
+        is_reliable = size > MAX_UNRELIABLE or message.last is not None
+        for player, ticks in spans if is_reliable else ():
+            peer.delivered[player] = ticks.stop
+        self._setup.send(message, number, is_reliable)
+
+    def _runs(self, player: int, ticks: range) -> Runs:
+        frames = map(self._log.frames[player].__getitem__, ticks)
+        return [(len(list(same)), frame) for frame, same in groupby(frames)]
+
+    def _add_runs(self, peer: PeerSync, player: int, tick: int, runs: Runs, now: int) -> None:
+        log = self._log
+        for count, frame in runs:
+            tick += count
+            if tick > now + MAX_TICK_GAP:
+                raise ValueError("it is too far ahead")
+            if tick - count <= log.known[player] < tick:
+                commands = log.layouts[player].commands_of(frame)
+                if self.is_host and frame[0] != PRESENT:
+                    raise ValueError("a frame is malformed")
+                while log.known[player] < tick:
+                    for command in commands:
+                        self._check_command(command)
+                        if self.is_host and not peer.budget.spend(log.known[player], command):
+                            raise ValueError("it sends too many commands")
+                    log.add(player, frame)
+                    if player == self.player and frame[0] == JOINS:
+                        self.seated = True
+                        return

@@ -1,0 +1,57 @@
+from random import Random
+
+import pytest
+from matches import BAD, Field, Race, agree, in_step
+
+
+def test_no_tick_runs_twice_and_no_press_is_lost_as_the_line_changes(table):
+    class Counting(Race):
+        runs = 0
+
+        def update(self, dt):
+            super().update(dt)
+            self.runs += 1
+
+    room, delays, taps = table(3, delay=0.01, loss=0.05), [], 0
+    room.play(Counting, lockstep=True)
+    for line in (0.01, 0.15, 0.01):
+        room.link.delay = line
+        for turn in range(900):
+            if turn % 9 == 0 and turn < 800:
+                room.apps[2].input.press("space")
+                room.apps[2].input.release("space")
+                taps += 1
+            room.run(1)
+        delays.append(room.matches[1].delay)
+    scenes = [app.scene for app in room.apps]
+    assert delays[0] < 10 and 18 < delays[1] < 28 and delays[2] < 10
+    assert all(scene.runs == scene.world.tick > 2600 for scene in scenes) and agree(*scenes) > 2600
+    assert [scene._presses for scene in scenes] == [taps] * 3
+
+
+@pytest.mark.parametrize("lockstep", [False, True])
+def test_eight_players_agree_and_play_on_when_one_is_lost(table, lockstep):
+    room, random = table(8, timeout=2, **BAD), Random(8)
+    room.play(Race, lockstep=lockstep)
+    room.run(200, random=random)
+    room.run(350, only=range(7), random=random)
+    scenes = [app.scene for app in room.apps[:7]]
+    assert agree(*scenes) > 300 and all(scenes[0].places)
+    assert all(scene._left == scenes[0]._left for scene in scenes) and len(scenes[0]._left) == 1
+
+
+def test_a_guest_plays_on_without_its_host(table):
+    room = table(2, timeout=1, delay=0.05)
+    room.play(Field, lockstep=True)
+    room.run(50)
+    room.run(200, only=[1])
+    assert room.apps[1].scene.seats == [("PlayerLeft", "p1")] and in_step(*room.apps)
+    assert room.apps[1].scene.world.tick > 150
+
+
+def test_both_must_ask_for_it(table):
+    room = table(2)
+    room.apps[0].play_online(Field, room.connections[0], lockstep=True)
+    match = room.apps[1].play_online(Field, room.connections[1])
+    room.run(20)
+    assert "at 60 Hz in lockstep, not" in match.problem
