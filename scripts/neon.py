@@ -9,6 +9,7 @@ from pathlib import Path
 HOT = {
     "the contact solver": ("contact_solver", "pass_four"),
     "the joint solver": ("joint_batches", ""),
+    "fans of rays": ("fans", ""),
     "moving": ("motion", "move"),
     "packing sprites": ("sprite_packer", "pack_"),
     "checking columns": ("field", "check_cells"),

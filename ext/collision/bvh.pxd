@@ -13,6 +13,13 @@ cdef extern from "collision/bvh_kernel.h" nogil:
     void bvh_distances(const float* node, float x, float y, float* out) noexcept
     void bvh_times(const float* node, const float* ray, float* out) noexcept
 
+    enum:
+        MAX_RANKED, RANK_SCALE
+
+    # Orders the boxes of a few nodes along a ray.
+    void bvh_rank(const float** nodes, int count, const float* ray, float* ranks) noexcept
+    float bvh_next_rank(const float* ranks, int count, float last) noexcept
+
 cdef enum:
     MAX_LEVELS = 14   # which hold more leaves than a world has entities
     LEVEL_SHIFT = 28  # a place in the tree is its level, 0 for a leaf, above its index
@@ -134,6 +141,14 @@ cdef inline void push_children(
     cursor.top = top
 
 
+cdef inline bint lane_overlaps(const BvhNode* node, int lane, FloatAABB box) noexcept nogil:
+    # Also true if they only touch.
+    return (
+        (node.left[lane] <= box.right) & (box.left <= node.right[lane])
+        & (node.top[lane] <= box.bottom) & (box.top <= node.bottom[lane])
+    )
+
+
 cdef inline int next_overlapping(Bvh tree, BvhCursor* cursor, FloatAABB box) noexcept nogil:
     # The next leaf whose box overlaps or touches `box`.
     cdef const BvhNode* node
@@ -148,10 +163,7 @@ cdef inline int next_overlapping(Bvh tree, BvhCursor* cursor, FloatAABB box) noe
         node = open_node(tree, cursor, &place)
         for lane in range(3, -1, -1):
             cursor.places[top] = place + lane
-            top += (
-                (node.left[lane] <= box.right) & (box.left <= node.right[lane])
-                & (node.top[lane] <= box.bottom) & (box.top <= node.bottom[lane])
-            )
+            top += lane_overlaps(node, lane, box)
     cursor.top = 0
     return -1
 

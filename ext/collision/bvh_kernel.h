@@ -37,4 +37,33 @@ FORCED void bvh_times(const float *node, const float *ray, float *out) {
     }
 }
 
+// Ranks the boxes of up to 32 nodes by when a ray meets them, four to each of `ranks`. A rank is a
+// whole number: that time in RANK_SCALEths, to the nearest 128, plus the box's place in the list.
+enum { MAX_RANKED = 32, RANK_SCALE = 1 << 22 };
+FORCED void bvh_rank(const float *const *nodes, int count, const float *ray, float *ranks) {
+    static const float lanes[4] = {0, 1, 2, 3};
+    const VECTOR coarse = SPLAT(1 << 30);
+    for (int i = 0; i < count; i++) {
+        float times[4];
+        bvh_times(nodes[i], ray, times);
+        for (int lane = 0; lane < 4; lane += WIDTH) {
+            VECTOR rank = SUB(ADD(MUL(LOAD(times + lane), SPLAT(RANK_SCALE)), coarse), coarse);
+            STORE(ranks + 4 * i + lane, ADD(rank, ADD(LOAD(lanes + lane), SPLAT((float)(4 * i)))));
+        }
+    }
+}
+
+// The least of those ranks that is above `last`.
+FORCED float bvh_next_rank(const float *ranks, int count, float last) {
+    VECTOR least = SPLAT(1e30f);
+    float each[4];
+    for (int i = 0; i < 4 * count; i += WIDTH) {
+        VECTOR rank = LOAD(ranks + i);
+        least = SMALLER(CHOOSE(GREATER(rank, SPLAT(last)), rank, SPLAT(1e30f)), least);
+    }
+    STORE(each, least);
+    for (int lane = 1; lane < WIDTH; lane++) each[0] = each[lane] < each[0] ? each[lane] : each[0];
+    return each[0];
+}
+
 #pragma pop_macro("NAMED")

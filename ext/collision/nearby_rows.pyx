@@ -10,13 +10,14 @@ from glengine._ext.collision.bvh cimport BvhCursor, box_around, next_overlapping
 from glengine._ext.collision.proxies cimport Proxies, last_move
 from glengine._ext.collision.spatial_index cimport SpatialIndex, TableIndex, end_search, row_at
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.columns cimport BODY, BOUNDS, LOG_LENGTH, STATIC, always
+from glengine._ext.ecs.columns cimport BODY, BOUNDS, LOG_LENGTH, SHAPE, STATIC, always
 from glengine._ext.ecs.table cimport ALL_SLOTS, Table
 from glengine._ext.geometry.convex cimport inflated
 from glengine._ext.vec2 cimport Pair
 
 cdef enum:
     MIN_RATIO = 16  # a walk through a tree costs about as much as putting this many in a grid
+    MIN_VARIED_RATIO = 2  # the same, if each has a shape of its own to load
 
 
 cdef bint has_few_changes(Table table, uint64_t version) noexcept:
@@ -59,7 +60,8 @@ cdef bint collect(NearbyRows self, TableIndex index, FloatAABB box, int most) ex
 
 cdef TableIndex updated_index(NearbyRows self, Table table, Py_ssize_t walks):
     # None if that many walks would not pay.
-    if table.count < MIN_RATIO * (walks + 4):
+    cdef int ratio = MIN_VARIED_RATIO if table.columns[SHAPE].step else MIN_RATIO
+    if table.count < ratio * walks + 4 * MIN_RATIO:
         return None
     cdef TableIndex index = self.index.of(table)
     cdef uint64_t before = max(index.searched_at, index.version)

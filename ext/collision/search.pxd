@@ -1,9 +1,21 @@
 cimport cython
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from glengine._ext.collision.collider cimport Collider
+from glengine._ext.collision.collider cimport (
+    Collider,
+    Touch,
+    collide,
+    is_solid,
+    load_collider,
+    world_aabb,
+)
+from glengine._ext.collision.proxies cimport id_at
+from glengine._ext.collision.spatial_index cimport TableIndex
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.ecs.columns cimport COLLISION_BITS, Column, has_copies, integer
 from glengine._ext.ecs.environment cimport EnvState
+from glengine._ext.geometry.convex cimport AABB, Convex, aabbs_overlap, inflated
 
 
 cdef struct Scope:
@@ -26,6 +38,16 @@ cdef struct Found:
     int64_t order  # of an entity: the place of its table in the scope, above its row
     double distance
     double x, y, normal_x, normal_y
+
+
+cdef struct Cast:
+    # A shape on its way, and the first thing that it has met so far.
+    Collider shape
+    AABB aabb
+    double x, y
+    double depth  # 0 for a ray
+    double time
+    Found found
 
 
 cdef struct Overlap:
@@ -53,6 +75,62 @@ cdef int find_nearest(
 cdef int find_first(
     const Scope* scope, Collider shape, double x, double y, Found* found
 ) except -1 nogil
+
+# The steps of `find_first`. This one also tries the tiles and the walls.
+cdef void begin_cast(
+    const Scope* scope, Collider shape, double x, double y, Cast* cast
+) noexcept nogil
+# Tries the table at that place in the scope.
+cdef int cast_at_table(const Scope* scope, int place, Cast* cast) except -1 nogil
+# Tries one entity.
+cdef void cast_at_entity(
+    Cast* cast, const Collider* shape, uint64_t identity, int64_t order
+) noexcept nogil
+
+
+cdef inline uint64_t load_row(
+    const Scope* scope, TableIndex index, Py_ssize_t row, Collider* shape
+) noexcept nogil:
+    # The id of the entity in a row, or 0 if it is left out.
+    cdef const Column* columns = index.table.columns
+    if row < 0 or not integer(&columns[COLLISION_BITS], row)[0] & scope.mask:
+        return 0
+    cdef uint64_t identity = id_at(index.store, columns, row)
+    if identity == scope.ignored or not (scope.sensors or is_solid(columns, row)):
+        return 0
+    return identity if load_collider(columns, row, shape) else 0
+
+
+cdef inline bint is_by_copy(const Scope* scope, TableIndex index) noexcept nogil:
+    # Whether that table is read by its CopyRows.
+    return scope.by_copy and has_copies(index.table.columns)
+
+
+cdef inline bint is_beside_ray(const Cast* cast, const Convex* convex) noexcept nogil:
+    # Whether all of it is clearly on one side of the ray's line.
+    cdef double side, least = INFINITY, most = -INFINITY
+    cdef double room = (convex.radius + 1e-2) * (fabs(cast.x) + fabs(cast.y))
+    cdef int i
+    for i in range(convex.count):
+        side = (convex.x[i] - cast.shape.x) * cast.y - (convex.y[i] - cast.shape.y) * cast.x
+        least, most = min(side, least), max(side, most)
+    return least > room or most < -room
+
+
+cdef inline bint starts_in(const Cast* ray, const Collider* shape) noexcept nogil:
+    # A ray passes out of such an entity.
+    cdef AABB around = inflated(world_aabb(shape), 1e-3)
+    if not aabbs_overlap(&around, &ray.aabb):
+        return False
+    cdef Collider start = ray.shape
+    cdef Touch touch
+    start.radius = 1e-9
+    return collide(&start, shape, -2e-9, &touch)
+
+
+cdef inline double distance_of(const Cast* cast) noexcept nogil:
+    # How far it got.
+    return min(cast.time, 1) * sqrt(cast.x * cast.x + cast.y * cast.y)
 
 
 cdef inline Collider point_at(double x, double y) noexcept nogil:

@@ -5,7 +5,7 @@ no result depends on the state of a tree.
 """
 
 cimport cython
-from libc.math cimport INFINITY, fabs, nextafter, sqrt
+from libc.math cimport INFINITY, nextafter
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport qsort
 
@@ -25,21 +25,17 @@ from glengine._ext.collision.collider cimport (
     Touch,
     collide,
     collide_with_convex,
-    is_solid,
-    load_collider,
     next_part,
     parts_near,
     solid_skin,
     world_aabb,
 )
 from glengine._ext.collision.pairs cimport max_pairs, raise_too_many_pairs
-from glengine._ext.collision.proxies cimport id_at
 from glengine._ext.collision.seams cimport wall_convex
 from glengine._ext.collision.spatial_index cimport TableIndex, end_search, row_at
 from glengine._ext.collision.sweep cimport cast_shape
 from glengine._ext.collision.tile_grid cimport TileIterator, next_tile, tile_part, tiles_along
 from glengine._ext.core.memory cimport Scratch
-from glengine._ext.ecs.columns cimport COLLISION_BITS, Column, has_copies, integer
 from glengine._ext.ecs.copy_rows cimport CopyRows, Run, run_seen_by
 from glengine._ext.ecs.environment cimport ENTITY, TILE, WALL, EnvState, depth_in_wall, tile_id
 from glengine._ext.geometry.convex cimport (
@@ -55,15 +51,6 @@ from glengine._ext.geometry.convex cimport (
 cdef int64_t AFTER_ENTITIES = <int64_t>1 << 62
 
 
-cdef struct Cast:
-    Collider shape
-    AABB aabb
-    double x, y
-    double depth  # 0 for a ray
-    double time
-    Found found
-
-
 cdef inline void set_found(
     Found* found, int kind, uint64_t identity, const DistanceResult* gap
 ) noexcept nogil:
@@ -73,38 +60,21 @@ cdef inline void set_found(
     )
 
 
-cdef inline uint64_t load(
-    const Scope* scope, TableIndex index, Py_ssize_t row, Collider* shape
-) noexcept nogil:
-    # The id of the entity in a row, or 0 if it is left out.
-    cdef const Column* columns = index.table.columns
-    if row < 0 or not integer(&columns[COLLISION_BITS], row)[0] & scope.mask:
-        return 0
-    cdef uint64_t identity = id_at(index.store, columns, row)
-    if identity == scope.ignored or not (scope.sensors or is_solid(columns, row)):
-        return 0
-    return identity if load_collider(columns, row, shape) else 0
-
-
 cdef struct CopyWalk:
     # Through the rows that the scope's copy can meet.
     Run run
     int part, at
 
 
-cdef inline bint is_by_copy(const Scope* scope, TableIndex index) noexcept nogil:
-    return scope.by_copy and has_copies(index.table.columns)
-
-
 cdef inline uint64_t load_next(
     const Scope* scope, TableIndex index, CopyWalk* walk, Py_ssize_t* row, Collider* shape
 ) noexcept nogil:
-    # As `load`, for the next that is not left out.
+    # As `load_row`, for the next that is not left out.
     cdef uint64_t identity = 0
     while not identity:
         if walk.at < walk.run.count:
             row[0] = index.store.slots[walk.run.slots[walk.at]].row
-            identity, walk.at = load(scope, index, row[0], shape), walk.at + 1
+            identity, walk.at = load_row(scope, index, row[0], shape), walk.at + 1
         elif walk.part == 2:
             break
         else:
@@ -173,7 +143,7 @@ cdef int overlap_entities(
     cdef int leaf = next_overlapping(index.tree, &cursor, box)
     while leaf >= 0:
         row = row_at(index, leaf)
-        identity = load(scope, index, row, &other)
+        identity = load_row(scope, index, row, &other)
         if identity and collide(shape, &other, 0, &touch):
             append(out, identity, order + row, ENTITY)
         leaf = next_overlapping(index.tree, &cursor, box)
@@ -255,7 +225,7 @@ cdef int nearest_entity(
     cdef int leaf = next_within(index.tree, &cursor, x, y, found.distance)
     while leaf >= 0:
         row = row_at(index, leaf)
-        identity = load(scope, index, row, &shape)
+        identity = load_row(scope, index, row, &shape)
         if identity:
             try_nearest(&shape, identity, order + row, x, y, found)
         leaf = next_within(index.tree, &cursor, x, y, found.distance)
@@ -332,38 +302,19 @@ cdef void cast_at_tiles_and_walls(const Scope* scope, Cast* cast) noexcept nogil
                 cast_at(cast, &convex, TILE, tile_id(i, &it))
 
 
-cdef inline bint is_beside_ray(const Cast* cast, const Convex* convex) noexcept nogil:
-    # Whether all of it is clearly on one side of the ray's line.
-    cdef double side, least = INFINITY, most = -INFINITY
-    cdef double room = (convex.radius + 1e-2) * (fabs(cast.x) + fabs(cast.y))
-    cdef int i
-    for i in range(convex.count):
-        side = (convex.x[i] - cast.shape.x) * cast.y - (convex.y[i] - cast.shape.y) * cast.x
-        least, most = min(side, least), max(side, most)
-    return least > room or most < -room
-
-
 cdef void cast_at_entity(
     Cast* cast, const Collider* shape, uint64_t identity, int64_t order
 ) noexcept nogil:
     cdef PartIterator it = parts_near(shape, swept(cast.aabb, cast.x, cast.y))
-    cdef Collider start = cast.shape
     cdef Cast trial = cast[0]
     cdef Convex convex
-    cdef Touch touch
     if order < cast.found.order:  # so that it wins a tie
         trial.time = nextafter(trial.time, INFINITY)
-    trial.found.kind, start.radius = -1, 1e-9
+    trial.found.kind = -1
     while next_part(&it, &convex):
         if cast.depth or not is_beside_ray(cast, &convex):
             cast_at(&trial, &convex, ENTITY, identity)
-    if trial.found.kind != ENTITY:
-        return
-    cdef AABB around = inflated(world_aabb(shape), 1e-3)
-    if (
-        cast.depth or not aabbs_overlap(&around, &cast.aabb)
-        or not collide(&start, shape, -2e-9, &touch)
-    ):
+    if trial.found.kind == ENTITY and (cast.depth or not starts_in(cast, shape)):
         cast[0] = trial
         cast.found.order = order
 
@@ -384,21 +335,39 @@ cdef void cast_in_copy(
 
 
 cdef int cast_at_entities(
-    const Scope* scope, TableIndex index, int64_t order, const BvhRay* ray, Cast* cast
+    const Scope* scope, TableIndex index, int64_t order, Cast* cast
 ) except -1 nogil:
+    cdef BvhRay ray = ray_of(cast.aabb, cast.x, cast.y)
     cdef uint64_t identity
     cdef BvhCursor cursor
     cdef Collider shape
     cdef Py_ssize_t row
     start_walk(index.tree, &cursor)
-    cdef int leaf = next_along(index.tree, &cursor, ray, cast.time)
+    cdef int leaf = next_along(index.tree, &cursor, &ray, cast.time)
     while leaf >= 0:
         row = row_at(index, leaf)
-        identity = load(scope, index, row, &shape)
+        identity = load_row(scope, index, row, &shape)
         if identity:
             cast_at_entity(cast, &shape, identity, order + row)
-        leaf = next_along(index.tree, &cursor, ray, cast.time)
+        leaf = next_along(index.tree, &cursor, &ray, cast.time)
     return end_search(index, &cursor)
+
+
+cdef void begin_cast(
+    const Scope* scope, Collider shape, double x, double y, Cast* cast
+) noexcept nogil:
+    cast.shape, cast.aabb, cast.x, cast.y, cast.time = shape, world_aabb(&shape), x, y, 1 + 1e-12
+    cast.depth = solid_skin() if shape.half_width or shape.radius else 0
+    cast.found = Found(0, -1, -1, 0, shape.x + x, shape.y + y, 0, 0)
+    if scope.walls or scope.layer_count:
+        cast_at_tiles_and_walls(scope, cast)
+
+
+cdef int cast_at_table(const Scope* scope, int place, Cast* cast) except -1 nogil:
+    if is_by_copy(scope, <TableIndex>scope.indexes[place]):
+        cast_in_copy(scope, <TableIndex>scope.indexes[place], <int64_t>place << 32, cast)
+        return 0
+    return cast_at_entities(scope, <TableIndex>scope.indexes[place], <int64_t>place << 32, cast)
 
 
 cdef int find_first(
@@ -406,17 +375,9 @@ cdef int find_first(
 ) except -1 nogil:
     cdef Cast cast
     cdef int i
-    cast.shape, cast.aabb, cast.x, cast.y, cast.time = shape, world_aabb(&shape), x, y, 1 + 1e-12
-    cast.depth = solid_skin() if shape.half_width or shape.radius else 0
-    cast.found = Found(0, -1, -1, 0, shape.x + x, shape.y + y, 0, 0)
-    if scope.walls or scope.layer_count:
-        cast_at_tiles_and_walls(scope, &cast)
-    cdef BvhRay ray = ray_of(cast.aabb, x, y)
+    begin_cast(scope, shape, x, y, &cast)
     for i in range(scope.count):
-        if is_by_copy(scope, <TableIndex>scope.indexes[i]):
-            cast_in_copy(scope, <TableIndex>scope.indexes[i], <int64_t>i << 32, &cast)
-        else:
-            cast_at_entities(scope, <TableIndex>scope.indexes[i], <int64_t>i << 32, &ray, &cast)
+        cast_at_table(scope, i, &cast)
     found[0] = cast.found
-    found.distance = min(cast.time, 1) * sqrt(x * x + y * y)
+    found.distance = distance_of(&cast)
     return 0

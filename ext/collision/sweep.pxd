@@ -1,3 +1,5 @@
+from libc.math cimport fabs
+
 from glengine._ext.collision.collider cimport Collider
 from glengine._ext.geometry.convex cimport Convex, DistanceResult
 
@@ -31,3 +33,8 @@ cdef bint cast_shape(
 cdef bint conservative_advance(
     Convex* a, Convex* b, const Sweep* sweep, double* time, DistanceResult* gap
 ) noexcept nogil
+
+
+cdef inline double rounding_of(double start_x, double start_y, double x, double y) noexcept nogil:
+    # The gap that counts as none, for what moves by (x, y) from there.
+    return 1e-10 + 1e-15 * (fabs(start_x) + fabs(start_y) + fabs(x) + fabs(y))

@@ -1,7 +1,5 @@
 """When moving convex shapes first touch. Conservative advancement, Mirtich 1996."""
 
-from libc.math cimport fabs
-
 from glengine._ext.collision.collider cimport Collider, PartIterator, next_part, parts_near
 from glengine._ext.core.trig cimport sincos_radians
 from glengine._ext.geometry.convex cimport (
@@ -25,7 +23,7 @@ cdef bint cast_convex(
     const Convex* a, const Convex* b, double x, double y, double depth, double* time,
     DistanceResult* gap,
 ) noexcept nogil:
-    cdef double rounding = 1e-10 + 1e-15 * (fabs(b.x[0]) + fabs(b.y[0]) + fabs(x) + fabs(y))
+    cdef double rounding = rounding_of(b.x[0], b.y[0], x, y)
     cdef double closing, now = 0
     cdef DistanceResult before
     cdef Convex there

@@ -20,12 +20,14 @@ typedef struct { double first, second; } Half;
 #define PICK(i) test.i > 0 ? p.i : q.i
 #define ROUND(i) through_float(p.i)
 #define WHOLE(i) trunc(p.i)
+#define ROOT(i) sqrt(p.i)
 FORCED double through_float(double value) { volatile float rounded = (float)value; return rounded; }
 HALF(half_add, PLUS) HALF(half_sub, MINUS) HALF(half_mul, TIMES) HALF(half_div, OVER)
 HALF(half_max, MOST) HALF(half_min, LEAST)
 FORCED Half half_if_positive(Half test, Half p, Half q) BOTH(PICK)
 FORCED Half half_round(Half p) BOTH(ROUND)
 FORCED Half half_truncate(Half p) BOTH(WHOLE)
+FORCED Half half_root(Half p) BOTH(ROOT)
 FORCED Half half_of(double first, double second) { Half made = {first, second}; return made; }
 #define half_first(p) (p).first
 #define half_second(p) (p).second
@@ -40,6 +42,7 @@ typedef float64x2_t Half;
 #define half_if_positive(test, p, q) vbslq_f64(vcgtzq_f64(test), p, q)
 #define half_round(p) vcvt_f64_f32(vcvt_f32_f64(p))
 #define half_truncate vrndq_f64
+#define half_root vsqrtq_f64
 #define half_of(first, second) vsetq_lane_f64(second, vdupq_n_f64(first), 1)
 #define half_first(p) vgetq_lane_f64(p, 0)
 #define half_second(p) vgetq_lane_f64(p, 1)
@@ -57,6 +60,7 @@ FORCED Half half_if_positive(Half test, Half p, Half q) {
 }
 #define half_round(p) _mm_cvtps_pd(_mm_cvtpd_ps(p))
 #define half_truncate(p) _mm_cvtepi32_pd(_mm_cvttpd_epi32(p))
+#define half_root _mm_sqrt_pd
 #define half_of _mm_setr_pd
 #define half_first _mm_cvtsd_f64
 #define half_second(p) _mm_cvtsd_f64(_mm_unpackhi_pd(p, p))
@@ -72,6 +76,7 @@ OF_TWO_DOUBLES(max) OF_TWO_DOUBLES(min)
 FORCED Doubles doubles_if_positive(Doubles test, Doubles p, Doubles q)
     DOUBLES(half_if_positive(test.low, p.low, q.low), half_if_positive(test.high, p.high, q.high))
 FORCED Doubles doubles_round(Doubles p) DOUBLES(half_round(p.low), half_round(p.high))
+FORCED Doubles doubles_root(Doubles p) DOUBLES(half_root(p.low), half_root(p.high))
 // For what fits in an int.
 FORCED Doubles doubles_truncate(Doubles p) DOUBLES(half_truncate(p.low), half_truncate(p.high))
 FORCED Doubles doubles_splat(double value) DOUBLES(half_of(value, value), half_of(value, value))
@@ -117,6 +122,7 @@ WIDE(round, (Wide p), _mm256_cvtps_pd(_mm256_cvtpd_ps(p.low)),
      _mm256_cvtps_pd(_mm256_cvtpd_ps(p.high)))
 WIDE(truncate, (Wide p), _mm256_round_pd(p.low, _MM_FROUND_TRUNC),
      _mm256_round_pd(p.high, _MM_FROUND_TRUNC))
+WIDE(root, (Wide p), _mm256_sqrt_pd(p.low), _mm256_sqrt_pd(p.high))
 WIDE(splat, (double value), _mm256_set1_pd(value), _mm256_set1_pd(value))
 WIDE(load, (const double *place), _mm256_loadu_pd(place), _mm256_loadu_pd(place + 4))
 WIDE(of_floats, (Vector_eight p), _mm256_cvtps_pd(_mm256_castps256_ps128(p.v)),
@@ -138,3 +144,15 @@ TARGET_eight FORCED void wide_scatter(float *const *rows, const Wide *columns) {
     scatter_eight(rows, floats);
 }
 #endif
+
+// A kernel is written once with these. It is included with IN_LANES set to NARROW, and then to BROAD.
+#define NARROW(narrow, broad) narrow
+#define BROAD(narrow, broad) broad
+#define D(name) IN_LANES(doubles_##name, wide_##name)
+#define REALS IN_LANES(Doubles, Wide)
+#define REAL_COUNT IN_LANES(4, 8)
+#define PART IN_LANES(, TARGET_eight) FORCED
+#define ALL D(splat)
+#define SUM D(add)
+#define LESS D(sub)
+#define BY D(mul)

@@ -3,13 +3,9 @@
 // It leaves out the products with the 0s and 1s in a hinge's rows. That can change the sign of a
 // speed of zero, which the end of a tick drops, and no other bit.
 
-#define PART FOR_CPU FORCED
+#define V REALS
 #define AT(field) D(load)(&batch->field[lane])
 #define SET(field, value) D(store)(&batch->field[lane], value)
-#define ALL D(splat)
-#define SUM D(add)
-#define LESS D(sub)
-#define BY D(mul)
 #define Work D(Work)
 
 // The velocities (x, y and spin) of the two ends, and the sum of the impulses on them.
@@ -17,14 +13,14 @@ typedef struct { V a[3], b[3], applied[4]; } Work;
 
 // As sincos_radians in trig.pxd. It keeps the quarter turns in doubles.
 PART void D(sincos)(V radians, V *sine, V *cosine) {
-    enum { COUNT = sizeof(V) / sizeof(double) };
     V angle = BY(radians, ALL(57.29577951308232)), zero = ALL(0);
-    double each[COUNT];
+    double each[REAL_COUNT];
     int is_small = 1;
     D(store)(each, angle);
-    for (int i = 0; i < COUNT; i++) is_small &= fabs(each[i]) < 1e9;
+    for (int i = 0; i < REAL_COUNT; i++) is_small &= fabs(each[i]) < 1e9;
     if (!is_small) {
-        for (int i = 0; i < COUNT; i++) each[i] = fabs(each[i]) < 1e9 ? each[i] : fmod(each[i], 360);
+        for (int i = 0; i < REAL_COUNT; i++)
+            each[i] = fabs(each[i]) < 1e9 ? each[i] : fmod(each[i], 360);
         angle = D(load)(each);
     }
     V away = D(if_positive)(LESS(zero, angle), ALL(-0.5), ALL(0.5));
@@ -46,9 +42,9 @@ PART void D(sincos)(V radians, V *sine, V *cosine) {
 
 // Loads how far that end has moved, and turns its arm.
 PART void D(measure_end)(HingeBatch *batch, int lane, int end, V *moved) {
-    const float *rows[sizeof(V) / sizeof(double)];
+    const float *rows[REAL_COUNT];
     V sine, cosine;
-    for (size_t i = 0; i < sizeof(V) / sizeof(double); i++) rows[i] = batch->states[end][lane + i] + 4;
+    for (int i = 0; i < REAL_COUNT; i++) rows[i] = batch->states[end][lane + i] + 4;
     D(gather)(rows, moved);
     D(sincos)(SUM(AT(start_angle[end]), moved[2]), &sine, &cosine);
     SET(lever_x[end], LESS(BY(AT(arm_x[end]), cosine), BY(AT(arm_y[end]), sine)));
@@ -167,14 +163,8 @@ PART void D(run_hinges)(HingeBatch *batch, int lane, const HingeJob *job) {
     D(scatter)(batch->states[1] + lane, work.b);
 }
 
-#undef ALL
 #undef AT
-#undef BY
-#undef D
-#undef FOR_CPU
-#undef LESS
-#undef PART
-#undef SUM
+#undef IN_LANES
 #undef SET
 #undef V
 #undef Work

@@ -4,14 +4,10 @@
 
 typedef void (*HingePass)(HingeBatch *, int count, const HingeJob *);
 
-#define V Doubles
-#define D(name) doubles_##name
-#define FOR_CPU
+#define IN_LANES NARROW
 #include "physics/hinge_kernel.h"
 #ifdef HAS_EIGHT
-#define V Wide
-#define D(name) wide_##name
-#define FOR_CPU TARGET_eight
+#define IN_LANES BROAD
 #include "physics/hinge_kernel.h"
 
 TARGET_eight static void hinges_by_eight(HingeBatch *batch, int count, const HingeJob *job) {

@@ -4,7 +4,7 @@ A joint goes in a later batch than any older joint of its bodies, so each body g
 the same order as if the joints were solved one by one.
 
 Hinges, which ragdolls and robots are made of, can go eight at a time through every stage. They stay
-in their batches for the whole tick, so that is only for worlds whose joints are never solved exactly.
+in their batches for the whole tick, so that is only for a world with `exact_joints` off.
 """
 
 cimport cython

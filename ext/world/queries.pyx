@@ -9,6 +9,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint32_t, uint64_t
 
 from glengine._ext.collision.collider cimport Collider
+from glengine._ext.collision.fans cimport cast_fan
 from glengine._ext.collision.proxies cimport id_at
 from glengine._ext.collision.search cimport (
     Found,
@@ -25,7 +26,6 @@ from glengine._ext.collision.spatial_index cimport SpatialIndex, TableIndex
 from glengine._ext.collision.tile_grid cimport TILE_BITS, TileGrid
 from glengine._ext.core.memory cimport Block, Borrowed
 from glengine._ext.core.profiler cimport QUERIES, enter_phase
-from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.ecs.columns cimport ANGLE, POSITION, Column, copy_of, has_copies, reals
 from glengine._ext.ecs.copy_rows cimport rows_by_copy
 from glengine._ext.ecs.environment cimport ENTITY, WALL, Environment, EnvState
@@ -253,25 +253,6 @@ cdef Borrowed ids_for(own_ids, Py_ssize_t count):
     return ids
 
 
-cdef int cast_fan(
-    const Scope* scope, const Column* columns, Py_ssize_t row, const Pair* rays, Py_ssize_t count,
-    double* distances,
-) except -1 nogil:
-    # A ray's x is its angle from the entity's, and its y is its length.
-    cdef double x = reals(&columns[POSITION], row)[0], y = reals(&columns[POSITION], row)[1]
-    cdef double facing = reals(&columns[ANGLE], row)[0], sine, cosine
-    cdef Found found
-    cdef Py_ssize_t i
-    for i in range(count):
-        sincos_degrees(facing + rays[i].x, &sine, &cosine)
-        distances[i] = rays[i].y
-        if fabs(x) + fabs(y) + fabs(sine) < 1e13:  # numpy can write a NaN from another thread
-            find_first(scope, point_at(x, y), rays[i].y * cosine, rays[i].y * sine, &found)
-            if found.kind >= 0:
-                distances[i] = min(found.distance, rays[i].y)
-    return 0
-
-
 @cython.final
 cdef class Queries:
     def __cinit__(
@@ -412,7 +393,8 @@ cdef class Queries:
                     for row in range(table.count):
                         batch.ask_for(id_at(batch.store, table.columns, row))
                         cast_fan(
-                            &batch.scope, table.columns, row, <const Pair*>fan.data, fan.count,
+                            &batch.scope, (<Pair*>reals(&table.columns[POSITION], row))[0],
+                            reals(&table.columns[ANGLE], row)[0], <const Pair*>fan.data, fan.count,
                             distances,
                         )
                         distances += fan.count

@@ -5,6 +5,7 @@ import pytest
 from outlines import random_shape
 
 import glengine as ge
+from glengine._ext.collision import fans
 
 
 class Eye(ge.Entity):
@@ -46,6 +47,37 @@ def test_a_fan_is_its_single_rays(seed):
                 assert distance == (pytest.approx(hit.distance, abs=1e-6) if hit else length)
         world.all(Keen).angle += 40
         world.all(Eye)[0].destroy()
+
+
+@pytest.fixture(params=[4, 8])
+def width(request):
+    fans.use_width(request.param)
+    yield
+    fans.use_width(8)
+
+
+@pytest.mark.parametrize("count", [0, 3, 40, 600])  # the last are too many for one list of nodes
+@pytest.mark.parametrize("seed", range(6))
+def test_rays_together_and_one_by_one_agree_to_the_bit(seed, count, width):
+    """On a lattice, so that rays run along sides, through corners, and from inside shapes."""
+    random, world = np.random.default_rng(seed), ge.World()
+    for _ in range(count):
+        x, y = 10 * random.integers(1, 5, 2)
+        shapes = ge.Segment((0, 0), (x, y - 20)), ge.Box(x, y), ge.Capsule(x, y), ge.Circle(x / 2)
+        world.spawn(
+            Rock,
+            shape=random.choice([*shapes, shapes[0], random_shape(random, 25)]),
+            position=10 * random.integers(-3 - count // 40 - 9 * (seed % 2), 16, 2),
+            angle=random.choice([0, 0, 45, 90, random.uniform(0, 360)]),
+        )
+    eyes = world.spawn_many(Eye, 90, angle=[*range(0, 360, 15), *random.uniform(0, 360, 66)])
+    angles = np.array([0, 1e-7, -1e-4, 0.01, 45, 90, -90, 180, 30, -20, 5])
+    lengths = np.array([200, 200, 200, 200, 300, 50, 100, 10, 0, 1e6, 1e-3])
+    for eye, seen in zip(eyes, world.cast_fans(world.all(Eye), angles, lengths, Rock), strict=True):
+        hits = world.cast_rays(
+            (0, 0), ge.directions_of(eye.angle + angles) * lengths[:, None], Rock
+        )
+        assert (seen == np.where(hits.found, np.minimum(hits.distance, lengths), lengths)).all()
 
 
 def test_distances_to_the_walls_of_a_square():
