@@ -21,6 +21,7 @@ def rows() -> Iterator[Row]:
         yield from copying(scene)
     yield from playing()
     yield rolling_back()
+    yield rolling_back_state()
 
 
 def copying(scene: str) -> Iterator[Row]:
@@ -82,4 +83,14 @@ def rolling_back() -> Row:
         f"{figure(median(times))} ms",
         "",
         f"99th percentile of {len(times):,}: {figure(slow)} ms",
+    )
+
+
+def rolling_back_state() -> Row:
+    times = run_ours("ours.rollback")
+    return Row(
+        f"Rolling back {BACK} ticks of 200 joints and 200 state machines",
+        f"{figure(times['rollback'])} ms",
+        f"{BACK} plain ticks: {figure(times['plain'])} ms",
+        f"{figure(times['rollback'] / times['plain'])}x the time",
     )
