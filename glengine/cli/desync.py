@@ -27,15 +27,25 @@ def explain(options: argparse.Namespace) -> int:
     ours, theirs = map(_trace_in, paths)
     if ours.seed != theirs.seed:
         raise FileError(f"{paths[0]} and {paths[1]} are from different matches")
-    first, second, agreed = dict(ours.states), dict(theirs.states), None
+    first, second = ({state[0]: state[1:] for state in each.states} for each in (ours, theirs))
+    agreed: dict[bool, int | None] = {False: None, True: None}  # in the fields, and in everything
+    fields: set[str] = set()
     for tick in sorted(first.keys() & second.keys()):
-        if names := differing(first[tick], second[tick]):
-            print(f"{ours.player} and {theirs.player} {_when(agreed, tick)}, in:")
+        is_whole = first[tick][0] and second[tick][0]
+        items = [first[tick][1], second[tick][1]]
+        if not is_whole:
+            fields = {
+                name for whole, each in (first[tick], second[tick]) if not whole for name in each
+            }
+            items = [{name: each[name] for name in each if name in fields} for each in items]
+        if names := differing(*items):
+            when = _when(agreed[is_whole and not fields.issuperset(names[:1])], tick)
+            print(f"{ours.player} and {theirs.player} {when}, in:")
             print(*(f"  {name}" for name in names[:SHOWN]), sep="\n")
             if len(names) > SHOWN:
                 print(f"  and {len(names) - SHOWN} more")
             return 0
-        agreed = tick
+        agreed |= {False: tick, is_whole: tick}
     raise FileError(
         f"{paths[0]} and {paths[1]} differ in none of the ticks that both hold: take one from the "
         "host and one from the guest that it dropped"

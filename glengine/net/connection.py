@@ -182,7 +182,10 @@ class Connection:
         data, most = self._messages.encode(message), MAX_MESSAGE if reliable else MAX_UNRELIABLE
         if len(data) > most:
             raise ValueError(f"such a message is at most {most:,} bytes, not {len(data):,}")
-        self._send(GAME, data, None if to is None else whole_number(to, "to"), reliable)
+        to = None if to is None else whole_number(to, "to")
+        if self._endpoint is not None:
+            send = partial(self._endpoint.send, GAME, data, to, reliable)
+            side_effects.act("send", send, (self, data, to))
 
     def receive(self) -> list[Joined | Left | Received]:
         """The events since the last call, in order."""
@@ -262,11 +265,6 @@ class Connection:
             "news", lambda: endpoint.take(channel) if endpoint else [], list[Event], []
         )
 
-    def _send(self, channel: int, data: bytes, to: int | None, reliable: bool) -> None:
-        if (endpoint := self._endpoint) is not None:
-            send = partial(endpoint.send, channel, data, to, reliable)
-            side_effects.act("send", send, (self, data, to))
-
     def _drop(self, peer: int, reason: str, goodbye: str) -> None:
         if self._endpoint is not None:
             self._endpoint.drop(peer, reason, goodbye)
@@ -287,7 +285,10 @@ class MatchChannel:
         return [(peer, data) for _, peer, data in self.connection._take(MATCH)]
 
     def send(self, data: bytes, to: int, reliable: bool) -> None:
-        self.connection._send(MATCH, data, to, reliable)
+        """Between ticks, so that there is no rollback to guard against."""
+        app, endpoint = side_effects.current(), self.connection._endpoint
+        if endpoint is not None and not (app and app.replaying):
+            endpoint.send(MATCH, data, to, reliable)
 
     def drop_for_garbage(self, peer: int) -> None:
         self.connection._drop(peer, "sent garbage", "got garbage")

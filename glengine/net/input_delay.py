@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from glengine.net.match_messages import MAX_DELAY
 
-MARGIN = 3  # ticks: one on each machine, and one by which their clocks may differ
+MARGIN = 4  # ticks, for the wait until input is sent, and for clocks that differ a little
 PERCENTILE = 0.95
 
 

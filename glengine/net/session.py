@@ -22,7 +22,7 @@ SKIP_INTERVAL = 8  # ticks between two that are skipped to let a peer catch up
 MAX_CATCH_UP = 8  # extra ticks that a latecomer runs at once
 MAX_BEHIND = 60  # seconds by which a latecomer or a spectator may trail
 ADMISSION_INTERVAL = 15  # ticks between two snapshots
-LOCKSTEP_SEND_INTERVAL = 2  # ticks
+LOCKSTEP_SEND_INTERVAL = 3  # ticks
 
 
 class Game(Protocol):
@@ -69,6 +69,7 @@ class Session:
         self._relay = InputRelay(setup, self._log, game.check_command)
         self._max_lead = min(max(round(MAX_PREDICTION * tick_rate), 2), 60)
         self._max_prediction = 0 if self._lockstep else self._max_lead
+        self._send_interval = LOCKSTEP_SEND_INTERVAL if self._lockstep else 1
         # A guest's host may itself be waiting for another guest.
         self._timeout_ticks = setup.channel.timeout * tick_rate * (1 if self._relay.is_host else 2)
         self._peers = {
@@ -119,14 +120,14 @@ class Session:
         if log.mispredicted is None:
             self.confirmed = min(*log.known, self.tick)
             self._game.confirm(self.confirmed)
-        self._check_peers()
+        if self._turn % self._send_interval == 0:
+            self._check_peers()
+            for number in self._peers:
+                self._send(number)
+            self._discard_old()
         if self._desyncs:
             self.problem += self._game.keep_desync(max(self._desyncs))
             self._desyncs.clear()
-        if not self._lockstep or self._turn % LOCKSTEP_SEND_INTERVAL == 0:
-            for number in self._peers:
-                self._send(number)
-        self._discard_old()
 
     def leave(self) -> None:
         for number in self._peers:
@@ -221,7 +222,7 @@ class Session:
     def _catch_up(self) -> None:
         for number, host in self._peers.items():
             behind = host.tick + round(self._trip(number) / 2) - self.tick
-            for _ in range(min(behind - LOCKSTEP_SEND_INTERVAL, MAX_CATCH_UP)):
+            for _ in range(min(behind - self._send_interval, MAX_CATCH_UP)):
                 if self._may_run() and not self.is_playing:
                     self._run_new(fresh=False)
 
@@ -284,7 +285,8 @@ class Session:
             ready = [tick for tick in sorted(peer.checksums) if tick < self.confirmed]
             sums = ((tick, peer.checksums.pop(tick)) for tick in ready)
             differ = [tick for tick, theirs in sums if self._checksums.get(tick, theirs) != theirs]
-            peer.held_up_ticks = peer.held_up_ticks + (number in held_up) if self.stalled else 0
+            peer.held_up_ticks += (number in held_up) * self._send_interval
+            peer.held_up_ticks *= bool(self.stalled)
             excused = min(peer.held_up_ticks, (HELD_UP_TIMEOUTS - 1) * self._timeout_ticks)
             most = MAX_BEHIND * self._tick_rate if peer.plays_from is None else MAX_TICK_GAP
             if differ:

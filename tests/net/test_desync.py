@@ -64,9 +64,36 @@ def test_a_large_world_is_kept_less_often(table, capsys, check):
     room = table(2, check=check)
     room.play(Large, lockstep=True)
     room.run(130)
-    when = "first differ after tick 64" if check else "agree after tick 60 and differ after tick 66"
+    when = "first differ after tick 64" if check else "agree after tick 60 and differ after tick 90"
     said = explain(room.matches, capsys)
     assert when in said[0] and said[1:] == ["  Large.heights"]
+
+
+@pytest.mark.parametrize("lockstep", [False, True])
+@pytest.mark.parametrize(("when", "field"), [(64, "Soldier.orders"), (90, "Army.beats")])
+def test_a_thousand_entities_have_their_fields_kept_in_every_tick(
+    table, capsys, lockstep, when, field
+):
+    class Army(Field):
+        def start(self):
+            super().start()
+            self.world.spawn_many(
+                Soldier,
+                1000,
+                position=np.ones((1000, 2)).cumsum(0),
+                velocity=np.ones((1000, 2)).cumsum(0),
+            )
+
+        def update(self, dt):
+            if self.world.tick + 1 == when:
+                owner = self if field == "Army.beats" else self.world.all(Soldier)[700]
+                setattr(owner, field.partition(".")[2], self.app.seed)
+
+    room = table(2)
+    room.play(Army, lockstep=lockstep)
+    room.run(130)
+    said = explain(room.matches, capsys)
+    assert said == [f"p1 and p2 first differ after tick {when}, in:", f"  {field}"]
 
 
 def test_its_replay_plays_and_a_wrong_pair_is_refused(table, capsys, tmp_path):

@@ -226,10 +226,11 @@ def held_up(room, number, seconds):
             room.connections[number]._endpoint.keep_alive(turn / 60)
 
 
+@pytest.mark.parametrize("lockstep", [False, True])
 @pytest.mark.parametrize("number", [0, 2])
-def test_a_player_whose_window_holds_the_loop_is_waited_for(table, number):
+def test_a_player_whose_window_holds_the_loop_is_waited_for(table, number, lockstep):
     room, random = table(3, timeout=1, **BAD), Random(5)
-    room.play(Race)
+    room.play(Race, lockstep=lockstep)
     room.run(40, random=random)
     held_up(room, number, 5)
     assert room.matches[1].waiting

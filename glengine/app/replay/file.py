@@ -50,11 +50,11 @@ class TickRecord(msgspec.Struct, array_like=True):
 
 
 class Trace(msgspec.Struct, array_like=True):
-    """One machine's states before a desync: for each tick, a digest of each field by its name."""
+    """A machine's states before a desync: the tick, whether it is whole, and digests by name."""
 
     seed: int
     player: str
-    states: list[tuple[Count, dict[str, int]]]
+    states: list[tuple[Count, bool, dict[str, int]]]
 
 
 class Chunk(msgspec.Struct, array_like=True):

@@ -7,6 +7,7 @@ from typing import Any
 from glengine._core.kinds import pairs
 from glengine._ext.ecs.store_loader import dump_store
 from glengine._ext.events.timers import Timer
+from glengine._ext.vec2 import Vec2
 from glengine.ecs.defaults import COPIES
 from glengine.ecs.entity import Entity, schema_of
 from glengine.events.dispatcher import Subscription
@@ -18,6 +19,7 @@ from glengine.world.snapshots.registry import anchors_of, subsystems_of
 from glengine.world.subsystems.attributes import EntityAttributes, SceneAttributes, is_saved
 from glengine.world.subsystems.tweens import Tween
 
+PLAIN = (bool, int, float, str, Vec2, type(None))
 # What a game's author would call a subsystem's values and its digest, if not by its name.
 VALUES = {"settings": "the world's settings", "generator": "world.random"}
 DIGESTS = {
@@ -27,6 +29,32 @@ DIGESTS = {
     "joints": "the physics",
     "tweens": "the tweened fields",
 }
+
+
+class Fields:
+    """The part of a world's state that is quick to copy: columns, and the scene's plain values."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        store, link = simulation.store, simulation.link
+        self._classes = [table.entity_class for table in store.tables]
+        self._tables = dump_store(store)[3]
+        scene, declared = (None, ()) if link is None else (link.scene, link.declared)
+        self._label, self._simulation = type(scene).__name__, simulation
+        self._plain = {n: v for n in declared if type(v := getattr(scene, n, ...)) in PLAIN}
+
+    def itemize(self) -> dict[str, object]:
+        """As the function of this name has them."""
+        digest = partial(writer.digest, self._simulation, {})
+        plain = {f"{self._label}.{name}": [digest(value)] for name, value in self._plain.items()}
+        return plain | self.columns()
+
+    def columns(self) -> dict[str, object]:
+        items: dict[str, object] = {}
+        for cls, (slots, columns, palettes) in zip(self._classes, self._tables, strict=True):
+            label = cls.__name__
+            items[f"the number of {label}"] = len(slots)
+            items |= {f"{label}.{n}": (data, palettes.get(n)) for n, data in columns.items()}
+        return items
 
 
 def itemize(simulation: Simulation) -> dict[str, object]:
@@ -40,20 +68,16 @@ def itemize(simulation: Simulation) -> dict[str, object]:
     for owner, *values in (scene, *saved.pop(EntityAttributes.name)):
         for name, value in pairs(values).items():
             items.setdefault(f"{type(owner).__name__}.{name}", []).append(digest(value))
-    store = simulation.store
-    for table, (slots, columns, palettes) in zip(store.tables, dump_store(store)[3], strict=True):
-        label = table.entity_class.__name__
-        items[f"the number of {label}"] = len(slots)
-        items |= {f"{label}.{name}": (data, palettes.get(name)) for name, data in columns.items()}
+    items |= Fields(simulation).columns()
     items |= {VALUES.get(name, f"the {name}"): digest(values) for name, values in saved.items()}
     digests = {DIGESTS.get(each.name, f"native {each.name}"): each.digest() for each in subsystems}
     return items | digests
 
 
-def digests_by_name(simulation: Simulation) -> dict[str, int]:
-    """`itemize`, in numbers that are the same on any machine."""
+def digests_of(simulation: Simulation, items: dict[str, object]) -> dict[str, int]:
+    """Items as numbers that are the same on any machine."""
     digest = partial(writer.digest, simulation, anchors_of(simulation))
-    return {name: digest(item) for name, item in itemize(simulation).items()}
+    return {name: digest(item) for name, item in items.items()}
 
 
 def differing(first: Mapping[str, object], second: Mapping[str, object]) -> list[str]:
