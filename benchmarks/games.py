@@ -23,8 +23,8 @@ from glengine._ext.core.profiler import enter
 from glengine.cli import main
 
 PASSES = {"time": (2, 1), "memory": (10, 12)}  # minutes, and ticks to a frame
-GAMES = ("shooter", "platformer", "swarm", "versus", "sandbox", "maze", "balls")
-# What a restless player presses. The shooter and the swarm play themselves.
+GAMES = ("shooter", "platformer", "swarm", "skirmish", "versus", "sandbox", "maze", "balls")
+# What a restless player presses. The shooter, the swarm and the skirmish play themselves.
 KEYS = {
     "platformer": ["right", "right", "right", "space", "space", "left"],
     "versus": ["w", "a", "d", "space", "up", "left", "right", "enter"],

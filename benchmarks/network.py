@@ -8,7 +8,7 @@ from typing import Any
 from unittest.mock import patch
 
 import glengine as ge
-from benchmarks import duels
+from benchmarks import duels, skirmish
 from benchmarks.processes import run_ours, run_peer
 from benchmarks.table import Row, compared, figure
 from glengine.net.session import Session
@@ -21,6 +21,7 @@ def rows() -> Iterator[Row]:
         yield from copying(scene)
     yield from playing()
     yield rolling_back()
+    yield from skirmish.rows()
     yield rolling_back_state()
 
 

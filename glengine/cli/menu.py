@@ -8,7 +8,17 @@ from glengine.cli.games import samples, samples_folder, summary_of
 from glengine.graphics import Canvas
 
 SIZE = (1040, 620)
-GAMES = ("shooter", "platformer", "quest", "swarm", "versus", "sandbox", "maze", "balls")
+GAMES = (
+    "shooter",
+    "platformer",
+    "quest",
+    "swarm",
+    "skirmish",
+    "versus",
+    "sandbox",
+    "maze",
+    "balls",
+)
 PICTURE = (416, 96, 600, 375)
 GOLD, MUTED = "#ffd166", "#aab2c8"
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from scripts.art import cast, ground, hive, islands, quest, sky, sprites
+from scripts.art import armies, cast, ground, hive, islands, quest, sky, sprites
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 
@@ -12,6 +12,8 @@ if __name__ == "__main__":
         image.save(SAMPLES / f"versus/art/{name}.png", optimize=True)
     for name, image in hive.swarm().items():
         image.save(SAMPLES / f"swarm/art/{name}.png", optimize=True)
+    for name, image in armies.skirmish().items():
+        image.save(SAMPLES / f"skirmish/art/{name}.png", optimize=True)
     islands.write(SAMPLES / "shooter/art")
     cast.write(SAMPLES / "art")
     ground.write(SAMPLES / "art")
