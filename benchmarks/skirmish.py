@@ -176,6 +176,7 @@ class Table:
         self.players.pop().app.close()
         for _ in range(5 * RATE):
             self.step()
+        assert self.players[0].game.computers[-1]
         others, began = list(self.players), self.clock.now
         ticks = [each.tick for each in others]
         for each in others:

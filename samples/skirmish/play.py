@@ -71,11 +71,13 @@ class Play(View):
             heading = "VICTORY" if self.team is not None else "GAME OVER"
             self.show_card(heading, f"{NAMES[self.standing[0]]} has the last base.", "Look round")
 
+    @ge.on(PlayerLeft)
     def hand_over(self, event: PlayerLeft) -> None:
         super().hand_over(event)
         if self.world.time > 1:
             self._hud.announce(f"The computer takes over {NAMES[PLAYERS.index(event.player)]}")
 
+    @ge.on(PlayerJoined)
     def hand_back(self, event: PlayerJoined) -> None:
         super().hand_back(event)
         self._hud.announce(f"A player takes over {NAMES[PLAYERS.index(event.player)]}")
