@@ -15,7 +15,7 @@ OUTSIDE = tuple(f"glengine.{name}" for name in ("app", "ui", "audio", "net", "sa
 CONSTANTS = int, float, str, bytes, frozenset, Enum, PurePath, type, Vec2, Rect, type(None)
 DATA = ("glengine.assets", "glengine.geometry")  # colours, images, shapes and the like
 # Methods that only read, and so are passed on, by the name of their class.
-QUERIES = {"Input": ("held", "pressed", "released", "value", "direction", "label")}
+QUERIES = {"Input": ("held", "pressed", "released", "value", "direction", "label", "pointer_of")}
 
 
 class Inert:

@@ -44,8 +44,8 @@ def enter_map(runner: SceneRunner, tile_map: Map, classes: Classes, keep: Any) -
     visits = dict(maps.left)
     if old is not None:
         # First, so that the map remembers what their `finally` blocks do, and no walk's velocity.
-        simulation.get(Scripts).cancel_owned(set(_left_behind(world, kept)))
-        left = _left_behind(world, kept)
+        simulation.get(Scripts).cancel_owned(lambda owner: not _comes_along(owner, kept))
+        left = [each for each in world.all(Entity) if not _comes_along(each, kept)]
         placed = {key: each for key, each in old.entities.items() if key in old.plans}
         records = left_entities.leave(store, left, old.plans, placed)
         if old.file is not None:
@@ -96,10 +96,6 @@ def _kept(world: World, keep: Any) -> set[Entity]:
     if isinstance(keep, Iterable) and not isinstance(keep, str):
         return {entity for each in keep for entity in _kept(world, each)}
     raise TypeError(f"keep takes entities, their classes and groups, not {keep!r:.60}")
-
-
-def _left_behind(world: World, kept: set[Entity]) -> list[Entity]:
-    return [each for each in world.all(Entity) if not _comes_along(each, kept)]
 
 
 def _comes_along(entity: Entity | None, kept: set[Entity]) -> bool:

@@ -18,7 +18,7 @@ from glengine.saves.game_file import GameFile
 from glengine.saves.slot_files import Corrupt
 from glengine.saves.slots import changes_since, game_files_of, to_json, version_of
 from glengine.world.changes import Changes
-from glengine.world.snapshots.code import Finder
+from glengine.world.snapshots.code import Finder, NoClass
 from glengine.world.snapshots.snapshot import restore_game, take_game
 from glengine.world.subsystems.scripts import Scripts
 from glengine.world.world import simulation_of
@@ -89,7 +89,7 @@ def load_file(
             restore_game(simulation_of(new.world), world, changes)
         except SnapshotError as error:
             cause = str(error).removeprefix("the snapshot cannot be restored: ")
-            if cause.endswith("which this game has not defined"):
+            if isinstance(error.__context__, NoClass):
                 cause += ". A migration can `rename` or `remove` it"
             raise FileError(f"{path} does not fit this version of the game: {cause}") from error
         for hook in changes.hooks:

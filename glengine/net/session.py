@@ -22,6 +22,7 @@ SKIP_INTERVAL = 8  # ticks between two that are skipped to let a peer catch up
 MAX_CATCH_UP = 8  # extra ticks that a latecomer runs at once
 MAX_BEHIND = 60  # seconds by which a latecomer or a spectator may trail
 ADMISSION_INTERVAL = 15  # ticks between two snapshots
+MAX_DESYNCS = 8  # that are kept, since that holds the match up and any guest can claim one
 LOCKSTEP_SEND_INTERVAL = 3  # ticks
 
 
@@ -85,6 +86,7 @@ class Session:
         self._saved: dict[int, Any] = {}
         self._checksums: dict[int, int] = {}
         self._desyncs: list[int] = []  # that have yet to be kept
+        self._desyncs_left = MAX_DESYNCS
         self._turn = self._since_skip = self._next_admission = 0
 
     @property
@@ -308,8 +310,9 @@ class Session:
         who = "the host" if not self._relay.is_host else "a guest"
         self.problem = f"{'a spectator' if peer.player is None else who} {printable(reason, 300)}"
         self._absent.update(self._relay.sources(peer))
-        if desync is not None:
+        if desync is not None and self._desyncs_left:
             self._desyncs.append(desync)
+            self._desyncs_left -= 1
 
     def _send(self, number: int, last: str | None = None, desync: int | None = None) -> None:
         peer, relay = self._peers[number], self._relay

@@ -6,7 +6,7 @@ from contextlib import suppress
 from types import CellType, CoroutineType, FunctionType
 from typing import Any
 
-from glengine._core.kinds import Kind, Missing, Owner, Untracked, expect, kind_for
+from glengine._core.kinds import FOR_SHOW, Kind, Missing, Owner, Untracked, expect, kind_for
 from glengine.scripts.rewriting import HIDDEN, loop_variables
 from glengine.scripts.routine import Routine, Step, routine_of
 
@@ -114,7 +114,7 @@ def _value_of(source: Any, encoded: Any, script: str, name: str) -> Any:
     try:
         return source.value(encoded)
     except Missing as error:
-        if not (name.startswith(HIDDEN) or error.module.startswith("glengine.audio")):
+        if not (name.startswith(HIDDEN) or error.module.startswith(FOR_SHOW)):
             warnings.warn(
                 f"in the script {script}, {name} is now None, since {error}", stacklevel=1
             )

@@ -18,6 +18,7 @@ from glengine.ecs.group import Group, Spawned
 from glengine.errors import Error
 from glengine.events.bus import Bus, dispatcher_of
 from glengine.geometry.types import RectLike, VecLike
+from glengine.maps.layers import is_local
 from glengine.maps.tile_layer import TileLayer
 from glengine.world.collisions import Collisions, Tile, Wall, check_pair
 from glengine.world.scheduling import Scheduling
@@ -203,6 +204,8 @@ class World(Scheduling, NativeWorld):
         """Collide with a layer's solid tiles. A scene does this for its own layers."""
         if not isinstance(layer, TileLayer):
             raise TypeError(f"expected a ge.TileLayer, not {layer!r}")
+        if is_local(layer):
+            raise ValueError(f"{layer!r} is local, so the world cannot collide with it")
         self._store.check_thread()
         layers = self._simulation.get(Layers)
         if layer not in layers.colliding:

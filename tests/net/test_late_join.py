@@ -1,7 +1,14 @@
+import time
+from random import Random
+
+import msgspec
+import numpy as np
 import pytest
 from matches import BAD, Field, March, Say, Soldier, in_step
+from tampering import ROUNDS, damage_tree
 
 import glengine as ge
+from benchmarks.duels import Clock
 from glengine.net import match_setup
 
 pytestmark = pytest.mark.parametrize("lockstep", [False, True])
@@ -141,3 +148,72 @@ def test_a_world_that_is_too_large_is_declined(table, lockstep, monkeypatch):
     late = room.join()
     room.run(60)
     assert "too large to send" in room.matches[late].problem and in_step(*room.apps[:2]) > 10
+
+
+def test_a_large_world_over_loopback(table, lockstep):
+    class Large(Field):
+        noise: np.ndarray
+
+        def start(self):
+            super().start()
+            self.noise = np.random.default_rng(self.app.seed).random(200_000)
+
+    via = ge.net.Lan(interface="127.0.0.1", port=0, announce=False)
+    room = start(table, lockstep, Large, count=1, via=via, timeout=300)
+    late, end = room.join(), time.monotonic() + 120
+    while not (isinstance(room.apps[late].scene, Large) and in_step(*room.apps) > 8):
+        assert time.monotonic() < end and not room.matches[late].problem
+        room.run(1)
+        time.sleep(0.001)
+    assert (room.apps[late].scene.noise == room.apps[0].scene.noise).all()
+
+
+@pytest.mark.parametrize("recorded", [0, 1])
+def test_the_host_and_the_latecomer_replay(tmp_path, lockstep, recorded):
+    clock = Clock()
+    link = ge.net.Link(clock=clock, **BAD)
+    options = {"lockstep": lockstep, "min_players": 1, "late_join": True}
+
+    class Hosting(ge.Scene):
+        def start(self):
+            self.app.play_online(Field, ge.net.host("game", via=link), **options)
+
+    class Joining(ge.Scene):
+        def start(self):
+            self.app.play_online(Field, ge.net.join("game", "link:1", via=link), **options)
+
+    paths, lobbies = (tmp_path / "a", tmp_path / "b"), (Hosting, Joining)
+    with ge.App(Hosting, headless=True, record=paths[0]) as host:
+        host.step(50)
+        with ge.App(Joining, headless=True, record=paths[1]) as guest:
+            for turn in range(400):
+                clock.advance()
+                for app in (host, guest):
+                    if turn % 20 == 0 and isinstance(app.scene, Field):
+                        app.input.send_command(Say(turn))
+                    app.step()
+            heard = (host, guest)[recorded].scene.heard
+    with ge.App(lobbies[recorded], headless=True, replay=paths[recorded]) as again:
+        again.step(1000)
+        assert again.scene.heard == heard and {each[1] for each in heard} == {"p1", "p2"}
+
+
+@pytest.mark.parametrize("forger", [0, 2])
+def test_forged_messages_never_stop_the_others(table, lockstep, monkeypatch, forger):
+    random, send, rooms = Random(forger), match_setup.MatchSetup.send, []
+
+    def forge(self, message, to, reliable):
+        connections = rooms[-1].connections[forger : forger + 1] if rooms else []
+        if self.connection in connections and random.random() < 0.15 and (forger or to == 2):
+            damage_tree(message := msgspec.msgpack.decode(msgspec.msgpack.encode(message)), random)
+        send(self, message, to, reliable)
+
+    monkeypatch.setattr(match_setup.MatchSetup, "send", forge)
+    for _ in range(10 * ROUNDS):
+        rooms.append(room := table(2, timeout=0.3))
+        room.play(Field, 3, lockstep=lockstep, pointer=True, min_players=2, late_join=True)
+        room.join(watch=random.random() < 0.3)
+        for turn in range(30):
+            random.choice(room.apps).input.send_command(Say(turn))
+            room.run(4)
+        assert in_step(*room.apps[:2]) > 4 and not room.matches[1].problem

@@ -37,6 +37,28 @@ def test_locally_visible_hides_and_is_in_no_checksum_or_snapshot():
         assert shown() == [False] * 5 and all(each.visible for each in blocks)
 
 
+def test_any_layer_can_be_local_but_none_of_them_collides():
+    image = ge.Image(np.full((8, 8, 4), 255, np.uint8))
+    with ge.App(ge.Scene, headless=True) as app:
+        scene, world = app.scene, app.scene.world
+        before = world.checksum(), world.snapshot()
+        tiles = ge.TileLayer("tiles", ge.Tileset(image, (8, 8)), [[1]], solid=True, local=True)
+        for layer in (
+            tiles,
+            ge.FogLayer(ge.ai.Grid(np.ones((4, 4), bool)), local=True),
+            ge.ImageLayer("sky", image, local=True),
+            ge.LightLayer("lamps", local=True),
+            ge.ParticleLayer("sparks", local=True),
+        ):
+            scene.add_layer(layer)
+        order = list(scene.layers)
+        assert (world.checksum(), world.snapshot()) == before
+        world.restore(before[1])
+        assert list(scene.layers) == order == list(world.fork().twin(scene).layers)
+        with pytest.raises(ValueError, match="is local"):
+            world.add_tiles(tiles)
+
+
 def test_a_class_that_had_the_name_keeps_it():
     class Spy(ge.Entity):
         locally_visible: int = 5

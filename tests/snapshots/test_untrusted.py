@@ -75,7 +75,7 @@ class Honest(ge.Scene):
     def begin(self):
         world, guard = self.world, self.world.spawn(Guard)
         guard.machine = ge.ai.StateMachine(guard, STATES)
-        self.held = defaultdict(Purse), Guard, Purse(), {"gift": gift}
+        self.held = defaultdict(Purse), Guard, Purse(), {"gift": gift}, ge.ai.Network([2, 1])
 
         def nested():
             self.log.append("nested")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from glengine._core.decorators import is_allowed
+from glengine.ai import Network
 from glengine.ai.states import State, Transition
 from glengine.ecs.entity import Entity
 from glengine.events.bus import Bus
@@ -83,6 +84,8 @@ class Allowlist(AllowAll):
             return value.__code__.co_name in self._callbacks.names or self._is_listed(value)
         if isinstance(value, MethodType | BuiltinMethodType):
             self.method(value.__self__, value.__name__)
+            return True
+        if isinstance(value, Network):
             return True
         cls = value if isinstance(value, type) else type(value)  # or an object with a __call__
         return is_allowed(cls) or cls.__name__ in self._callbacks.names

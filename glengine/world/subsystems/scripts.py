@@ -1,6 +1,6 @@
 """The scripts that a world is running."""
 
-from collections.abc import Container
+from collections.abc import Callable
 from typing import Any
 
 from glengine._core.slips import warn_once
@@ -19,8 +19,9 @@ class Scripts(Subsystem):
     def is_running(self) -> bool:
         return any(task.is_running for task in self.active)
 
-    def cancel_owned(self, owners: Container[object]) -> None:
-        for task in [task for task in self.active if task.owner in owners]:
+    def cancel_owned(self, is_leaving: Callable[[Any], bool]) -> None:
+        owned = [task for task in self.active if task.owner is not None and task.owner.alive]
+        for task in [task for task in owned if is_leaving(task.owner)]:
             task.cancel()
 
     def save(self) -> Values:
