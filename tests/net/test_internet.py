@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from random import Random
 
 import pytest
-from matches import Race
+from matches import Field, Race, in_step
 from support import until
 
 import glengine as ge
@@ -171,6 +171,32 @@ def test_a_match_goes_on_when_the_server_dies(rooms):
         assert apps[0].scene._log[:70] == apps[1].scene._log[:70]
         assert all(apps[0].scene._log[69][:2]) and not any(match.problem for match in matches)
         assert f"the server at ws://{address} cannot be reached" in net.join(host).problem
+
+
+def test_three_join_a_lockstep_match_late_by_its_code(rooms):
+    class Large(Field):
+        noise: bytes = b""
+
+    net, options = rooms(), {"players": ["p1", "p2", "p3", "p4"], "lockstep": True}
+    with ExitStack() as owned:
+        host, apps = (
+            net.host(),
+            [owned.enter_context(ge.App(ge.Scene, headless=True)) for _ in range(4)],
+        )
+        matches = [apps[0].play_online(Large, host, min_players=1, late_join=True, **options)]
+        apps[0].step(20)
+        apps[0].scene.noise = Random(1).randbytes(600_000)
+        matches += [app.play_online(Large, net.join(host), **options) for app in apps[1:]]
+
+        def have_played():
+            for app in apps:
+                app.step()
+            assert not any(match.problem for match in matches)
+            return not any(match.waiting for match in matches) and in_step(*apps) > 6
+
+        until(have_played, seconds=120)
+        assert sorted(app.input.local_player for app in apps) == options["players"]
+        assert apps[3].scene.noise == apps[0].scene.noise
 
 
 def test_ipv6(rooms):
