@@ -55,7 +55,7 @@ class InputRelay:
         start = setup.start
         assert start is not None
         self.player, self.seated = start.player, start.tick is None
-        self.is_host, self.match = start.player == 0, start.seed % 65536
+        self.is_host, self.match = start.player == 0, start.match
         self._setup, self._log, self._check_command = setup, log, check_command
 
     def sources(self, peer: PeerSync) -> list[int]:
@@ -66,13 +66,14 @@ class InputRelay:
 
     def owed(self, peer: PeerSync) -> list[tuple[int, int]]:
         """Each player whose frames the peer lacks, and the tick at which those end."""
+        ends = dict(enumerate(self._log.known))
         if not self.is_host:
-            ends = {self.player: self._log.known[self.player]} if self.seated else {}  # type: ignore[index]
-        else:
-            ends = dict(enumerate(self._log.known))
-            if peer.plays_from is not None:
-                ends[peer.player] = peer.plays_from
-        return [(player, end) for player, end in ends.items() if peer.known[player] < end]  # type: ignore[index, misc]
+            ends = {
+                player: ends[player] for player in ends if player == self.player and self.seated
+            }
+        elif peer.player is not None and peer.plays_from is not None:
+            ends[peer.player] = peer.plays_from
+        return [(player, end) for player, end in ends.items() if peer.known[player] < end]
 
     def apply(self, peer: PeerSync, message: Inputs, now: int) -> None:
         """Raises ValueError for what no honest peer sends. `now` is this machine's tick."""

@@ -29,12 +29,17 @@ class Start(msgspec.Struct, tag=1, array_like=True):
     delay: Delay
     tick: Tick | None = None
 
+    @property
+    def match(self) -> int:
+        """What tells its Inputs from those of the match before."""
+        return self.seed % 65536
+
 
 class Mismatch(msgspec.Struct, tag=2, array_like=True):
     settings: str
 
 
-class Inputs(msgspec.Struct, tag=3, array_like=True, omit_defaults=True):
+class Inputs(msgspec.Struct, tag=3, array_like=True):
     match: int
     tick: Tick
     lead: Lead  # over the receiver, as the sender sees it

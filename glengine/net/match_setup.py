@@ -9,7 +9,15 @@ import msgspec
 
 from glengine.net.connection import Connection, MatchChannel
 from glengine.net.endpoint import HOST
-from glengine.net.match_messages import Declined, Mismatch, Ready, SnapshotPart, Start, decoder
+from glengine.net.match_messages import (
+    Declined,
+    Inputs,
+    Mismatch,
+    Ready,
+    SnapshotPart,
+    Start,
+    decoder,
+)
 from glengine.net.transport import printable
 
 MAX_SNAPSHOT, MAX_DEFLATED = 256 << 20, 12 << 20  # bytes
@@ -84,6 +92,12 @@ class MatchSetup:
             if ready[peer].settings != settings:
                 self._answer(peer, Mismatch(settings))
         return dict(sorted(ready.items()))
+
+    def say_goodbye(self, reason: str) -> None:
+        """For a latecomer that cannot begin. The reason completes "A guest ..."."""
+        assert self.start is not None
+        tick, known = self.start.tick or 0, [0] * self.terms.players
+        self.send(Inputs(self.start.match, tick, 0, known, [], None, reason), HOST, True)
 
     def decline_spectators(self) -> None:
         for peer in [peer for peer, ready in self.channel.ready.items() if ready.watches]:

@@ -5,15 +5,16 @@ Lockstep is the same with no predictions, and an input delay that follows the li
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Protocol
 
 from glengine.net import input_delay
-from glengine.net.input_frames import JOINS, CommandBudget, FrameLayout, InputLog
+from glengine.net.admission import Admission
+from glengine.net.input_frames import CommandBudget, FrameLayout, InputLog
 from glengine.net.input_relay import MAX_TICK_GAP, InputRelay, PeerSync
-from glengine.net.match_messages import Inputs, Start
+from glengine.net.match_messages import Inputs
 from glengine.net.match_setup import MatchSetup
 from glengine.net.peer import HELD_UP_TIMEOUTS
-from glengine.net.seats import Seats
 from glengine.net.transport import printable
 
 MAX_PREDICTION = 0.25  # seconds that it runs ahead of confirmed input
@@ -21,7 +22,6 @@ CHECKSUM_INTERVAL = 30  # ticks
 SKIP_INTERVAL = 8  # ticks between two that are skipped to let a peer catch up
 MAX_CATCH_UP = 8  # extra ticks that a latecomer runs at once
 MAX_BEHIND = 60  # seconds by which a latecomer or a spectator may trail
-ADMISSION_INTERVAL = 15  # ticks between two snapshots
 MAX_DESYNCS = 8  # that are kept, since that holds the match up and any guest can claim one
 LOCKSTEP_SEND_INTERVAL = 3  # ticks
 
@@ -65,7 +65,7 @@ class Session:
         self.stalled, self.problem = 0, ""
         self._game, self._setup, self._start, self._tick_rate = game, setup, start, tick_rate
         self._lockstep = setup.terms.lockstep
-        self.delay = max(start.delay, self._lockstep)
+        self.delay = max(start.delay, int(self._lockstep))
         self._log = InputLog(game.layouts, first, self.delay if start.tick is None else first)
         self._relay = InputRelay(setup, self._log, game.check_command)
         self._max_lead = min(max(round(MAX_PREDICTION * tick_rate), 2), 60)
@@ -77,17 +77,18 @@ class Session:
             number: PeerSync(player, self._log.known[:], first, 0)
             for number, player in setup.players_by_peer.items()
         }
-        self._seats, self._absent, self._budget = Seats(), set[int](), CommandBudget()
+        self._absent, self._budget = set[int](), CommandBudget()
+        self._admission: Admission | None = None
         if self._relay.is_host:
-            self._absent = set(range(len(self._peers) + 1, len(game.layouts)))
-            for number, player in setup.players_by_peer.items():
-                self._seats.assign(player, setup.connection.peers.get(number, ""))
+            self._absent.update(range(len(self._peers) + 1, len(game.layouts)))
+            if setup.terms.late_join:
+                self._admission = Admission(setup, self._log, self._peers, self._absent)
         self._plays_from = 0 if start.tick is None else None
         self._saved: dict[int, Any] = {}
         self._checksums: dict[int, int] = {}
         self._desyncs: list[int] = []  # that have yet to be kept
         self._desyncs_left = MAX_DESYNCS
-        self._turn = self._since_skip = self._next_admission = 0
+        self._turn = self._since_skip = 0
 
     @property
     def is_playing(self) -> bool:
@@ -107,8 +108,8 @@ class Session:
         self._fill_in()
         if log.mispredicted is not None:
             self._roll_back(log.mispredicted)
-        if self._relay.is_host and self._setup.terms.late_join:
-            self._admit()
+        if self._admission is not None:
+            self._admit(self._admission)
         elif self._relay.is_host:
             self._setup.decline_spectators()
         self._since_skip += 1
@@ -134,7 +135,7 @@ class Session:
     def leave(self) -> None:
         for number in self._peers:
             self._send(number, "left the match")
-        self._peers = {}
+        self._peers.clear()
 
     # Input.
 
@@ -243,40 +244,22 @@ class Session:
 
     # Peers.
 
-    def _admit(self) -> None:
-        """A latecomer follows the match from a snapshot, and is seated when it has caught up."""
-        log, setup = self._log, self._setup
+    def _admit(self, admission: Admission) -> None:
         for number, peer in self._peers.items():
-            trip = round(self._trip(number))
-            is_near = peer.is_heard and self.tick - peer.tick <= trip + self._max_lead
-            if peer.player is not None and peer.plays_from is None and is_near:
-                # Far enough ahead that nobody waits for its first frame.
-                log.fill_as_absent(peer.player, self.tick + self.delay + trip + MAX_CATCH_UP)
-                log.add(peer.player, log.layouts[peer.player].idle(JOINS))
-                peer.plays_from = log.known[peer.player]
-                self._absent.remove(peer.player)
+            if peer.player is not None and peer.plays_from is None and peer.is_heard:
+                trip = round(self._trip(number))
+                if self.tick - peer.tick <= trip + self._max_lead:
+                    # Far enough ahead that nobody waits for its first frame.
+                    admission.seat(peer, self.tick + self.delay + trip + MAX_CATCH_UP)
         # While it is stalled, the guest that wants in may be the one that it is waiting for.
-        if self._turn < self._next_admission or not self._may_run():
-            return
-        tick = min(*log.known, self.tick)
-        for number, ready in setup.waiting().items():
-            name, player = setup.connection.peers[number], None
-            if number in self._peers:
-                self._drop(number, "started again")
-            vacant = sorted(self._absent - {peer.player for peer in self._peers.values()})
-            if not ready.watches:
-                if not vacant:
-                    setup.decline(number, "has no seat left in this match")
-                    continue
-                if not log.is_absent_from(player := self._seats.choose(vacant, name), tick):
-                    continue
-                self._seats.assign(player, name)
-            is_now = tick == self.tick
-            data = self._game.snapshot() if is_now else self._roll_back(tick, for_snapshot=True)
-            if setup.admit(number, Start(self._start.seed, player, self.delay, tick), data):
-                self._peers[number] = PeerSync(player, [tick] * len(log.known), tick, None)
-            self._next_admission = self._turn + ADMISSION_INTERVAL
-            return
+        if self._setup.channel.ready and self._may_run():
+            tick = min(*self._log.known, self.tick)
+            admission.admit_next(tick, self.delay, partial(self._snapshot_before, tick))
+
+    def _snapshot_before(self, tick: int) -> bytes:
+        if tick == self.tick:
+            return self._game.snapshot()
+        return self._roll_back(tick, for_snapshot=True)
 
     def _check_peers(self) -> None:
         channel, known = self._setup.channel, self._log.known

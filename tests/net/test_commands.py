@@ -210,6 +210,13 @@ def test_a_slip_raises_where_it_is_made(app, make, error, words):
         app.input.send_command(make(app.scene.world))
 
 
+def test_a_game_may_keep_a_local_player_of_its_own(app):
+    app.input.local_player = 3
+    app.input.send_command(Say(1))
+    app.step()
+    assert app.input.local_player == 3 and app.scene.heard == [(0, "p1", 1)]
+
+
 def test_a_loop_that_sends_for_ever_is_stopped(app):
     with pytest.raises(ge.Error, match="in a loop"):
         for number in range(20_000):

@@ -119,7 +119,11 @@ class Input:
 
         It differs between the machines of a match, so use it only for what is seen and heard.
         """
-        return self._state.commands.local_player()
+        return vars(self).get("local_player", self._state.commands.local_player())
+
+    @local_player.setter
+    def local_player(self, value: str | None) -> None:  # a released game may have one of its own
+        vars(self)["local_player"] = value
 
     def pointer_of(self, player: str) -> Vec2:
         """The point of the world under a player's pointer, which is the same on every machine.

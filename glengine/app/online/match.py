@@ -12,8 +12,7 @@ from glengine.app.parts import Parts
 from glengine.app.scene_runner import GameScene, SceneRunner
 from glengine.errors import SnapshotError
 from glengine.net.connection import Connection
-from glengine.net.endpoint import HOST
-from glengine.net.match_messages import MAX_PLAYERS, Inputs, Start
+from glengine.net.match_messages import MAX_PLAYERS, Start
 from glengine.net.match_setup import MatchSetup, Terms
 from glengine.net.session import Session
 
@@ -126,14 +125,11 @@ class OnlineMatch:
             self.setup.start, self.setup.problem = None, f"the match cannot be joined: {error}"
 
     def _restore(self, runner: SceneRunner) -> None:
-        snapshot, self.setup.snapshot, start = self.setup.snapshot, b"", self.setup.start
-        assert start is not None and start.tick is not None
+        snapshot, self.setup.snapshot = self.setup.snapshot, b""
         try:
             runner.scene.world.restore(snapshot, trusted=False)
         except SnapshotError as error:  # before the scene's `exit` can close the connection
-            known, reason = [0] * len(self.players), f"could not join: {error}"
-            goodbye = Inputs(start.seed % 65536, start.tick, 0, known, [], None, reason)
-            self.setup.send(goodbye, HOST, True)
+            self.setup.say_goodbye(f"could not join: {error}")
             raise
 
     def _local_player(self) -> str | None:
