@@ -30,6 +30,7 @@ ARMIES = 1000  # units, which the teams share by the wells that they hold
 BASE_SHARE = 3  # in wells
 INCOME, WELL_INCOME = 3, 2  # gold a second
 BUILDING_RANGE, MAX_BUILDINGS, BUILDING_SECONDS = 260, 14, 3
+GRACE, CRUMBLING = 150, 30  # after that many seconds, a base with no well loses this a second
 ROUND = 6  # ticks
 TEAMS = range(len(PLAYERS))
 P = TypeVar("P", bound=Piece)
@@ -207,8 +208,12 @@ class Battle(ge.Scene):
         np.add.at(present, (well, units.team[unit]), 1)
         is_taken = 3 * present.max(axis=1) > 2 * present.sum(axis=1)
         wells.team[is_taken] = present.argmax(axis=1)[is_taken]
-        for team in self.standing:
-            self.gold[team] += self.income(team)
+        for base in self.world.all(Base):
+            self.gold[base.team] += self.income(base.team)
+            base.health -= CRUMBLING * self.is_crumbling(base.team)
+
+    def is_crumbling(self, team: int) -> bool:
+        return self.world.time > GRACE and not self.wells_held(team)
 
     def wells_held(self, team: int) -> int:
         return int((self.world.all(Well).team == team).sum())

@@ -9,13 +9,14 @@ import glengine as ge
 
 from .land import Points
 from .orders import PLANS, Build, March, Plan, Produce
-from .pieces import PLAYERS, Base, Factory, Piece, Unit, Well
+from .pieces import PLAYERS, Base, Factory, Piece, Tank, Unit, Well
 
 if TYPE_CHECKING:
     from .battle import Battle
 
 PEACE = 90  # seconds before it goes for a base
-SQUAD, ALARM = 40, 380
+SQUAD, TANKS = 40, 10  # the fewest that it sends, and the fewest that it keeps
+ALARM = 380  # pixels from its base
 
 
 def orders(battle: "Battle", team: int) -> Iterator[ge.Command]:
@@ -32,7 +33,8 @@ def spend(battle: "Battle", base: Base) -> Iterator[ge.Command]:
     at = world.random.choice([base.position, *wells]) + world.random.direction() * 150
     if not battle.objection(team, PLANS[plan], at):
         yield Build(plan, at, player=player)
-    yield Produce(factories[2::3], battle.gold[team] > Factory.COST + 40, player=player)
+    wants_tanks = (world.all(Tank).team == team).sum() < TANKS or battle.gold[team] > Factory.COST
+    yield Produce(factories[2::3], bool(wants_tanks), player=player)
 
 
 def command_army(battle: "Battle", base: Base) -> Iterator[ge.Command]:

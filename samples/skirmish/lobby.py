@@ -65,14 +65,14 @@ class Title(View):
         self.stop_searching()
         self._notice = ui.Label("", color=RED, align="center", width=400, visible=False)
         self.ui.clear()
-        self._card = self.ui.add(card(heading, lead, *widgets, self._notice), "left", margin=50)
+        self._card = self.ui.add(card(heading, lead, *widgets, self._notice), "right", margin=50)
 
     def show_title(self) -> None:
         self.hang_up()
         self.show(
             "SKIRMISH",
             "Take the wells: each pays gold, and lets you keep a larger army. "
-            "The last player with a base wins.",
+            "Without one, your base will crumble. The last base wins.",
             ui.Button("Play against the computer", partial(self.play, TEAMS[1:])),
             ui.Button("Host a game", self.show_hosting),
             ui.Button("Join a game", self.show_joining),

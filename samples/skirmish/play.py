@@ -56,7 +56,9 @@ class Play(View):
 
     def report(self) -> None:
         health = sum(base.health for base in self.world.all(Base) if base.team == self.team)
-        if 0 < health < self._base_health:
+        if self.team is not None and self.is_crumbling(self.team):
+            self._hud.announce("Your base is crumbling: take a well!")
+        elif 0 < health < self._base_health:
             self._hud.announce("Your base is under attack!")
         fallen = [team for team in self._known if team not in self.standing]
         self._known, self._base_health = list(self.standing), health
