@@ -1,7 +1,8 @@
 """The buttons and the figures round the edge of the screen."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import glengine as ge
 from glengine import ui
@@ -29,10 +30,36 @@ def card(heading: str, lead: str, *widgets: ui.Widget) -> ui.Panel:
     return ui.Panel(title, ui.Label(lead, color=MUTED, align="center", width=400), *widgets)
 
 
+def sentence(problem: str) -> str:
+    return problem[:1].upper() + problem[1:]
+
+
+class Card(ge.Scene):
+    """It pauses an offline game."""
+
+    overlay = True
+
+    def __init__(self, heading: str, lead: str, stay: str, leave: Callable[[], None]) -> None:
+        self._words, self._stay, self._leave = (heading, lead), stay, leave
+
+    def start(self) -> None:
+        buttons = ui.Button(self._stay, self.app.pop), ui.Button("Leave", self.leave)
+        self.ui.theme = THEME
+        self._card = self.ui.add(card(*self._words, *buttons))
+
+    def leave(self) -> None:
+        self.app.pop()
+        self._leave()
+
+    def update(self, dt: float) -> None:
+        if self.input.pressed("escape"):
+            self.app.pop()
+
+
 class Hud:
     def __init__(self, game: "Play", controls: Controls) -> None:
         self.game, self.controls = game, controls
-        self.news = "", 0.0  # and when it is stale
+        self.news = self.warning = "", 0.0  # each with when it is stale
         self.plans = {
             plan: ui.Button(
                 f"{plan.title()}: {PLANS[plan].COST}",
@@ -83,7 +110,9 @@ class Hud:
             canvas.rect((x, 26, 130, 4), color="#343d5c")
             canvas.rect((x, 26, min(limits[each] / 4, 130), 4), color=color)
         canvas.text(status, (width - 14, 18), size=15, color=MUTED, anchor="right")
-        if game.world.time < self.news[1]:
-            canvas.text(self.news[0], (width / 2, 100), size=24, anchor="center", outline=2)
+        for (text, until), y, size in ((self.news, 84, 24), (self.warning, 120, 17)):
+            if game.world.time < until:
+                style: dict[str, Any] = {"anchor": "top", "align": "center", "outline": 2}
+                canvas.text(text, (width / 2, y), size=size, width=900, **style)
         if team is not None:
             canvas.text(HELP, (width / 2, 52), size=14, anchor="center", outline=1)

@@ -14,7 +14,7 @@ from glengine import ui
 
 from .battle import TEAMS
 from .controls import RED
-from .hud import THEME, card
+from .hud import GOLD, THEME, card, sentence
 from .play import Online, Play
 from .view import View
 
@@ -63,7 +63,7 @@ class Title(View):
 
     def show(self, heading: str, lead: str, *widgets: ui.Widget) -> None:
         self.stop_searching()
-        self._notice = ui.Label("", color=RED, align="center", width=400, visible=False)
+        self._notice = ui.Label("", align="center", width=400, visible=False)
         self.ui.clear()
         self._card = self.ui.add(card(heading, lead, *widgets, self._notice), "right", margin=50)
 
@@ -121,7 +121,7 @@ class Title(View):
             else:
                 connection = ge.net.join(GAME, self._address.text, name=self._name.text, **terms)
         except (ge.Error, ValueError) as error:
-            self.tell(str(error))
+            self.tell(sentence(str(error)), RED)
             return
         game, watch = Online(Title), self._watch.value and not is_host
         match = game.connect(self.app, connection, players=self._players.value or 1, watch=watch)
@@ -137,8 +137,8 @@ class Title(View):
             self._search.close()
             self._search = None
 
-    def tell(self, text: str) -> None:
-        self._notice.text, self._notice.visible = text[:1].upper() + text[1:], True
+    def tell(self, text: str, color: str = GOLD) -> None:
+        self._notice.text, self._notice.color, self._notice.visible = text, color, True
 
     def update(self, dt: float) -> None:
         super().update(dt)
@@ -154,10 +154,11 @@ class Title(View):
 
     def report(self, connection: ge.net.Connection, match: ge.Match) -> None:
         if match.problem:
-            self.tell(match.problem)
+            self.tell(sentence(match.problem), RED)
             self.app.when_final(self.hang_up)
         elif connection.is_host:
-            self.tell(f"{connection.address or 'Opening'}: {1 + len(connection.peers)} here so far")
+            waiting = f"Others can join {connection.address}\n{len(connection.peers)} so far"
+            self.tell(waiting if connection.address else "Opening a room")
         else:
             self.tell("Waiting for the host" if connection.peers else "Connecting")
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable
 
 import glengine as ge
-from glengine import ui
 from glengine.events import PlayerJoined, PlayerLeft
 
 from . import land
 from .battle import ROUND
 from .controls import Controls
-from .hud import THEME, Hud, card
+from .hud import THEME, Card, Hud, sentence
 from .minimap import Minimap
 from .pieces import NAMES, PLAYERS, Base
 from .view import View
@@ -17,6 +16,8 @@ from .view import View
 
 class Play(View):
     """`menu` makes the scene to leave for. If the computer has this seat too, it is a demo."""
+
+    MENU = "PAUSED", "The armies can wait."
 
     def __init__(self, menu: Callable[[], ge.Scene], computers: Iterable[int] = ()) -> None:
         super().__init__(computers)
@@ -37,7 +38,6 @@ class Play(View):
         self.ui.theme = THEME
         self.minimap, self._controls = Minimap(self), Controls(self)
         self._hud = Hud(self, self._controls)
-        self._card: ui.Panel | None = None
         self._known = list(self.standing)  # as the player has been told
         self._base_health = 0.0
         self.camera.teleport(ge.Vec2(*land.turned((500, 440), self.seat or 0)))
@@ -87,20 +87,13 @@ class Play(View):
     def escape(self) -> None:
         if self._controls.plan:
             self._controls.plan = None
-        elif self._card:
-            self.close_card()
         else:
-            self.show_card("MENU", "The battle goes on.", "Back")
+            self.show_card(*self.MENU)
 
-    def show_card(self, heading: str, lead: str, stay: str) -> None:
-        self.close_card()
-        buttons = ui.Button(stay, self.close_card), ui.Button("Leave", self.leave)
-        self._card = self.ui.add(card(heading, lead, *buttons))
-
-    def close_card(self) -> None:
-        if self._card:
-            self.ui.remove(self._card)
-            self._card = None
+    def show_card(self, heading: str, lead: str, stay: str = "Back") -> None:
+        if isinstance(self.app.scene, Card):  # a match goes on under it
+            self.app.pop()
+        self.app.push(Card(heading, lead, stay, self.leave))
 
     def leave(self) -> None:
         self.app.switch(self._menu())
@@ -119,6 +112,9 @@ class Play(View):
 class Online(Play):
     """It shows how the line is doing, and hangs up when the player leaves."""
 
+    MENU = "MENU", "The battle goes on."
+    _problem = ""  # that the player has been told of
+
     def connect(
         self, app: ge.App, connection: ge.net.Connection, *, players: int = 1, watch: bool = False
     ) -> ge.Match:
@@ -134,6 +130,12 @@ class Online(Play):
             watch=watch,
         )
         return self._match
+
+    def report(self) -> None:
+        super().report()
+        if self._match.problem != self._problem:
+            self._problem = self._match.problem
+            self._hud.warning = sentence(self._problem), self.world.time + 10
 
     def exit(self) -> None:
         self._match.cancel()

@@ -64,7 +64,7 @@ def press(app, text):
         return [each for child in getattr(widget, "children", ()) for each in buttons(child)]
 
     app.step()
-    found = buttons(app.scene._card or app.scene._hud.bar)
+    found = buttons(app.scene._hud.bar if isinstance(app.scene, Play) else app.scene._card)
     app.input.pointer = next(each for each in found if each.text.startswith(text)).rect.center
     tap(app, "mouse_left")
     app.step(battle.ROUND)
@@ -181,10 +181,30 @@ def test_the_last_base_wins(app, fallen, heading):
     for team in fallen:
         of_team(game, Base, team)[0].health = 0
     app.step(2 * battle.ROUND)
-    assert game._card.children[0].text == heading
+    assert app.scene._card.children[0].text == heading
     assert not np.isin(game.world.all(Piece).team, fallen).any()
     press(app, "Leave")
     assert isinstance(app.scene, lobby.Title)
+
+
+def test_a_base_with_no_well_crumbles(app, monkeypatch):
+    monkeypatch.setattr(battle, "GRACE", 1)
+    game = app.scene
+    disband(game)
+    game.world.all(Well)[0].team = 2
+    app.step(130)
+    assert (game.world.all(Base).health < 4000).tolist() == [True, True, False, True]
+    assert "crumbling" in game._hud.news[0]
+
+
+def test_escape_pauses_an_offline_game(app):
+    world = app.scene.world
+    tap(app, "escape")
+    paused = world.tick
+    app.step(10)
+    assert world.tick == paused
+    press(app, "Back")
+    assert world.tick > paused
 
 
 def test_the_computer_builds_and_takes_wells():
@@ -256,9 +276,17 @@ def test_the_lobby_hosts_and_the_computer_holds_a_seat_while_it_is_empty(monkeyp
         assert [app.scene.team for app in apps] == [0, 1, None]
         assert all(isinstance(app.scene, Online) and not app.scene.computers[1] for app in apps)
         assert spectator.scene.world.all(Piece).locally_visible.all()
-        guest.scene.leave()
+        tap(guest, "escape")
+        before = host.scene.world.tick
+        run(30)
+        assert host.scene.world.tick > before + 20
+        press(guest, "Leave")
         run(30)
         assert host.scene.computers[1] and spectator.scene.computers[1]
+        assert isinstance(guest.scene, lobby.Title)
+        spectator.scene.gold[0] += 1
+        run(90)
+        assert "desync" in spectator.scene._hud.warning[0]
 
 
 def test_the_lobby_says_why_it_cannot_connect(monkeypatch):
