@@ -1,5 +1,6 @@
 """Small neural networks."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -90,6 +91,12 @@ class Network(NativeNetwork):
             return _network_of(*msgspec.structs.astuple(stored))
         except ValueError as error:
             raise FileError(f"{found} is corrupt: {error}") from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_new = not (name.startswith("_") or hasattr(self, name))
+        if is_new and (hint := suggestion(name, ["weights"])) and type(self) is Network:
+            warnings.warn(f"a network does not use {name!r}{hint}", RuntimeWarning, stacklevel=2)
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         layers, activation, output = self._design

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from glengine.physics import JointGroup
 
+    Which = ArrayLike | slice | None
+
 E = TypeVar("E", bound=Entity)
 Size = int | tuple[int, ...]
 MAX_DRAWS = 1 << 28  # in one call
@@ -30,7 +32,7 @@ MAX_DRAWS = 1 << 28  # in one call
 class Copies:
     """What `World.replicate` returns. The copies lie on top of each other, and never meet.
 
-    `which` picks some of them: a bool for each copy, or their numbers. None is all of them.
+    `which` picks some of them: a bool for each copy, their numbers or a slice. None is all.
     """
 
     def __init__(self, replicas: Replicas) -> None:
@@ -43,7 +45,9 @@ class Copies:
     @property
     def tick(self) -> NDArray[np.int64]:
         """How many ticks each has run since it was reset."""
-        return self._replicas.simulation.clock.tick - self._state.started
+        ticks = self._replicas.simulation.clock.tick - self._state.started
+        ticks.setflags(write=False)
+        return ticks
 
     @property
     def joints(self) -> JointGroup[Any]:
@@ -69,7 +73,7 @@ class Copies:
             )
         return native.copies_in(self._store, self._store.tables_of(owner_of(group)[1]))
 
-    def reset(self, which: ArrayLike | None = None, *, seed: ArrayLike | None = None) -> None:
+    def reset(self, which: Which = None, *, seed: ArrayLike | None = None) -> None:
         """Start those copies again with new entities, as the game was when it was replicated.
 
         `seed` is one for each, or a number to which each adds its own. Without it, their
@@ -77,14 +81,15 @@ class Copies:
         """
         state, chosen = self._state, self._chosen(which)
         if len(set(chosen.tolist())) < len(chosen):
-            raise ValueError("a copy is listed twice")
+            hint = ": a mask must be bools, not 0 and 1" if chosen.max() <= 1 else ""
+            raise ValueError(f"a copy is listed twice{hint}")
         seeds = None if seed is None else check_seeds(seed, chosen)
         if len(chosen):
             self._replicas.reset(state, chosen)
         if seeds is not None:
             native.seed(state.streams, chosen, seeds)
 
-    def spawn(self, cls: type[E], which: ArrayLike | None = None, /, **values: Any) -> Sequence[E]:
+    def spawn(self, cls: type[E], which: Which = None, /, **values: Any) -> Sequence[E]:
         """Make an entity in each of those copies, with values as for `World.spawn_many`."""
         state, chosen = self._state, self._chosen(which)
         if cls not in state.spawns and all(cls is not model.cls for model in state.models):
@@ -95,10 +100,10 @@ class Copies:
         return spawned  # type: ignore[no-any-return]
 
     def uniform(
-        self, low: ArrayLike, high: ArrayLike, size: Size = (), *, which: ArrayLike | None = None
+        self, low: ArrayLike, high: ArrayLike, size: Size = (), *, which: Which = None
     ) -> NDArray[np.float64]:
         """A row of that `size` for each copy, from its own generator: from `low` up to `high`."""
-        drawn = self._draw(size, which, is_normal=False)
+        drawn = self._draw(size, which, {"low": low, "high": high}, is_normal=False)
         drawn *= np.subtract(high, low)
         drawn += np.asarray(low)
         return drawn
@@ -109,10 +114,10 @@ class Copies:
         deviation: ArrayLike = 1,
         size: Size = (),
         *,
-        which: ArrayLike | None = None,
+        which: Which = None,
     ) -> NDArray[np.float64]:
         """The same, from a normal distribution."""
-        drawn = self._draw(size, which, is_normal=True)
+        drawn = self._draw(size, which, {"mean": mean, "deviation": deviation}, is_normal=True)
         drawn *= np.asarray(deviation)
         drawn += np.asarray(mean)
         return drawn
@@ -127,19 +132,28 @@ class Copies:
             raise Error("the world has been restored to a time before it had these copies")
         return state
 
-    def _draw(self, size: Size, which: ArrayLike | None, *, is_normal: bool) -> NDArray[np.float64]:
+    def _draw(
+        self, size: Size, which: Which, terms: dict[str, ArrayLike], *, is_normal: bool
+    ) -> NDArray[np.float64]:
         shape = [whole_number(n, "size") for n in (size if isinstance(size, tuple) else (size,))]
         chosen, each = self._chosen(which), math.prod(shape)
         if each * max(len(chosen), 1) > MAX_DRAWS:
             raise ValueError(f"one call draws at most {MAX_DRAWS:,} numbers")
+        for name, term in terms.items():
+            if not isinstance(term, int | float):
+                _check_fits(name, np.shape(term), (len(chosen), *shape))
         return native.draw(self._state.streams, chosen, each, is_normal).reshape(
             len(chosen), *shape
         )
 
-    def _chosen(self, which: ArrayLike | None) -> NDArray[np.int64]:
+    def _chosen(self, which: Which) -> NDArray[np.int64]:
         count = len(self)
         if which is None:
             return np.arange(count, dtype=np.int64)
+        if isinstance(which, slice):
+            return np.arange(*which.indices(count), dtype=np.int64)
+        if isinstance(which, tuple) and len(which) == 1:  # as from np.where
+            which = which[0]
         given = np.array(which, ndmin=1)
         if given.dtype == bool and given.shape == (count,):
             return given.nonzero()[0].astype(np.int64, copy=False)
@@ -155,9 +169,18 @@ class Copies:
         return chosen
 
 
-def chosen_of(copies: Copies, which: ArrayLike | None) -> tuple[Any, NDArray[np.int64]]:
+def chosen_of(copies: Copies, which: Which) -> tuple[Any, NDArray[np.int64]]:
     """Their world, and the numbers of those that `which` picks."""
     return copies._store.world, copies._chosen(which)
+
+
+def _check_fits(name: str, given: tuple[int, ...], drawn: tuple[int, ...]) -> None:
+    pairs = zip(reversed(given), reversed(drawn), strict=False)
+    if len(given) > len(drawn) or any(own not in (1, other) for own, other in pairs):
+        raise ValueError(
+            f"{name} has the shape {given}, which does not fit the result's, {drawn}: for a row of "
+            f"that shape from each copy, pass size={given}"
+        )
 
 
 def check_seeds(seed: Any, chosen: NDArray[np.int64]) -> list[int]:

@@ -298,3 +298,11 @@ def test_it_runs_in_a_match_with_rollbacks():
         count = min(len(first), len(second))
         assert count > 100 and first[:count] == second[:count]
         assert not np.array_equal(table.apps[0].scene.bot.brain.weights, trained().weights)
+
+
+def test_a_misspelt_weights_warns_and_other_attributes_are_the_games_own():
+    network = Network([1, 1])
+    with pytest.warns(RuntimeWarning, match="'weight'.*weights"):
+        network.weight = [1, 0]
+    network.fitness = 3
+    assert network.weights is None and network.fitness == 3

@@ -290,3 +290,50 @@ def test_joints_that_are_not_exact_stretch_more_and_a_snapshot_keeps_that():
         return other.all(Junk)[-1].y - 80
 
     assert stretch(False) > 2 * stretch(True) > 0
+
+
+def four_copies():
+    world = ge.World()
+    world.spawn(Coin)
+    copies = world.replicate(4)
+    world.step(3)
+    return copies
+
+
+@pytest.mark.parametrize(
+    ("which", "ticks"),
+    [
+        (slice(None), [0, 0, 0, 0]),
+        (slice(None, None, -2), [3, 0, 3, 0]),
+        (slice(9, None), [3, 3, 3, 3]),
+        (np.where([True, False, False, True]), [0, 3, 3, 0]),
+        (np.where([False] * 4), [3, 3, 3, 3]),
+        ((2,), [3, 3, 0, 3]),
+    ],
+)
+def test_a_slice_or_the_result_of_where_picks_copies(which, ticks):
+    copies = four_copies()
+    copies.reset(which)
+    assert copies.tick.tolist() == ticks
+
+
+def test_a_mask_of_numbers_gets_a_hint():
+    with pytest.raises(ValueError, match="a mask must be bools"):
+        four_copies().reset([1, 0, 0, 1])
+    with pytest.raises(ValueError, match=r"listed twice$"):
+        four_copies().reset([3, 3])
+
+
+def test_bounds_that_do_not_fit_name_the_size_and_draw_nothing():
+    copies = four_copies()
+    with pytest.raises(ValueError, match=r"low has the shape \(2,\).*size=\(2,\)"):
+        copies.uniform((0, 0), (1, 100))
+    with pytest.raises(ValueError, match="deviation has the shape"):
+        copies.normal(0, np.ones((4, 1)))
+    assert (copies.uniform((0, 0), (1, 100), 2) == four_copies().uniform(0, (1, 100), 2)).all()
+    assert copies.uniform(np.zeros((4, 1)), 1, 3).shape == (4, 3)
+
+
+def test_the_ticks_of_copies_are_read_only():
+    with pytest.raises(ValueError, match="read-only"):
+        four_copies().tick[0] = 5
