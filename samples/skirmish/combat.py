@@ -55,11 +55,5 @@ def fire(world: ge.World, targets: Targets) -> Volley:
 
 def turn(units: ge.Group[Unit], ways: Points, seconds: float) -> None:
     """Each turns to face its way within that time, unless the way is too short to tell."""
-    off = (bearings(ways) - units.angle + 180) % 360 - 180
+    off = (ge.angles_of(ways) - units.angle + 180) % 360 - 180
     units.angular_velocity = off * (abs(ways).sum(axis=1) > 12) * (0.7 / seconds)
-
-
-def bearings(ways: Points) -> Points:
-    """Angles to within 4 degrees, by plain arithmetic: `np.arctan2` differs between machines."""
-    x, y = ways.T
-    return np.asarray(np.copysign(90 - 90 * x / (abs(x) + abs(y) + 1e-9), y))

@@ -7,7 +7,7 @@ from support import tap
 import glengine as ge
 from benchmarks import skirmish
 from glengine import ui
-from glengine.samples.skirmish import battle, combat, land, lobby
+from glengine.samples.skirmish import battle, land, lobby
 from glengine.samples.skirmish.hud import SIZE
 from glengine.samples.skirmish.land import CELL
 from glengine.samples.skirmish.orders import Build, March, Produce
@@ -212,12 +212,6 @@ def test_the_computer_builds_and_takes_wells():
         app.step(20 * 60)
         assert len(of_team(game, Building, 1)) > 3 == len(of_team(game, Building, 0))
         assert game.wells_held(1) > game.wells_held(0)
-
-
-def test_bearings_are_near_the_true_angles():
-    angles = np.arange(-179, 180)
-    ways = np.array([ge.Vec2.from_angle(each) * 50 for each in angles.tolist()])
-    assert abs(combat.bearings(ways) - angles).max() < 4.1
 
 
 def test_it_passes_the_check_and_replays(tmp_path):
