@@ -130,7 +130,7 @@ cdef inline AABB world_aabb(const Collider* c) noexcept nogil:
     if c.compound == NULL:
         return translated(box_local_aabb(c), c.x, c.y)
     return translated(
-        aabb_in_frame(c.compound.tree[0].aabb, Transform(0, 0, c.cosine, -c.sine)), c.x, c.y
+        aabb_in_frame(c.compound.aabb, Transform(0, 0, c.cosine, -c.sine)), c.x, c.y
     )
 
 

@@ -65,7 +65,7 @@ cdef bint collide_with_convex(
 
 cdef AABB compound_local_aabb(const Collider* c) noexcept nogil:
     if c.cosine == 1 and c.sine == 0:
-        return c.compound.tree[0].aabb
+        return c.compound.aabb
     cdef AABB box_half_width_along = AABB(1e300, 1e300, -1e300, -1e300)
     cdef Convex convex
     cdef int i

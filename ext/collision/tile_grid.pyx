@@ -90,7 +90,7 @@ cdef Pair reach_of_shapes(const Tiles* tiles, const Lattice* lattice) noexcept:
         shape = &tiles.shapes[tile]
         if shape.compound == NULL:
             continue
-        box = shape.compound.tree[0].aabb
+        box = shape.compound.aabb
         size = max(-box.left, box.right, -box.top, box.bottom) * (1.5 if lattice.hexagonal else 1)
         x, y = lattice.foot.x + shape.offset_x, lattice.foot.y + shape.offset_y
         most.x = max(size + max(fabs(x + shape.width / 2), fabs(x + shape.height / 2)), most.x)

@@ -3,13 +3,14 @@ from libc.stdint cimport uint64_t
 
 from glengine._ext.core.memory cimport Block, Scratch
 from glengine._ext.geometry.aabb_tree cimport Node
-from glengine._ext.geometry.convex cimport Convex
+from glengine._ext.geometry.convex cimport AABB, Convex
 
 
 cdef struct Compound:
     # A shape other than a plain circle or box, as convex parts.
     Convex* parts
     Node* tree
+    AABB aabb  # that of the tree's root, which would be a further miss in the cache
     int count
     double area
     double centre_x, centre_y              # of its mass

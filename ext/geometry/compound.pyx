@@ -140,6 +140,7 @@ cdef int complete(Compound* compound) except -1:
         for j in range(convex.count):
             compound.digest = mix_real(mix_real(compound.digest, convex.x[j]), convex.y[j])
     build_tree(leaves, compound.count, compound.tree)
+    compound.aabb = compound.tree[0].aabb
     compute_mass(compound)
     return 0
 
@@ -181,7 +182,7 @@ cdef class CompoundShape:
     @property
     def half_size(self):
         """Of the smallest upright box about the origin that holds it."""
-        aabb = self.compound.tree[0].aabb
+        aabb = self.compound.aabb
         return max(-aabb.left, aabb.right, 1e-9), max(-aabb.top, aabb.bottom, 1e-9)
 
 

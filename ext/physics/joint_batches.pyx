@@ -28,6 +28,7 @@ from glengine._ext.core.doubles cimport (
     to_floats,
 )
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.physics.body cimport Body
 from glengine._ext.physics.body_state cimport BodyState
 from glengine._ext.physics.hinge_batch cimport (
@@ -276,6 +277,14 @@ cdef inline void run_hinges(
     self.run_hinges(batch.hinges, batch.count, job)
 
 
+cdef inline void prefetch_batch(JointBatches self, int i) noexcept nogil:
+    cdef const Joint* joint
+    cdef int lane
+    for lane in range(self.batches[i].count if i < self.count else 0):
+        joint = self.batches[i].joints[lane]
+        prefetch(&joint.terms.low, <char*>&joint.rows[2] - <char*>&joint.terms.low)
+
+
 cdef int keep_hinges(JointBatches self) except -1 nogil:
     cdef int i, lane, count = 0
     cdef JointBatch* batch
@@ -289,6 +298,7 @@ cdef int keep_hinges(JointBatches self) except -1 nogil:
         batch = &self.batches[i]
         if is_kept(batch):
             batch.hinges, hinges = hinges, hinges + 1
+            prefetch_batch(self, i + 1)
             for lane in range(MAX_LANES):  # spare lanes repeat the last, which shares their vector
                 load_hinge(batch.hinges, lane, batch.joints[min(lane, batch.count - 1)])
             run_hinges(self, batch, MEASURE_HINGES, &job)
@@ -380,5 +390,6 @@ cdef class JointBatches:
     cdef void finish(self) noexcept nogil:
         cdef int i, lane
         for i in range(self.count):
+            prefetch_batch(self, i + 1)
             for lane in range(0 if self.batches[i].hinges == NULL else self.batches[i].count):
                 store_hinge(self.batches[i].hinges, lane, self.batches[i].joints[lane])

@@ -17,7 +17,8 @@ cdef class JointForest:
     cdef Scratch body_memory, joint_memory, tree_memory
 
     # Sets the `tree` of each of these joints, which have been prepared. None is exact yet.
-    cdef int build(self, Joint** active, int count, const Body* bodies) except -1 nogil
+    # They may be only some of the tick's `total`, as long as they are whole trees.
+    cdef int build(self, Joint** active, int count, int total, const Body* bodies) except -1 nogil
     # From now on in this tick, that tree is solved here. Returns whether that is new.
     cdef bint take_over(self, int tree) noexcept nogil
     # Call it after the joints have been measured.

@@ -148,10 +148,12 @@ cdef class JointForest:
     def __cinit__(self):
         self.body_memory, self.joint_memory, self.tree_memory = Scratch(), Scratch(), Scratch()
 
-    cdef int build(self, Joint** active, int count, const Body* bodies) except -1 nogil:
+    cdef int build(
+        self, Joint** active, int count, int total, const Body* bodies
+    ) except -1 nogil:
         # The solver numbers the bodies of joints first.
         self.bodies = <TreeBody*>self.body_memory.reserve(
-            (2 * <size_t>count + 1) * sizeof(TreeBody)
+            (2 * <size_t>total + 1) * sizeof(TreeBody)
         )
         self.joints = <TreeJoint*>self.joint_memory.reserve(count * sizeof(TreeJoint))
         self.trees = <Tree*>self.tree_memory.reserve(count * sizeof(Tree))

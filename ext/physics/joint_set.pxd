@@ -43,7 +43,7 @@ cdef class Joints:
     cdef const Body* bodies
     cdef JointBatches batches
     cdef bint has_forest, has_batches  # they have been built for this tick
-    cdef Scratch memory, no_collide_memory
+    cdef Scratch memory, no_collide_memory, marked_memory
 
     # Drops those that are gone, and asks the bodies of removed or changed joints to wake.
     cdef int update(self) except -1
@@ -64,6 +64,7 @@ cdef class Joints:
     # Follows the last sub-step.
     cdef void finish(self) noexcept nogil
     # Ends a tick in which overlapping bodies were moved, by moving what is joined to them.
+    # If there are copies, those that were pushed have to be marked.
     cdef int follow_pushes(self, const BodyState* pushes) except -1 nogil
     # Their part of the world's checksum.
     cdef uint64_t digest(self) except? 0

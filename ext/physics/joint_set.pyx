@@ -6,10 +6,11 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from glengine._ext.core.memory cimport Scratch
+from glengine._ext.core.prefetch cimport prefetch
 from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.ecs.store cimport Handle, Store, check_thread, id_of, is_live, row_of
 from glengine._ext.physics.body cimport JOINTED, Body
-from glengine._ext.physics.body_set cimport BodyRecord, BodySet
+from glengine._ext.physics.body_set cimport BodyRecord, BodySet, mark_of
 from glengine._ext.physics.body_state cimport BodyState, is_moving
 from glengine._ext.physics.joint_batches cimport JointBatches
 from glengine._ext.physics.joint_encoding cimport write_joint
@@ -44,6 +45,7 @@ cdef double RADIANS = M_PI / 180  # in a degree
 
 cdef enum:
     ITERATIONS = 2  # over the joints in each stage; a chain needs more than a stack does
+    PREFETCH_DISTANCE = 6  # joints
 
 # Joints are solved one by one, which is quicker, until one comes apart by the lesser of these.
 cdef double MAX_ERROR = 0.25    # px
@@ -286,9 +288,29 @@ cdef inline uint64_t* bucket_of(
 
 cdef inline int build_forest(Joints self) except -1 nogil:
     if not self.has_forest:
-        self.forest.build(self.active, self.count, self.bodies)
+        self.forest.build(self.active, self.count, self.count, self.bodies)
         self.has_forest = True
     return 0
+
+
+cdef int build_marked_forest(Joints self) except -1 nogil:
+    # Of the marked copies alone. Among thousands, some copy is pushed in nearly every tick.
+    cdef Joint** marked = <Joint**>self.marked_memory.reserve(self.count * sizeof(Joint*))
+    cdef int i, count = 0, awake = self.body_set.awake
+    cdef Joint* joint
+    for i in range(self.count):
+        joint = marked[count] = self.active[i]
+        count += (
+            (joint.a < awake and mark_of(self.body_set, joint.a)[0] != 0)
+            or (joint.b < awake and mark_of(self.body_set, joint.b)[0] != 0)
+        )
+    return self.forest.build(marked, count, self.count, self.bodies)
+
+
+cdef inline void prefetch_joint(Joint** joints, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
+    # All of a later one but its rows.
+    cdef const Joint* joint = joints[min(i + PREFETCH_DISTANCE, count - 1)]
+    prefetch(joint, <char*>joint.rows - <char*>joint)
 
 
 cdef int check_strain(Joints self, Joint* joint) except -1 nogil:
@@ -313,7 +335,7 @@ cdef int check_strain(Joints self, Joint* joint) except -1 nogil:
 cdef class Joints:
     def __cinit__(self, BodySet body_set not None):
         self.store, self.body_set, self.handles = body_set.store, body_set, []
-        self.memory, self.no_collide_memory = Scratch(), Scratch()
+        self.memory, self.no_collide_memory, self.marked_memory = Scratch(), Scratch(), Scratch()
         self.forest, self.batches = JointForest(), JointBatches()
 
     def living(self):
@@ -401,6 +423,7 @@ cdef class Joints:
         cdef Py_ssize_t i
         self.bodies, self.has_forest, self.has_batches = bodies, False, False
         for i in range(self.count):
+            prefetch_joint(self.active, i, self.count)
             prepare_joint(self.active[i], bodies, states, step, self.body_set.env.nominal_step)
             if may_be_exact:
                 measure_joint(self.active[i])
@@ -447,6 +470,10 @@ cdef class Joints:
 
     cdef int follow_pushes(self, const BodyState* pushes) except -1 nogil:
         cdef Py_ssize_t i
+        if self.count and self.body_set.has_copies and not self.has_forest:
+            build_marked_forest(self)
+            self.forest.follow_pushes(pushes)
+            return 0
         for i in range(self.count):
             if (
                 is_moving(&pushes[self.bodies[self.active[i].a].solver_index])
