@@ -68,11 +68,12 @@ class JointGroup(Generic[J]):
         self._check_all_have("motor_speed", MotorizedJoint)
         given = np.asarray(value)
         if given.dtype.kind not in "biuf" or given.ndim > 1:
-            raise TypeError(
-                f"JointGroup.motor_speed takes a number or a row of them, not {value!r}"
-            )
+            shown = f"an array of shape {given.shape}" if given.ndim > 1 else f"{value!r:.60}"
+            raise TypeError(f"JointGroup.motor_speed takes a number or a row of them, not {shown}")
         speeds = np.array(given, float, ndmin=1)
-        finite_number(float(np.abs(speeds).max(initial=0)), "JointGroup.motor_speed")
+        if len(speeds):
+            row = np.abs(speeds).argmax()  # the first NaN, if there is one
+            finite_number(float(speeds[row]), f"JointGroup.motor_speed{f'[{row}]' * given.ndim}")
         joint_arrays.set_motor_speeds(self._joints, speeds)
 
     def _check_all_have(self, name: str, base: type) -> None:

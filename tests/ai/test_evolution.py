@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
+from support import python
 from tampering import ROUNDS, damage_tree, opened, sealed
 
 import glengine as ge
@@ -293,6 +294,25 @@ def test_a_run_resumes_from_its_checkpoint(options, tmp_path):
         result
     )
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+PRESSED = f"""
+import os, signal, glengine as ge
+signal.signal(signal.SIGINT, signal.default_int_handler)
+calls = iter(range(99))
+def fitness(x):
+    if next(calls) == 5:
+        os.kill(os.getpid(), signal.SIGINT)
+    return abs(x).sum(axis=1)
+print(ge.ai.minimize(fitness, checkpoint="run", **{SMALL}).history.tolist())
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_a_program_that_ctrl_c_ended_resumes_when_it_is_run_again(tmp_path):
+    runs = [python("-c", PRESSED, cwd=tmp_path) for _ in range(3)]
+    assert [run.returncode for run in runs] == [-signal.SIGINT, -signal.SIGINT, 0]
+    assert runs[2].stdout == f"{minimize(lambda x: abs(x).sum(axis=1), **SMALL).history.tolist()}\n"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs setitimer")

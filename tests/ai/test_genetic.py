@@ -265,35 +265,6 @@ def test_an_executor_gives_the_serial_result(kind):
             minimize("shubert", executor=pool, **SMALL)
 
 
-def test_a_dask_cluster_gives_the_serial_result(tmp_path):
-    pytest.importorskip("distributed")
-    (tmp_path / "run.py").write_text(
-        f"""
-import sys
-
-def loopback_only(event, arguments):
-    if event in ("socket.connect", "socket.bind") and isinstance(arguments[1], tuple):
-        assert arguments[1][0] in ("127.0.0.1", "::1"), arguments
-
-sys.addaudithook(loopback_only)
-import distributed, glengine as ge
-
-distributed.comm.inproc.global_manager._ip = "127.0.0.1"  # or it looks for an outside route
-
-if __name__ == "__main__":
-    local = dict(host="127.0.0.1", dashboard_address=None, worker_dashboard_address=None)
-    local["scheduler_kwargs"] = dict(dashboard=False, dashboard_address="127.0.0.1:0")
-    with distributed.LocalCluster(n_workers=2, **local) as cluster, cluster.get_client() as client:
-        for executor in (client.get_executor(), None):
-            r = ge.ai.minimize(lambda x: abs(x).sum(1), executor=executor, **{SMALL})
-            print(r.x.tolist(), r.history.tolist())
-"""
-    )
-    done = python(tmp_path / "run.py", cwd=tmp_path)
-    spread, serial = done.stdout.splitlines() or pytest.fail(done.stderr)
-    assert spread == serial
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
 @pytest.mark.parametrize(
     "call",

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 from programs.mortal_fitness import fitness, set_offset
-from support import UNDER_WINE
+from support import ROOT, UNDER_WINE, python
 
 from glengine.ai import Evolution, minimize
 
@@ -63,6 +63,17 @@ def test_killed_workers_change_nothing(tmp_path):
                 run.step(2)
     assert outcome(run.result) == outcome(minimize(lambda x: fitness(x - 1), **OPTIONS))
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("kills", [0, 2])
+def test_a_dask_cluster_gives_the_serial_result(kills, tmp_path):
+    pytest.importorskip("distributed")
+    (tokens := tmp_path / "tokens").mkdir()
+    for number in range(kills):
+        (tokens / str(number)).touch()
+    done = python(ROOT / "tests/programs/dask_run.py", tokens, cwd=tmp_path)
+    spread, serial = done.stdout.splitlines() or pytest.fail(done.stderr)
+    assert spread == serial and not list(tokens.iterdir())
 
 
 @needs_pools

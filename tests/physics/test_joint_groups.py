@@ -50,6 +50,10 @@ def test_slips_raise_and_change_nothing():
             group.motor_speed = bad
     with pytest.raises(ValueError, match="read-only"):
         group.motor_speed[0] = 5
+    with pytest.raises(ValueError, match=r"motor_speed\[1\] must be finite"):
+        group.motor_speed = np.where(np.arange(len(group)) == 1, np.nan, 7)
+    with pytest.raises(TypeError, match=r"not an array of shape \(2, 3\)"):
+        group.motor_speed = np.ones((2, 3))
     assert not group.motor_speed.any()
     with pytest.raises(TypeError, match="holds joints, not Crate"):
         JointGroup(crates)
