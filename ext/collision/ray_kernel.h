@@ -10,7 +10,8 @@ typedef struct { V distance, normal_x, normal_y; } Gap;
 
 // As point_distance in convex.pyx.
 PART Gap D(gap_to)(const RayBatch *batch, int lane, V x, V y) {
-#define HEIGHT(i) SUM(BY(AT(normal_x[i]), LESS(x, AT(x[i]))), BY(AT(normal_y[i]), LESS(y, AT(y[i]))))
+#define HEIGHT(i) \
+    SUM(BY(AT(normal_x[i]), LESS(x, AT(x[i]))), BY(AT(normal_y[i]), LESS(y, AT(y[i]))))
     V heights[4] = {HEIGHT(0), HEIGHT(1), HEIGHT(2), HEIGHT(3)}, zero = ALL(0);
 #undef HEIGHT
     V early = D(max)(heights[1], heights[0]), late = D(max)(heights[3], heights[2]);
@@ -19,7 +20,8 @@ PART Gap D(gap_to)(const RayBatch *batch, int lane, V x, V y) {
 #define OF_SIDE(field, end) IF(is_late, IF(fourth, AT(field[(3 + end) % 4]), AT(field[2 + end])), \
                                IF(second, AT(field[1 + end]), AT(field[end])))
     V normal_x = OF_SIDE(normal_x, 0), normal_y = OF_SIDE(normal_y, 0);
-    V start_x = OF_SIDE(x, 0), start_y = OF_SIDE(y, 0), end_x = OF_SIDE(x, 1), end_y = OF_SIDE(y, 1);
+    V start_x = OF_SIDE(x, 0), start_y = OF_SIDE(y, 0);
+    V end_x = OF_SIDE(x, 1), end_y = OF_SIDE(y, 1);
 #undef OF_SIDE
     V along = LESS(BY(normal_x, LESS(y, start_y)), BY(normal_y, LESS(x, start_x)));
     V length = LESS(BY(normal_x, LESS(end_y, start_y)), BY(normal_y, LESS(end_x, start_x)));
@@ -37,9 +39,9 @@ PART Gap D(gap_to)(const RayBatch *batch, int lane, V x, V y) {
 PART void D(advance_rays)(RayBatch *batch, int lane) {
     V zero = ALL(0), miss = ALL(2), time = ALL(-1), now = zero, closing = zero;
     V x = AT(move_x), y = AT(move_y), rounding = AT(rounding);
+    V start_x = ALL(batch->start_x), start_y = ALL(batch->start_y);
     for (int step = 0; step < RAY_STEPS; step++) {
-        Gap gap = D(gap_to)(
-            batch, lane, SUM(ALL(batch->start_x), BY(x, now)), SUM(ALL(batch->start_y), BY(y, now)));
+        Gap gap = D(gap_to)(batch, lane, SUM(start_x, BY(x, now)), SUM(start_y, BY(y, now)));
         V fresh = LESS(zero, SUM(BY(x, gap.normal_x), BY(y, gap.normal_y)));
         V apart = LESS(gap.distance, rounding);
         // On a corner, or on a line with no thickness, the side that it came from counts.

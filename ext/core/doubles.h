@@ -145,7 +145,7 @@ TARGET_eight FORCED void wide_scatter(float *const *rows, const Wide *columns) {
 }
 #endif
 
-// A kernel is written once with these. It is included with IN_LANES set to NARROW, and then to BROAD.
+// A kernel is written once with these, and included with IN_LANES set to NARROW and then to BROAD.
 #define NARROW(narrow, broad) narrow
 #define BROAD(narrow, broad) broad
 #define D(name) IN_LANES(doubles_##name, wide_##name)

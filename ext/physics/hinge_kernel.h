@@ -1,4 +1,4 @@
-// What joint_solver.pyx does for a hinge, on several lanes. hinge_simd.h includes it for each width.
+// What joint_solver.pyx does for a hinge, in lanes. hinge_simd.h includes it for each width.
 //
 // It leaves out the products with the 0s and 1s in a hinge's rows. That can change the sign of a
 // speed of zero, which the end of a tick drops, and no other bit.
@@ -119,8 +119,8 @@ PART void D(set_impulse)(const HingeBatch *batch, int lane, Work *work, double *
 PART void D(solve_hinges)(HingeBatch *batch, int lane, Work *work, const HingeJob *job) {
     V zero = ALL(0), bias_rate = ALL(job->bias_rate), mass_scale = ALL(job->mass_scale), impulse;
     if (job->has_motor) {
-        V most = AT(max_impulse);
-        impulse = D(rigid_impulse)(batch, lane, work, AT(motor_impulse), LESS(zero, AT(motor_speed)));
+        V most = AT(max_impulse), bias = LESS(zero, AT(motor_speed));
+        impulse = D(rigid_impulse)(batch, lane, work, AT(motor_impulse), bias);
         impulse = D(min)(most, D(max)(LESS(zero, most), impulse));
         D(set_impulse)(batch, lane, work, batch->motor_impulse, impulse);
     }

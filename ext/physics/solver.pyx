@@ -56,6 +56,14 @@ cdef double move_bodies(Solver self, int substeps, bint writes_travel) except -1
     return self.finalizer.finalize(writes_travel)
 
 
+cdef inline int shareable_bodies(Solver self) noexcept:
+    # Copies are searched on one thread, and joints are solved on one. Without contacts to share,
+    # waking a worker and fetching what it wrote costs more than the worker saves.
+    if self.body_set.has_copies:
+        return min(self.body_set.awake, self.narrow.count)
+    return self.body_set.awake
+
+
 cdef int report(Solver self, PairList touches) except -1:
     cdef const Contact* c
     cdef double depth
@@ -90,7 +98,7 @@ cdef class Solver:
         """Run the world's tick. If there are `touches`, what touched is added to them."""
         self.body_set.salt = tick + 2  # stored replays depend on the 2
         cdef int before = enter_phase(SOLVER)
-        cdef int wanted = 2 * self.body_set.awake // max(self.min_parallel_bodies, 1)
+        cdef int wanted = 2 * shareable_bodies(self) // max(self.min_parallel_bodies, 1)
         cdef int threads = acquire_workers(wanted)
         self.body_set.threads = threads
         try:

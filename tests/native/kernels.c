@@ -1,5 +1,5 @@
-// Prints a digest of what the contact solver and the resampler make of the same random numbers, at
-// each width. With AS_MSVC it takes the headers' branches for MSVC, and gives them what that has.
+// Prints a digest of what the kernels make of the same random numbers, at each width. With AS_MSVC
+// it takes the headers' branches for MSVC, and gives them what that has.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -23,6 +23,8 @@ static inline void __cpuidex(int *found, int leaf, int subleaf) {
 
 #include "physics/contact_simd.h"
 #include "audio/resample.h"
+#include "collision/ray_simd.h"
+#include "physics/hinge_simd.h"
 
 enum { BATCHES = 40, BODIES = 2 * LANES * BATCHES, FRAMES = 251, SAMPLES = 4096 };
 static uint32_t seed;
@@ -31,6 +33,14 @@ static void fill(void *place, size_t size, float low, float high) {
     for (size_t i = 0; i < size / sizeof(float); i++) {
         seed = seed * 1664525 + 1013904223;
         ((float *)place)[i] = low + (high - low) * (float)(seed >> 8) / (1 << 24);
+    }
+}
+
+static void fill_doubles(void *place, size_t size, float low, float high) {
+    for (size_t i = 0; i < size / sizeof(double); i++) {
+        float value;
+        fill(&value, sizeof value, low, high);
+        ((double *)place)[i] = value;
     }
 }
 
@@ -76,11 +86,42 @@ static uint32_t resample(int (*add_frames)(const Run *, int, int)) {
     return digest(out, sizeof out);
 }
 
+// These two have no scalar form in C, so a width of 1 is the same as 4.
+static uint32_t hinges_and_rays(int width) {
+    static BodyState states[2][HINGE_LANES];
+    static HingeBatch hinges;
+    static RayBatch rays;
+    uint32_t sum = 0;
+    seed = 3;
+    for (int round = 0; round < 50; round++) {
+        fill(states, sizeof states, -9, 9);
+        fill_doubles(&hinges, sizeof hinges, 0.1f, 2);
+        for (int i = 0; i < 2 * HINGE_LANES; i++) {
+            hinges.states[i % 2][i / 2] = &states[i % 2][i / 2].vx;
+            states[i % 2][i / 2].unused = 0;
+        }
+        for (int stage = MEASURE_HINGES; stage <= SOLVE_HINGES; stage++) {
+            HingeJob job = {stage, round % 2, round % 3, 0.01, 5, 0.9};
+            hinge_pass_of_width(width)(&hinges, HINGE_LANES, &job);
+        }
+        fill_doubles(&rays, sizeof rays, -1, 1);
+        fill_doubles(rays.rounding, sizeof rays.rounding, 1e-3f, 1e-2f);
+        advance_rays(&rays, RAY_LANES, width);
+        sum = 31 * sum + digest(states, sizeof states) + digest(rays.time, sizeof rays.time);
+    }
+    return sum;
+}
+
+static void report(int width, int (*add_frames)(const Run *, int, int)) {
+    uint32_t contacts = solve(pass_of_width(width)), sound = resample(add_frames);
+    printf("%d %u %u %u\n", width, contacts, sound, hinges_and_rays(width));
+}
+
 int main(void) {
-    printf("1 %u %u\n", solve(pass_of_width(1)), resample(add_frames_scalar));
-    printf("4 %u %u\n", solve(pass_of_width(4)), resample(add_frames_four));
+    report(1, add_frames_scalar);
+    report(4, add_frames_four);
 #ifdef HAS_EIGHT
-    if (has_avx2()) printf("8 %u %u\n", solve(pass_of_width(8)), resample(add_frames_eight));
+    if (has_avx2()) report(8, add_frames_eight);
 #endif
     return 0;
 }

@@ -107,6 +107,23 @@ def test_a_forked_child_goes_on_and_it_can_be_switched_off():
     assert sums[0] == sums[1]
 
 
+COPIES = """
+import threading, glengine as ge
+class Ball(ge.Entity):
+    shape, body = ge.Circle(5), "dynamic"
+world = ge.World(gravity=(0, 900), bounds=(0, 0, 600, 600))
+world.spawn(Ball, position=(300, 560))
+world.replicate(2500)
+for ticks in (5, 25):
+    world.step(ticks)
+    print(threading.active_count())
+"""
+
+
+def test_copies_get_a_second_thread_only_once_they_have_contacts():
+    assert python("-c", COPIES, GLENGINE_THREADS="2").stdout.split() == ["1", "2"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 def test_a_setting_that_is_no_number_warns():
     run = python("-c", PROGRAM, GLENGINE_THREADS="many")
