@@ -63,7 +63,7 @@ class Title(View):
 
     def show(self, heading: str, lead: str, *widgets: ui.Widget) -> None:
         self.stop_searching()
-        self._notice = ui.Label("", align="center", width=400, visible=False)
+        self._notice = ui.Label("", align="center", width=400, height=44)
         self.ui.clear()
         self._card = self.ui.add(card(heading, lead, *widgets, self._notice), "right", margin=50)
 
@@ -138,7 +138,7 @@ class Title(View):
             self._search = None
 
     def tell(self, text: str, color: str = GOLD) -> None:
-        self._notice.text, self._notice.color, self._notice.visible = text, color, True
+        self._notice.text, self._notice.color = text, color
 
     def update(self, dt: float) -> None:
         super().update(dt)
