@@ -1,11 +1,13 @@
 """`skirmish` in lockstep: four machines in one process, stepped in turns. Tests use this too."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from random import Random
+from statistics import median
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 else:
     from glengine.samples.skirmish import computer, hud, land, orders, pieces, play
 
-TICKS, RATE = 20_000, 60
+TICKS, RATE, JOINS = 20_000, 60, 5
 ORDERS, SELECTIONS = 2, (20, 200)  # a second for each player, and units in each
 GAME = "skirmish"
 
@@ -177,6 +179,7 @@ class Table:
         for _ in range(5 * RATE):
             self.step()
         assert self.players[0].game.computers[-1]
+        gc.collect()  # or one machine would pay for freeing another
         others, began = list(self.players), self.clock.now
         ticks = [each.tick for each in others]
         for each in others:
@@ -203,7 +206,8 @@ def rows() -> Iterator[Row]:
     with ExitStack() as owned:
         table = Table(owned)
         played = table.play(TICKS)
-        joins = [table.rejoin() for _ in range(5)]
+        joins = [table.rejoin() for _ in range(JOINS)]
+    held = [each.held for each in joins]
     yield Row(
         f"`skirmish`, {TICKS:,} ticks of four players at a round trip of 200 ms and 5% loss",
         f"no desync, {min(played.units):,} to {max(played.units):,} units",
@@ -215,13 +219,13 @@ def rows() -> Iterator[Row]:
         yield Row(f"CPU a tick of its {who}", f"{figure(cost)} ms", offline, f"{ratio:.2f}x")
     traffic = f"{figure(played.sent)} and {figure(played.received)} kB/s"
     yield Row("What a guest sends and receives, with headers", traffic)
-    delay = f"input delay {np.median(played.delays):.0f} ticks, at most {max(played.delays)}"
+    delay = f"input delay {median(played.delays):.0f} ticks, at most {max(played.delays)}"
     yield Row("Its pace", f"{played.rate:.1f} ticks a second", "", delay)
     yield Row(
         f"Joining it late, the worst of {len(joins)}",
         f"playing after {figure(max(each.playing for each in joins))} s",
         "",
-        f"the others are held for {figure(max(each.held for each in joins))} s",
+        f"the others are held for {figure(max(held))} s, or {figure(median(held))} s at the median",
     )
     yield Row(
         "Its snapshot and restore, in CPU time",
