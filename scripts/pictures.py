@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FRAMES = {
     "shooter": 2750,
     "swarm": 2300,
-    "skirmish": 2700,
+    "skirmish": 3300,
     "fireworks": 330,
     "experiment": 200,
     "maze": 200,

@@ -1,1 +1,0 @@
-"""A strategy game for the mouse: 1,000 units, against the computer or online in lockstep."""

@@ -1,3 +1,5 @@
+"""Skirmish: a strategy game for the mouse, with 1,000 units, against the computer or online."""
+
 import glengine as ge
 
 from .hud import SIZE
