@@ -51,7 +51,7 @@ def press_until(key, condition):
 def test_the_menu_starts_a_sample_and_comes_back():
     with running(sys.executable, "-m", "glengine", "play") as process:
         wait_for(process, "glengine")
-        xdotool("key", "Down", "Down", "Down", "Right", "Return")
+        xdotool("key", "Down", "Down", "Down", "Down", "Return")
         wait_for(process, "Balls")
         xdotool("key", "Escape")
         wait_for(process, "glengine")
