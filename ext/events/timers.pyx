@@ -229,6 +229,10 @@ cpdef set_up(
     timer.callback, timer.arguments, timer.owner = callback, arguments, owner
 
 
+def callback_of(Timer timer not None):
+    return timer.callback
+
+
 def store_of(Timer timer not None):
     return None if timer.queue is None else timer.queue.store
 

@@ -20,7 +20,7 @@ class SharedInput(NamedTuple):
 
     read: Callable[[str, str, Any], Any]
     send_events: Callable[[], None]
-    is_fresh: bool  # and not run again, or run to catch up
+    is_repeat: bool  # the tick has run before
 
 
 class Online(Protocol):
@@ -73,7 +73,7 @@ class TickDriver:
         gate, inputs, dispatcher = self.gate, self.inputs, self.dispatcher
         top_world, dispatcher.top_world = dispatcher.top_world, runner.scene.world
         gate.journal, inputs.shared = journal, None if shared is None else shared.read
-        inputs.is_simulating, inputs.is_repeating = True, shared is not None and not shared.is_fresh
+        inputs.is_simulating, inputs.is_repeating = True, shared is not None and shared.is_repeat
         try:
             runner.simulate(self._send_events if shared is None else shared.send_events)
         finally:

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
+from glengine._core.annotations import annotations_of
 from glengine._ext.vec2 import Vec2
 
 
@@ -38,6 +39,13 @@ class Command(InputEvent, kw_only=True):
     """
 
     player: str = ""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name in annotations_of(cls).keys() & Command.__struct_fields__:
+            raise TypeError(
+                f"every command has a `{name}`: give {cls.__name__}'s field another name"
+            )
 
 
 class Pressed(InputEvent):

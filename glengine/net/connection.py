@@ -121,7 +121,7 @@ class Connection:
         messages: Iterable[type],
         timeout: float,
     ) -> None:
-        self._messages, self._is_host = Messages(messages), max_guests is not None
+        self._messages, self._max_guests = Messages(messages), max_guests or 0
         terms = GameInfo(
             check_text(game, "game", 1),
             check_text(version, "version"),
@@ -147,7 +147,7 @@ class Connection:
 
     @property
     def is_host(self) -> bool:
-        return self._is_host
+        return self._max_guests > 0
 
     @property
     def state(self) -> str:
@@ -276,6 +276,7 @@ class MatchChannel:
 
     def __init__(self, connection: Connection) -> None:
         self.connection, self.timeout = connection, connection._timeout
+        self.max_guests = connection._max_guests  # 0 on a guest
         # The request of each guest that waits for a match. It outlasts this match.
         self.ready = connection._ready
 

@@ -93,7 +93,7 @@ class InputRelay:
                 raise ValueError("it speaks for another player")
 
     def send(self, number: int, peer: PeerSync, message: Inputs) -> None:
-        """With all that the peer lacks. What is too much for a datagram goes once, reliably."""
+        """With all that the peer lacks. Input that overflows a datagram goes once, reliably."""
         limit = peer.tick + MAX_TICK_GAP
         is_ready = peer.is_heard or peer.plays_from is not None  # and not loading a snapshot
         spans = [
@@ -101,21 +101,34 @@ class InputRelay:
             for player, end in (self.owed(peer) if is_ready else ())
         ]
         most = MAX_TICKS_PER_PACKET if message.last is None else MAX_TICK_GAP
-        while True:
-            spans = [(player, ticks[:most]) for player, ticks in spans if ticks[:most]]
-            message.streams = [(each, ticks[0], self._runs(each, ticks)) for each, ticks in spans]
-            size = len(msgspec.msgpack.encode(message))
-            # A peer that has not spoken yet may still be throwing its messages away.
-            if size <= (MAX_MESSAGE if peer.is_heard or message.last else MAX_UNRELIABLE):
-                break
-            if most == 1 and len(spans) > 1:
-                spans.pop()
-            else:
-                most //= 2
+        spans = [(player, ticks[:most]) for player, ticks in spans if ticks]
+        if not self._send_if_fits(number, peer, message, spans, MAX_UNRELIABLE):
+            for player, ticks in spans:
+                # A peer that has not spoken yet may still be throwing its messages away.
+                size = MAX_MESSAGE if peer.is_heard else MAX_UNRELIABLE
+                part = msgspec.structs.replace(message, last=None)
+                while ticks and not self._send_if_fits(number, peer, part, [(player, ticks)], size):
+                    ticks = ticks[: len(ticks) // 2]
+            if message.last is not None or not peer.is_heard:
+                self._send_if_fits(number, peer, message, [], MAX_MESSAGE)
+
+    def _send_if_fits(
+        self,
+        number: int,
+        peer: PeerSync,
+        message: Inputs,
+        spans: list[tuple[int, range]],
+        most: int,
+    ) -> bool:
+        message.streams = [(player, ticks[0], self._runs(player, ticks)) for player, ticks in spans]
+        size = len(msgspec.msgpack.encode(message))
+        if size > (most if message.last is None else MAX_MESSAGE):
+            return False
         is_reliable = size > MAX_UNRELIABLE or message.last is not None
         for player, ticks in spans if is_reliable else ():
             peer.delivered[player] = ticks.stop
         self._setup.send(message, number, is_reliable)
+        return True
 
     def _runs(self, player: int, ticks: range) -> Runs:
         frames = map(self._log.frames[player].__getitem__, ticks)

@@ -20,8 +20,9 @@ from glengine.net.transport import printable
 MAX_PREDICTION = 0.25  # seconds that it runs ahead of confirmed input
 CHECKSUM_INTERVAL = 30  # ticks
 SKIP_INTERVAL = 8  # ticks between two that are skipped to let a peer catch up
-MAX_CATCH_UP = 8  # extra ticks that a latecomer runs at once
+MAX_CATCH_UP = 8  # extra ticks that a guest runs at once
 MAX_BEHIND = 60  # seconds by which a latecomer or a spectator may trail
+NOTICEABLE = 0.1  # seconds
 MAX_DESYNCS = 8  # that are kept, since that holds the match up and any guest can claim one
 LOCKSTEP_SEND_INTERVAL = 3  # ticks
 
@@ -99,6 +100,11 @@ class Session:
     def is_joining(self) -> bool:
         return self._relay.player is not None and bool(self._peers) and not self.is_playing
 
+    @property
+    def is_stalled(self) -> bool:
+        """For long enough to tell the player. Lockstep stalls for a lost packet or two."""
+        return self.stalled > (NOTICEABLE * self._tick_rate if self._lockstep else 0)
+
     def advance(self) -> None:
         """Call once a tick. It runs one new tick, none if it is ahead, or more to catch up."""
         log, self._turn = self._log, self._turn + 1
@@ -118,7 +124,7 @@ class Session:
             self._take_input()
             self._fill_in()
             self._run_new(fresh=True)
-            if not self.is_playing:
+            if not self._relay.is_host and (self._lockstep or self._start.tick is not None):
                 self._catch_up()
         if log.mispredicted is None:
             self.confirmed = min(*log.known, self.tick)
@@ -223,10 +229,12 @@ class Session:
         return snapshot
 
     def _catch_up(self) -> None:
+        """A guest that has fallen behind runs more ticks, so that the others need not slow down."""
         for number, host in self._peers.items():
             behind = host.tick + round(self._trip(number) / 2) - self.tick
             for _ in range(min(behind - self._send_interval, MAX_CATCH_UP)):
-                if self._may_run() and not self.is_playing:
+                if self._may_run():
+                    self._fill_in()
                     self._run_new(fresh=False)
 
     def _should_skip(self) -> bool:

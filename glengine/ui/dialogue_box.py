@@ -23,17 +23,23 @@ class DialogueBox(Column):
 
     `dialogue` is a function that returns it, as in `lambda: self.talk`, since loading a game
     replaces that object. A click, Enter, Space or a gamepad's A goes on, or picks a choice.
+    With `on_answer` it only calls that, with the choice's number or else None.
     """
 
     _widget_traits = Traits(ticks=True, axis=1)
 
     def __init__(
-        self, dialogue: Callable[[], Dialogue], *, width: float = 560, **options: Any
+        self,
+        dialogue: Callable[[], Dialogue],
+        *,
+        width: float = 560,
+        on_answer: Callable[[int | None], object] | None = None,
+        **options: Any,
     ) -> None:
         if not callable(dialogue):
             raise TypeError(f"expected a function such as `lambda: self.talk`, not {dialogue!r}")
         super().__init__(width=width, **options)
-        self._dialogue = dialogue
+        self._dialogue, self._on_answer = dialogue, on_answer
         self._shown: tuple[Line | None, Style | None] = None, None
         self._text = Label(reveal=0)
         self._choices: Widget = Row()
@@ -65,7 +71,7 @@ class DialogueBox(Column):
         height = max(style.measure(line.text, None, width).y, LINES * style.measure("").y)
         self._text = Label(line.text, width=width, reveal=0)
         buttons = (
-            Button(c, partial(self._choose, line, n), grow=True) for n, c in enumerate(line.choices)
+            Button(c, partial(self._answer, line, n), grow=True) for n, c in enumerate(line.choices)
         )
         wide = sum(style.measure(each).x + 2 * style.size + style.gap for each in line.choices)
         self._choices = (Row if wide <= width else Column)(
@@ -77,18 +83,20 @@ class DialogueBox(Column):
             speaker,
             body,
             self._choices,
-            advance=partial(self._advance, line),
+            advance=partial(self._answer, line, None),
             padding=padding,
             spacing=style.gap / 2,
         )
 
-    def _advance(self, line: Line) -> None:
-        if self._dialogue().line == line:
-            self._dialogue().advance()
-
-    def _choose(self, line: Line, number: int) -> None:
-        if self._dialogue().line == line:
-            self._dialogue().choose(number)
+    def _answer(self, line: Line, number: int | None) -> None:
+        if (dialogue := self._dialogue()).line != line:
+            return
+        if self._on_answer is not None:
+            self._on_answer(number)
+        elif number is None:
+            dialogue.advance()
+        else:
+            dialogue.choose(number)
 
 
 class Page(Panel):

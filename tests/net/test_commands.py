@@ -8,6 +8,7 @@ from tampering import ROUNDS, damaged_bytes
 
 import glengine as ge
 from glengine.app.input import commands
+from glengine.cli import main
 from glengine.events.bus import dispatcher_of
 from glengine.net.input_frames import CommandBudget, FrameLayout
 
@@ -59,15 +60,18 @@ def test_a_burst_is_spread_over_ticks_and_drops_nobody(table, lockstep):
     assert [number for *_, number in room.apps[0].scene.heard] == list(range(3000))
 
 
-def test_a_command_from_update_is_not_sent_again_by_a_rollback(table):
+@MODES
+def test_one_from_update_goes_once_through_rollbacks_and_catching_up(table, lockstep):
     class Chatty(Field):
         def update(self, dt):
             if self.world.tick % 7 == 0 and self.world.tick < 140:
                 self.input.send_command(Say(self.world.tick))
 
     room = table(2, **BAD)
-    room.play(Chatty)
-    room.run(260)
+    room.play(Chatty, lockstep=lockstep)
+    for _ in range(8):
+        room.run(25)
+        room.run(10, only=[0])
     said = sorted((player, number) for _, player, number in room.apps[1].scene.heard)
     assert said == [(player, tick) for player in ("p1", "p2") for tick in range(0, 140, 7)]
 
@@ -90,7 +94,7 @@ def test_pointers_are_shared_in_world_coordinates(table, lockstep):
             app.input.pointer = (min(turn, 120), 10 + number)
         room.run(1)
     assert [app.scene.trail for app in room.apps] == [[(120, 10), (1120, 11)]] * 2
-    assert in_step(*room.apps) > 10
+    assert in_step(*room.apps) > 10 and room.apps[0].input.pointer_of("p2") == (1120, 11)
 
 
 def test_a_pointer_that_is_not_shared_is_an_error(table, app):
@@ -201,6 +205,8 @@ def test_entities_that_are_gone_are_left_out(app):
         (lambda w: Say("1"), TypeError, "Say does not fit.*`number`"),
         (lambda w: Say(1, "x" * 70_000), ValueError, "at most 65,536 bytes"),
         (lambda w: Aim(w.spawn(Soldier)), TypeError, "tower cannot hold"),
+        (lambda w: Aim(None), TypeError, "tower cannot hold None"),
+        (lambda w: Say(w.spawn(Tower)), TypeError, "annotated with its class"),
         (lambda w: Aim(w.spawn(Tower), power=float("nan")), TypeError, "nan"),
         (lambda w: March(w.spawn(Soldier), (0, 0)), TypeError, "list of entities"),
     ],
@@ -235,7 +241,7 @@ def envelope(name, *fields):
         ([envelope("Nuke")], "no command called 'Nuke'"),
         ([envelope("Say", "one", "")], "a Say is malformed"),
         ([envelope("Aim", 1, None, float("inf"))], "holds inf"),
-        ([envelope("March", [-1], (0, 0))], "a March is malformed"),
+        ([envelope("March", b"short", (0, 0))], "a March is malformed"),
         ([envelope("Say", 1, "x" * 100_000)], "too large"),
         ([envelope("Say", 1, "x" * 60_000)] * 20, "too large"),
         ([envelope("Say", 1, "")] * 5000, "too many commands"),
@@ -295,3 +301,57 @@ def test_a_budget_allows_its_rate_and_no_more():
     budget = CommandBudget()
     assert sum(budget.spend(0, b"x") for _ in range(3000)) == 2048
     assert sum(budget.spend(10, b"x" * 128) for _ in range(3000)) == 80
+
+
+def test_a_field_cannot_take_the_name_of_the_sender():
+    with pytest.raises(TypeError, match="every command has a `player`"):
+
+        class Accuse(ge.Command):
+            player: str
+
+
+@MODES
+def test_a_dialogue_is_answered_by_command(table, lockstep):
+    class Talk(Field):
+        def start(self):
+            super().start()
+            self.talk = ge.scripts.Dialogue(speed=999)
+            send = lambda n: n is None or self.input.send_command(Say(n))  # noqa: E731
+            self.ui.add(ge.ui.DialogueBox(lambda: self.talk, on_answer=send))
+            self.world.run_script(self.toll())
+
+        async def toll(self):
+            self.seats.append(await self.talk.ask("Pay?", "Yes", "No"))
+
+        @ge.on(Say)
+        def answer(self, say):
+            self.talk.choose(say.number)
+
+    room = table(2, **BAD)
+    room.play(Talk, lockstep=lockstep)
+    room.run(100)
+    for key in ("right", "enter"):
+        room.apps[1].input.press(key)
+        room.run(40)
+    assert [app.scene.seats for app in room.apps] == [[1], [1]] and in_step(*room.apps) > 6
+
+
+def test_a_button_that_starts_a_timer_is_warned_of_and_named(table, capsys):
+    class Toast(Field):
+        def start(self):
+            super().start()
+            self._go = self.ui.add(ge.ui.Button("Go", lambda: self.world.after(9, self.beat)))
+
+    room = table(2)
+    room.play(Toast, lockstep=True)
+    room.run(10)
+    click(room.apps[1], room.apps[1].scene._go)
+    with pytest.warns(UserWarning, match="on this machine alone"):
+        room.run(80)
+    main(["desync", *(match.problem.partition("replay is ")[2] for match in room.matches)])
+    assert "a timer that calls Field.beat" in capsys.readouterr().out
+
+
+def test_a_host_that_takes_too_few_guests_is_told(app):
+    with ge.net.host("g", via=ge.net.Link()) as host, pytest.warns(UserWarning, match="guests=4"):
+        app.play_online(Field, host, players=list("abcde"))

@@ -27,7 +27,9 @@ def run_until_in(room, number, only=None):
     still, longest = [0] * number, 0
     for turn in range(1500):
         room.run(1, only=only)
-        still = [(n + 1) * room.matches[i].waiting for i, n in enumerate(still)]
+        still = [
+            (n + 1) * bool(room.matches[i]._online.session.stalled) for i, n in enumerate(still)
+        ]
         longest = max(longest, *(n for i, n in enumerate(still) if only is None or i in only))
         if not room.matches[number].waiting:
             return turn, longest

@@ -38,7 +38,7 @@ def count_privately(self):
             r"tick 5 of Play.* Enemy\.health\. ",
         ),
         (lambda s: setattr(s, "score", time.perf_counter_ns()), r"again, in Play\.score\. Look"),
-        (lambda s: s.world.after(random.random(), print), "in the timers"),
+        (lambda s: s.world.after(random.random(), print), "in a timer that calls print"),
         (lambda s: s.world.spawn_many(Enemy, random.randrange(10**5)), "in the number of Enemy"),
         (lambda s: setattr(s, "plain", 1), r"^Play\.plain changed in tick 5.*not declared"),
         (lambda s: s.bag.append(1), r"^Play\.bag changed"),

@@ -7,6 +7,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 import msgspec
+import numpy as np
 
 from glengine._ext.ecs.store import Store
 from glengine.ecs.entity import Entity, EntityType
@@ -41,10 +42,10 @@ def encode(command: Command, player: str) -> bytes:
     cls = type(command)
     try:
         values = [_stored(field, getattr(command, field.name)) for field in _fields_of(cls)]
-        fields = msgspec.msgpack.encode(values, enc_hook=simplify)
+        fields = msgspec.msgpack.encode(values, enc_hook=_simplify)
         _values_of(cls, fields)
     except (TypeError, ValueError, OverflowError) as error:
-        raise TypeError(f"{cls.__name__} does not fit its own class: {error}") from None
+        raise TypeError(f"{cls.__name__} does not fit its annotations: {error}") from None
     data = msgspec.msgpack.encode(Envelope(cls.__name__, player, msgspec.Raw(fields)))
     if len(data) > MAX_COMMAND:
         raise ValueError(
@@ -63,7 +64,7 @@ class Decoded(NamedTuple):
         values = {}
         for field, value in zip(_fields_of(self.cls), self.values, strict=True):
             if field.entities and value is not None:
-                found = map(store.entity, value if field.many else (value,))
+                found = map(store.entity, _unpack_ids(value) if field.many else (value,))
                 living = [each for each in found if isinstance(each, field.entities)]
                 if not (living or field.many or field.is_optional):
                     return None
@@ -103,6 +104,9 @@ def _values_of(cls: type[Command], data: bytes | msgspec.Raw) -> list[Any]:
         for number, field in enumerate(_fields_of(cls)):
             message = message.replace(f"`$[{number}]", f"`{field.name}")
         raise ValueError(message) from None
+    for field, value in zip(_fields_of(cls), values, strict=True):
+        if field.many and len(value) % 8:
+            raise ValueError(f"`{field.name}` is no list of entities")
     return values
 
 
@@ -115,8 +119,14 @@ def _check_finite(value: object) -> None:
                 _check_finite(each)
 
 
+def _simplify(value: object) -> object:
+    if isinstance(value, Entity):
+        raise TypeError("an entity has to be annotated with its class, as a field or in a list")
+    return simplify(value)
+
+
 def _stored(field: Field, value: Any) -> Any:
-    if not field.entities or value is None:
+    if not field.entities or (value is None and field.is_optional):
         return value
     if field.many and not isinstance(value, Iterable):
         raise TypeError(f"{field.name} needs a list of entities, not {value!r:.60}")
@@ -125,7 +135,17 @@ def _stored(field: Field, value: Any) -> Any:
         if not isinstance(each, field.entities):
             raise TypeError(f"{field.name} cannot hold {each!r:.60}")
     ids = list(map(simulation_of(entities[0].world).store.id_of, entities)) if entities else []
-    return ids if field.many else ids[0]
+    return _pack_ids(ids) if field.many else ids[0]
+
+
+def _pack_ids(ids: list[int]) -> bytes:
+    """All their first bytes, then all their second, and so on, which deflates to two for each."""
+    return np.array(ids, "<u8").view("u1").reshape(-1, 8).T.tobytes()
+
+
+def _unpack_ids(data: bytes) -> list[int]:
+    ids: list[int] = np.frombuffer(data, "u1").reshape(8, -1).T.copy().view("<u8")[:, 0].tolist()
+    return ids
 
 
 @lru_cache(256)
@@ -147,7 +167,7 @@ def _field(name: str, annotation: Any) -> Field:
     if origin in (list, Sequence) or (origin is tuple and get_args(annotation)[1:] == (...,)):
         items = _options(get_args(annotation)[0])
         if all(isinstance(each, EntityType) for each in items):
-            return Field(name, list[Identity], items, tuple if origin is tuple else list)
+            return Field(name, bytes, items, tuple if origin is tuple else list)
     classes = tuple(each for each in options if each is not NoneType)
     if classes and all(isinstance(each, EntityType) for each in classes):
         is_optional = NoneType in options

@@ -128,10 +128,12 @@ class Input:
     def pointer_of(self, player: str) -> Vec2:
         """The point of the world under a player's pointer, which is the same on every machine.
 
-        A match needs `pointer=True` for it. Offline, and outside a tick, it is `world_pointer`.
+        A match needs `pointer=True` for it. Offline it is `world_pointer`.
         """
+        if not isinstance(player, str):
+            raise TypeError(f'player must be a prefix such as "p2", not {player!r:.40}')
         state = self._state
-        return state.shared(player, "pointer", None) if state.shared else state.world_pointer
+        return state.world_pointer if state.pointer_of is None else state.pointer_of(player)
 
     def send_command(self, command: "Command") -> None:
         """Give an order as this machine's player. `@ge.on` handlers hear it at the start of a tick.

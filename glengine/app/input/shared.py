@@ -66,17 +66,15 @@ class SharedActions:
         name: str,
         aspect: str,
         real: Callable[[str], float],
-    ) -> float | Vec2:
+    ) -> float:
         """In place of the input's own answer. One that is not shared goes through `read_local`."""
-        if aspect == "pointer":
-            return self._pointer_of(frames, name)
         place = self._places.get(name)
         if place is None:
             return read_local(real(name))
         flags, level = frames[place[0]][place[1] : place[1] + 2]
         return level / 255 if aspect == "value" else bool(flags & FLAGS[aspect])
 
-    def _pointer_of(self, frames: Sequence[bytes], player: str) -> Vec2:
+    def pointer_of(self, frames: Sequence[bytes], player: str) -> Vec2:
         if self._pointer is None:
             raise Error("this match does not share pointers: pass pointer=True to play_online")
         if player not in self.players:

@@ -64,6 +64,7 @@ class InputState:
         self.listening, self.is_simulating = Listening(), False
         self._is_command_down = False
         self.shared: Callable[[str, str, Any], Any] | None = None  # an online match's answers
+        self.pointer_of: Callable[[str], Vec2] | None = None  # in a match, as of its latest tick
         self.commands = CommandQueue(dispatcher)
         self.is_replaying = self.is_repeating = False  # either way, commands were given before
         self._dispatcher = dispatcher

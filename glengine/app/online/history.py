@@ -21,6 +21,11 @@ class History:
         self._kept: dict[int, Checkpoint | Fields] = {}  # the state before each tick
         self._interval, self._size = 1, 0
 
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the world is small, or --check has asked for thoroughness."""
+        return self._interval < LONGEST_INTERVAL
+
     def note(self, tick: int, saved: Checkpoint | None, *, is_new: bool) -> None:
         """Before each run of a tick. A rollback has no time for more checkpoints than it takes."""
         self._kept.pop(tick, None)

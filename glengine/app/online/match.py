@@ -1,5 +1,6 @@
 """A match from its set-up to its end."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -39,7 +40,7 @@ class Match:
     def waiting(self) -> bool:
         """Whether it has yet to start or to catch up, or has had to stop for another player."""
         online, session = self._online, self._online.session
-        return not online.is_over and (session is None or session.stalled > 0 or session.is_joining)
+        return not online.is_over and (session is None or session.is_stalled or session.is_joining)
 
     @property
     def delay(self) -> int:
@@ -69,6 +70,12 @@ class OnlineMatch:
         terms = _terms(scene, players, parts.start.tick_rate, **options)
         self.players, self._has_pointer = tuple(players), bool(options["pointer"])
         self.setup = MatchSetup(connection, terms, parts.stack.next_seed)
+        if 0 < (guests := self.setup.channel.max_guests) < terms.min_players - 1:
+            warnings.warn(
+                f"this match waits for {terms.min_players} players, but its host takes only "
+                f"{guests} guests: pass guests={terms.players - 1} to ge.net.host",
+                stacklevel=3,
+            )
         self.session: Session | None = None
         self.runner: SceneRunner | None = None
         self.is_over = False
@@ -109,7 +116,7 @@ class OnlineMatch:
             self.is_over = True
             (self.session or self.setup).leave()
             self._journal.close()
-            self._parts.gate.online = None
+            self._parts.gate.online = self._parts.inputs.pointer_of = None
 
     def _enter_scene(self, start: Start) -> None:
         stack, commands = self._parts.stack, self._parts.inputs.commands

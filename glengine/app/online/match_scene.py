@@ -5,6 +5,7 @@ from functools import partial
 
 from glengine._core import side_effects
 from glengine._core.journal import MEMORY, Journal
+from glengine._core.slips import warn_once
 from glengine.app.input.shared import SharedActions
 from glengine.app.online.history import History
 from glengine.app.parts import Parts
@@ -46,7 +47,7 @@ class MatchScene:
         def rerun(last: int) -> None:
             saved.restore()
             for each in range(tick, last + 1):
-                self._run(each, fresh=False)
+                self._run(each)
 
         self._journal.find_standing_writes(tick, rerun)
         saved.restore()
@@ -58,8 +59,18 @@ class MatchScene:
     def take_input(self) -> None:
         parts = self._parts
         if parts.stack.top is self._runner:
+            is_watched = self._history.is_cheap and any(
+                kind == "set" for kind, *_ in parts.inputs.queue
+            )
+            before = is_watched and self.checksum()
             parts.driver.take_input(self._runner)
             parts.inputs.send_events()
+            if is_watched and self.checksum() != before:
+                warn_once(
+                    ("local change", type(self._runner.scene).__qualname__),
+                    "a widget or an input handler has changed the world, or started a timer or a "
+                    "tween, on this machine alone. That ends in a desync: have it send a command",
+                )
         if self._setup.terms.watches:
             parts.inputs.commands.waiting.clear()
 
@@ -70,10 +81,11 @@ class MatchScene:
     def simulate(
         self, tick: int, frames: Sequence[bytes], fresh: bool, saved: Checkpoint | None
     ) -> None:
-        self._history.note(tick, saved, is_new=tick >= self._next)
+        is_new = tick >= self._next
+        self._history.note(tick, saved, is_new=is_new)
         self._frames[tick], self._next = frames, max(self._next, tick + 1)
         self._frames.pop(tick - MEMORY, None)
-        self._run(tick, fresh=fresh)
+        self._run(tick, fresh=fresh, is_new=is_new)
 
     def confirm(self, end: int) -> None:
         self._journal.confirm(end)
@@ -83,13 +95,13 @@ class MatchScene:
             start = self._setup.start
             assert start is not None
             player = "spectator" if start.player is None else self._actions.players[start.player]
-            rerun = None if self._setup.terms.lockstep else partial(self._run, fresh=False)
+            rerun = None if self._setup.terms.lockstep else self._run
             states = self._history.describe(tick, self._next, self._journal.rewind, rerun)
             return self._parts.replay.keep_desync(Trace(start.seed, player, states))
 
         return side_effects.ask("desync", keep, str, "")
 
-    def _run(self, tick: int, *, fresh: bool) -> None:
+    def _run(self, tick: int, *, fresh: bool = False, is_new: bool = False) -> None:
         journal, parts, frames = self._journal, self._parts, self._frames[tick]
         if not journal.predicts:  # an earlier tick of this rollback cancelled the match
             return
@@ -100,8 +112,9 @@ class MatchScene:
             return answer if sees_local else 0
 
         journal.begin(tick)
+        parts.inputs.pointer_of = partial(self._actions.pointer_of, frames)
         read = partial(self._actions.read, frames, read_local)
-        shared = SharedInput(read, partial(self._send_events, frames), fresh)
+        shared = SharedInput(read, partial(self._send_events, frames), not is_new)
         if fresh:
             parts.driver.simulate(self._runner, journal, shared)
         else:

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from glengine._core.kinds import pairs
+from glengine._ext.ecs.checksum import digest_bytes
 from glengine._ext.ecs.store_loader import dump_store
-from glengine._ext.events.timers import Timer
+from glengine._ext.events.timers import Timer, callback_of
 from glengine._ext.vec2 import Vec2
 from glengine.ecs.defaults import COPIES
 from glengine.ecs.entity import Entity, schema_of
@@ -32,12 +33,15 @@ DIGESTS = {
 
 
 class Fields:
-    """The part of a world's state that is quick to copy: columns, and the scene's plain values."""
+    """The state that is quick to digest: entities' columns, and the scene's plain values."""
 
     def __init__(self, simulation: Simulation) -> None:
         store, link = simulation.store, simulation.link
         self._classes = [table.entity_class for table in store.tables]
-        self._tables = dump_store(store)[3]
+        self._tables = [
+            (len(slots), list(columns), list(map(digest_bytes, columns.values())), palettes)
+            for slots, columns, palettes in dump_store(store)[3]
+        ]
         scene, declared = (None, ()) if link is None else (link.scene, link.declared)
         self._label, self._simulation = type(scene).__name__, simulation
         self._plain = {n: v for n in declared if type(v := getattr(scene, n, ...)) in PLAIN}
@@ -50,10 +54,13 @@ class Fields:
 
     def columns(self) -> dict[str, object]:
         items: dict[str, object] = {}
-        for cls, (slots, columns, palettes) in zip(self._classes, self._tables, strict=True):
+        for cls, (size, names, digests, palettes) in zip(self._classes, self._tables, strict=True):
             label = cls.__name__
-            items[f"the number of {label}"] = len(slots)
-            items |= {f"{label}.{n}": (data, palettes.get(n)) for n, data in columns.items()}
+            items[f"the number of {label}"] = size
+            items |= {
+                f"{label}.{n}": (digest, palettes.get(n))
+                for n, digest in zip(names, digests, strict=True)
+            }
         return items
 
 
@@ -69,6 +76,10 @@ def itemize(simulation: Simulation) -> dict[str, object]:
         for name, value in pairs(values).items():
             items.setdefault(f"{type(owner).__name__}.{name}", []).append(digest(value))
     items |= Fields(simulation).columns()
+    for timer in saved["timers"]:
+        callback = getattr(callback_of(timer), "func", callback_of(timer))  # or a partial's
+        name = getattr(callback, "__qualname__", type(callback).__name__)
+        items.setdefault(f"a timer that calls {name}", []).append(digest(timer))
     items |= {VALUES.get(name, f"the {name}"): digest(values) for name, values in saved.items()}
     digests = {DIGESTS.get(each.name, f"native {each.name}"): each.digest() for each in subsystems}
     return items | digests
