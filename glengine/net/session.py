@@ -47,7 +47,7 @@ class Game(Protocol):
         """Raises ValueError."""
 
     def simulate(self, tick: int, frames: Sequence[bytes], fresh: bool, saved: Any) -> None:
-        """A `fresh` tick follows `take_input`. `saved` is the state before it, or None."""
+        """A `fresh` tick is run for the first time. `saved` is the state before it, or None."""
 
     def confirm(self, end: int) -> None:
         """The ticks before `end` will not change any more."""
@@ -121,9 +121,7 @@ class Session:
         self._since_skip += 1
         self.stalled = 0 if self._may_run() else self.stalled + 1
         if not self.stalled and not self._should_skip():
-            self._take_input()
-            self._fill_in()
-            self._run_new(fresh=True)
+            self._run_new()
             if not self._relay.is_host and (self._lockstep or self._start.tick is not None):
                 self._catch_up()
         if log.mispredicted is None:
@@ -204,14 +202,16 @@ class Session:
     def _may_run(self) -> bool:
         return self.tick < min(self._log.known) + self._max_prediction
 
-    def _run_new(self, *, fresh: bool) -> None:
-        self._run(self.tick, fresh=fresh, save=True)
+    def _run_new(self) -> None:
+        self._take_input()
+        self._fill_in()
+        self._run(self.tick, fresh=True, save=True)
         self.tick += 1
 
     def _run(self, tick: int, *, fresh: bool, save: bool) -> None:
         if save and tick >= min(self._log.known):
             self._saved[tick] = self._game.save()
-        if tick % CHECKSUM_INTERVAL == 0 and (tick == self.tick or tick > self.confirmed):
+        if tick % CHECKSUM_INTERVAL == 0 and (fresh or tick > self.confirmed):
             self._checksums[tick] = self._game.checksum()
         self._game.simulate(tick, self._log.use(tick), fresh, self._saved.get(tick))
 
@@ -234,8 +234,7 @@ class Session:
             behind = host.tick + round(self._trip(number) / 2) - self.tick
             for _ in range(min(behind - self._send_interval, MAX_CATCH_UP)):
                 if self._may_run():
-                    self._fill_in()
-                    self._run_new(fresh=False)
+                    self._run_new()
 
     def _should_skip(self) -> bool:
         # Each side sees the other late by the same delay, so half the difference is the real lead.

@@ -55,3 +55,20 @@ def test_both_must_ask_for_it(table):
     match = room.apps[1].play_online(Field, room.connections[1])
     room.run(20)
     assert "at 60 Hz in lockstep, not" in match.problem
+
+
+def test_a_guest_that_falls_behind_catches_up_and_its_keys_stay_down(table):
+    class Dragging(Field):
+        def update(self, dt):
+            self._held = [*getattr(self, "_held", ()), self.input.held("mouse_left")]
+
+    room = table(2, delay=0.1)
+    room.play(Dragging, lockstep=True)
+    room.run(200)
+    host, guest = (app.scene for app in room.apps)
+    room.apps[1].input.press("mouse_left")
+    first = guest.world.tick
+    room.run(7, only=[0])
+    room.run(3)
+    assert host.world.tick - guest.world.tick <= 3
+    assert all(guest._held[first:]) and len(guest._held) - first > 5

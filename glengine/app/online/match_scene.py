@@ -81,11 +81,10 @@ class MatchScene:
     def simulate(
         self, tick: int, frames: Sequence[bytes], fresh: bool, saved: Checkpoint | None
     ) -> None:
-        is_new = tick >= self._next
-        self._history.note(tick, saved, is_new=is_new)
+        self._history.note(tick, saved, is_new=fresh)
         self._frames[tick], self._next = frames, max(self._next, tick + 1)
         self._frames.pop(tick - MEMORY, None)
-        self._run(tick, fresh=fresh, is_new=is_new)
+        self._run(tick, fresh=fresh)
 
     def confirm(self, end: int) -> None:
         self._journal.confirm(end)
@@ -101,7 +100,7 @@ class MatchScene:
 
         return side_effects.ask("desync", keep, str, "")
 
-    def _run(self, tick: int, *, fresh: bool = False, is_new: bool = False) -> None:
+    def _run(self, tick: int, *, fresh: bool = False) -> None:
         journal, parts, frames = self._journal, self._parts, self._frames[tick]
         if not journal.predicts:  # an earlier tick of this rollback cancelled the match
             return
@@ -114,7 +113,7 @@ class MatchScene:
         journal.begin(tick)
         parts.inputs.pointer_of = partial(self._actions.pointer_of, frames)
         read = partial(self._actions.read, frames, read_local)
-        shared = SharedInput(read, partial(self._send_events, frames), not is_new)
+        shared = SharedInput(read, partial(self._send_events, frames), not fresh)
         if fresh:
             parts.driver.simulate(self._runner, journal, shared)
         else:
