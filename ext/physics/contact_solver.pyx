@@ -16,7 +16,13 @@ from glengine._ext.ecs.columns cimport KINEMATIC
 from glengine._ext.ecs.environment cimport WALL
 from glengine._ext.physics.body cimport JOINTED, Body, BodyProps
 from glengine._ext.physics.body_set cimport BodySet, mark_of
-from glengine._ext.physics.body_state cimport BodyState, Softness, StartVelocity, make_softness
+from glengine._ext.physics.body_state cimport (
+    BodyState,
+    Softness,
+    StartVelocity,
+    is_moving,
+    make_softness,
+)
 from glengine._ext.physics.contact cimport (
     FULL_ROLLING,
     HIDDEN,
@@ -530,7 +536,8 @@ cdef int push_apart(StepContext* ctx, PushJob* job) except -1 nogil:
             mark_of(<BodySet>ctx.copies, ctx.contacts[i].b)[0] |= ctx.contacts[i].flags & HIDDEN
         undo_unmarked(<BodySet>ctx.copies, ctx.owners, ctx.body_count, ctx.pushes, NULL)
     for i in range(1, ctx.body_count):
-        apply_push(&ctx.pushes[i], &ctx.bodies[ctx.owners[i]], ctx.dt, &ctx.states[i])
+        if is_moving(&ctx.pushes[i]):
+            apply_push(&ctx.pushes[i], &ctx.bodies[ctx.owners[i]], ctx.dt, &ctx.states[i])
     return 0
 
 

@@ -123,6 +123,11 @@ cdef int untangle(
     cdef Assembly* assemblies = <Assembly*>(links + count)
     cdef Py_ssize_t i, first = 0, listed = 0, deep = 0
     cdef int a, b
+    for i in range(count):
+        if job.edges[i].a:
+            break
+    else:  # no two bodies that can move touch
+        return 0
     assemble(assemblies, job.bodies, awake, joints)
     for i in range(count):
         if job.edges[i].a:
