@@ -27,7 +27,7 @@ def strip(sheet):
 
 @pytest.mark.parametrize("suffix", ["gif", "png", "webp", "avif", "tiff"])
 def test_frames_and_their_times(tmp_path, suffix):
-    if suffix == "avif" and "avif" not in PIL.features.get_supported_modules():
+    if suffix == "avif" and not ("avif" in PIL.features.modules and PIL.features.check("avif")):
         pytest.skip("this Pillow has no AVIF")
     path = save(tmp_path / f"a.{suffix}", duration=[50, 200, 120], loop=0, lossless=True)
     sheet = ge.SpriteSheet.load(path)

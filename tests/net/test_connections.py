@@ -265,11 +265,17 @@ def test_garbage_and_forged_or_stale_datagrams_are_ignored(lan):
     ("offend", "reason"),
     [
         (lambda bad: [bad.send(Say(0)) for _ in range(500)], "messages a second"),
-        (lambda bad: bad._send(peer.GAME, b"\0\xc1", None, True), "garbage"),
-        (lambda bad: bad._send(peer.GAME, b"\x09", None, True), "garbage"),
-        (lambda bad: bad._send(peer.GAME, b"\1\x81\xa1x" + b"\x91" * 10**5, None, True), "garbage"),
-        (lambda bad: bad._send(peer.GAME, bytes(2 << 20), None, True), "too long"),
-        (lambda bad: bad._send(peer.MATCH, bytes(1 << 20), None, True), "more than the game took"),
+        (lambda bad: bad._endpoint.send(peer.GAME, b"\0\xc1", None, True), "garbage"),
+        (lambda bad: bad._endpoint.send(peer.GAME, b"\x09", None, True), "garbage"),
+        (
+            lambda bad: bad._endpoint.send(peer.GAME, b"\1\x81\xa1x" + b"\x91" * 10**5, None, True),
+            "garbage",
+        ),
+        (lambda bad: bad._endpoint.send(peer.GAME, bytes(2 << 20), None, True), "too long"),
+        (
+            lambda bad: bad._endpoint.send(peer.MATCH, bytes(1 << 20), None, True),
+            "more than the game took",
+        ),
     ],
 )
 def test_an_offender_is_dropped_while_the_others_play_on(net, offend, reason, monkeypatch):

@@ -129,7 +129,7 @@ def test_a_latecomer_keeps_its_own_view(table, lockstep):
     assert in_step(*room.apps) > 4
 
 
-def wipe(log):
+def erase_every_save(log):
     log.append("wiped")
 
 
@@ -137,11 +137,14 @@ def test_a_forged_snapshot_is_refused_and_the_host_plays_on(table, lockstep):
     room = start(table, lockstep, count=1, delay=0.02)
     world = room.apps[0].scene.world
     forge = world.every
-    forge(1e4, wipe, [])
+    forge(1e4, erase_every_save, [])
     late = room.join()
     room.run(60)
-    assert "calls wipe" in room.matches[late].problem and type(room.apps[late].scene) is ge.Scene
-    assert "calls wipe" in room.matches[0].problem and not room.matches[0].waiting
+    assert (
+        "calls erase_every_save" in room.matches[late].problem
+        and type(room.apps[late].scene) is ge.Scene
+    )
+    assert "calls erase_every_save" in room.matches[0].problem and not room.matches[0].waiting
 
 
 def test_a_world_that_is_too_large_is_declined(table, lockstep, monkeypatch):

@@ -2,6 +2,9 @@
 
 import json
 import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[2]))  # last, so that an installed glengine comes first
 
 import glengine as ge
 from benchmarks import quest_player

@@ -69,7 +69,7 @@ def test_it_ends_the_same_with_fifty_reloads_in_new_processes():
     saved = None
     for tick in [*moments, LONGEST]:
         leg = ROOT / "tests/programs/quest_leg.py"
-        done = python("-W", "error", leg, tick, PYTHONPATH=str(ROOT), PYTHONHASHSEED=str(tick))
+        done = python("-W", "error", leg, tick, PYTHONHASHSEED=str(tick))
         assert done.returncode == 0, done.stderr
         loaded, reached = json.loads(done.stdout)
         assert saved in (None, loaded), f"before tick {tick}"

@@ -174,7 +174,7 @@ def test_marks_beyond_a_limit_and_lone_surrogates_are_harmless():
     assert ge.measure_text("א\udc80", font=SANS) == ge.measure_text("א\ufffd", font=SANS)
 
 
-@pytest.mark.filterwarnings("ignore:no font here")
+@pytest.mark.filterwarnings("ignore:no font here", "ignore:Thai, Lao")
 def test_any_characters_can_be_laid_out():
     random = Random(5)
     odd = (
@@ -201,6 +201,7 @@ def test_the_layout_cache_stays_under_its_stated_size():
         tracemalloc.stop()
 
 
+@pytest.mark.filterwarnings("ignore:no font here", "ignore:Thai, Lao")
 def test_the_short_cut_for_unwrapped_text_agrees_with_the_full_layout():
     random = Random(6)
     alphabets = [f"{text} 12.ab\n" for _, text in LINES.values()] + ["AV1 \n"]

@@ -188,10 +188,7 @@ class Reader:
         head, *values = expect(list, description)
         self._building.append(place)
         try:
-            if name == "object" and head is not None:  # its class is not there to be called
-                self.allowed.object_class(head := self._thing(expect(list, head)[1]))
-            else:
-                head = self.value(head)
+            head = self._object_class(head) if name == "object" else self.value(head)
             if is_removed(head):
                 thing = None
             elif (thing := BY_NAME[name].blank(head, self.owner)) is None:
@@ -202,6 +199,16 @@ class Reader:
             self._building.pop()
         self._made[place] = thing
         return thing
+
+    def _object_class(self, encoded: Any) -> Any:
+        """It is not there to be called, so it need not be allowed as a value."""
+        match encoded:
+            case ["thing", place]:
+                cls = self._thing(place)
+            case _:
+                cls = self.value(encoded)
+        self.allowed.object_class(cls)
+        return cls
 
     def _attribute(self, name: str) -> Any:
         scene = self.anchors.get("scene")
