@@ -91,5 +91,9 @@ class FontKind(Kind):
 
     def build(self, values: list[Any], source: Source) -> Font:
         weight, italic, *stored = map(source.value, values)
-        files = [Font.grid(*each) if isinstance(each, tuple) else each for each in stored]
+        here = source.allowed.file
+        files = [
+            Font.grid(here(each[0]), *each[1:]) if isinstance(each, tuple) else here(each)
+            for each in stored
+        ]
         return Font(*files, weight=weight, italic=italic)

@@ -1,8 +1,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import pytest
+from support import noise
 
 import glengine as ge
 from glengine.world.snapshots.snapshot import forget
@@ -219,3 +221,19 @@ def test_one_from_a_connection_is_not_trusted_unless_the_game_says_so(only_this_
             victim.scene.world.restore(received)
         victim.scene.world.restore(received, trusted=True)
         assert victim.scene.world.checksum() == forger.scene.world.checksum()
+
+
+@pytest.mark.parametrize("home", ["/home/ada/game", "C:\\Games\\Mine", "\\\\server\\share"])
+def test_another_machines_paths_become_this_ones(tmp_path, monkeypatch, home):
+    (tmp_path / "art").mkdir()
+    noise(4, 4).save(tmp_path / "art/hurt.png")
+    monkeypatch.chdir(tmp_path)
+    theirs, ours = ge.World(), ge.World()
+    guard = theirs.spawn(Guard, image=f"{home}/art/hurt.png")
+    guard._files = [Path(f"{home}/art/hurt.png"), Path(f"{home}/absent.txt"), Path("art/x")]
+    data = bytes(theirs.snapshot())
+    forget()
+    ours.restore(data, trusted=False)
+    (twin,) = ours.all(Guard)
+    assert Path(twin.image) == tmp_path / "art/hurt.png" and ours.checksum() == theirs.checksum()
+    assert twin._files == [tmp_path / "art/hurt.png", Path("absent.txt"), Path("art/x")]

@@ -1,9 +1,11 @@
-"""What a snapshot that is not trusted may call: only what the game itself would put in one."""
+"""What a snapshot that is not trusted may name: only what the game itself would put in one."""
 
 import gc
+import os
 from enum import Enum
 from functools import cached_property, partial
 from inspect import getattr_static
+from pathlib import Path, PureWindowsPath
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType
 from typing import Any, TypeVar
 
@@ -21,6 +23,7 @@ from glengine.world.snapshots.callbacks import Callbacks
 
 T = TypeVar("T")
 
+MAX_PARTS = 32  # of a path, that are compared
 DATA = (Entity, Enum, msgspec.Struct, tuple)  # calling one of these classes makes only data
 
 
@@ -38,12 +41,15 @@ class AllowAll:
 
     def script(self, script: CodeType) -> None: ...
 
+    def file(self, name: T) -> T:
+        return name
+
 
 class Allowlist(AllowAll):
-    """Each method raises ValueError for what is not allowed, and runs none of the game's code."""
+    """It raises ValueError for what is not allowed, and runs none of the game's code."""
 
-    def __init__(self, finder: code.Finder) -> None:
-        self._finder = finder
+    def __init__(self, finder: code.Finder, folders: tuple[Path, ...]) -> None:
+        self._finder, self._folders = finder, folders or (Path.cwd(),)
 
     def value(self, value: T) -> T:
         """Anything that a snapshot holds may end up as a timer's callback."""
@@ -73,6 +79,18 @@ class Allowlist(AllowAll):
     def script(self, script: CodeType) -> None:
         if script.co_name not in self._callbacks.scripts and not is_allowed(script):
             raise _refusal("runs", script.co_qualname)
+
+    def file(self, name: Any) -> Any:
+        """An absolute path is another machine's, and on Windows it can even name a server.
+
+        It becomes the file around this game whose path ends most alike, or else its last part.
+        """
+        if not isinstance(name, str) or not (path := PureWindowsPath(name)).anchor:
+            return name
+        parts = path.parts[1:][-MAX_PARTS:]
+        around = [each for folder in self._folders for each in (folder, *folder.parents)]
+        found = (each.joinpath(*parts[n:]) for n in range(len(parts)) for each in around)
+        return str(next(filter(os.path.exists, found), path.name))
 
     def _may_call(self, value: Any) -> bool:
         value = _unwrapped(value)

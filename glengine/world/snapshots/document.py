@@ -62,7 +62,8 @@ def prepare(
             simulation, loading.entities, contents, anchors, originals, changes, trusted
         )
         folders = () if simulation.link is None else simulation.link.folders
-        reader.use_images(read_pictures(reader.part("pictures"), folders))
+        pictures = reader.part("pictures")
+        reader.use_images(read_pictures(pictures, folders) if trusted else {})
         commits = [each.load(reader, loading) for each in subsystems]
         reader.finish()
     except KeyError as error:

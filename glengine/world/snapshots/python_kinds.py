@@ -287,7 +287,7 @@ class FileKind(Kind):
         return (state.as_posix(),)
 
     def build(self, values: list[Any], reader: Any) -> Any:
-        return Path(*map(reader.value, values))
+        return Path(*(reader.allowed.file(reader.value(each)) for each in values))
 
 
 @kind_for(Random)

@@ -76,7 +76,8 @@ class Reader:
     ) -> None:
         self.owner, self._entities = simulation, entities
         self.finder = code.Finder(simulation.get(Tables).by_class)
-        self.allowed = AllowAll() if trusted else Allowlist(self.finder)
+        folders = () if simulation.link is None else simulation.link.folders
+        self.allowed = AllowAll() if trusted else Allowlist(self.finder, folders)
         self.commits: list[Callable[[], object]] = []
         self._parts, self._entries = contents.parts, contents.things
         self.anchors, self.changes, self._originals = anchors, changes, originals

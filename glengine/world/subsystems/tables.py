@@ -117,6 +117,8 @@ class Tables(Subsystem):
             watch_assignments(cls)
             count, stored = len(table["slots"]) // 4, table["columns"]
             columns, values = fit_columns(self._store, cls, count, stored, old, changes)
+            if "image" in own:
+                own["image"] = tuple(map(document.allowed.file, own["image"]))
             if "layer" in own:
                 own["layer"] = tuple(changes.layer(name) or MAIN_LAYER for name in own["layer"])
             self._fill(loading, cls, table["slots"], columns, own, is_decoded=True)
