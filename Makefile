@@ -12,7 +12,8 @@ WINE_PACKAGES := wine wine64
 NATIVE := $(wildcard ext/*.* ext/*/*.*)
 IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 SANITIZED := tests/physics tests/world tests/geometry tests/maps tests/snapshots tests/replays \
-    tests/net/test_connections.py tests/net/test_rollback.py tests/graphics tests/text tests/ui \
+    tests/net/test_connections.py tests/net/test_rollback.py tests/net/test_own_view.py \
+    tests/graphics tests/text tests/ui \
     tests/audio/test_mixer.py tests/audio/test_files.py tests/ai/test_networks.py \
     tests/ai/test_evolution.py
 SIMULATION := tests/portable tests/physics tests/world tests/geometry tests/ai tests/events \

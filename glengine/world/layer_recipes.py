@@ -15,7 +15,7 @@ from glengine.maps.layers import Layer, arguments_of, origin_of, rename
 from glengine.maps.map import Map, read_map
 from glengine.maps.tile_layer import TileLayer, data_of
 from glengine.maps.tileset import Tileset, source_of
-from glengine.world.subsystem import Document
+from glengine.world.changes import Changes
 
 CLASSES = ("Layer", "TileLayer", "ImageLayer", "LightLayer", "FogLayer", "ParticleLayer")
 
@@ -68,16 +68,20 @@ class LayerMaker:
     """Reads each file once for a snapshot."""
 
     def __init__(
-        self, folders: Folders, document: Document, classes: Callable[[str], type]
+        self,
+        folders: Folders,
+        changes: Changes,
+        classes: Callable[[str], type],
+        file_here: Callable[[str], str],
     ) -> None:
         self._classes = classes
-        self._folders, self._changes = (*folders, Path.cwd()), document.changes
-        self._allowed = document.allowed
+        self._folders, self._changes = (*folders, Path.cwd()), changes
+        self._file_here = file_here
         self._maps: dict[Values, Map] = {}
         self._tilesets: dict[Values, Tileset] = {}
 
     def path(self, file: str) -> Path:
-        return locate(self._changes.map_file(self._allowed.file(expect(str, file))), *self._folders)
+        return locate(self._changes.map_file(self._file_here(expect(str, file))), *self._folders)
 
     def make(self, name: str, recipe: Values, tiles: list[Any]) -> Layer:
         """`tiles` are as `layer_states.describe` gave them."""

@@ -25,7 +25,8 @@ class LayerLoader:
         self._place: Place | None = simulation.place
         link = self._link
         classes = {"TileLayer": TileLayer}.__getitem__ if link is None else link.layer_class
-        self._maker = LayerMaker(() if link is None else link.folders, document, classes)
+        folders = () if link is None else link.folders
+        self._maker = LayerMaker(folders, document.changes, classes, document.allowed.file)
         self._order = [] if self._link is None else list(self._link.layers.values())
         self._states: dict[str, LayerState] = {}
         self._stored = {  # each one's settings, then its tiles if it has any
