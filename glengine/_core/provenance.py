@@ -15,6 +15,4 @@ def note_received(data: bytes) -> None:
 
 
 def was_received(snapshot: bytes) -> bool:
-    header = bytes(snapshot[:HEADER_SIZE])
-    starts = (header[:size] for size in range(len(MAGIC), HEADER_SIZE + 1))
-    return len(_headers) >= MAX_HEADERS or not _headers.isdisjoint(starts)
+    return len(_headers) >= MAX_HEADERS or bytes(snapshot[:HEADER_SIZE]) in _headers

@@ -214,9 +214,11 @@ def test_one_from_a_connection_is_not_trusted_unless_the_game_says_so(only_this_
             host.receive(), guest.receive()
         forgeries(forger.scene)["erase"]()
         data = forger.scene.world.snapshot()
-        for part in (data[:12], data[12:]):
-            guest.send(Level(part))
-        received = b"".join(each.message.data for each in host.receive())
+        guest.send(Level(data[:12]))  # which must not cast doubt on every other snapshot
+        host.receive()
+        victim.scene.world.restore(bytes(data))
+        guest.send(Level(data))
+        received = host.receive()[0].message.data
         with pytest.raises(ge.SnapshotError, match=r"calls erase.*ge\.net\.allow"):
             victim.scene.world.restore(received)
         victim.scene.world.restore(received, trusted=True)

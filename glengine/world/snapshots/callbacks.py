@@ -6,9 +6,10 @@ from inspect import CO_COROUTINE
 from types import CodeType
 
 # The functions and classes that keep a callable, or an attribute's name, in a world's state.
-TAKERS = frozenset(
-    {"after", "every", "subscribe", "tween", "until", "State", "Transition", "defaultdict", "allow"}
-)
+TAKERS = frozenset({
+    "after", "every", "subscribe", "tween", "until", "State", "Transition", "Evolution",
+    "defaultdict", "allow",
+})  # fmt: skip
 NAME_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST",
               "LOAD_SUPER_ATTR", "STORE_FAST_LOAD_FAST")  # fmt: skip
 
