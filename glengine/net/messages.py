@@ -61,7 +61,9 @@ def _field_names(cls: Any) -> list[str]:
 def simplify(value: object) -> object:
     if isinstance(value, Vec2 | np.generic | np.ndarray):
         return np.asarray(value).tolist()
-    raise TypeError(f"a message cannot hold {value!r}")
+    if isinstance(value, bytes):  # a subclass, as a snapshot is
+        return bytes(value)
+    raise TypeError(f"a message cannot hold {value!r:.80}")
 
 
 def restore_vector(wanted: type, value: Any) -> object:
