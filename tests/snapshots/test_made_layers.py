@@ -38,6 +38,7 @@ def carried(change):
     return app.scene, data
 
 
+@pytest.mark.gl
 def test_each_kind_comes_back_in_its_place(tmp_path):
     noise(8, 8, 1).save(tmp_path / "wall.png")
 
@@ -58,11 +59,13 @@ def test_each_kind_comes_back_in_its_place(tmp_path):
     assert scene.world.cast_ray((100, 8), (0, 8)).point.x == pytest.approx(29)
 
 
+@pytest.mark.gl
 def test_a_layer_that_the_game_removed_stays_away():
     scene, _ = carried(lambda scene: scene.remove_layer("sky"))
     assert list(scene.layers) == ["main", "hud"]
 
 
+@pytest.mark.gl
 def test_a_layer_of_the_same_name_and_another_size_is_replaced():
     def grow(scene):
         scene.remove_layer("sky")
@@ -71,6 +74,7 @@ def test_a_layer_of_the_same_name_and_another_size_is_replaced():
     assert carried(grow)[0].layers["sky"].cells.shape == (3, 3)
 
 
+@pytest.mark.gl
 def test_files_are_named_and_not_copied(tmp_path):
     noise(512, 512).save(tmp_path / "big.png")
     room = write_room(tmp_path / "room.tmx", rows=("12", "34"))

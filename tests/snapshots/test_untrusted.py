@@ -203,6 +203,7 @@ class Level:
 
 
 def test_one_from_a_connection_is_not_trusted_unless_the_game_says_so(only_this_game):
+    pytest.importorskip("cryptography")  # which emulated ARM64 goes without
     terms = {"via": ge.net.Link(), "messages": [Level]}
     with (
         ge.App(Honest, headless=True, seed=4711) as forger,
