@@ -139,7 +139,7 @@ def _stored(field: Field, value: Any) -> Any:
 
 
 def _pack_ids(ids: list[int]) -> bytes:
-    """All their first bytes, then all their second, and so on, which deflates to two for each."""
+    """All their first bytes, then all their second, and so on, which deflates well."""
     return np.array(ids, "<u8").view("u1").reshape(-1, 8).T.tobytes()
 
 
