@@ -9,6 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from glengine._ext.ecs.store import Store
+from glengine._ext.vec2 import Vec2
 
 if TYPE_CHECKING:
     from glengine._ext.events.timers import TimerQueue
@@ -21,6 +22,7 @@ class Untracked(NamedTuple):
     value: object
 
 
+PLAIN = (bool, int, float, str, Vec2, type(None))  # values that cannot change, and hold no others
 FOR_SHOW = "glengine.audio", "glengine.assets.shader", "glengine.ui"
 
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
 from glengine._core.inert import Inert, inert
+from glengine._core.kinds import PLAIN
 from glengine._ext.core.profiler import enter
 from glengine._ext.ecs.field import Field
 from glengine._ext.render.camera import advance_shakes, begin_tick, follow_targets
-from glengine._ext.vec2 import Vec2
 from glengine.app.assets import Loader
 from glengine.app.input.state import InputState
 from glengine.app.input.touch import TouchControl
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from glengine.ui.routing import InputRouter
 
 MAX_CAMERAS = 16
-PLAIN, SIZED = (bool, int, float, str, Vec2, type(None)), (list, dict, set, tuple)
+SIZED = (list, dict, set, tuple)
 
 
 class GameScene(Protocol):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from glengine.net.session import CHECKSUM_INTERVAL
 from glengine.world.simulation import Simulation
 from glengine.world.snapshots.checkpoint import Checkpoint
 from glengine.world.snapshots.differences import Fields, digests_of, itemize
@@ -9,7 +10,7 @@ from glengine.world.snapshots.differences import Fields, digests_of, itemize
 TICKS = 128  # enough to reach the last checksum that agreed, by the time that both machines know
 # The ticks between checkpoints, by the most bytes in one. Each divides the next, and the checksums'
 # interval, so two machines have ticks in common.
-INTERVALS, LONGEST_INTERVAL = ((16 << 10, 1), (64 << 10, 6)), 30
+INTERVALS = (16 << 10, 1), (64 << 10, 6)
 MAX_EACH_TICK = 512 << 10  # bytes of a world of which something is kept in every tick
 
 
@@ -24,7 +25,7 @@ class History:
     @property
     def is_cheap(self) -> bool:
         """Whether the world is small, or --check has asked for thoroughness."""
-        return self._interval < LONGEST_INTERVAL
+        return self._interval < CHECKSUM_INTERVAL
 
     def note(self, tick: int, saved: Checkpoint | None, *, is_new: bool) -> None:
         """Before each run of a tick. A rollback has no time for more checkpoints than it takes."""
@@ -34,10 +35,10 @@ class History:
             return
         if tick % self._interval == 0:
             self._kept[tick] = saved = saved or Checkpoint(self._simulation)
-            if (tick % LONGEST_INTERVAL == 0 or not self._size) and not self._every_tick:
+            if (tick % CHECKSUM_INTERVAL == 0 or not self._size) and not self._every_tick:
                 self._size = saved.byte_count()
                 fitting = (interval for most, interval in INTERVALS if self._size <= most)
-                self._interval = next(fitting, LONGEST_INTERVAL)
+                self._interval = next(fitting, CHECKSUM_INTERVAL)
         elif self._size <= MAX_EACH_TICK:
             self._kept[tick] = saved or Fields(self._simulation)
 

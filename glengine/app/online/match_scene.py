@@ -36,7 +36,6 @@ class MatchScene:
         self.checksum = self._world.checksum
         self._frames: dict[int, Sequence[bytes]] = {}  # that each tick last ran on
         self._history = History(simulation_of(self._world), every_tick=parts.driver.checks)
-        self._next = 0  # the first tick that has not run
 
     def save(self) -> Checkpoint:
         return Checkpoint(simulation_of(self._world))
@@ -82,7 +81,7 @@ class MatchScene:
         self, tick: int, frames: Sequence[bytes], fresh: bool, saved: Checkpoint | None
     ) -> None:
         self._history.note(tick, saved, is_new=fresh)
-        self._frames[tick], self._next = frames, max(self._next, tick + 1)
+        self._frames[tick] = frames
         self._frames.pop(tick - MEMORY, None)
         self._run(tick, fresh=fresh)
 
@@ -95,7 +94,9 @@ class MatchScene:
             assert start is not None
             player = "spectator" if start.player is None else self._actions.players[start.player]
             rerun = None if self._setup.terms.lockstep else self._run
-            states = self._history.describe(tick, self._next, self._journal.rewind, rerun)
+            states = self._history.describe(
+                tick, max(self._frames, default=-1) + 1, self._journal.rewind, rerun
+            )
             return self._parts.replay.keep_desync(Trace(start.seed, player, states))
 
         return side_effects.ask("desync", keep, str, "")

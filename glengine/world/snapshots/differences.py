@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from glengine._core.kinds import pairs
+from glengine._core.kinds import PLAIN, pairs
 from glengine._ext.ecs.checksum import digest_bytes
 from glengine._ext.ecs.store_loader import dump_store
 from glengine._ext.events.timers import Timer, callback_of
-from glengine._ext.vec2 import Vec2
 from glengine.ecs.defaults import COPIES
 from glengine.ecs.entity import Entity, schema_of
 from glengine.events.dispatcher import Subscription
@@ -20,7 +19,6 @@ from glengine.world.snapshots.registry import anchors_of, subsystems_of
 from glengine.world.subsystems.attributes import EntityAttributes, SceneAttributes, is_saved
 from glengine.world.subsystems.tweens import Tween
 
-PLAIN = (bool, int, float, str, Vec2, type(None))
 # What a game's author would call a subsystem's values and its digest, if not by its name.
 VALUES = {"settings": "the world's settings", "generator": "world.random"}
 DIGESTS = {
