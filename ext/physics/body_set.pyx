@@ -3,7 +3,7 @@
 Each body that is not awake has a fingerprint of its WAKES_BODY columns. It is taken again when the
 change tracker reports a write, and only one that differs wakes anything, so writing the same value
 back does not. A sleeper's also covers the tiles around it, whose cells are not tracked, so among
-tiles it is taken in every tick. Snapshots store fingerprints: their bits must stay as they are.
+tiles it is taken in every tick.
 
 In a table of mostly passive bodies, an update reads only the rows that were awake or written to.
 It takes them in the rows' order, so the result is that of reading them all.
@@ -14,29 +14,23 @@ from libc.stdint cimport uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memset
 
-from glengine._ext.collision.broad_phase cimport FloatAABB, aabb_of_box, box_of
-from glengine._ext.collision.tile_grid cimport TileIterator, next_tile, tiles_along
+from glengine._ext.collision.broad_phase cimport FloatAABB, box_of
 from glengine._ext.core.memory cimport Scratch
 from glengine._ext.core.prefetch cimport prefetch
-from glengine._ext.core.rng cimport mix, mix_real
 from glengine._ext.core.task_pool cimport MAX_THREADS, parallel_for
 from glengine._ext.core.trig cimport sincos_degrees, to_radians
 from glengine._ext.ecs.columns cimport (
     ANGLE,
     ANGULAR_VELOCITY,
     BODY,
-    BUILT_IN_COUNT,
     DEAD,
     DYNAMIC,
-    FLAG,
     FORCE,
     KINEMATIC,
     LOG_LENGTH,
     NO_BODY,
-    OUTLINE,
     POSITION,
     SLOT,
-    SPARSE_HASH,
     STATIC,
     TORQUE,
     TRAVEL,
@@ -46,7 +40,6 @@ from glengine._ext.ecs.columns cimport (
     always,
     cell,
     code,
-    compound_in,
     copy_of,
     has_copies,
     mark_cell_changed,
@@ -58,9 +51,15 @@ from glengine._ext.ecs.columns cimport (
 from glengine._ext.ecs.environment cimport EnvState
 from glengine._ext.ecs.store cimport Store, id_of, is_live
 from glengine._ext.ecs.table cimport ALL_SLOTS, Table
-from glengine._ext.geometry.compound cimport Compound
 from glengine._ext.physics.body cimport Body, BodyProps, is_uniform, load_props, swept_aabb
 from glengine._ext.physics.copy_passives cimport copy_in
+from glengine._ext.physics.fingerprint cimport (
+    RowHasher,
+    hash_environment,
+    hash_row,
+    hash_tiles,
+    hasher_for,
+)
 from glengine._ext.physics.passive_set cimport PassiveSet, listed_count, listed_slot
 
 cdef enum:
@@ -69,90 +68,12 @@ cdef enum:
     MIN_UNLOCKED_LOADS = 256  # awake bodies that are worth releasing the GIL to load
 
 
-cdef struct RowHasher:
-    # Takes the fingerprints of a table's rows. They are sums, so how a column is stored is no part.
-    uint64_t shared
-    int count
-    int[BUILT_IN_COUNT] varied
-
-
-cdef inline uint64_t hash_word(uint64_t word, int salt) noexcept nogil:
-    word = (word ^ word >> 32) * (0x9E3779B97F4A7C15ULL + 0x3C6EF372FE94F82AULL * salt)
-    return word ^ word >> 29
-
-
-cdef inline uint64_t hash_cell(const Column* column, const char* source) noexcept nogil:
-    cdef const uint64_t* words = <const uint64_t*>source
-    cdef int salt = 4 * column.checksum_id
-    if column.kind == FLAG:
-        return hash_word(source[0] != 0, salt)
-    if column.size == 4:
-        return hash_word((<const uint32_t*>source)[0], salt)
-    cdef const Compound* compound
-    if column.kind == OUTLINE:  # a compound's number depends on what else the world has had
-        compound = compound_in(column, <const double*>words)
-        if compound != NULL:
-            return hash_word(compound.digest, salt + 3)
-    cdef uint64_t total = hash_word(words[0], salt)
-    if column.size > 8:
-        total += hash_word(words[1], salt + 1)
-    if column.size > 16:
-        total += hash_word(words[2], salt + 2)
-    return total
-
-
-cdef RowHasher hasher_for(const Column* columns) noexcept nogil:
-    cdef const Column* column
-    cdef RowHasher hasher
-    cdef int index
-    hasher.shared = hasher.count = 0
-    for index in range(BUILT_IN_COUNT):
-        column = &columns[index]
-        if not column.flags & WAKES_BODY:
-            continue
-        if column.flags & SPARSE_HASH:
-            hasher.shared -= hash_cell(column, <const char*>column.engine_default)
-        if column.step:
-            hasher.varied[hasher.count] = index
-            hasher.count += 1
-        else:
-            hasher.shared += hash_cell(column, column.data)
-    return hasher
-
-
-cdef uint64_t hash_tiles(const EnvState* env, FloatAABB box) noexcept nogil:
-    cdef uint64_t total = 0, tile
-    cdef TileIterator it
-    cdef int layer
-    for layer in range(env.layer_count):
-        it = tiles_along(&env.layers[layer], aabb_of_box(box), 0, 0)
-        while next_tile(&it):
-            tile = 0 if it.compound == NULL else it.compound.digest
-            tile += 16 * it.turns + 2 * it.flips + it.one_way
-            total += mix_real(mix_real(tile, it.middle_x), it.middle_y)
-    return total
-
-
 cdef inline uint64_t fingerprint(
     BodySet self, const RowHasher* hasher, const Column* columns, Py_ssize_t row, uint32_t slot
 ) noexcept nogil:
-    cdef uint64_t total = hasher.shared
-    cdef const Column* column
-    cdef int i
-    for i in range(hasher.count):
-        column = &columns[hasher.varied[i]]
-        total += hash_cell(column, cell(column, row))
+    cdef uint64_t total = hash_row(hasher, columns, row)
     if self.records[slot].island and self.env.layer_count:
         total += hash_tiles(&self.env, self.passive_records[slot].box)
-    return total
-
-
-cdef uint64_t hash_environment(const EnvState* env, bint may_sleep) noexcept nogil:
-    cdef uint64_t total = mix(env.bounded, may_sleep)
-    cdef int axis
-    for axis in range(2):
-        total = mix_real(total, env.gravity[axis])
-        total = mix_real(mix_real(total, env.low[axis]), env.high[axis])
     return total
 
 

@@ -5,7 +5,7 @@ carries nothing through a wall, and nothing bounces off what it would only have 
 """
 
 cimport cython
-from libc.math cimport INFINITY, fabs
+from libc.math cimport fabs
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -31,22 +31,16 @@ from glengine._ext.core.trig cimport sincos_degrees
 from glengine._ext.ecs.columns cimport (
     CHARACTER,
     FLOOR,
-    KINEMATIC,
     copy_of,
     integer,
-    is_fixed,
     serial_of,
 )
-from glengine._ext.ecs.environment cimport TILE, EnvState
+from glengine._ext.ecs.environment cimport EnvState
 from glengine._ext.geometry.convex cimport (
     AABB,
     Convex,
-    DistanceResult,
-    aabbs_overlap,
     convex_aabb,
-    convex_distance,
     inflated,
-    point_distance,
     positive,
     swept,
 )
@@ -65,6 +59,7 @@ from glengine._ext.physics.body cimport (
     should_collide,
 )
 from glengine._ext.physics.body_set cimport PRESSED_IN, BodySet, record_for
+from glengine._ext.physics.burial_check cimport is_buried, is_ground, is_too_deep, is_wedged
 from glengine._ext.physics.contact cimport CIRCLES, Contact
 from glengine._ext.physics.contact_cache cimport ContactCache
 from glengine._ext.physics.joint_set cimport Joints
@@ -82,10 +77,6 @@ from glengine._ext.physics.time_of_impact cimport (
 
 cdef enum:
     CHUNK = 32  # pairs that go through both stages together, while their bodies are in the cache
-
-cdef double WEDGED_DEPTH = 1  # pixels
-cdef double BURIED_DEPTH = 4  # the least that counts as buried while a body's centre is free
-cdef double SHOT_SPEED = 240  # px/s at which a body leaves one convex shape by itself
 
 
 cdef inline uint64_t key_of(uint64_t a, uint64_t b, uint64_t parts) noexcept nogil:
@@ -353,8 +344,8 @@ cdef int collide_obstacle(
         + (fabs(other.vx) + fabs(other.vy)) * self.body_set.env.dt,
         body.penetration,
     )
-    if -min_separation(&m.manifold) > max(2 * body.props.core_radius, BURIED_DEPTH):
-        if m.time == 0 and self.obstacles.count > 1 and is_ground(self, obstacle):
+    if is_too_deep(body, -min_separation(&m.manifold)):
+        if m.time == 0 and self.obstacles.count > 1 and is_ground(self.body_set.bodies, obstacle):
             body.flags |= BURIED
     if m.time > 0:
         convex = &there
@@ -383,79 +374,6 @@ cdef int collide_obstacle(
     return 0
 
 
-cdef inline bint is_ground(NarrowPhase self, const Obstacle* obstacle) noexcept nogil:
-    # Whether a body can be buried in it.
-    return not obstacle.one_way and (
-        obstacle.kind == TILE if obstacle.user_index < 0
-        else is_fixed(self.body_set.bodies[obstacle.user_index].props.kind)
-    )
-
-
-cdef bint is_buried(NarrowPhase self, const Body* body, const Convex* convex) noexcept nogil:
-    # A contact knows the way out of one convex shape, but not of several.
-    cdef const Obstacle* obstacle
-    cdef DistanceResult gap
-    cdef Convex core
-    cdef int i
-    core_of(body, &core)
-    cdef AABB centre = AABB(core.x[0], core.y[0], core.x[0], core.y[0])
-    for i in range(self.obstacles.count):
-        obstacle = &self.obstacles.items[i]
-        if obstacle.enclosed:
-            convex_distance(&obstacle.convex, convex, &gap)
-            if gap.distance < -WEDGED_DEPTH:
-                return True
-        elif aabbs_overlap(&obstacle.aabb, &centre) and is_ground(self, obstacle) and (
-            self.obstacles.count > 1 or obstacle.kind == TILE or obstacle.convex.seams
-            or fabs(body.vx) + fabs(body.vy) < SHOT_SPEED
-        ):
-            point_distance(&obstacle.convex, centre.left, centre.top, &gap)
-            if gap.distance <= 0:
-                return True
-    return False
-
-
-cdef inline double depth_in_ground(NarrowPhase self, const Contact* c) noexcept nogil:
-    cdef const Body* ground = &self.body_set.bodies[c.a]
-    if is_fixed(ground.props.kind) and ground.vx == 0 and ground.vy == 0 and ground.spin == 0:
-        return -min(c.separation[0], c.separation[1])
-    return -INFINITY
-
-
-cdef bint is_backed(NarrowPhase self, const Contact* deep, Py_ssize_t first) noexcept nogil:
-    # Whether the way out of one contact is straight into the ground of another.
-    cdef double lack = depth_in_ground(self, deep) - 2 * WEDGED_DEPTH
-    cdef const Contact* c
-    cdef Py_ssize_t i
-    for i in range(first, self.count):
-        c = &self.contacts[i]
-        if c.normal_x * deep.normal_x + c.normal_y * deep.normal_y < -0.9:
-            if lack + depth_in_ground(self, c) > 0:
-                return True
-    return False
-
-
-cdef bint is_wedged(NarrowPhase self, Py_ssize_t first) noexcept nogil:
-    # Whether a body's contacts, from that one on, push against each other: it has too little room.
-    cdef double x = 0, y = 0, least = 0.1
-    cdef const Contact* c
-    cdef Py_ssize_t i
-    cdef int deep = 0
-    for i in range(first, self.count):
-        c = &self.contacts[i]
-        if depth_in_ground(self, c) > WEDGED_DEPTH:
-            if is_backed(self, c, first):
-                return True
-            x, y, deep = x + c.normal_x, y + c.normal_y, deep + 1
-            if self.body_set.bodies[c.a].props.kind == KINEMATIC:
-                least = 0.5  # friction holds it in a wider wedge, where only a platform can put it
-    for i in range(first, self.count if deep > 1 else first):
-        c = &self.contacts[i]
-        if depth_in_ground(self, c) > WEDGED_DEPTH and c.normal_x * x + c.normal_y * y < least:
-            return True
-    return False
-
-
 cdef int collide_obstacles(
     NarrowPhase self, int index, const uint32_t* slots, Py_ssize_t count
 ) except -1 nogil:
@@ -463,19 +381,22 @@ cdef int collide_obstacles(
     cdef PartIterator it = all_parts(&shape)
     cdef const Obstacle* obstacle
     cdef Convex convex
+    cdef const Body* bodies = self.body_set.bodies
     cdef Body* body = &self.body_set.bodies[index]
     cdef Py_ssize_t first = self.count
     cdef bint buried = False
     cdef int i, one_way
     while not buried and next_part(&it, &convex):
         gather_obstacles(self, index, &convex, slots, count)
-        buried = self.obstacles.count and is_buried(self, body, &convex)
+        buried = self.obstacles.count and is_buried(bodies, self.obstacles, body, &convex)
         for one_way in range(1, -1, -1):  # first, since those that hold it hide seams
             for i in range(self.obstacles.count):
                 obstacle = &self.obstacles.items[i]
                 if obstacle.one_way == one_way and not obstacle.enclosed:
                     collide_obstacle(self, index, &convex, it.part, i)
-    if buried or body.flags & BURIED or (self.count > first + 1 and is_wedged(self, first)):
+    if buried or body.flags & BURIED or (
+        self.count > first + 1 and is_wedged(bodies, self.contacts + first, self.count - first)
+    ):
         self.count, self.has_buried = first, True
         body.flags |= BURIED
         if record_for(self.body_set, body).on_one_way:
