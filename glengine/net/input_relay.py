@@ -19,6 +19,11 @@ from glengine.net.peer import MAX_MESSAGE, MAX_UNRELIABLE
 MAX_TICKS_PER_PACKET = 256  # for each player
 MAX_TICK_GAP = 512  # ticks that no honest peer is ahead, or leaves unanswered
 TRIPS = 180  # round trips that are kept
+# In lockstep, whose commands can be long, a frame goes in COPIES datagrams in a row. After that it
+# is only in those that have all that is unacknowledged, which is one in FULL_INTERVAL.
+COPIES, FULL_INTERVAL = 3, 3
+
+Spans = list[tuple[int, range]]  # players, each with some ticks
 
 
 @dataclass
@@ -37,6 +42,9 @@ class PeerSync:
     checksums: dict[int, int] = field(default_factory=dict)
     trips: deque[int] = field(default_factory=lambda: deque(maxlen=TRIPS))  # in ticks
     budget: CommandBudget = field(default_factory=CommandBudget)
+    sends: int = 0
+    # Where each player's frames ended in the last few datagrams to it.
+    sent_ends: deque[dict[int, int]] = field(default_factory=lambda: deque([{}] * COPIES, COPIES))
 
     def __post_init__(self) -> None:
         self.delivered = self.known[:]
@@ -44,6 +52,14 @@ class PeerSync:
     @property
     def is_playing(self) -> bool:
         return self.plays_from is not None and self.tick >= self.plays_from
+
+    def without_repeats(self, spans: Spans) -> Spans:
+        """The part of them that the next datagram should have. Call it once for each."""
+        self.sends += 1
+        copied = self.sent_ends[0] if self.sends % FULL_INTERVAL else {}
+        self.sent_ends.append({player: ticks.stop for player, ticks in spans})
+        rest = ((n, range(max(ticks.start, copied.get(n, 0)), ticks.stop)) for n, ticks in spans)
+        return [(player, ticks) for player, ticks in rest if ticks]
 
 
 class InputRelay:
@@ -93,7 +109,7 @@ class InputRelay:
                 raise ValueError("it speaks for another player")
 
     def send(self, number: int, peer: PeerSync, message: Inputs) -> None:
-        """With all that the peer lacks. Input that overflows a datagram goes once, reliably."""
+        """With what the peer lacks. Input that overflows a datagram goes once, reliably."""
         limit = peer.tick + MAX_TICK_GAP
         is_ready = peer.is_heard or peer.plays_from is not None  # and not loading a snapshot
         spans = [
@@ -102,7 +118,9 @@ class InputRelay:
         ]
         most = MAX_TICKS_PER_PACKET if message.last is None else MAX_TICK_GAP
         spans = [(player, ticks[:most]) for player, ticks in spans if ticks]
-        if not self._send_if_fits(number, peer, message, spans, MAX_UNRELIABLE):
+        is_sparing = self._setup.terms.lockstep and peer.is_heard and message.last is None
+        recent = peer.without_repeats(spans) if is_sparing else spans
+        if not self._send_if_fits(number, peer, message, recent, MAX_UNRELIABLE):
             for player, ticks in spans:
                 # A peer that has not spoken yet may still be throwing its messages away.
                 size = MAX_MESSAGE if peer.is_heard else MAX_UNRELIABLE
@@ -113,12 +131,7 @@ class InputRelay:
                 self._send_if_fits(number, peer, message, [], MAX_MESSAGE)
 
     def _send_if_fits(
-        self,
-        number: int,
-        peer: PeerSync,
-        message: Inputs,
-        spans: list[tuple[int, range]],
-        most: int,
+        self, number: int, peer: PeerSync, message: Inputs, spans: Spans, most: int
     ) -> bool:
         message.streams = [(player, ticks[0], self._runs(player, ticks)) for player, ticks in spans]
         size = len(msgspec.msgpack.encode(message))

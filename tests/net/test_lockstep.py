@@ -1,7 +1,7 @@
 from random import Random
 
 import pytest
-from matches import BAD, Field, Race, agree, in_step
+from matches import BAD, Field, Race, Say, agree, in_step
 
 
 def test_no_tick_runs_twice_and_no_press_is_lost_as_the_line_changes(table):
@@ -47,6 +47,38 @@ def test_a_guest_plays_on_without_its_host(table):
     room.run(200, only=[1])
     assert room.apps[1].scene.seats == [("PlayerLeft", "p1")] and in_step(*room.apps)
     assert room.apps[1].scene.world.tick > 150
+
+
+def test_a_slow_line_does_not_repeat_a_command_until_it_is_acknowledged(table):
+    room, random = table(2, delay=0.2), Random(1)
+    room.play(Field, lockstep=True)
+    socket, received = room.connections[1]._endpoint.socket, []
+    room.run(300)
+    for length in (0, 200):
+        before = socket.received
+        for number in range(40):
+            room.apps[0].input.send_command(Say(number, random.randbytes(length).hex()))
+            room.run(31)
+        received.append(socket.received - before)
+    assert len(room.apps[1].scene.heard) >= 79
+    copies = (received[1] - received[0]) / (40 * 230)  # each deflates to about 230 bytes
+    assert 3 < copies < 6  # of the 9 datagrams that are sent in a round trip
+
+
+@pytest.mark.parametrize("outage", [9, 14, 25, 60])
+def test_commands_whose_every_copy_was_lost_arrive_soon_after(table, outage):
+    room = table(3, delay=0.1)
+    room.play(Field, lockstep=True)
+    room.run(200)
+    room.link.loss = 1
+    for number in range(outage):
+        room.apps[1].input.send_command(Say(number))
+        room.run(1)
+    room.link.loss = 0
+    room.run(90)
+    for app in room.apps:
+        assert [number for *_, number in app.scene.heard] == list(range(outage))
+    assert in_step(*room.apps) > 20
 
 
 def test_both_must_ask_for_it(table):
