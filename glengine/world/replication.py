@@ -37,10 +37,8 @@ def replicate(
     world, store, replicas = simulation.store.world, simulation.store, simulation.get(Replicas)
     if replicas.state is not None:
         raise Error("this world has its copies already: reset them, or make another world")
-    count, shared, spawns = (
-        whole_number(count, "count", 1, MAX_COPIES),
-        *map(_listed, (shared, spawns)),
-    )
+    count = whole_number(count, "count", 1, MAX_COPIES)
+    shared, spawns = _listed(shared), _listed(spawns)
     seeds = check_seeds(seed, np.arange(count))
     for entity in (each for cls in shared for each in world.all(cls)):
         if entity.body in ("dynamic", "character"):
@@ -55,12 +53,6 @@ def replicate(
     models = tuple(_model_of(entity, serials) for entity in serials)
     joints = [each for each in world.joints if each.first in serials or each.second in serials]
     ends = [tuple(serials.get(end, end) for end in (each.first, each.second)) for each in joints]  # type: ignore[arg-type]
-    for joint in joints:
-        joint.destroy()
-    for entity in entities:
-        store.discard(entity)
-    for cls in spawns:
-        _add_table(simulation, cls)
     state = State(
         models,
         spawns,
@@ -70,6 +62,12 @@ def replicate(
         np.zeros(count, np.int64),
         np.zeros(count, np.int64),
     )
+    for joint in joints:
+        joint.destroy()
+    for entity in entities:
+        store.discard(entity)
+    for cls in spawns:
+        _add_table(simulation, cls)
     replicas.set_state(state)
     copies = Copies(replicas)
     copies.reset(seed=seeds)
