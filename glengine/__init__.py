@@ -29,7 +29,8 @@ if TYPE_CHECKING:
         SnapshotError,
         StaleEntityError,
     )
-    from glengine.events import Command, Event, on
+    from glengine.events import Event, on
+    from glengine.events.event_types import Command
     from glengine.geometry import (
         Box,
         Capsule,
@@ -99,7 +100,8 @@ _HOMES = {
         "DesyncError", "DeviceError", "Error", "FileError", "NetError", "SnapshotError",
         "StaleEntityError",
     ),
-    "events": ("Command", "Event", "on"),
+    "events": ("Event", "on"),
+    "events.event_types": ("Command",),
     "geometry": (
         "Box", "Capsule", "Circle", "Compound", "Polygon", "Random", "Rect", "Segment", "Shape",
         "Vec2", "ease", "trace_shape",

@@ -9,7 +9,6 @@ from glengine.events.dispatcher import Subscription, on
 if TYPE_CHECKING:
     from glengine.events.event_types import (
         Arrived,
-        Command,
         Crushed,
         DoubleTap,
         Drag,
@@ -37,10 +36,10 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "Arrived", "Bus", "Command", "Crushed", "DoubleTap", "Drag", "Event", "FilesDropped",
-    "FocusChanged", "Gesture", "InputEvent", "LongPress", "PadChanged", "PlayerJoined",
-    "PlayerLeft", "PointerMoved", "Pressed", "Released", "Resized", "SceneExited", "ScenePaused",
-    "SceneResumed", "SceneStarted", "Scrolled", "Subscription", "Swipe", "Tap", "Typed", "on",
+    "Arrived", "Bus", "Crushed", "DoubleTap", "Drag", "Event", "FilesDropped", "FocusChanged",
+    "Gesture", "InputEvent", "LongPress", "PadChanged", "PlayerJoined", "PlayerLeft",
+    "PointerMoved", "Pressed", "Released", "Resized", "SceneExited", "ScenePaused", "SceneResumed",
+    "SceneStarted", "Scrolled", "Subscription", "Swipe", "Tap", "Typed", "on",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -11,7 +11,7 @@ from glengine.app.input.state import InputState
 from glengine.geometry.types import VecLike
 
 if TYPE_CHECKING:
-    from glengine.events import Command
+    from glengine.events.event_types import Command
 
 
 class Input:
