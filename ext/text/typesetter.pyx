@@ -126,7 +126,7 @@ cdef class NativeTypesetter:
         return True
 
     cdef bint add_runs(self, Paragraph out, str text, Py_ssize_t start, Py_ssize_t end) except -1:
-        # A line of letters, and of marks that have their letters' faces.
+        # A line of letters, and of marks that have their letters' faces and scripts.
         cdef list letters = [self.describe(character) for character in text[start:end]], runs = []
         # A font may have a letter only in its composed form.
         if None in letters or not is_normalized("NFC", text[start:end]):
@@ -137,7 +137,9 @@ cdef class NativeTypesetter:
         for i in range(end - start):
             own_style, own_script, is_mark = letters[i]
             marks = marks + 1 if is_mark else 0
-            if marks > MAX_MARKS or (marks and own_style is not style):
+            if marks and (
+                marks > MAX_MARKS or own_style is not style or own_script not in (None, script)
+            ):
                 return False
             is_same = own_style is style and levels[i] == level
             if i and not (is_same and (not script or not own_script or script == own_script)):

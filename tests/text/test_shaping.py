@@ -30,6 +30,7 @@ from PIL import ImageDraw, ImageFont, features
 import glengine as ge
 from benchmarks.scenes.scripts import LINES
 from glengine.text import carets, segmentation
+from glengine.text.typesetter import Typesetter
 
 pytestmark = needs_fonts
 needs_raqm = pytest.mark.skipif(not features.check("raqm"), reason="Pillow has no raqm here")
@@ -202,15 +203,17 @@ def test_the_layout_cache_stays_under_its_stated_size():
 
 
 @pytest.mark.filterwarnings("ignore:no font here", "ignore:Thai, Lao")
-def test_the_short_cut_for_unwrapped_text_agrees_with_the_full_layout():
-    random = Random(6)
+@pytest.mark.parametrize("has_system_fonts", [True, False])
+def test_the_short_cut_for_unwrapped_text_agrees_with_the_full_layout(
+    monkeypatch, has_system_fonts
+):
+    if not has_system_fonts:  # so that a letter and a mark of another script share a face
+        monkeypatch.setattr("glengine.text.fonts.system_faces", lambda *_, **__: iter(()))
+    random, setter = Random(6), Typesetter((None,), None, False)
     alphabets = [f"{text} 12.ab\n" for _, text in LINES.values()] + ["AV1 \n"]
     for _ in range(1500):
         text = "".join(random.choices(random.choice(alphabets), k=10))
-        quick, full = (
-            typesetter().lay_out(text, 1, None, None),
-            typesetter().lay_out_plain(text, 99),
-        )
+        quick, full = setter.lay_out(text, 1, None, None), setter.lay_out_plain(text, 99)
         assert np.allclose(quick.placed(), full.placed()), text
         assert quick.line(0, 0)[7] == full.line(0, 0)[7]
 
