@@ -71,7 +71,9 @@ def test_a_dask_cluster_gives_the_serial_result(kills, tmp_path):
     (tokens := tmp_path / "tokens").mkdir()
     for number in range(kills):
         (tokens / str(number)).touch()
-    done = python(ROOT / "tests/programs/dask_run.py", tokens, cwd=tmp_path)
+    done = python(
+        ROOT / "tests/programs/dask_run.py", tokens, cwd=tmp_path, unset=["PYTHONSAFEPATH"]
+    )
     spread, serial = done.stdout.splitlines() or pytest.fail(done.stderr)
     assert spread == serial and not list(tokens.iterdir())
 
