@@ -29,6 +29,7 @@ GROUPS = (
     "services",
     "maps",
     "sorting",
+    "shapes",
     "adventure",
     "labels",
     "games",

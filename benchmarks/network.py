@@ -30,7 +30,12 @@ def copying(scene: str) -> Iterator[Row]:
     theirs = run_peer("physics", "bodies_pymunk", "pymunk", scene, BODIES, "copy")["ms_copy"]
     title = f"Snapshot and restore, a {scene} of {BODIES:,}"
     yield compared(title, ours["own"], "pymunk `Space.copy()`", theirs)
-    for name, key in (("The same", "own"), ("The same, checked as from a file", "file")):
+    for name, key in (
+        ("The same", "own"),
+        ("The same, checked as from a file", "file"),
+        ("A fork of it, and freeing that", "fork"),
+        ("A fork of it with `reuse`", "reuse"),
+    ):
         ratio, tick = ours[key] / ours["tick"], f"one tick: {figure(ours['tick'])} ms"
         yield Row(name, f"{figure(ours[key])} ms", tick, f"{figure(ratio)} ticks")
 

@@ -1,4 +1,4 @@
-"""Takes and restores snapshots of a rigid-body scene once it has run: snapshots SCENE COUNT."""
+"""Snapshots, restores and forks a rigid-body scene once it has run: snapshots SCENE COUNT."""
 
 import json
 import sys
@@ -17,7 +17,10 @@ def measure(world: ge.World) -> dict[str, float]:
         forget()  # so that it is checked and built as a stranger's would be
         world.restore(data)
 
+    spare = world.fork()
     return in_turns(
+        fork=lambda: cpu_time(world.fork, 20),
+        reuse=lambda: cpu_time(lambda: world.fork(reuse=spare), 20),
         own=lambda: cpu_time(lambda: world.restore(world.snapshot()), 20),
         file=lambda: cpu_time(as_a_file, 20),
         tick=lambda: cpu_time(world.step, 20),
